@@ -1,0 +1,21 @@
+"""How literal is a noun compound? The names in `__all__` are the whole public Python interface."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from ncdb.errors import NcdbError
+
+if TYPE_CHECKING:
+    from ncdb.scoring.api import score
+    from ncdb.warehouse.connection import connect
+
+__all__ = ["NcdbError", "connect", "score"]
+
+# Imported on first use, so that a query never waits for the scoring code.
+_MODULES = {"connect": "ncdb.warehouse.connection", "score": "ncdb.scoring.api"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'ncdb' has no attribute {name!r}")
+    return getattr(import_module(_MODULES[name]), name)

@@ -1,0 +1,5 @@
+import sys
+
+from ncdb.cli.main import main
+
+sys.exit(main())

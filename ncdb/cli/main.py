@@ -1,0 +1,80 @@
+"""Finds the command, runs it, and turns failures into messages."""
+
+import argparse
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+import duckdb
+
+from ncdb.errors import NcdbError
+
+COMMANDS = {
+    "demo": "load a bundled sample, show its ablation and write its report",
+    "score": "say how literal compounds are, from your own text",
+    "download": "fetch public ratings and sentences",
+    "load": "find, encode and store sentences, and sweep every setting",
+    "query": "run SQL on the warehouse",
+    "shell": "open an SQL prompt with the vector functions",
+    "report": "write the HTML report",
+    "runs": "list runs, remove one, or drop its vectors",
+    "ratings": "score the stored runs against another set of ratings",
+    "properties": "store the heads' frequency, productivity and ambiguity",
+    "vectors": "store static word vectors",
+    "label": "label compounds from a wordnet, or import labels",
+    "classify": "train and test the compositionality classifiers",
+}
+
+
+class _ShowVersion(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        print(f"ncdb {version('ncdb')}")
+        parser.exit()
+
+
+def build_parser(chosen: Sequence[str]) -> argparse.ArgumentParser:
+    """The parser, with options for the chosen commands only: importing them all would take seconds."""
+    parser = argparse.ArgumentParser(
+        prog="ncdb", description="How literal is a noun compound?", epilog="Start with: ncdb demo"
+    )
+    parser.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version and exit")
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(
+            name, help=summary, formatter_class=argparse.RawDescriptionHelpFormatter, allow_abbrev=False
+        )
+        if name in chosen:
+            module = import_module(f"ncdb.cli.{name}")
+            command.description = module.__doc__
+            command.set_defaults(command=module.run)
+            module.configure(command)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = sys.argv[1:] if argv is None else list(argv)
+    log = logging.getLogger("ncdb")
+    log.handlers = [logging.StreamHandler(sys.stderr)]
+    log.setLevel(logging.INFO)
+    try:
+        args = build_parser(arguments[:1]).parse_args(arguments)
+        args.command(args)
+        sys.stdout.flush()
+    except (KeyboardInterrupt, duckdb.InterruptException):
+        log.error("Interrupted.")
+        return 130
+    except BrokenPipeError:
+        # The reader, such as `head`, has seen enough; keep Python's last flush from complaining.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (NcdbError, duckdb.IOException, duckdb.OutOfMemoryException) as error:
+        log.error("ncdb: %s", error)
+        return 1
+    except OSError as error:
+        log.error("ncdb: %s", f"{error.filename}: {error.strerror}." if error.filename else error)
+        return 1
+    return 0

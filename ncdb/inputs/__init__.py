@@ -1,0 +1,1 @@
+"""Ratings, corpora, matching, sampling, word vectors and downloads."""

@@ -1,0 +1,1 @@
+"""A load from end to end: sample, encode, sweep, publish."""

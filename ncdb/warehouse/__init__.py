@@ -1,0 +1,1 @@
+"""The DuckDB file: connections, format version, writers and UDFs."""

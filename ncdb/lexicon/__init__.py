@@ -1,0 +1,1 @@
+"""Senses and hypernyms, and the labels that follow from them."""

@@ -1,5 +1,6 @@
 """Spreadsheets for people to open."""
 
+from decimal import Decimal
 from pathlib import Path
 
 import pyarrow as pa
@@ -12,16 +13,22 @@ from ncdb.errors import NcdbError
 MAX_ROWS = 1_048_575
 
 
-def write_sheet(table: pa.Table, path: Path) -> None:
+def write_sheet(rows: pa.Table | pa.RecordBatchReader, path: Path) -> None:
     """Write an .xlsx file in which text is never taken for a formula."""
-    if table.num_rows > MAX_ROWS:
-        raise NcdbError(f"{path}: a sheet holds {MAX_ROWS:,} rows, not {table.num_rows:,}. Use Parquet.")
+    batches = []
+    n_rows = 0
+    for batch in rows.to_reader() if isinstance(rows, pa.Table) else rows:
+        n_rows += batch.num_rows
+        if n_rows > MAX_ROWS:
+            raise NcdbError(f"A sheet holds at most {MAX_ROWS:,} rows. Use CSV or Parquet.")
+        batches.append(batch)
+    table = pa.Table.from_batches(batches, rows.schema)
     workbook = Workbook(write_only=True)
     sheet = workbook.create_sheet()
     sheet.freeze_panes = "A2"
 
     def cell(value: object) -> object:
-        if value is None or isinstance(value, int | float):
+        if value is None or isinstance(value, int | float | Decimal):
             return value
         text = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("\ufffd", str(value)))
         text.data_type = "s"

@@ -1,0 +1,85 @@
+"""An SQL prompt on the warehouse, read-only, with the functions pool, cosine and span_cosines.
+
+  ncdb shell
+  ncdb> select * from best_settings;
+
+End a statement with a semicolon. Other commands:
+  .tables        list the relations and what a row is
+  .read FILE     run a file, such as sql/ablation.sql
+  .help          show this text
+  .quit          leave (or Ctrl-D)
+"""
+
+import argparse
+import sys
+from contextlib import suppress
+
+import duckdb
+
+from ncdb.cli.options import add_db_option, add_selection_options
+from ncdb.cli.output import write_result
+from ncdb.errors import NcdbError
+from ncdb.warehouse.connection import connect
+from ncdb.warehouse.queries import explained_errors, read_query, run_query
+from ncdb.warehouse.runs import select_run
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_selection_options(parser)
+    add_db_option(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    with suppress(ImportError):
+        import readline  # noqa: F401  (gives input() history and editing)
+
+    with connect(args.db) as connection:
+        select_run(connection, args.run, args.rating_set)
+        if sys.stdin.isatty():
+            print(f"{args.db}, read-only. Type .help for help.", file=sys.stderr)
+        failed = False
+        while True:
+            try:
+                entry = _read_entry()
+                if entry in (".quit", ".exit"):
+                    break
+                _answer(connection, entry)
+            except (KeyboardInterrupt, duckdb.InterruptException):
+                print("\nInterrupted.", file=sys.stderr)
+            except NcdbError as error:
+                failed = True
+                print(error, file=sys.stderr)
+    if failed and not sys.stdin.isatty():
+        raise NcdbError("A statement failed.")
+
+
+def _read_entry() -> str:
+    """A dot command, or lines up to the semicolon that ends a statement."""
+    text = ""
+    while True:
+        try:
+            text += input(("   ...> " if text else "ncdb> ") if sys.stdin.isatty() else "") + "\n"
+        except EOFError:
+            return text or ".quit"
+        if text.lstrip().startswith("."):
+            return text.strip()
+        tokens = duckdb.tokenize(text)
+        if not tokens and (not text.strip() or text.lstrip().startswith("--")):
+            text = ""
+        elif tokens and text.encode()[tokens[-1][0] :].startswith(b";"):
+            return text
+
+
+def _answer(connection: duckdb.DuckDBPyConnection, entry: str) -> None:
+    if entry == ".help":
+        print(__doc__)
+        return
+    if entry == ".tables":
+        entry = "sql/relations.sql"
+    elif entry.startswith(".read "):
+        entry = entry.removeprefix(".read ").strip()
+    elif entry.startswith("."):
+        raise NcdbError(f"There is no command {entry}. Type .help for the list.")
+    with explained_errors():
+        if (result := run_query(connection, read_query(entry, sys.stdin), {})) is not None:
+            write_result(result)

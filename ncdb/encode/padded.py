@@ -1,0 +1,78 @@
+"""The general path: any model's own forward pass, on any device, stopped at the last layer wanted."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+
+class _ReachedLastLayerError(Exception):
+    pass
+
+
+class PaddedForward:
+    def __init__(self, model: Any, last_layer: int, device: torch.device) -> None:
+        self._model = model.to(device)
+        self._device = device
+        self._last_layer = last_layer
+        self._pad_id = getattr(model.config, "pad_token_id", None) or 0
+        self._block_inputs = threading.local()
+        if hasattr(model.config, "use_cache"):
+            model.config.use_cache = False
+        self._stop_early()
+
+    @staticmethod
+    def starts(lengths: NDArray[np.int64]) -> NDArray[np.int64]:
+        """The row at which each sentence begins."""
+        return np.arange(len(lengths)) * int(lengths.max())
+
+    def layers(self, sentences: Sequence[NDArray[np.int64]]) -> Iterator[Tensor]:
+        """Each layer from 0 as [row, width], padding included."""
+        lengths = np.array([len(sentence) for sentence in sentences])
+        mask = np.arange(lengths.max()) < lengths[:, None]
+        ids = np.full(mask.shape, self._pad_id)
+        ids[mask] = np.concatenate(sentences)
+        self._block_inputs.states = states = []
+        with suppress(_ReachedLastLayerError):
+            states = self._model(
+                input_ids=to_device(ids, self._device),
+                attention_mask=to_device(mask.astype(np.int64), self._device),
+                output_hidden_states=True,
+            ).hidden_states
+        del self._block_inputs.states
+        return (layer.flatten(0, 1).float() for layer in states[: self._last_layer + 1])
+
+    def _stop_early(self) -> None:
+        """Read each layer as the next block's input, and stop there.
+
+        Cutting blocks off instead would put GPT-2's final normalisation on the wrong layer.
+        """
+        n_blocks = self._model.config.num_hidden_layers
+        lists = (module for module in self._model.modules() if isinstance(module, torch.nn.ModuleList))
+        blocks = next((module for module in lists if len(module) == n_blocks), None)
+        if blocks is None or self._last_layer == n_blocks:
+            return
+        probe = [np.arange(10, 15), np.arange(10, 13)]
+        whole = list(self.layers(probe))
+        hooks = [block.register_forward_pre_hook(self._record, with_kwargs=True) for block in blocks]
+        stopped = list(self.layers(probe))
+        # Some architectures hand their blocks something other than the layer; those run to the end.
+        if len(stopped) != len(whole) or not all(map(torch.equal, stopped, whole)):
+            for hook in hooks:
+                hook.remove()
+
+    def _record(self, _block: torch.nn.Module, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
+        self._block_inputs.states.append(args[0] if args else next(iter(kwargs.values())))
+        if len(self._block_inputs.states) > self._last_layer:
+            raise _ReachedLastLayerError
+
+
+def to_device(array: NDArray[np.int64], device: torch.device) -> Tensor:
+    tensor = torch.from_numpy(array)
+    # Only a copy from pinned memory lets the GPU work on meanwhile.
+    return tensor.pin_memory().to(device, non_blocking=True) if device.type == "cuda" else tensor.to(device)

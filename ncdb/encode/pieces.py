@@ -1,0 +1,72 @@
+"""Cuts passages into a model's pieces and gives each piece its role."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ncdb.inputs.records import Passage, Span
+from ncdb.warehouse.spans import STORED_ROLES
+
+MODIF, HEAD, CONT, CLS = range(len(STORED_ROLES))
+NO_ROLE = -1
+MAX_PIECES = 1024
+"""Attention is quadratic in the length, and a context this far from the compound says little about it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Pieces:
+    ids: NDArray[np.int64]
+    roles: NDArray[np.int64]
+    windowed: bool
+
+
+class PieceCutter:
+    def __init__(self, tokenizer: Any, max_positions: int) -> None:
+        self._backend = tokenizer.backend_tokenizer
+        self._backend.no_truncation()
+        self._backend.no_padding()
+        # "[SEP]" in a sentence is text.
+        self._backend.encode_special_tokens = True
+        self._special_ids = list(set(tokenizer.all_special_ids) - {tokenizer.unk_token_id})
+        self._unknown_id = tokenizer.unk_token_id
+        self._cls_id = tokenizer.cls_token_id
+        self._bare_marker_id = self._backend.token_to_id("▁")
+        self._limit = min(tokenizer.model_max_length, max_positions, MAX_PIECES)
+
+    def cut(self, passages: Sequence[Passage]) -> list[Pieces]:
+        encodings = self._backend.encode_batch([passage.text for passage in passages])
+        return [self._assign_roles(*pair) for pair in zip(passages, encodings, strict=True)]
+
+    def _assign_roles(self, passage: Passage, encoding: Any) -> Pieces:
+        ids = np.array(encoding.ids, np.int64)
+        added = np.array(encoding.special_tokens_mask, bool)
+        offsets = np.array(encoding.offsets).reshape(-1, 2)
+        # Overlap, not containment: GPT-2's offsets include the space before a word.
+        in_modifier, in_head = _overlap(offsets, passage.modifier), _overlap(offsets, passage.head)
+        roles = np.where(in_modifier > in_head, MODIF, np.where(in_head > 0, HEAD, CONT))
+        # SentencePiece's lone word-start mark holds none of the word's letters, whatever its offsets say.
+        roles[ids == self._bare_marker_id] = CONT
+        roles[added] = np.where(ids[added] == self._cls_id, CLS, NO_ROLE)
+        if len(ids) <= self._limit:
+            return Pieces(ids, roles, windowed=False)
+        kept = self._window(roles, added)
+        return Pieces(ids[kept], roles[kept], windowed=True)
+
+    def _window(self, roles: NDArray[np.int64], added: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """The added tokens, and as much text as fits, centred on the compound."""
+        text = np.flatnonzero(~added)
+        room = self._limit - int(added.sum())
+        words = np.flatnonzero(roles[text] < CONT)
+        centre = int(words[0] + words[-1] + 1) // 2 if len(words) else 0
+        start = min(max(centre - room // 2, 0), len(text) - room)
+        kept = added.copy()
+        kept[text[start : start + room]] = True
+        return kept
+
+
+def _overlap(offsets: NDArray[np.int64], span: Span) -> NDArray[np.int64]:
+    shared = np.minimum(offsets[:, 1], span[1]) - np.maximum(offsets[:, 0], span[0])
+    return np.asarray(np.maximum(shared, 0))

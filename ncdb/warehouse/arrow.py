@@ -1,0 +1,48 @@
+"""Vectors between NumPy, Arrow and DuckDB, without a loop over rows."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from ncdb.errors import NcdbError
+
+
+def to_list_column(matrix: NDArray[Any]) -> pa.ListArray:
+    n_rows, width = matrix.shape
+    return pa.ListArray.from_arrays(np.arange(n_rows + 1, dtype=np.int32) * width, matrix.reshape(-1))
+
+
+def to_matrix(column: pa.Array | pa.ChunkedArray) -> NDArray[np.float32]:
+    """A list column without NULL rows, as one row a vector."""
+    widths = pc.unique(pc.list_value_length(column)).to_pylist()
+    if None in widths:
+        raise NcdbError("A vector is NULL. Filter such rows out first.")
+    if len(widths) > 1:
+        raise NcdbError(
+            f"Vectors of widths {widths[0]} and {widths[1]} do not mix. Keep to one run or model."
+        )
+    values = pc.list_flatten(column).to_numpy(zero_copy_only=False)
+    return np.asarray(values, dtype=np.float32).reshape(len(column), widths[0] if widths else 0)
+
+
+@contextmanager
+def registered(connection: duckdb.DuckDBPyConnection, **tables: Any) -> Iterator[None]:
+    """Let SQL read Arrow tables under the given names."""
+    for name, table in tables.items():
+        connection.register(name, table)
+    yield
+    # Not after a failure: the aborted transaction would raise again and hide the cause.
+    for name in tables:
+        connection.unregister(name)
+
+
+def insert_rows(connection: duckdb.DuckDBPyConnection, table_name: str, rows: Any) -> None:
+    """Append an Arrow table or stream to a stored table, matching columns by name."""
+    with registered(connection, new_rows=rows):
+        connection.execute(f"insert into {table_name} by name select * from new_rows")

@@ -1,0 +1,99 @@
+"""Finds and runs a user's SQL."""
+
+import logging
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+import duckdb
+import pyarrow as pa
+
+from ncdb.errors import NcdbError
+from ncdb.warehouse.sql import SQL_FOLDER, quote_name
+
+log = logging.getLogger(__name__)
+
+_ROWS_PER_BATCH = 8192
+
+
+def read_query(query: str, standard_input: TextIO) -> str:
+    """The SQL that a command-line argument stands for."""
+    try:
+        if query == "-":
+            return standard_input.read().removeprefix("\ufeff")
+        if re.fullmatch(r"[^\n]*\.sql|/dev/\S+", query, re.IGNORECASE):
+            return _find_file(Path(query)).read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise NcdbError(f"{query}: the SQL is not UTF-8. Save it as UTF-8.") from None
+    return query
+
+
+def _find_file(path: Path) -> Path:
+    if path.exists():
+        return path
+    if str(path.parent) in ("sql", ".") and (SQL_FOLDER / path.name).is_file():
+        return SQL_FOLDER / path.name
+    ready = ", ".join(sorted(ready.name for ready in SQL_FOLDER.glob("*.sql")))
+    raise NcdbError(f"{path}: no such file. The ready queries in sql/ are: {ready}.")
+
+
+def run_query(
+    connection: duckdb.DuckDBPyConnection, sql: str, parameters: Mapping[str, str]
+) -> pa.RecordBatchReader | None:
+    """Run every statement and stream the rows of the last, if it has any."""
+    statements = connection.extract_statements(sql)
+    if not statements:
+        raise NcdbError("The query is empty. Give a .sql file or SQL, such as: ncdb query sql/ablation.sql")
+    for name, value in parameters.items():
+        connection.execute(f"set variable {quote_name(name)} = ?", [value])
+    _note_missing_data(connection, sql)
+    for statement in statements:
+        values = {name: _parameter_value(connection, name, parameters) for name in statement.named_parameters}
+        connection.execute(statement, values)
+    if duckdb.ExpectedResultType.QUERY_RESULT not in statements[-1].expected_result_type:
+        return None
+    return connection.to_arrow_reader(_ROWS_PER_BATCH)
+
+
+def _parameter_value(
+    connection: duckdb.DuckDBPyConnection, name: str, given: Mapping[str, str]
+) -> str | None:
+    if name.lower() in given:
+        return given[name.lower()]
+    if name in ("run", "rating_set"):
+        selected: str | None = connection.execute(f"select selected_{name}()").fetchall()[0][0]
+        return selected
+    raise NcdbError(f"The query needs a value for ${name}. Give it with --param {name}=VALUE.")
+
+
+def _note_missing_data(connection: duckdb.DuckDBPyConnection, sql: str) -> None:
+    """Say why a result will be empty, or what it rests on, where the rows themselves can't."""
+    if re.search(r"\bembeddings\b", sql, re.IGNORECASE):
+        for (run,) in connection.execute("select run from stored_runs where not has_vectors").fetchall():
+            log.warning('Run "%s" has dropped its vectors, so `embeddings` has no rows for it.', run)
+    if "selected_run()" in sql:
+        runs = connection.execute("select run, note from stored_runs where run = selected_run()").fetchall()
+        if not runs:
+            log.warning("This warehouse has no finished run. Make one with `ncdb load`.")
+        elif runs[0][1]:
+            log.info('Run "%s": %s', *runs[0])
+
+
+@contextmanager
+def explained_errors() -> Iterator[None]:
+    """Turn a mistake in SQL into one message. Rows are streamed, so this must cover reading them too."""
+    try:
+        yield
+    except (duckdb.InterruptException, BrokenPipeError):
+        raise
+    except (duckdb.Error, pa.ArrowException, OSError) as error:
+        if isinstance(error, OSError) and error.errno:
+            raise
+        message = str(error).strip()
+        if from_function := re.search(r"NcdbError: (.*)", message):
+            message = from_function[1]
+        elif "read-only mode" in message:
+            message = "Queries open the warehouse read-only. Use `create temp table`, or save with --out."
+        raise NcdbError(message) from None

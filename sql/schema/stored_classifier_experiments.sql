@@ -1,0 +1,11 @@
+create table if not exists stored_classifier_experiments (
+    label_set varchar not null,
+    vector_set varchar not null,
+    n_compounds integer not null,
+    n_noncompositional integer not null,
+    n_unchecked_candidates integer not null,
+    ncdb_version varchar not null,
+    stored_at timestamp not null
+);
+
+comment on table stored_classifier_experiments is 'One row per label set and vector set that was classified.';

@@ -1,0 +1,23 @@
+create table if not exists stored_runs (
+    run varchar not null,
+    model varchar not null,
+    revision varchar not null,
+    first_layer smallint not null,
+    last_layer smallint not null,
+    width integer not null,
+    precision varchar not null,
+    has_cls boolean not null,
+    has_vectors boolean not null,
+    max_sequences integer not null,
+    seed bigint not null,
+    group_by varchar,
+    -- A caveat to show with the results, such as that the sentences are model-written.
+    note varchar,
+    -- JSON with sorted keys: equal text means the same run.
+    signature varchar not null,
+    ncdb_version varchar not null,
+    -- In UTC.
+    loaded_at timestamp not null
+);
+
+comment on table stored_runs is 'One row per finished run.';

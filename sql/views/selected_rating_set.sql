@@ -1,0 +1,7 @@
+create or replace macro selected_rating_set() as
+coalesce(
+    getvariable('rating_set'),
+    (select any_value(rating_set) from stored_evaluations where run = selected_run() and is_default)
+);
+
+comment on macro selected_rating_set is 'The set named by --rating-set, or else that of the selected run.';

@@ -39,6 +39,30 @@ class Rating:
 
 
 @dataclass(frozen=True, slots=True)
+class Tokens:
+    """A sentence's words in an annotated corpus. Lemmas and tags are empty where it has none."""
+
+    words: list[str]
+    lemmas: list[str]
+    tags: list[str]
+    written: list[str]
+    """Each word as it stands in the text: "zum" and "" for "zu" and "dem"."""
+
+
+# Not frozen, which would triple the cost of making one for every sentence of a corpus.
+@dataclass(slots=True)
+class Sentence:
+    """One sentence of a corpus, whether or not it holds a compound."""
+
+    text: str
+    line: int
+    columns: Mapping[str, str] = field(default_factory=dict)
+    compound: str = ""
+    """The cell of a table's compound column."""
+    tokens: Tokens | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Passage:
     """Exactly what a model reads, and where the two words are in it."""
 
@@ -80,6 +104,8 @@ class RatingSet:
     ratings: tuple[Rating, ...]
     sentences: tuple[Sequence, ...] = ()
     """The rated sentences, in file order, if the ratings are per sentence and so their own corpus."""
+    notes: tuple[str, ...] = ()
+    """Lines for the summary on rated sentences that do not hold their compound."""
 
 
 @dataclass(frozen=True, slots=True)

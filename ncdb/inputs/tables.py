@@ -117,14 +117,16 @@ def read_table(
 ) -> Table:
     """Open a table and find its columns.
 
-    The header is the early row that names the most roles. `columns` holds the user's own choice of header,
-    or of column number, for some roles. Without a header, the columns are called column_1, column_2 and so on.
+    The header is the early row that names the most roles. `columns` holds the user's own choice of header
+    for some roles, or of a column's number if there is no header: those columns are called column_1 and so on.
     """
     if unknown := [role for role in columns if role not in roles]:
         raise NcdbError(f"--column {unknown[0]}=…: no such role. The roles are {', '.join(roles)}.")
     names = {role: [columns[role]] if role in columns else [role, *roles[role]] for role in roles}
     format = format or next((name for name, ends in FORMAT_ENDINGS.items() if ending(path) in ends), "tsv")
     headers, cells = _read_cells(path, format, encoding, names, has_header)
+    if any(name.isdecimal() and name not in headers for name in columns.values()):
+        headers, cells = _read_cells(path, format, encoding, names, has_header=False)
     found = _find_columns(path, headers, names, columns)
     table = Table(path, headers, found, (Row(path, line, row, found) for line, row in cells))
     for role in columns:

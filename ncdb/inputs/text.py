@@ -97,6 +97,11 @@ def shorten(text: str, width: int = 60) -> str:
     return f'"{text}"' if len(text) <= width else f'"{text[: width - 1]}…"'
 
 
+def list_some(names: list[str], most: int = 5) -> str:
+    """The first few names, for a note."""
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
 def _decoder(encoding: str) -> codecs.IncrementalDecoder:
     try:
         "a".encode(encoding)  # Unlike a look-up, this refuses codecs such as base64.

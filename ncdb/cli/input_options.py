@@ -1,0 +1,152 @@
+"""The options of commands that read ratings or a corpus."""
+
+import argparse
+import re
+
+from ncdb.cli.options import positive_integer
+from ncdb.errors import NcdbError
+from ncdb.inputs.corpus import FORMATS, Corpus, find_corpus
+from ncdb.inputs.matching import Matching
+from ncdb.inputs.sampling import Sampling
+
+
+def add_encoding_option(parser: argparse.ArgumentParser) -> None:
+    if parser.get_default("encoding") is None:
+        parser.add_argument(
+            "--encoding",
+            default="utf-8",
+            metavar="NAME",
+            help="of the text files, such as cp1252 (default: utf-8)",
+        )
+
+
+def add_column_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--column",
+        action="append",
+        type=_role_and_header,
+        default=[],
+        metavar="ROLE=NAME",
+        help="which column has a role, as in compound_rating=mean; repeat it for each role",
+    )
+
+
+def add_corpus_options(parser: argparse.ArgumentParser, *, required: bool = True) -> None:
+    add_encoding_option(parser)
+    group = parser.add_argument_group("corpus")
+    group.add_argument(
+        "--corpus",
+        nargs="+",
+        action="extend",
+        required=required,
+        metavar="PATH",
+        help="files, folders or globs; plain, .gz, .bz2 or .xz",
+    )
+    group.add_argument(
+        "--corpus-format",
+        choices=FORMATS,
+        metavar="FORMAT",
+        help="%(choices)s (default: by each file's ending; .txt is a sentence a line)",
+    )
+    group.add_argument("--text-column", metavar="NAME", help="a table's column of sentences, or its number")
+    group.add_argument(
+        "--compound-column", metavar="NAME", help="the column that says which compound a row is for"
+    )
+    group.add_argument(
+        "--split-cells", action="store_true", help="a table's cells are documents: split them into sentences"
+    )
+    group.add_argument(
+        "--vertical-columns",
+        metavar="LIST",
+        help="as in word,tag,lemma (default: told from the first tokens)",
+    )
+    group.add_argument(
+        "--language",
+        type=_language,
+        default="en",
+        metavar="CODE",
+        help="for splitting prose and for plurals (default: en)",
+    )
+
+
+def add_matching_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("matching")
+    for flag, summary in {
+        "--plurals": "match flea markets too",
+        "--spellings": "match flea-market, flea_market and fleamarket too",
+        "--lemmas": "match lemmas too, in CoNLL-U and vertical files",
+        "--lowercase": "give the model the sentences in lower case",
+        "--head-first": "where a list has no head column, the first word is the head: disco voador",
+    }.items():
+        group.add_argument(flag, action="store_true", help=summary)
+
+
+def add_sampling_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("sampling")
+    group.add_argument(
+        "--sample",
+        choices=["hash", "first"],
+        default=Sampling.order,
+        help="take sentences by a seeded hash of their text, or as they come (default: %(default)s)",
+    )
+    group.add_argument(
+        "--seed", type=_seed, default=Sampling.seed, metavar="N", help="of the hash (default: 0)"
+    )
+    group.add_argument(
+        "--max-sequences",
+        type=positive_integer,
+        default=Sampling.max_sequences,
+        metavar="N",
+        help="sentences for each compound (default: %(default)s)",
+    )
+
+
+def corpus_from(args: argparse.Namespace) -> Corpus:
+    return find_corpus(
+        args.corpus,
+        format=args.corpus_format,
+        encoding=args.encoding.lower(),
+        text_column=args.text_column,
+        compound_column=args.compound_column,
+        split_cells=args.split_cells,
+        vertical_columns=tuple(re.findall(r"[^,\s]+", (args.vertical_columns or "").lower())),
+        language=args.language,
+        group_by=getattr(args, "group_by", None),
+    )
+
+
+def matching_from(args: argparse.Namespace) -> Matching:
+    # Only plurals depend on the language, and a run's identity must not change without cause.
+    language = getattr(args, "language", "en") if args.plurals else "en"
+    return Matching(args.plurals, args.spellings, args.lemmas, args.lowercase, args.head_first, language)
+
+
+def sampling_from(args: argparse.Namespace) -> Sampling:
+    return Sampling(args.sample, args.seed, args.max_sequences)
+
+
+def columns_from(args: argparse.Namespace) -> dict[str, str]:
+    columns: dict[str, str] = {}
+    for role, header in args.column:
+        if columns.setdefault(role, header) != header:
+            raise NcdbError(f"--column names two columns for {role}. Keep one.")
+    return columns
+
+
+def _role_and_header(text: str) -> tuple[str, str]:
+    role, _, header = (part.strip() for part in text.partition("="))
+    if not role or not header:
+        raise argparse.ArgumentTypeError(f"{text!r} is not ROLE=NAME, as in compound_rating=mean")
+    return role.lower().replace("-", "_"), header
+
+
+def _language(text: str) -> str:
+    if not (code := re.fullmatch(r"([a-z]{2,3})([-_]\w+)*", text.lower())):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a language code, such as en, de or pt")
+    return code[1]
+
+
+def _seed(text: str) -> int:
+    if not text.isdecimal() or int(text) >= 2**63:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 0 up")
+    return int(text)

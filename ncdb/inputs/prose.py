@@ -1,0 +1,91 @@
+"""Paragraphs and sentences of running prose."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from pathlib import Path
+
+import sentencex
+
+from ncdb.inputs.records import Sentence
+from ncdb.inputs.text import MAX_LINE, read_blocks
+
+_SOFT_BREAK = "\r"
+"""Stands for a line end inside a paragraph. Decoded text has none of its own."""
+
+_INNER_BREAK = re.compile(r"(?<=[^\n])\n(?=[^\n])")
+_BLANK_LINE = re.compile(r"\n[^\S\n]+(?=\n)")
+_AROUND_SOFT_BREAK = re.compile(r" *\r\s*")
+_SENTENCE_END = re.compile(r"[.!?…。][\"'”’»«“)\]]*\s*$")
+_WIDEST_WRAP = 160
+_LOOK_AT = 20_000
+
+
+def read_paragraphs(path: Path, encoding: str) -> Iterator[tuple[int, str]]:
+    """Like `read_blocks`, but with a paragraph a line even if the file's lines were wrapped."""
+    is_wrapped, held, line = None, "", 1
+    for first, block in read_blocks(path, encoding):
+        if is_wrapped is None:
+            is_wrapped = _is_wrapped(block)
+        if not is_wrapped:
+            yield first, block
+            continue
+        held = _BLANK_LINE.sub("\n", held + block)
+        # Without blank lines the file is one paragraph, which may not fit in memory.
+        end = held.rfind("\n\n") + 1 or held.rfind(".\n") + 2
+        if end > 1 or len(held) > MAX_LINE:
+            end = end if end > 1 else len(held)
+            yield line, _INNER_BREAK.sub(_SOFT_BREAK, held[:end])
+            line += held.count("\n", 0, end)
+            held = held[end:]
+    if held:
+        yield line, _INNER_BREAK.sub(_SOFT_BREAK, held)
+
+
+def paragraph_lines(first: int, block: str) -> range | list[int]:
+    """The line of the file on which each paragraph of a block starts."""
+    if _SOFT_BREAK not in block:
+        return range(first, first + len(block))
+    lines = [first]
+    for paragraph in block.split("\n"):
+        lines.append(lines[-1] + 1 + paragraph.count(_SOFT_BREAK))
+    return lines
+
+
+def split_sentences(paragraph: str, line: int, language: str) -> Iterator[Sentence]:
+    if _SOFT_BREAK not in paragraph:
+        for text in sentencex.segment(language, paragraph):
+            if text := text.strip():
+                yield Sentence(text, line)
+        return
+    lines = _AROUND_SOFT_BREAK.split(paragraph)
+    joined = " ".join(lines)
+    index, line_end, end = 0, len(lines[0]), 0
+    for sentence in split_sentences(joined, line, language):
+        start = joined.index(sentence.text, end)
+        end = start + len(sentence.text)
+        while start > line_end:
+            index += 1
+            line_end += 1 + len(lines[index])
+        yield Sentence(sentence.text, line + index)
+
+
+def looks_like_prose(block: str, language: str) -> bool:
+    """Whether most of the text is on lines that hold more or less than one sentence."""
+    text = block[:_LOOK_AT]
+    lines = text.split("\n")
+    several = sum(
+        len(line) for line in lines if len(line) > 200 and len(sentencex.segment(language, line)) > 1
+    )
+    return several > len(text) / 2 or (
+        _is_wrapped(text) and len(re.findall(r"\w\. +\w", text)) > len(lines) / 8
+    )
+
+
+def _is_wrapped(block: str) -> bool:
+    """Whether lines are short, and often end in the middle of a sentence."""
+    lines = [line.strip() for line in block[:_LOOK_AT].split("\n")]
+    pairs = [(line, following) for line, following in pairwise(lines) if line and following]
+    n_broken = sum(not _SENTENCE_END.search(line[-10:]) and after[0].islower() for line, after in pairs)
+    n_wide = sum(len(line) > _WIDEST_WRAP for line, _ in pairs)
+    return n_broken > len(pairs) / 8 and n_wide <= len(pairs) / 20

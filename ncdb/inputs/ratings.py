@@ -1,0 +1,261 @@
+"""Reads lists of compounds, with or without people's ratings of them."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import get_args
+
+from ncdb.errors import NcdbError
+from ncdb.inputs import records
+from ncdb.inputs.compounds import compound_name, fold, make_compound, word_spans
+from ncdb.inputs.matching import Matching, clean, find_sequence
+from ncdb.inputs.plurals import LANGUAGES
+from ncdb.inputs.records import Compound, Rating, RatingSet, Target, sequence_id
+from ncdb.inputs.tables import Row, header_key, read_table
+from ncdb.inputs.text import list_some, plain_name, shorten
+
+log = logging.getLogger(__name__)
+
+# The names after the everyday ones are those of Reddy, Cordeiro, LADEC, NCTTI, Juhasz and SemEval.
+ROLES = {
+    "compound": ["compounds", "noun compound", "compound_surface", "compound_lemma", "stim", "mwe", "#word"],
+    "modifier": ["mod", "modif", "modifierLemma", "c1", "left"],
+    "head": ["headLemma", "c2", "right"],
+    "compound_rating": [
+        *("compound_mean", "compound_avg", "compositionality", "transparency", "rating"),
+        *("Cpd_mean", "ratingcmp", "CompType", "TRAN", "CompAvg"),
+    ],
+    "modifier_rating": [
+        "modifier_mean",
+        "modifier_avg",
+        "mod_rating",
+        "Word1_mean",
+        "avgModifier",
+        "ratingC1",
+        "ModAvg",
+    ],
+    "head_rating": ["head_mean", "Word2_mean", "avgHead", "ratingC2", "HeadAvg"],
+    "compound_std": ["compound_sd", "Cpd_std", "stdevHeadModifier", "CompStd"],
+    "modifier_std": ["modifier_sd", "Word1_std", "stdevModifier", "ModStd"],
+    "head_std": ["head_sd", "Word2_std", "stdevHead"],
+    "text": ["sentence", "context"],
+}
+
+_TARGETS: tuple[Target, ...] = get_args(Target)
+_ID_HEADERS = ("id", "contextid", "sentenceid", "sentid")
+_GENERIC_STEMS = ("ratings", "rating", "compounds", "data")
+
+
+@dataclass(frozen=True)
+class _Entry:
+    """A row of a file."""
+
+    row: Row
+    name: str
+    text: str
+    """The rated sentence, if ratings are per sentence."""
+    values: Mapping[Target, tuple[float, float | None]]
+    """Each rating with its standard deviation."""
+
+    def cell(self, *keys: str) -> str:
+        return next((cell for header, cell in self.row.cells.items() if header_key(header) in keys), "")
+
+
+def parse_compound(text: str, matching: Matching = Matching()) -> Compound:
+    """A compound as it is typed: "flea market", flea_market, Apfel+Saft."""
+    if not text.strip():
+        raise NcdbError('a compound is empty. Write it in quotes, as in "flea market".')
+    return make_compound(text, head_first=matching.head_first)
+
+
+def read_ratings(
+    paths: Sequence[Path],
+    *,
+    columns: Mapping[str, str] = {},
+    encoding: str = "utf-8",
+    name: str | None = None,
+    matching: Matching = Matching(),
+) -> RatingSet:
+    """Combine files into one set. `columns` has the user's own header for some of the `ROLES`."""
+    paths = list(dict.fromkeys(map(Path, paths)))
+    by_compound: dict[str, list[_Entry]] = defaultdict(list)
+    entries = [
+        entry for path in paths for entry in _read_file(path, columns, encoding, matching, len(paths) > 1)
+    ]
+    for entry in entries:
+        by_compound[fold(entry.name)].append(entry)
+
+    compounds: dict[str, Compound] = {}
+    ratings, skipped = [], []
+    for key, listed in by_compound.items():
+        try:
+            compound = _one_compound(listed, matching)
+            ratings += list(_ratings(compound, listed))
+        except NcdbError:
+            if len(listed) == 1 or not all(_is_parse(entry, "yes") for entry in listed):
+                raise
+            skipped.append(listed[0].name)
+        else:
+            compounds[key] = compound
+    if skipped:
+        log.warning(
+            "Skipped %d compound(s) with several correct parses: %s.", len(skipped), list_some(skipped, 20)
+        )
+    sentences, notes = _rated_sentences([entry for entry in entries if entry.text], compounds, matching)
+    name = name or "+".join(sorted({_set_name(path) for path in paths}))
+    return RatingSet(name, tuple(compounds.values()), tuple(ratings), sentences, notes)
+
+
+def _set_name(path: Path) -> str:
+    stem = plain_name(path).stem
+    return (stem.lower() in _GENERIC_STEMS and path.resolve().parent.name) or stem
+
+
+def _read_file(
+    path: Path, columns: Mapping[str, str], encoding: str, matching: Matching, is_one_of_many: bool
+) -> list[_Entry]:
+    rows = _read_rows(path, columns, encoding, is_one_of_many)
+    names = [compound_name(row.text("compound")) or _compound(row, matching).name for row in rows]
+    if not rows:
+        raise NcdbError(f"{path} lists no compounds.")
+    found = rows[0].columns
+    # Without an id or a repeat, a sentence beside each compound is only an example.
+    has_ids = any(header_key(header) in _ID_HEADERS for header in rows[0].cells)
+    is_per_sentence = "text" in found and ("text" in columns or has_ids or len(set(names)) < len(names))
+    entries = []
+    for row, name in zip(rows, names, strict=True):
+        if "text" in found and not is_per_sentence:
+            row = replace(row, columns={role: header for role, header in found.items() if role != "text"})
+        if is_per_sentence and not row.text("text"):
+            raise row.error(
+                f"the sentence in column {shorten(found['text'])} is missing. Fill it in, or remove the row."
+            )
+        values = {
+            target: (rating, row.number(f"{target}_std"))
+            for target in _TARGETS
+            if (rating := row.number(f"{target}_rating")) is not None
+        }
+        entries.append(_Entry(row, name, clean(row.text("text")), values))
+    if any(header_key(header) == "correctparse" for header in rows[0].cells):
+        return [entry for entry in entries if not _is_parse(entry, "no")]
+    return entries
+
+
+def _read_rows(path: Path, columns: Mapping[str, str], encoding: str, is_one_of_many: bool) -> list[Row]:
+    if is_one_of_many and columns:
+        # The user's headers may be meant for another of the files.
+        with suppress(NcdbError):
+            return _read_rows(path, columns, encoding, False)
+        table = read_table(path, ROLES, encoding=encoding)
+        if set(columns) <= set(table.columns):
+            columns = {}
+    table = read_table(path, ROLES, columns=columns, encoding=encoding)
+    if not table.columns and len(table.headers) == 1:
+        table = read_table(path, ROLES, columns={"compound": "1"}, encoding=encoding)
+    if "compound" not in table.columns and not {"modifier", "head"} <= set(table.columns):
+        raise table.lacks("the compound", "Name it with --column compound=NAME, and likewise the ratings.")
+    rows = [row for row in table.rows if not next(iter(row.cells.values()), "").startswith("#")]
+
+    found = dict(table.columns)
+    for word in ("modifier", "head"):
+        if word in found and f"{word}_rating" not in found and _is_numeric(rows, found[word]):
+            found[f"{word}_rating"] = found.pop(word)
+    if not any(f"{target}_rating" in found for target in _TARGETS):
+        unused = [shorten(h) for h in table.headers if h not in found.values() and _is_numeric(rows, h)]
+        if unused:
+            log.warning(
+                "%s: read as a list without ratings. If one of %s holds them, add --column compound_rating=NAME.",
+                path,
+                list_some(unused, 20),
+            )
+    return [replace(row, columns=found) for row in rows]
+
+
+def _is_numeric(rows: Sequence[Row], header: str) -> bool:
+    cells = [cell for row in rows if (cell := row.cells.get(header))]
+    return sum(cell.strip("+-0123456789.,") == "" for cell in cells) > len(cells) / 2
+
+
+def _is_parse(entry: _Entry, verdict: str) -> bool:
+    """LADEC lists a word under each way to split it, and says which are correct."""
+    return entry.cell("correctparse").lower() == verdict
+
+
+def _compound(row: Row, matching: Matching) -> Compound:
+    try:
+        return make_compound(
+            row.text("compound"), row.text("modifier"), row.text("head"), head_first=matching.head_first
+        )
+    except NcdbError as error:
+        raise row.error(str(error)) from None
+
+
+def _one_compound(listed: Sequence[_Entry], matching: Matching) -> Compound:
+    split = [entry for entry in listed if entry.row.text("modifier") or entry.row.text("head")] or listed[:1]
+    compound = _compound(split[0].row, matching)
+    for entry in split[1:]:
+        if word_spans(_compound(entry.row, matching)) != word_spans(compound):
+            raise _conflict(entry, split[0], "another modifier or head")
+    return compound
+
+
+def _ratings(compound: Compound, listed: Sequence[_Entry]) -> Iterator[Rating]:
+    judged: dict[tuple[str, Target], list[_Entry]] = defaultdict(list)
+    for entry in listed:
+        for target in entry.values:
+            judged[entry.text, target].append(entry)
+    for (text, target), (first, *repeats) in judged.items():
+        rating, std = first.values[target]
+        for repeat in repeats:
+            if repeat.values[target][0] != rating:
+                raise _conflict(repeat, first, f"another {target} rating")
+        yield Rating(
+            compound.name, target, rating, std, sequence_id(text) if text else None, first.row.others
+        )
+
+
+def _conflict(entry: _Entry, earlier: _Entry, difference: str) -> NcdbError:
+    place = "" if entry.row.path == earlier.row.path else f" of {earlier.row.path}"
+    what = f"this sentence for {shorten(entry.name)}" if entry.text else shorten(entry.name)
+    return entry.row.error(
+        f"{what} is also on line {earlier.row.line}{place}, with {difference}. Keep one of the two."
+    )
+
+
+def _rated_sentences(
+    entries: Sequence[_Entry], compounds: Mapping[str, Compound], matching: Matching
+) -> tuple[tuple[records.Sequence, ...], tuple[str, ...]]:
+    sentences: dict[tuple[str, str], records.Sequence] = {}
+    missed = []
+    for entry in entries:
+        row, compound = entry.row, compounds[fold(entry.name)]
+        found = find_sequence(
+            entry.text, compound, matching, file=str(row.path), line=row.line, columns=row.others
+        )
+        if found:
+            sentences.setdefault((found.compound, found.text), found)
+        else:
+            missed.append(entry)
+    if not missed:
+        return tuple(sentences.values()), ()
+    places = [f"{entry.row.path.name}, line {entry.row.line} ({entry.name})" for entry in missed]
+    note = f"Left out {len(missed):,} rated sentence(s) that do not hold their compound: {list_some(places, 10)}."
+    n_found = {
+        language: sum(
+            bool(
+                find_sequence(
+                    entry.text, compounds[fold(entry.name)], Matching(True, True, language=language)
+                )
+            )
+            for entry in missed
+        )
+        for language in LANGUAGES
+    }
+    if n_found[language := max(n_found, key=n_found.__getitem__)]:
+        note += f" --plurals --spellings --language {language} finds {n_found[language]:,} of them."
+    if not sentences:
+        raise NcdbError(note)
+    return tuple(sentences.values()), (note,)

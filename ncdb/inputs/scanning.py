@@ -1,0 +1,161 @@
+"""One pass over a corpus file for all compounds at once."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import lru_cache
+from itertools import chain
+from pathlib import Path
+
+from tqdm import tqdm
+
+from ncdb.inputs.compounds import compound_key, fold
+from ncdb.inputs.corpus import Corpus, file_key, loose_key, names_most
+from ncdb.inputs.matching import Form, Match, Matching, clean, compound_forms, first_match
+from ncdb.inputs.prose import looks_like_prose, paragraph_lines, read_paragraphs, split_sentences
+from ncdb.inputs.records import Compound, Sentence
+from ncdb.inputs.search import Search
+from ncdb.inputs.text import BLOCK_BYTES, plain_name, read_blocks
+
+Found = tuple[Sentence, list[tuple[int, Match]]]
+"""A sentence, cleaned, and each compound in it by its place in the list."""
+
+Remarks = Counter[tuple[str, int]]
+"""Counts of things worth a note, by kind and compound (or -1)."""
+
+_ANY, _UNLISTED = -1, -2
+
+
+class Scanner:
+    def __init__(self, corpus: Corpus, compounds: tuple[Compound, ...], matching: Matching) -> None:
+        self._corpus, self._compounds, self._matching = corpus, compounds, matching
+        self._forms = [compound_forms(compound, matching) for compound in compounds]
+        self._search = Search(self._forms)
+        self._by_key = {fold(compound.name): index for index, compound in enumerate(compounds)}
+        self._by_loose_key = {loose_key(key): index for key, index in self._by_key.items()}
+        self._listed = lru_cache(maxsize=1 << 16)(self._look_up)
+        self._other_spellings: dict[int, tuple[Form, ...]] = {}
+        self._folders_per_compound = {
+            file.parent for file in corpus.files if self._listed(file_key(file)) >= 0
+        }
+
+    def scan(self, file: Path, remarks: Remarks) -> Iterator[Found]:
+        """The file's sentences that hold a compound, in order."""
+        format = self._corpus.format_of(file)
+        is_plain = format in ("lines", "prose", "per-compound")
+        size = file.stat().st_size if is_plain and plain_name(file) == file else None
+        with tqdm(
+            desc=file.name, total=size, unit="B", unit_scale=True, delay=2, leave=False, disable=None
+        ) as bar:
+            read = self._in_plain_text if is_plain else self._in_sentences
+            for sentence, candidates in read(file, remarks, bar):
+                sentence.text = clean(sentence.text)
+                if matches := self._matches(sentence, candidates, remarks):
+                    yield sentence, matches
+
+    def _matches(
+        self, sentence: Sentence, candidates: Iterable[int], remarks: Remarks
+    ) -> list[tuple[int, Match]]:
+        folded = fold(sentence.text)
+        tokens = sentence.tokens if self._matching.lemmas else None
+        matches = []
+        for index in candidates:
+            if match := first_match(folded, self._forms[index], tokens):
+                matches.append((index, match))
+            elif ("_" in folded or "-" in folded) and first_match(folded, self._spelled_otherwise(index)):
+                remarks["spelled otherwise", index] += 1
+        return matches
+
+    def _in_plain_text(
+        self, file: Path, remarks: Remarks, bar: tqdm
+    ) -> Iterator[tuple[Sentence, Iterable[int]]]:
+        corpus = self._corpus
+        is_prose = corpus.format_of(file) == "prose"
+        owner = _ANY
+        for first, block in (read_paragraphs if is_prose else read_blocks)(file, corpus.encoding):
+            bar.update(len(block))
+            if first == 1 and not is_prose:
+                start = [line for line in block.split("\n", 40)[:-1] if line.strip()]
+                if (owner := self._owner(file, start)) == _UNLISTED:
+                    remarks["unlisted file", -1] += 1
+                    return
+                if not corpus.format and len(start) > 2 and all("\t" in line.strip() for line in start):
+                    remarks["table", -1] += 1
+                elif not corpus.format and looks_like_prose(block, corpus.language):
+                    remarks["prose", -1] += 1
+            lines = paragraph_lines(first, block)
+            for index, text, candidates in self._search.candidates(block):
+                if is_prose:
+                    sentences = split_sentences(clean(text), lines[index], corpus.language)
+                    yield from self._narrow(list(sentences), candidates)
+                elif owner == _ANY or owner in candidates:
+                    yield Sentence(text, first + index), candidates if owner == _ANY else [owner]
+
+    def _narrow(
+        self, sentences: list[Sentence], candidates: set[int]
+    ) -> Iterator[tuple[Sentence, Iterable[int]]]:
+        if len(sentences) * len(candidates) < 200:
+            return ((sentence, candidates) for sentence in sentences)
+        # A whole book on one line: trying each of its compounds on each sentence would take hours.
+        return self._candidates(sentences)
+
+    def _in_sentences(
+        self, file: Path, remarks: Remarks, bar: tqdm
+    ) -> Iterator[tuple[Sentence, Iterable[int]]]:
+        owner = None
+        for batch in _batches(self._corpus.sentences(file)):
+            bar.update(sum(len(sentence.text) for sentence in batch))
+            if owner is None:
+                owner = (
+                    _ANY if batch[0].compound else self._owner(file, [sentence.text for sentence in batch])
+                )
+            if owner == _UNLISTED:
+                remarks["unlisted file", -1] += 1
+                return
+            if batch[0].tokens and batch[0].tokens.lemmas:
+                remarks["lemmas", -1] = 1
+            for sentence, candidates in self._candidates(batch):
+                only = self._listed(sentence.compound) if sentence.compound else owner
+                if only == _ANY or only in candidates:
+                    yield sentence, candidates if only == _ANY else [only]
+                elif only == _UNLISTED:
+                    remarks["unlisted row", -1] += 1
+
+    def _candidates(self, sentences: list[Sentence]) -> Iterator[tuple[Sentence, set[int]]]:
+        texts = [sentence.text for sentence in sentences]
+        if self._matching.lemmas:
+            texts = [" ".join([s.text, ".", *s.tokens.lemmas]) if s.tokens else s.text for s in sentences]
+        block = "\n".join(text.replace("\n", " ") for text in texts)
+        return ((sentences[index], candidates) for index, _, candidates in self._search.candidates(block))
+
+    def _owner(self, file: Path, texts: list[str]) -> int:
+        """The compound that the file is restricted to."""
+        key = file_key(file)
+        if (index := self._listed(key)) >= 0 or self._corpus.format == "per-compound":
+            return index
+        # Files of unlisted compounds stay out too, or a sample would depend on what else is listed.
+        could_be_compound = " " in key or file.parent in self._folders_per_compound
+        return _UNLISTED if could_be_compound and names_most(file, texts) else _ANY
+
+    def _look_up(self, name: str) -> int:
+        key = compound_key(name)
+        return self._by_key.get(key, self._by_loose_key.get(loose_key(key), _UNLISTED))
+
+    def _spelled_otherwise(self, index: int) -> tuple[Form, ...]:
+        if index not in self._other_spellings:
+            forms = compound_forms(self._compounds[index], replace(self._matching, spellings=True))
+            self._other_spellings[index] = tuple(
+                form for form in forms if "_" in form.text or "-" in form.text
+            )
+        return self._other_spellings[index]
+
+
+def _batches(sentences: Iterator[Sentence]) -> Iterator[list[Sentence]]:
+    for first in sentences:
+        batch, size = [], 0
+        for sentence in chain([first], sentences):
+            batch.append(sentence)
+            size += len(sentence.text)
+            if size > BLOCK_BYTES or len(batch) >= 500:
+                break
+        yield batch

@@ -1,0 +1,75 @@
+"""Fetches files whose size and checksum are known."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from hashlib import sha256
+from http.client import HTTPException
+from pathlib import Path
+from urllib.error import HTTPError, URLError
+from urllib.request import urlopen
+
+from tqdm import tqdm
+
+from ncdb.errors import NcdbError
+
+TIMEOUT_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class Source:
+    path: str
+    """Under the base address, and under the local folder."""
+    size: int
+    sha256: str
+
+    def is_sound(self, content: bytes) -> bool:
+        return sha256(content).hexdigest() == self.sha256
+
+
+def fetch(sources: Sequence[Source], address: str, folder: Path) -> list[Path]:
+    """The local copies. Only sound files are written, and those already there are not fetched again."""
+    if not address.lower().startswith(("https://", "http://", "file://")):
+        raise NcdbError(f"--mirror {address} is not an address. Start it with https://, http:// or file://.")
+    files = [folder / source.path for source in sources]
+    total = sum(source.size for source in sources)
+    with tqdm(desc="Downloading", total=total, unit="B", unit_scale=True, leave=False, disable=None) as bar:
+        for source, file in zip(sources, files, strict=True):
+            if not (file.is_file() and source.is_sound(file.read_bytes())):
+                write_whole(file, _get(source, f"{address.rstrip('/')}/{source.path}"))
+            bar.update(source.size)
+    return files
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """Write so that an interruption or a full disk never leaves half a file."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{os.getpid()}.part")
+    try:
+        partial.write_bytes(content)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _get(source: Source, url: str) -> bytes:
+    again = "Run the command again, which keeps what has arrived, or name another base address with --mirror."
+    try:
+        with urlopen(url, timeout=TIMEOUT_SECONDS) as reply:
+            # One byte more than is due shows a wrong file, without reading an endless one.
+            content: bytes = reply.read(source.size + 1)
+            promised = reply.headers.get("Content-Length")
+    except HTTPError as error:
+        raise NcdbError(f"{url}: the server answered {error.code} {error.reason}. {again}") from error
+    except (OSError, HTTPException, ValueError) as error:
+        reason = error.reason if isinstance(error, URLError) else error
+        raise NcdbError(f"{url} could not be fetched ({reason}). Check the network. {again}") from error
+    if len(content) < source.size and promised in (None, str(source.size)):
+        raise NcdbError(
+            f"{url}: the reply was cut off after {len(content):,} of {source.size:,} bytes. {again}"
+        )
+    if not source.is_sound(content):
+        raise NcdbError(
+            f"{url}: its SHA-256 checksum is not the expected {source.sha256}, so it was not kept. {again}"
+        )
+    return content

@@ -1,0 +1,1 @@
+"""How far a correlation can be trusted, and the properties of heads."""

@@ -1,0 +1,74 @@
+"""Matplotlib figures as inline SVG, in a style that survives phones, print and colour blindness."""
+
+import io
+import re
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from xml.etree import ElementTree
+
+from markupsafe import Markup
+from matplotlib import style
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+# From Okabe and Ito's palette. Never let colour alone carry a difference: vary the marker too.
+BLUE, ORANGE, GREEN, GREY = "#0072b2", "#d55e00", "#009e73", "#6b7280"
+PALE_BLUE = "#cfe4f2"
+
+# In inches. A phone shows a chart this wide at about its true size.
+PANEL_WIDTH = 3.7
+
+_STYLE = {
+    "font.size": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": GREY,
+    "axes.axisbelow": True,
+    "grid.color": "#e5e7eb",
+    "legend.frameon": False,
+    "legend.fontsize": 8,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "ncdb",
+    "text.parse_math": False,
+    "savefig.dpi": 200,
+}
+_HREF = "{http://www.w3.org/1999/xlink}href"
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+@contextmanager
+def chart_style() -> Iterator[None]:
+    with style.context(["default", _STYLE]), warnings.catch_warnings():
+        # The browser draws the text, with its own fonts.
+        warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
+        yield
+
+
+def panel(height: float = 2.8, width: float = PANEL_WIDTH) -> tuple[Figure, Axes]:
+    figure = Figure(figsize=(width, height), layout="constrained")
+    return figure, figure.add_subplot()
+
+
+def to_svg(figure: Figure, description: str, names: Mapping[str, str]) -> Markup:
+    stream = io.StringIO()
+    figure.savefig(stream, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
+    source = _NOT_IN_XML.sub("\ufffd", stream.getvalue())
+    referenced = set(re.findall(r'(?:href="|url\()#([\w-]+)', source))
+    svg = ElementTree.fromstring(source)
+    for element in list(svg.iter()):
+        element.tag = element.tag.rpartition("}")[2]
+        # Matplotlib numbers its groups from 1 in every chart, and a page's ids must differ.
+        if element.get("id") not in referenced:
+            element.attrib.pop("id", None)
+        if element.tag == "style":
+            element.text = ""  # Its rule would apply to the whole page.
+        if (address := element.attrib.pop(_HREF, None)) is not None:
+            element.set("href", address)
+            if address in names:
+                element.attrib.pop("target", None)
+                element.set("tabindex", "-1")
+                ElementTree.SubElement(element, "title").text = names[address]
+    del svg.attrib["width"], svg.attrib["height"]
+    svg.attrib |= {"role": "img", "aria-label": description}
+    return Markup(ElementTree.tostring(svg, encoding="unicode"))

@@ -103,13 +103,14 @@ cosines as (
 placed as (
     select
         *,
+        -- Evidence that is missing counts as middling.
         case
-            when shared_ancestors is not null
-                then percent_rank() over (partition by shared_ancestors is null order by shared_ancestors)
+            when shared_ancestors is null then 0.5
+            else percent_rank() over (partition by shared_ancestors is null order by shared_ancestors)
         end as place_in_lexicon,
         case
-            when head_cosine is not null
-                then percent_rank() over (partition by head_cosine is null order by head_cosine)
+            when head_cosine is null then 0.5
+            else percent_rank() over (partition by head_cosine is null order by head_cosine)
         end as place_in_vectors
     from candidates
     left join overlapping using (compound)
@@ -130,4 +131,4 @@ select
     round(shared_ancestors, 3) as shared_ancestors,
     label_set
 from placed
-order by list_avg([place_in_lexicon, place_in_vectors]) nulls last, compound;
+order by place_in_lexicon + place_in_vectors, compound;

@@ -1,0 +1,1 @@
+"""The models of Ma, Dima, Barkey and Hinrichs, a baseline that they lack, and a stronger model."""

@@ -1,0 +1,74 @@
+"""Stores static word vectors, and finds the stored sets."""
+
+from collections.abc import Callable, Iterable
+
+import duckdb
+from tqdm import tqdm
+
+from ncdb.errors import NcdbError
+from ncdb.inputs.text import shorten
+from ncdb.inputs.word_vectors import VectorFile
+from ncdb.warehouse.arrow import registered
+
+
+def store_vectors(
+    connection: duckdb.DuckDBPyConnection, name: str, file: VectorFile, words: Iterable[str] | None = None
+) -> int:
+    """Replace the set with the file's vectors: all, or those that could serve the words. Returns how many."""
+    for table in ("stored_vector_sets", "stored_word_vectors"):
+        connection.execute(f"delete from {table} where vector_set = ?", [name])
+    n_stored = 0
+    with tqdm(desc="Reading", total=file.n_announced, unit="word", disable=None, leave=False) as progress:
+        for batch in file.batches(bool if words is None else _spells_one_of(words)):
+            with registered(connection, batch=batch):
+                connection.execute(
+                    "insert into stored_word_vectors by name select ? as vector_set, * from batch", [name]
+                )
+            n_stored += len(batch)
+            progress.update(file.n_words - progress.n)
+    if not n_stored:
+        raise NcdbError(f"{file.path} has none of the needed words. Are these vectors for another language?")
+    connection.execute(
+        "insert into stored_vector_sets values (?, ?, ?, ?, ?, current_localtimestamp())",
+        [name, str(file.path), file.dimensions, n_stored, file.n_words],
+    )
+    return n_stored
+
+
+def listed_words(connection: duckdb.DuckDBPyConnection) -> set[str]:
+    return {word for row in connection.execute("select * from listed_compounds").fetchall() for word in row}
+
+
+def find_vector_set(
+    connection: duckdb.DuckDBPyConnection, name: str | None, label_set: str | None
+) -> str | None:
+    """The named set, or else the one that covers most of the label set. None if there are no vectors."""
+    names = [row[0] for row in connection.execute("select vector_set from vector_sets order by 1").fetchall()]
+    if name is not None and name not in names:
+        raise NcdbError(
+            f"There are no vectors named {shorten(name)}. Store them with `ncdb vectors`"
+            + (f", or give --vector-set one of: {', '.join(names)}." if names else ".")
+        )
+    if name is not None or len(names) < 2:
+        return name or next(iter(names), None)
+    [(best,)] = connection.execute(
+        """
+        select vector_set from vector_sets
+        left join (from missing_vectors semi join (from labels where label_set = ?) using (compound))
+            using (vector_set)
+        group by vector_set, stored_at
+        order by count(distinct compound), stored_at desc
+        limit 1
+        """,
+        [label_set],
+    ).fetchall()
+    return str(best)
+
+
+def _spells_one_of(words: Iterable[str]) -> Callable[[str], bool]:
+    def key(word: str) -> str:
+        # Keeps at least the spellings that the macro word_key takes for one word.
+        return word.replace("İ", "i").casefold().replace("_", " ").replace("-", " ")
+
+    keys = set(map(key, words))
+    return lambda word: key(word) in keys

@@ -1,0 +1,135 @@
+"""Train and test classifiers that tell compositional compounds from others by their word vectors.
+
+  ncdb classify                                          Table 1, on five seeds and two splits
+  ncdb classify --model "predict([c,m,h])" --seeds 1
+  ncdb classify --save model.safetensors                 train one model on all the labels
+  ncdb classify --load model.safetensors --compounds new.tsv
+
+Store labels with `ncdb label` and vectors with `ncdb vectors` first. Results stay in the view
+classifier_results, until the same label set and vector set are classified again.
+"""
+
+import argparse
+import logging
+from pathlib import Path
+
+import duckdb
+import pyarrow as pa
+
+from ncdb.classify.dataset import Dataset, read_dataset
+from ncdb.classify.experiment import deal_splits, run_experiment, store_experiment
+from ncdb.classify.models import BEST, MODELS
+from ncdb.classify.saved import predict_compounds, read_model, train_model, write_model
+from ncdb.classify.vector_sets import find_vector_set
+from ncdb.cli.input_options import add_encoding_option
+from ncdb.cli.options import add_db_option, positive_integer
+from ncdb.cli.output import add_output_options, write_result
+from ncdb.errors import NcdbError
+from ncdb.lexicon.label_files import read_compound_file
+from ncdb.lexicon.label_sets import compound_table, find_label_set
+from ncdb.warehouse.connection import connect, writing
+
+log = logging.getLogger(__name__)
+
+MAX_SEEDS = 100
+_MEASURES = ("f1_noncompositional", "f1_compositional", "accuracy", "auc", "tuned_f1_noncompositional")
+
+
+def _seed(text: str) -> int:
+    if not text.isdecimal() or int(text) >= 10**9:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number below 1,000,000,000")
+    return int(text)
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--label-set", metavar="NAME", help="default: the latest")
+    parser.add_argument("--vector-set", metavar="NAME", help="default: the one that covers most compounds")
+    parser.add_argument(
+        "--model",
+        choices=MODELS,
+        action="append",
+        metavar="NAME",
+        help=f"one of {', '.join(MODELS)}; may be repeated (default: all, or {BEST} with --save)",
+    )
+    parser.add_argument(
+        "--seeds", type=positive_integer, default=5, metavar="N", help="how many (default: 5)"
+    )
+    parser.add_argument("--seed", type=_seed, default=0, metavar="N", help="the first seed (default: 0)")
+    parser.add_argument("--checked-only", action="store_true", help="leave out candidates without a verdict")
+    files = parser.add_mutually_exclusive_group()
+    files.add_argument("--save", type=Path, metavar="FILE", help="train one model on all labels, and save it")
+    files.add_argument("--load", type=Path, metavar="FILE", help="classify --compounds with a saved model")
+    parser.add_argument(
+        "--compounds", type=Path, metavar="FILE", help="a table of compound, modifier and head"
+    )
+    add_encoding_option(parser)
+    add_output_options(parser)
+    add_db_option(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    if bool(args.load) != bool(args.compounds):
+        raise NcdbError("--load and --compounds go together: the saved model, and the compounds to classify.")
+    if args.load:
+        _predict(args)
+    elif args.save:
+        _save(args)
+    else:
+        _evaluate(args)
+
+
+def _evaluate(args: argparse.Namespace) -> None:
+    if args.seeds > MAX_SEEDS:
+        raise NcdbError(f"--seeds {args.seeds} is over the limit of {MAX_SEEDS}.")
+    with connect(args.db) as connection:
+        dataset = _dataset(connection, args)
+        splits = deal_splits(connection, dataset, range(args.seed, args.seed + args.seeds))
+    experiment = run_experiment(dataset, splits, args.model or MODELS)
+    with writing(args.db) as connection:
+        store_experiment(connection, experiment)
+        summary = connection.sql(
+            "select * from classifier_summary where label_set = ? and vector_set = ?",
+            params=[dataset.label_set, dataset.vector_set],
+        ).to_arrow_table()
+    is_for_people = args.format == "table" or not (args.format or args.out)
+    write_result(_with_spreads(summary) if is_for_people else summary, args.format, args.out)
+
+
+def _with_spreads(summary: pa.Table) -> pa.Table:
+    def cell(mean: float | None, std: float | None) -> str:
+        return " ± ".join(f"{number:.3f}" for number in (mean, std) if number is not None)
+
+    rows = summary.to_pylist()
+    cells = {name: [cell(row[name], row[f"{name}_std"]) for row in rows] for name in _MEASURES}
+    return pa.table({"split": summary["split"], "model": summary["model"], **cells})
+
+
+def _save(args: argparse.Namespace) -> None:
+    name, *others = args.model or [BEST]
+    if others:
+        raise NcdbError("--save keeps one model. Give --model once.")
+    if args.save.suffix != ".safetensors":
+        raise NcdbError(f"--save {args.save}: end the name with .safetensors.")
+    with connect(args.db) as connection:
+        model = train_model(connection, _dataset(connection, args), name, args.seed)
+    write_model(model, args.save)
+    log.info("Saved %s to %s, with threshold %.3f.", name, args.save, model.description.threshold)
+
+
+def _predict(args: argparse.Namespace) -> None:
+    model = read_model(args.load)
+    compounds = compound_table(read_compound_file(args.compounds, args.encoding))
+    vector_set = args.vector_set or model.description.vector_set
+    with connect(args.db) as connection:
+        find_vector_set(connection, vector_set, None)
+        predictions = predict_compounds(connection, model, vector_set, compounds)
+    log.info("%s says non-compositional from %.3f up.", model.description.model, model.description.threshold)
+    write_result(predictions, args.format, args.out)
+
+
+def _dataset(connection: duckdb.DuckDBPyConnection, args: argparse.Namespace) -> Dataset:
+    label_set = find_label_set(connection, args.label_set)
+    vector_set = find_vector_set(connection, args.vector_set, label_set)
+    if vector_set is None:
+        raise NcdbError("The warehouse has no word vectors. Store some with `ncdb vectors FILE`.")
+    return read_dataset(connection, label_set, vector_set, checked_only=args.checked_only)

@@ -1,0 +1,158 @@
+"""Label compounds from a wordnet, have a person check the candidates, or import your own labels.
+
+  ncdb label --compounds compounds.tsv                   by NLTK's WordNet
+  ncdb label --compounds komposita.tsv --lexicon wn-wikt-deu.tab --list
+  ncdb label --export candidates.xlsx                    then fill in its column "verdict"
+  ncdb label --verdicts candidates.xlsx
+  ncdb label --labels mine.tsv
+  ncdb label --min-frequency 500 --corpus corpus/
+
+A compound is compositional if a synset of its head is an ancestor of one of its own, and else a candidate for
+non-compositional. A verdict outranks an imported label, which outranks the rule. Prints the set's counts.
+"""
+
+import argparse
+import logging
+from pathlib import Path
+
+import duckdb
+
+from ncdb.classify.vector_sets import find_vector_set
+from ncdb.cli.input_options import add_column_option, add_corpus_options, columns_from, corpus_from
+from ncdb.cli.options import add_db_option
+from ncdb.cli.output import add_output_options, write_result
+from ncdb.errors import NcdbError
+from ncdb.inputs.corpus import Corpus
+from ncdb.inputs.text import plain_name
+from ncdb.lexicon import label_sets
+from ncdb.lexicon.frequencies import PAPER_FLOOR, count_in_corpus, read_frequencies
+from ncdb.lexicon.label_files import read_compound_file, read_labels, read_verdicts
+from ncdb.lexicon.sources import WORDNET, read_lexicon
+from ncdb.warehouse.connection import connect, writing
+from ncdb.warehouse.sql import fetch_table
+
+log = logging.getLogger(__name__)
+
+
+_LISTING = "select * from labels where label_set = ? order by compound"
+_COUNTS = "select * from label_counts where label_set = ?"
+
+
+def _floor(text: str) -> int:
+    if not text.isdecimal() or len(text) > 15:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 0 up")
+    return int(text)
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--name", help="of the label set (default: that of the file, or else the latest set)")
+    rule = parser.add_argument_group("labelling")
+    files = rule.add_mutually_exclusive_group()
+    files.add_argument(
+        "--compounds", type=Path, metavar="FILE", help="a table of compound, modifier and head"
+    )
+    files.add_argument("--labels", type=Path, metavar="FILE", help="import a table that has a label too")
+    rule.add_argument(
+        "--lexicon",
+        metavar="PATH",
+        help=f"{WORDNET} (the default), a multilingual wordnet's .tab file, WN-LMF, or GermaNet's folder",
+    )
+    check = parser.add_argument_group("checking the candidates")
+    check.add_argument(
+        "--export", type=Path, metavar="FILE", help="write the unchecked ones to an .xlsx sheet"
+    )
+    check.add_argument("--vector-set", metavar="NAME", help="the vectors that help to order the sheet")
+    check.add_argument("--verdicts", type=Path, metavar="FILE", help="import the filled sheet")
+    floor = parser.add_argument_group("frequency floor")
+    floor.add_argument(
+        "--min-frequency",
+        type=_floor,
+        metavar="N",
+        help=f"all three words must occur over N times (default with counts: {PAPER_FLOOR}; 0 lifts it)",
+    )
+    floor.add_argument(
+        "--frequencies", type=Path, metavar="FILE", help="a table of word and frequency, not --corpus"
+    )
+    add_corpus_options(parser, required=False)
+    add_column_option(parser)
+    parser.add_argument("--list", action="store_true", help="print every compound, not the counts")
+    add_output_options(parser)
+    add_db_option(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    if args.export:
+        _check_sheet_path(args.export)
+    if args.corpus and args.frequencies:
+        raise NcdbError("Give counts with --corpus or with --frequencies, not both.")
+    corpus = corpus_from(args) if args.corpus else None
+    name = args.name
+    if args.compounds or args.lexicon or args.labels:
+        name = _label(args)
+    if args.verdicts:
+        verdicts, exported_from = read_verdicts(args.verdicts, args.encoding)
+        with connect(args.db) as connection:
+            name = label_sets.find_label_set(connection, name or exported_from)
+        with writing(args.db) as connection:
+            label_sets.import_verdicts(connection, name, verdicts, str(args.verdicts))
+    if corpus or args.frequencies or args.min_frequency is not None:
+        _apply_floor(name, corpus, args)
+    with connect(args.db) as connection:
+        name = label_sets.find_label_set(connection, name)
+        if args.export:
+            _export(connection, name, args)
+        result = connection.sql(_LISTING if args.list else _COUNTS, params=[name]).to_arrow_table()
+    write_result(result, args.format, args.out)
+
+
+def _label(args: argparse.Namespace) -> str:
+    compounds = (
+        read_compound_file(args.compounds, args.encoding, columns_from(args)) if args.compounds else ()
+    )
+    labels = read_labels(args.labels, args.encoding, columns_from(args)) if args.labels else []
+    lexicon = read_lexicon(args.lexicon or WORDNET, args.encoding) if args.compounds or args.lexicon else None
+    file = args.compounds or args.labels
+    name: str | None = args.name or (plain_name(file).stem if file else None)
+    compounds = compounds or tuple(label.compound for label in labels)
+    if lexicon and lexicon.compounds and not compounds:
+        compounds, name = lexicon.compounds, name or lexicon.name
+    if not compounds or name is None:
+        raise NcdbError("--lexicon needs compounds to label. Add --compounds FILE.")
+    with writing(args.db) as connection:
+        if lexicon:
+            label_sets.apply_rule(connection, name, compounds, lexicon)
+        if labels:
+            label_sets.import_labels(connection, name, labels, str(args.labels))
+    return name
+
+
+def _apply_floor(name: str | None, corpus: Corpus | None, args: argparse.Namespace) -> None:
+    with connect(args.db) as connection:
+        name = label_sets.find_label_set(connection, name)
+        compounds = label_sets.read_compounds(connection, name)
+    words = {word for compound in compounds for word in (compound.name, compound.modifier, compound.head)}
+    counts = count_in_corpus(corpus, words) if corpus else None
+    if args.frequencies:
+        counts = read_frequencies(args.frequencies, args.encoding, words)
+    floor = PAPER_FLOOR if args.min_frequency is None else args.min_frequency
+    with writing(args.db) as connection:
+        if counts:
+            label_sets.store_frequencies(connection, name, counts)
+        label_sets.set_frequency_floor(connection, name, floor)
+
+
+def _check_sheet_path(path: Path) -> None:
+    if path.suffix.lower() != ".xlsx":
+        raise NcdbError(f"--export {path}: end the name with .xlsx. A spreadsheet can save it as CSV.")
+    if path.exists():
+        raise NcdbError(f"{path} exists, and may hold verdicts. Name a new file, or delete it first.")
+
+
+def _export(connection: duckdb.DuckDBPyConnection, name: str, args: argparse.Namespace) -> None:
+    vector_set = find_vector_set(connection, args.vector_set, name)
+    sheet = fetch_table(connection, "build/candidate_sheet", label_set=name, vector_set=vector_set)
+    write_result(sheet, "xlsx", args.export)
+    log.info(
+        f'Wrote {len(sheet):,} candidates to {args.export}. In the column "verdict" write '
+        f"c (compositional) or nc (non-compositional), then run: ncdb label --verdicts {args.export}"
+    )

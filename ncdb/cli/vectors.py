@@ -1,0 +1,74 @@
+"""Store static word vectors: GloVe, word2vec or fastText text, or word2vec binary, compressed or not.
+
+  ncdb vectors glove.6B.300d.txt
+  ncdb vectors cc.de.300.vec.gz --name fasttext --only-needed
+  ncdb vectors GoogleNews-vectors-negative300.bin.gz --compounds compounds.tsv
+
+Storing under a name that exists replaces that set. The views static_scores and static_correlations then give
+cos(c,h), cos(c,m) and cos(c,m+h) for every rated or labelled compound.
+"""
+
+import argparse
+import logging
+from pathlib import Path
+
+import duckdb
+
+from ncdb.classify.vector_sets import listed_words, store_vectors
+from ncdb.cli.input_options import add_encoding_option
+from ncdb.cli.options import add_db_option
+from ncdb.errors import NcdbError
+from ncdb.inputs.text import plain_name
+from ncdb.inputs.word_vectors import VectorFile
+from ncdb.lexicon.label_files import read_compound_file
+from ncdb.warehouse.connection import writing
+
+log = logging.getLogger(__name__)
+
+_MAX_NAMED = 10
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE", help="the vectors")
+    parser.add_argument("--name", help="of the vector set (default: the file's name without its ending)")
+    parser.add_argument(
+        "--only-needed", action="store_true", help="keep only the words of rated and labelled compounds"
+    )
+    parser.add_argument(
+        "--compounds", type=Path, metavar="FILE", help="like --only-needed, and keep this list's words too"
+    )
+    add_encoding_option(parser)
+    add_db_option(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    file = VectorFile(args.file, args.encoding)
+    name = args.name or plain_name(args.file).stem
+    compounds = read_compound_file(args.compounds, args.encoding) if args.compounds else ()
+    with writing(args.db) as connection:
+        words = listed_words(connection)
+        words |= {word for item in compounds for word in (item.name, item.modifier, item.head)}
+        if args.only_needed and not words:
+            raise NcdbError(
+                "--only-needed: the warehouse lists no compounds yet. "
+                "Run `ncdb label` or `ncdb ratings` first, or give --compounds FILE."
+            )
+        n_stored = store_vectors(connection, name, file, words if args.only_needed or compounds else None)
+        missing = _missing_words(connection, name, words)
+    log.info(f'Stored {n_stored:,} of {file.n_words:,} words, of {file.dimensions} dimensions, as "{name}".')
+    if missing:
+        named = ", ".join(missing[:_MAX_NAMED]) + (", …" if len(missing) > _MAX_NAMED else "")
+        log.warning(f"{len(missing):,} of the {len(words):,} needed words have no vector: {named}")
+        log.warning("`ncdb query missing_vectors.sql` lists those of rated and labelled compounds.")
+
+
+def _missing_words(connection: duckdb.DuckDBPyConnection, name: str, words: set[str]) -> list[str]:
+    rows = connection.execute(
+        """
+        select word from unnest(?::varchar[]) as needed (word)
+        where word_key(word) not in (select word_key(word) from word_vectors where vector_set = ?)
+        order by word
+        """,
+        [list(words), name],
+    )
+    return [word for (word,) in rows.fetchall()]

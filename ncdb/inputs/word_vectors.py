@@ -1,0 +1,193 @@
+"""Streams static word vectors: GloVe text, word2vec or fastText text, and word2vec binary."""
+
+import logging
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from unicodedata import normalize
+
+import numpy as np
+import numpy.typing as npt
+import pyarrow as pa
+
+from ncdb.errors import NcdbError
+from ncdb.inputs.text import BLOCK_BYTES, ending, open_bytes, read_lines, shorten
+
+log = logging.getLogger(__name__)
+
+MAX_DIMENSIONS = 16_384
+_BATCH_NUMBERS = 2_500_000
+_HEADER = re.compile(r"\s*(\d{1,12})[ \t]+(\d{1,12})\s*")
+_NUMBER = re.compile(r"[-+]?((\d+([.,]\d*)?|\.\d+)(e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
+# Not str.split(), which also splits at the no-break spaces that some words hold.
+_GAP = re.compile(r"[ \t]+")
+_PICKLE = re.compile(rb"\x80[\x02-\x05]|PK\x03\x04|\(dp\d+\n")
+_FASTTEXT_MODEL = (793712314).to_bytes(4, "little")
+
+
+@dataclass(frozen=True, slots=True)
+class _Entry:
+    place: int
+    """The line, or in a binary file the vector's number."""
+    word: str
+    numbers: str | bytes
+
+
+class VectorFile:
+    """A file of word vectors. Opening it reads only as far as the first vector."""
+
+    def __init__(self, path: Path, encoding: str = "utf-8") -> None:
+        self.path = path
+        self.n_words = 0
+        """How many entries have been read so far, wanted or not."""
+        self._encoding = encoding
+        with open_bytes(path) as stream:
+            start = stream.read(BLOCK_BYTES)
+        _refuse_other_formats(path, start)
+        self._is_binary = _is_binary(path, start)
+        first = start.partition(b"\n")[0].decode("latin-1") if self._is_binary else self._first_line()
+        header = _HEADER.fullmatch(first)
+        self.n_announced = int(header[1]) if header else None
+        self.dimensions = int(header[2]) if header else _count_final_numbers(first)
+        if not self.dimensions:
+            raise NcdbError(
+                f"{path} starts with {shorten(first)}, which is neither a word and its numbers nor "
+                'a header such as "1000 300". Give GloVe, word2vec or fastText vectors.'
+            )
+        if self.dimensions > MAX_DIMENSIONS:
+            raise NcdbError(f"{path}: {self.dimensions:,} dimensions; the limit is {MAX_DIMENSIONS:,}.")
+
+    def batches(self, is_wanted: Callable[[str], bool] = bool) -> Iterator[pa.Table]:
+        """Tables of `position`, `word` and `vector`. A word that comes twice keeps its first vector."""
+        entries = self._distinct(is_wanted)
+        position = 0
+        while batch := list(islice(entries, _BATCH_NUMBERS // self.dimensions)):
+            numbers = pa.array(self._parse(batch).ravel())
+            yield pa.table(
+                {
+                    "position": np.arange(position, position + len(batch)),
+                    "word": [entry.word for entry in batch],
+                    "vector": pa.FixedSizeListArray.from_arrays(numbers, self.dimensions),
+                }
+            )
+            position += len(batch)
+
+    def _distinct(self, is_wanted: Callable[[str], bool]) -> Iterator[_Entry]:
+        seen: set[str] = set()
+        self.n_words = n_repeats = 0
+        for place, spelling, numbers in self._binary_entries() if self._is_binary else self._text_entries():
+            self.n_words += 1
+            word = normalize("NFC", spelling)
+            if word in seen:
+                n_repeats += 1
+            elif word and is_wanted(word):
+                seen.add(word)
+                yield _Entry(place, word, numbers)
+        if not self.n_words:
+            raise NcdbError(f"{self.path} has a header but no vectors.")
+        if n_repeats:
+            log.warning("%s repeats %d words; each keeps its first vector.", self.path, n_repeats)
+        if self.n_announced not in (None, self.n_words):
+            log.warning(
+                "%s announces %d words but has %d. Is it cut off?", self.path, self.n_announced, self.n_words
+            )
+
+    def _lines(self) -> Iterator[tuple[int, str]]:
+        lines = ((number, line.rstrip(" \t")) for number, line in read_lines(self.path, self._encoding))
+        return ((number, line) for number, line in lines if line)
+
+    def _first_line(self) -> str:
+        for _, line in self._lines():
+            return line
+        raise NcdbError(f"{self.path} is empty.")
+
+    def _text_entries(self) -> Iterator[tuple[int, str, str]]:
+        for number, line in islice(self._lines(), int(self.n_announced is not None), None):
+            if line.count(" ") == self.dimensions and "\t" not in line and "  " not in line:
+                word, _, numbers = line.partition(" ")
+                yield number, word, numbers
+                continue
+            fields = _GAP.split(line.lstrip(" \t"))
+            words, values = fields[: -self.dimensions], fields[-self.dimensions :]
+            if not words or (len(words) > 1 and _NUMBER.fullmatch(words[-1])):
+                raise NcdbError(
+                    f"{self.path}, line {number}: {shorten(fields[0])} has {len(fields) - 1} numbers, "
+                    f"not {self.dimensions}. Correct or remove the line, or get the file again."
+                )
+            yield number, " ".join(words), " ".join(values)
+
+    def _binary_entries(self) -> Iterator[tuple[int, str, bytes]]:
+        size = 4 * self.dimensions
+        with open_bytes(self.path) as stream:
+            stream.readline()
+            number, rest = 0, b""
+            while len(rest) < BLOCK_BYTES and (data := stream.read(BLOCK_BYTES)):
+                block, start = rest + data, 0
+                while 0 <= (space := block.find(b" ", start)) < len(block) - size:
+                    number += 1
+                    word = self._decode(block[start:space].lstrip(b"\n"), number)
+                    start = space + 1 + size
+                    yield number, word, block[space + 1 : start]
+                rest = block[start:]
+        if rest.strip():
+            raise NcdbError(f"{self.path} is cut off or damaged after vector {number:,}. Get it again.")
+
+    def _decode(self, word: bytes, number: int) -> str:
+        try:
+            return word.decode(self._encoding)
+        except LookupError:
+            raise NcdbError(f"--encoding {self._encoding} is unknown. Try utf-8 or latin-1.") from None
+        except UnicodeDecodeError as error:
+            # The word2vec tool cuts words at 50 or 100 bytes, even inside a character. Nobody looks them up.
+            if error.end == len(word) > 45:
+                return ""
+            raise NcdbError(
+                f"{self.path}, vector {number:,}: the word is not {self._encoding} text. "
+                "Name its encoding, as in --encoding latin-1."
+            ) from None
+
+    def _parse(self, batch: list[_Entry]) -> npt.NDArray[np.float32]:
+        numbers = [entry.numbers for entry in batch]
+        try:
+            if self._is_binary:
+                matrix = np.array(numbers).view("<f4").reshape(len(batch), self.dimensions)
+            else:
+                matrix = np.loadtxt(numbers, np.float32, delimiter=" ", comments=None, ndmin=2)
+            if np.isfinite(matrix).all():
+                return matrix
+        except ValueError:
+            pass
+        if len(batch) > 1:
+            middle = len(batch) // 2
+            return np.vstack([self._parse(batch[:middle]), self._parse(batch[middle:])])
+        raise NcdbError(
+            f"{self.path}, {'vector' if self._is_binary else 'line'} {batch[0].place}: "
+            f"{shorten(batch[0].word)} has a value that is not a finite number such as -0.25. "
+            "Correct or remove it."
+        )
+
+
+def _refuse_other_formats(path: Path, start: bytes) -> None:
+    if _PICKLE.match(start):
+        raise NcdbError(
+            f"{path} is a pickle or an archive. A pickle can run code, so it is never opened. "
+            "Save the vectors as text, for example with gensim's save_word2vec_format."
+        )
+    if start.startswith(_FASTTEXT_MODEL):
+        raise NcdbError(f"{path} is a fastText model. Give the .vec file that is published with it.")
+
+
+def _is_binary(path: Path, start: bytes) -> bool:
+    """The name alone cannot tell: the word2vec tool calls its text output .bin too."""
+    first, _, rest = start.partition(b"\n")
+    header = _HEADER.fullmatch(first.decode("latin-1"))
+    if not header or _count_final_numbers(rest.partition(b"\n")[0].decode("latin-1")) >= int(header[2]):
+        return False
+    return ending(path) == ".bin" or re.search(rb"[\x00-\x08]", rest) is not None
+
+
+def _count_final_numbers(line: str) -> int:
+    fields = _GAP.split(line.strip(" \t\r"))[:0:-1]
+    return next((count for count, field in enumerate(fields) if not _NUMBER.fullmatch(field)), len(fields))

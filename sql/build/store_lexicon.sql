@@ -1,0 +1,31 @@
+-- Reads new_synsets (synset, name, gloss, lemmas, hypernyms).
+delete from stored_synsets
+where lexicon = $lexicon;
+
+delete from stored_senses
+where lexicon = $lexicon;
+
+delete from stored_hypernyms
+where lexicon = $lexicon;
+
+insert into stored_synsets
+select
+    $lexicon as lexicon,
+    synset,
+    name,
+    gloss
+from new_synsets;
+
+insert into stored_senses
+select
+    $lexicon as lexicon,
+    nfc_normalize(unnest(list_distinct(lemmas))) as lemma,
+    synset
+from new_synsets;
+
+insert into stored_hypernyms
+select
+    $lexicon as lexicon,
+    synset,
+    unnest(hypernyms) as hypernym
+from new_synsets;

@@ -1,0 +1,10 @@
+-- Creates the set if need be, and makes it the latest.
+insert into stored_label_sets
+select
+    $label_set as label_set,
+    0 as min_frequency,
+    current_localtimestamp() as stored_at
+where not exists (select 1 from stored_label_sets where label_set = $label_set);
+
+update stored_label_sets set stored_at = current_localtimestamp()
+where label_set = $label_set;

@@ -7,6 +7,8 @@ import pytest
 from hypothesis import settings
 
 from ncdb.cli.main import main
+from ncdb.load.demo import demo_request
+from ncdb.load.pipeline import load
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
@@ -48,3 +50,11 @@ def cli(capsys):
         return Result(code, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def demo_db(tmp_path_factory):
+    """The bundled sample, loaded with the real BERT. Copy it before changing it."""
+    path = tmp_path_factory.mktemp("demo") / "demo.duckdb"
+    load(demo_request(path))
+    return path

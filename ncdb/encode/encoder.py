@@ -2,7 +2,7 @@
 
 import logging
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
 from itertools import islice
@@ -29,8 +29,9 @@ _GPU_BATCH_PIECES = 16_384
 
 
 class Encoder:
-    def __init__(self, reading: Reading, device: str = "auto") -> None:
+    def __init__(self, reading: Reading, device: str = "auto", n_threads: int | None = None) -> None:
         self.reading = reading
+        self._n_threads = n_threads
         self.device = choose_device("cpu" if device == "auto" and reading.precision == "int8" else device)
         model = _load_model(reading)
         self._cutter = PieceCutter(load_tokenizer(reading.model, reading.revision), _max_positions(model))
@@ -53,7 +54,7 @@ class Encoder:
         [vectors] = self.encode_chunks([passages])
         return vectors
 
-    def encode_chunks(self, chunks: Iterable[Sequence[Passage]]) -> Iterator[RoleVectors]:
+    def encode_chunks(self, chunks: Iterable[Sequence[Passage]]) -> Generator[RoleVectors, None, None]:
         """One result a chunk, in order. Later chunks are encoded while the caller handles earlier ones."""
         pending: deque[tuple[RoleVectors, list[Future[None]]]] = deque()
         with self._workers() as (workers, n_workers):
@@ -69,7 +70,7 @@ class Encoder:
         # A whole batch for each core beats sharing one: no core waits at the end of each operation.
         # On CUDA two threads take turns, so that one's transfers overlap the other's arithmetic.
         n_cores = torch.get_num_threads()
-        n_workers = {"cpu": n_cores, "cuda": 2}.get(self.device.type, 1)
+        n_workers = {"cpu": self._n_threads or n_cores, "cuda": 2}.get(self.device.type, 1)
         workers = ThreadPoolExecutor(n_workers, initializer=torch.set_num_threads, initargs=(1,))
         with threadpool_limits(1, user_api="blas"):
             try:
@@ -88,7 +89,9 @@ class Encoder:
             np.array(counts, np.int32).reshape(-1, n_roles),
             np.array([item.windowed for item in pieces], bool),
         )
-        batches = plan_batches([len(item.ids) for item in pieces], self.batch_pieces)
+        batches = plan_batches(
+            [len(item.ids) for item in pieces], self.batch_pieces, self._forward.max_padding
+        )
         return vectors, [workers.submit(self._fill, vectors.means, pieces, batch) for batch in batches]
 
     def _fill(self, means: NDArray[np.float32], pieces: list[Pieces], batch: list[int]) -> None:
@@ -125,11 +128,16 @@ class Encoder:
             return torch.stack(means, dim=1).unflatten(0, (len(batch), -1)).cpu().numpy()
 
 
-def plan_batches(lengths: Sequence[int], batch_pieces: int) -> list[list[int]]:
-    """Indices from the longest sentence to the shortest, in batches that fit even when padded."""
+def plan_batches(lengths: Sequence[int], batch_pieces: int, max_padding: float) -> list[list[int]]:
+    """Indices from the longest sentence to the shortest, in batches that fit even when padded.
+
+    `max_padding` is the largest share of a sentence's row that may be padding.
+    """
     batches: list[list[int]] = []
     for index in sorted(filter(lengths.__getitem__, range(len(lengths))), key=lambda index: -lengths[index]):
-        if batches and (len(batches[-1]) + 1) * lengths[batches[-1][0]] <= batch_pieces:
+        longest = lengths[batches[-1][0]] if batches else 0
+        fits = batches and (len(batches[-1]) + 1) * longest <= batch_pieces
+        if fits and lengths[index] >= (1 - max_padding) * longest:
             batches[-1].append(index)
         else:
             batches.append([index])

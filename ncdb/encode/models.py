@@ -38,6 +38,8 @@ def plan_reading(
     model: str = DEFAULT_MODEL, layers: tuple[int, int] | None = None, precision: str = "float32"
 ) -> Reading:
     """Look a model up by hub name or folder. `layers` defaults to all that it has."""
+    if Path(model).is_dir():
+        model = str(Path(model).resolve())
     with loading(model) as transformers:
         config = transformers.AutoConfig.from_pretrained(model, trust_remote_code=False)
         revision = _revision(model)
@@ -50,6 +52,14 @@ def plan_reading(
     tokenizer = load_tokenizer(model, revision)
     has_cls = tokenizer.cls_token_id in tokenizer("")["input_ids"]
     return Reading(model, revision, first, last, precision, config.hidden_size, has_cls)
+
+
+def require_revision(reading: Reading) -> None:
+    """On another machine, a folder of the same name may hold another model."""
+    if Path(reading.model).is_dir() and _revision(reading.model) != reading.revision:
+        raise NcdbError(
+            f"The files in {reading.model} differ between the machines. Copy the same model to each."
+        )
 
 
 def load_tokenizer(model: str, revision: str) -> Any:
@@ -69,6 +79,7 @@ def loading(model: str) -> Iterator[Any]:
 
     verbosity = transformers.logging.get_verbosity()
     transformers.logging.set_verbosity_error()
+    hook = transformers.logging.set_tqdm_hook(_no_bar_for_weights)
     try:
         yield transformers
     except NcdbError:
@@ -85,6 +96,12 @@ def loading(model: str) -> Iterator[Any]:
         ) from None
     finally:
         transformers.logging.set_verbosity(verbosity)
+        transformers.logging.set_tqdm_hook(hook)
+
+
+def _no_bar_for_weights(factory: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    """Downloads keep their progress bars, which come from the hub's client."""
+    return factory(*args, **{**kwargs, "disable": True})
 
 
 def _revision(model: str) -> str:

@@ -16,6 +16,8 @@ class _ReachedLastLayerError(Exception):
 
 
 class PaddedForward:
+    max_padding = 0.3
+
     def __init__(self, model: Any, last_layer: int, device: torch.device) -> None:
         self._model = model.to(device)
         self._device = device

@@ -30,8 +30,12 @@ class PieceCutter:
         self._backend.no_padding()
         # "[SEP]" in a sentence is text.
         self._backend.encode_special_tokens = True
-        self._special_ids = list(set(tokenizer.all_special_ids) - {tokenizer.unk_token_id})
-        self._unknown_id = tokenizer.unk_token_id
+        # XLM-R's vocabulary itself holds "<s>", so that is not enough: such pieces go in letter by letter.
+        self._spelled_out = {
+            self._backend.token_to_id(token): [self._backend.token_to_id(letter) for letter in token]
+            for token in set(tokenizer.all_special_tokens) - {tokenizer.unk_token}
+            if None not in map(self._backend.token_to_id, token)
+        }
         self._cls_id = tokenizer.cls_token_id
         self._bare_marker_id = self._backend.token_to_id("▁")
         self._limit = min(tokenizer.model_max_length, max_positions, MAX_PIECES)
@@ -50,6 +54,13 @@ class PieceCutter:
         # SentencePiece's lone word-start mark holds none of the word's letters, whatever its offsets say.
         roles[ids == self._bare_marker_id] = CONT
         roles[added] = np.where(ids[added] == self._cls_id, CLS, NO_ROLE)
+        if not self._spelled_out.keys().isdisjoint(ids[~added].tolist()):
+            parts = [
+                [piece] if is_added else self._spelled_out.get(piece, [piece])
+                for piece, is_added in zip(encoding.ids, added, strict=True)
+            ]
+            counts = list(map(len, parts))
+            ids, roles, added = np.concatenate(parts), roles.repeat(counts), added.repeat(counts)
         if len(ids) <= self._limit:
             return Pieces(ids, roles, windowed=False)
         kept = self._window(roles, added)

@@ -37,6 +37,8 @@ def has_unpadded_path(config: Any) -> bool:
 
 
 class UnpaddedForward:
+    max_padding = 1.0
+
     def __init__(self, model: Any, last_layer: int, precision: str) -> None:
         blocks, parts = _LAYOUTS[model.config.model_type]
         self._embed = model.embeddings

@@ -46,3 +46,11 @@ def insert_rows(connection: duckdb.DuckDBPyConnection, table_name: str, rows: An
     """Append an Arrow table or stream to a stored table, matching columns by name."""
     with registered(connection, new_rows=rows):
         connection.execute(f"insert into {table_name} by name select * from new_rows")
+
+
+def insert_records(
+    connection: duckdb.DuckDBPyConnection, table_name: str, records: list[dict[str, Any]]
+) -> None:
+    """Append Python rows, typed as the stored table is."""
+    schema = connection.table(table_name).limit(0).to_arrow_table().schema
+    insert_rows(connection, table_name, pa.Table.from_pylist(records, schema))

@@ -25,7 +25,9 @@ WRITE_PATIENCE_SECONDS = 20.0
 # The storage version lets DuckDB 1.4's shell open the file. A row group is held in memory until it is
 # full, and at the default size that is 380 MB of vectors for each thread.
 _WRITE_OPTIONS = "storage_version 'v1.4.0', row_group_size 8192"
-_WRITER_MEMORY_LIMIT = "1GB"
+# A fixed budget keeps memory flat however large the run; the threads are as many as it can feed.
+_WRITER_MEMORY_LIMIT = "800MB"
+_WRITER_THREADS = 4
 
 
 def connect(path: str | os.PathLike[str] = DEFAULT_PATH) -> duckdb.DuckDBPyConnection:
@@ -38,9 +40,9 @@ def connect_patiently(path: Path) -> duckdb.DuckDBPyConnection:
     return _open(path, write=False, patience=WRITE_PATIENCE_SECONDS)
 
 
-def open_for_writing(path: Path) -> duckdb.DuckDBPyConnection:
+def open_for_writing(path: Path, patience: float = WRITE_PATIENCE_SECONDS) -> duckdb.DuckDBPyConnection:
     create_if_missing(path)
-    return _open(path, write=True, patience=WRITE_PATIENCE_SECONDS)
+    return _open(path, write=True, patience=patience)
 
 
 @contextmanager
@@ -100,6 +102,7 @@ def _open(path: Path, *, write: bool, patience: float) -> duckdb.DuckDBPyConnect
         connection.execute("use warehouse")
         _check_format(connection, path)
         if write:
+            connection.execute(f"set threads = least(current_setting('threads'), {_WRITER_THREADS})")
             connection.execute(f"set memory_limit = '{_WRITER_MEMORY_LIMIT}'")
             connection.execute(f"set temp_directory = {quote_text(f'{path.absolute()}.tmp')}")
         else:

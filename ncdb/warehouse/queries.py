@@ -51,10 +51,8 @@ def run_query(
     _note_missing_data(connection, sql)
     for statement in statements:
         values = {name: _parameter_value(connection, name, parameters) for name in statement.named_parameters}
-        connection.execute(statement, values)
-    if duckdb.ExpectedResultType.QUERY_RESULT not in statements[-1].expected_result_type:
-        return None
-    return connection.to_arrow_reader(_ROWS_PER_BATCH)
+        result = connection.sql(statement, params=values)
+    return None if result is None else result.to_arrow_reader(_ROWS_PER_BATCH)
 
 
 def _parameter_value(

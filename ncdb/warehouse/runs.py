@@ -3,7 +3,7 @@
 import duckdb
 
 from ncdb.errors import NcdbError
-from ncdb.warehouse.sql import quote_name
+from ncdb.warehouse.sql import quote_name, show_other_columns
 
 
 def run_names(connection: duckdb.DuckDBPyConnection) -> list[str]:
@@ -39,23 +39,25 @@ def require_vectors(connection: duckdb.DuckDBPyConnection, run: str) -> None:
         )
 
 
-def tables_with(connection: duckdb.DuckDBPyConnection, *columns: str) -> list[str]:
-    """ncdb's own tables that have all of these columns."""
-    rows = connection.execute(
+def delete_rows_of(connection: duckdb.DuckDBPyConnection, **key: str) -> None:
+    """Delete the rows with these values from each of ncdb's tables that has all of these columns."""
+    tables = connection.execute(
         """
-        select table_name from duckdb_tables() inner join duckdb_columns() using (database_name, table_name)
+        select table_name from duckdb_columns()
         where database_name = current_database() and starts_with(table_name, 'stored_')
-        group by table_name having list_has_all(list(column_name), ?) order by table_name
+        group by table_name having list_has_all(list(column_name), ?)
         """,
-        [list(columns)],
+        [list(key)],
     ).fetchall()
-    return [name for (name,) in rows]
+    condition = " and ".join(f"{column} = ${column}" for column in key)
+    for (table,) in tables:
+        connection.execute(f"delete from {quote_name(table)} where {condition}", key)
 
 
 def remove_run(connection: duckdb.DuckDBPyConnection, run: str) -> None:
-    for table in tables_with(connection, "run"):
-        connection.execute(f"delete from {quote_name(table)} where run = ?", [run])
+    delete_rows_of(connection, run=run)
     _delete_unused_vectors(connection)
+    show_other_columns(connection)
 
 
 def drop_vectors(connection: duckdb.DuckDBPyConnection, run: str) -> None:

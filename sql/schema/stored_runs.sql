@@ -13,6 +13,8 @@ create table if not exists stored_runs (
     group_by varchar,
     -- A caveat to show with the results, such as that the sentences are model-written.
     note varchar,
+    -- What the scan of the corpus noticed, such as an option that would find more.
+    remarks varchar[] not null,
     -- JSON with sorted keys: equal text means the same run.
     signature varchar not null,
     ncdb_version varchar not null,

@@ -1,0 +1,58 @@
+"""List the warehouse's runs, or free disk space.
+
+ncdb runs
+ncdb runs --drop-vectors bert-base-uncased
+ncdb runs --remove bert-base-uncased
+"""
+
+import argparse
+import logging
+
+from ncdb.cli.options import add_db_option
+from ncdb.cli.output import add_output_options, write_result
+from ncdb.load import staging
+from ncdb.load.disk import describe_size
+from ncdb.warehouse import runs
+from ncdb.warehouse.compaction import compact
+from ncdb.warehouse.connection import connect, writing
+from ncdb.warehouse.sql import fetch_table
+
+log = logging.getLogger(__name__)
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    action = parser.add_mutually_exclusive_group()
+    action.add_argument("--remove", metavar="NAME", help="delete a run")
+    action.add_argument("--drop-vectors", metavar="NAME", help="delete a run's vectors and keep its results")
+    action.add_argument(
+        "--discard-unfinished", action="store_true", help="delete the work of interrupted loads"
+    )
+    action.add_argument("--compact", action="store_true", help="give the file's unused space back")
+    add_output_options(parser)
+    add_db_option(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    name = args.drop_vectors if args.remove is None else args.remove
+    with connect(args.db) as connection:
+        runs.select_run(connection, name)
+    size = args.db.stat().st_size
+    if name is not None:
+        with writing(args.db) as connection:
+            (runs.drop_vectors if args.remove is None else runs.remove_run)(connection, name)
+    if name is not None or args.compact:
+        compact(args.db)
+        log.info(
+            "%s went from %s to %s.", args.db, describe_size(size), describe_size(args.db.stat().st_size)
+        )
+    if args.discard_unfinished:
+        for path in staging.unfinished_loads(args.db):
+            staging.discard(path)
+    with connect(args.db) as connection:
+        write_result(fetch_table(connection, "runs"), args.format, args.out)
+    if unfinished := staging.unfinished_loads(args.db):
+        log.info(
+            "%d unfinished load(s), %s in all. Repeat a load's command to resume it, or use --discard-unfinished.",
+            len(unfinished),
+            describe_size(sum(path.stat().st_size for path in unfinished)),
+        )

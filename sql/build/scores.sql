@@ -1,0 +1,56 @@
+-- Token-level and type-level scores for some compounds, from their cosines and their samples' sums.
+insert into stored_scores by name
+with members as (
+    select
+        compound,
+        sequence,
+        unnest(sample_ids) as sample_id
+    from swept_sequences
+),
+
+token_level as (
+    select
+        members.sample_id,
+        estimates.first_layer,
+        estimates.last_layer,
+        estimates.pooling,
+        'token' as aggregation,
+        avg(columns('-'))
+    from with_composites('swept_cosines') as estimates
+    inner join members using (compound, sequence)
+    group by members.sample_id, estimates.first_layer, estimates.last_layer, estimates.pooling
+),
+
+pooled as (
+    select
+        sample_id,
+        pooling as pooled_by,
+        -- The sums are weighted by their pieces already.
+        unnest(span_cosines(list({ role: role, layer: layer, n_pieces: 1, vector: vector })), max_depth := 2)
+    from swept_sums
+    group by sample_id, pooled_by
+),
+
+type_cosines as (
+    select
+        * exclude (pooled_by),
+        'type' as aggregation
+    from pooled
+    where (pooling = 'sum') = (pooled_by = 'sum')
+),
+
+both_levels as (
+    select * from token_level
+    union all by name
+    select * from with_composites('type_cosines')
+)
+
+select
+    $run as run,
+    sweep_samples.* exclude (sample_id, sequences),
+    len(sweep_samples.sequences) as n_used,
+    both_levels.* exclude (sample_id)
+from both_levels
+inner join sweep_samples using (sample_id)
+where sweep_samples.resample = 0 or both_levels.pooling != 'concat'
+order by sweep_samples.resample, both_levels.first_layer, both_levels.last_layer;

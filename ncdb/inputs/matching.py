@@ -48,10 +48,8 @@ class Form(NamedTuple):
     head: Span
 
 
-class Match(NamedTuple):
-    start: int
-    modifier: Span
-    head: Span
+Match = tuple[Span, Span]
+"""Where the modifier and the head are in a sentence."""
 
 
 def find_sequence(
@@ -67,7 +65,7 @@ def find_sequence(
     """The compound's first occurrence in a text, if there is one."""
     text = clean(text)
     match = first_match(fold(text), _cached_forms(compound, matching), tokens if matching.lemmas else None)
-    return match and make_sequence(compound.name, text, match, matching, file, line, columns)
+    return make_sequence(compound.name, text, match, matching, file, line, columns) if match else None
 
 
 def clean(text: str) -> str:
@@ -111,11 +109,11 @@ def first_match(folded: str, forms: Iterable[Form], tokens: Tokens | None = None
     best = None
     for form in forms:
         match = _locate(folded, form)
-        if match and (best is None or match.start < best.start):
+        if match and (best is None or min(match) < min(best)):
             best = match
     if tokens and tokens.lemmas:
         match = _locate_lemmas(folded, forms, tokens)
-        if match and (best is None or match.start < best.start):
+        if match and (best is None or min(match) < min(best)):
             best = match
     return best
 
@@ -129,23 +127,23 @@ def make_sequence(
     line: int,
     columns: Mapping[str, str],
 ) -> Sequence:
+    modifier, head = match
     return Sequence(
-        compound, text, match.modifier, match.head, _passage(text, match, matching), file, line, columns
+        compound, text, modifier, head, _passage(text, modifier, head, matching), file, line, columns
     )
 
 
-def _passage(text: str, match: Match, matching: Matching) -> Passage:
-    (a, b), (c, d) = sorted([match.modifier, match.head])
-    if b < c and not matching.lowercase and "_" not in text[a:d]:
-        return Passage(text, match.modifier, match.head)
-    # A space keeps the tokenizer from making one piece of the modifier's end and the head's start.
-    inside = (part.replace("_", " ") for part in (text[a:b], text[b:c] or " ", text[c:d]))
-    parts = [text[:a], *inside, text[d:]]
+def _passage(text: str, modifier: Span, head: Span, matching: Matching) -> Passage:
+    (a, b), (c, d) = (modifier, head) if modifier < head else (head, modifier)
+    if b == c:
+        # A space keeps the tokenizer from making one piece of the modifier's end and the head's start.
+        text, c, d = f"{text[:b]} {text[b:]}", c + 1, d + 1
+    if "_" in text[a:d]:
+        text = text[:a] + text[a:d].replace("_", " ") + text[d:]
     if matching.lowercase:
-        parts = [part.lower() for part in parts]
-    a, b, c, d, _ = accumulate(map(len, parts))
-    modifier, head = ((a, b), (c, d)) if match.modifier < match.head else ((c, d), (a, b))
-    return Passage("".join(parts), modifier, head)
+        a, b, c, d = (len(text[:offset].lower()) for offset in (a, b, c, d))
+        text = text.lower()
+    return Passage(text, (a, b), (c, d)) if modifier < head else Passage(text, (c, d), (a, b))
 
 
 def _locate(folded: str, form: Form) -> Match | None:
@@ -166,11 +164,11 @@ def _locate(folded: str, form: Form) -> Match | None:
                 continue
             (a, b), (c, d) = form.modifier, form.head
             if end - start == len(form.text):
-                return Match(start, (start + a, start + b), (start + c, start + d))
+                return (start + a, start + b), (start + c, start + d)
             places = [
                 at for at in range(start, end) if not (folded[at].isspace() and folded[at + 1].isspace())
             ]
-            return Match(start, (places[a], places[b - 1] + 1), (places[c], places[d - 1] + 1))
+            return (places[a], places[b - 1] + 1), (places[c], places[d - 1] + 1)
     return None
 
 
@@ -194,6 +192,6 @@ def _locate_lemmas(folded: str, forms: Iterable[Form], tokens: Tokens) -> Match 
         # Inflection changes a word's end, so a closed compound's joint is as far in as in its lemma.
         return end if inside == len(lemmas[index]) else min(start + inside, end)
 
-    a, b, c, d = map(in_text, (*match.modifier, *match.head))
+    a, b, c, d = map(in_text, (*match[0], *match[1]))
     is_sound = a < b and c < d and (b <= c or d <= a)
-    return Match(in_text(match.start), (a, b), (c, d)) if is_sound else None
+    return ((a, b), (c, d)) if is_sound else None

@@ -1,7 +1,10 @@
 """Keeps each compound's first sentences, in a fixed order, while a corpus streams by."""
 
+import gc
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from hashlib import blake2b
@@ -13,19 +16,12 @@ from tqdm import tqdm
 
 from ncdb.errors import NcdbError
 from ncdb.inputs.corpus import Corpus
-from ncdb.inputs.matching import Match, Matching, make_sequence
+from ncdb.inputs.matching import Matching, make_sequence
 from ncdb.inputs.records import MIN_LENGTHS, Compound, Group, RatingSet, Sample, Sequence, sequence_id
+from ncdb.inputs.reservoir import Entry, Reservoir
 from ncdb.inputs.scanning import Remarks, Scanner
 from ncdb.inputs.tables import header_key
 from ncdb.inputs.text import list_some
-
-_Entry = tuple[int, str, Match, str, int, Mapping[str, str]]
-"""A sentence's rank in the fixed order, and its text, match, file, line and columns."""
-
-_Stratum = tuple[int, int | str]
-"""A compound, with a least length or a group's name."""
-
-_LAST_RANK = 1 << 128
 
 
 @dataclass(frozen=True)
@@ -35,60 +31,43 @@ class Sampling:
     max_sequences: int = 100
 
 
-class _Reservoir:
-    """The distinct sentences of lowest rank. Of equal sentences, the one that came first stays."""
-
-    __slots__ = ("bar", "entries", "size")
-
-    def __init__(self, size: int) -> None:
-        self.size, self.bar = size, _LAST_RANK
-        self.entries: dict[str, _Entry] = {}
-
-    def add(self, entry: _Entry) -> None:
-        if entry[0] < self.bar:
-            self.entries.setdefault(entry[1], entry)
-            if len(self.entries) > self.size * 5 // 4:
-                self.lowest()
-
-    def lowest(self) -> list[_Entry]:
-        kept = sorted(self.entries.values(), key=itemgetter(0))
-        if len(kept) > self.size:
-            del kept[self.size :]
-            self.entries, self.bar = {entry[1]: entry for entry in kept}, kept[-1][0]
-        return kept
-
-
-class _Reservoirs(dict[_Stratum, _Reservoir]):
-    size: int
-
-    def __missing__(self, stratum: _Stratum) -> _Reservoir:
-        self[stratum] = reservoir = _Reservoir(self.size)
-        return reservoir
-
-
 @dataclass
 class _Part:
-    """What some files hold."""
+    """What some files hold. A compound is known by its place in the list, with a group's name or ""."""
 
-    reservoirs: _Reservoirs
-    counts: Counter[int] = field(default_factory=Counter)
-    group_counts: Counter[tuple[int, str]] = field(default_factory=Counter)
+    reservoirs: dict[tuple[int, str], Reservoir] = field(default_factory=dict)
+    counts: dict[tuple[int, str], int] = field(default_factory=dict)
     remarks: Remarks = field(default_factory=Counter)
 
-    @classmethod
-    def empty(cls, sampling: Sampling) -> "_Part":
-        reservoirs = _Reservoirs()
-        reservoirs.size = sampling.max_sequences
-        return cls(reservoirs)
+    def add(self, key: tuple[int, str], entry: Entry, size: int) -> None:
+        if count := self.counts.get(key, 0):
+            reservoir = self.reservoirs[key]
+        else:
+            reservoir = self.reservoirs[key] = Reservoir(size)
+        self.counts[key] = count + 1
+        if entry[1] >= 0:
+            reservoir.add(entry)
+        elif not key[1]:
+            self.remarks["short", key[0]] += 1
 
     def merge(self, later: "_Part") -> None:
-        self.counts.update(later.counts)
-        self.group_counts.update(later.group_counts)
         self.remarks.update(later.remarks)
-        for stratum, reservoir in later.reservoirs.items():
-            if (mine := self.reservoirs.setdefault(stratum, reservoir)) is not reservoir:
-                for entry in reservoir.entries.values():
-                    mine.add(entry)
+        for key, reservoir in later.reservoirs.items():
+            self.counts[key] = self.counts.get(key, 0) + later.counts[key]
+            if (mine := self.reservoirs.setdefault(key, reservoir)) is not reservoir:
+                mine.merge(reservoir)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A sample is many small objects without cycles, and looking for cycles in it would take a third of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 _shared_scanner = lru_cache(maxsize=1)(Scanner)
@@ -113,33 +92,26 @@ class _FileSampler:
 
     def __call__(self, item: tuple[int, Path, str]) -> _Part:
         number, file, place = item
-        part, name = _Part.empty(self.sampling), str(file)
-        reservoirs, counts = part.reservoirs, part.counts
-        seed = f"{self.sampling.seed}\n".encode()
+        part, name, size = _Part(), str(file), self.sampling.max_sequences
+        seed = f"{self.sampling.seed}\n"
         is_hashed, group_by = self.sampling.order == "hash", self.corpus.group_by
         for position, (sentence, matches) in enumerate(self._scanner.scan(file, part.remarks)):
             text = sentence.text
             if is_hashed:
-                rank = int.from_bytes(blake2b(seed + text.encode(), digest_size=8).digest())
+                rank = int.from_bytes(blake2b((seed + text).encode(), digest_size=8).digest())
             else:
                 rank = number << 64 | position
-            n_tokens = len(text.split(maxsplit=MIN_LENGTHS[-1]))
+            length = bisect_right(MIN_LENGTHS, len(text.split(None, MIN_LENGTHS[-1]))) - 1
             group = group_by and (_cell(sentence.columns, group_by) or place)
             for index, match in matches:
-                counts[index] += 1
-                entry = (rank, text, match, name, sentence.line, sentence.columns)
-                for length in MIN_LENGTHS:
-                    if n_tokens >= length:
-                        reservoirs[index, length].add(entry)
+                source = (text, match, name, sentence.line, sentence.columns)
+                part.add((index, ""), (rank, length, *source), size)
                 if group:
-                    part.group_counts[index, group] += 1
-                    if n_tokens >= MIN_LENGTHS[0]:
-                        reservoirs[index, group].add(entry)
-                if n_tokens < MIN_LENGTHS[0]:
-                    part.remarks["short", index] += 1
+                    part.add((index, group), (rank, min(length, 0), *source), size)
         return part
 
 
+@_collector_paused()
 def sample_corpus(
     corpus: Corpus,
     compounds: Iterable[Compound],
@@ -154,40 +126,39 @@ def sample_corpus(
     files = sorted(corpus.files) if sampling.order == "hash" else corpus.files
     places = corpus.places()
     items = [(number, file, places.get(file, "")) for number, file in enumerate(files)]
-    whole = _Part.empty(sampling)
+    whole = _Part()
     parts = map_files(_FileSampler(corpus, compounds, matching, sampling), items)
     for part in tqdm(parts, "Scanning", len(items), unit="file", delay=2, leave=False, disable=None):
         whole.merge(part)
-    if corpus.group_by and whole.counts and not whole.group_counts:
+    if corpus.group_by and whole.counts and not any(group for _, group in whole.counts):
         raise NcdbError(
             f"--group-by {corpus.group_by}: no sentence with a compound has a value for it. "
             "Name a column or an attribute of the corpus, or file or folder."
         )
+    return _finish(whole, compounds, matching, tuple(_notes(whole, corpus, compounds, matching)))
 
-    entries: dict[int, dict[str, _Entry]] = defaultdict(dict)
-    for (index, _), reservoir in whole.reservoirs.items():
-        for entry in reservoir.lowest():
-            known = entries[index].get(entry[1])
-            if not known or (entry[0], *entry[3:5]) < (known[0], *known[3:5]):
-                entries[index][entry[1]] = entry
+
+def _finish(
+    whole: _Part, compounds: tuple[Compound, ...], matching: Matching, notes: tuple[str, ...]
+) -> Sample:
+    kept: list[dict[str, Entry]] = [{} for _ in compounds]
+    groups = []
+    for index, group in sorted(whole.reservoirs):
+        entries = whole.reservoirs[index, group].lowest()
+        for entry in entries:
+            kept[index].setdefault(entry[2], entry)
+        if group:
+            ids = tuple(sequence_id(entry[2]) for entry in entries)
+            groups.append(Group(compounds[index].name, group, whole.counts[index, group], ids))
     sequences = {
         compound.name: tuple(
             make_sequence(compound.name, text, match, matching, file, line, columns)
-            for _, text, match, file, line, columns in sorted(entries[index].values(), key=itemgetter(0))
+            for _, _, text, match, file, line, columns in sorted(found.values(), key=itemgetter(0))
         )
-        for index, compound in enumerate(compounds)
+        for compound, found in zip(compounds, kept, strict=True)
     }
-    groups = tuple(
-        Group(
-            compounds[index].name,
-            name,
-            count,
-            tuple(sequence_id(entry[1]) for entry in whole.reservoirs[index, name].lowest()),
-        )
-        for (index, name), count in sorted(whole.group_counts.items())
-    )
-    counts = {compound.name: whole.counts[index] for index, compound in enumerate(compounds)}
-    return Sample(sequences, counts, groups, tuple(_notes(whole, corpus, compounds, matching)))
+    counts = {compound.name: whole.counts.get((index, ""), 0) for index, compound in enumerate(compounds)}
+    return Sample(sequences, counts, tuple(groups), notes)
 
 
 def sample_rated(rating_set: RatingSet) -> Sample:
@@ -232,7 +203,9 @@ def _notes(
             f"{others.total():,} more sentence(s) have a compound with an underscore or hyphen: {names(others)}. "
             "--spellings matches those too."
         )
-    elif len(whole.counts) < len(compounds) and not (matching.plurals or matching.spellings):
+    elif any((index, "") not in whole.counts for index in range(len(compounds))) and not (
+        matching.plurals or matching.spellings
+    ):
         yield "Only the listed spelling of a compound was matched. --plurals and --spellings may find more."
     if short := remarks["short"]:
         yield f"Left out {short.total():,} sentence(s) of fewer than {MIN_LENGTHS[0]} tokens: {names(short)}."
@@ -241,5 +214,5 @@ def _notes(
             "Some of the corpus was not searched, since its file names or its compound column "
             "keep it for compounds that are not listed."
         )
-    if corpus.group_by and (count := whole.counts.total() - whole.group_counts.total()):
+    if corpus.group_by and (count := sum(-n if group else n for (_, group), n in whole.counts.items())):
         yield f"{count:,} occurrence(s) have no {corpus.group_by}, and are in no group."

@@ -16,7 +16,8 @@ from ncdb.errors import NcdbError
 MAX_LINE = 10_000_000
 """Characters in a line or a cell: about three long novels."""
 
-BLOCK_BYTES = 1 << 18
+BLOCK_BYTES = 1 << 16
+"""Small enough for the processor's cache. Larger blocks also fragment the heap."""
 
 _COMPRESSIONS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _UNREADABLE = {

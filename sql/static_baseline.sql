@@ -1,23 +1,49 @@
--- The cosines of static vectors beside each run's best setting, on every rating set and target.
--- The best setting is chosen on the ratings that it is scored on, and the rows may cover different compounds.
+-- The cosines of static vectors against every rating set. Beside each is the run's best setting for that
+-- target, on the compounds that the cosine covers. That setting was chosen on these ratings; the cosine was not.
+with winners as (select * from ranked_settings where run = selected_run() and place = 1),
+
+run_scored as (  -- noqa: ST03
+    select
+        struct_pack(static_scores.vector_set, static_scores.estimate, winners.rating_set, winners.target) as setting,
+        scores.compound as item,
+        scores.score
+    from winners
+    inner join scores
+        using (run, first_layer, last_layer, pooling, min_length, n_sequences, estimate, aggregation)
+    inner join rated_compounds using (rating_set, compound)
+    inner join static_scores using (compound, modifier, head)
+    where static_scores.score is not null
+),
+
+run_rated as (  -- noqa: ST03
+    select
+        struct_pack(rating_set, target) as judgement,
+        compound as item,
+        rating
+    from ratings
+    where sequence is null
+),
+
+of_run as (
+    select
+        unnest(setting),
+        selected_run() as run,
+        rho as run_rho,
+        n_items as run_n_compounds
+    from rank_correlations('run_scored', 'run_rated')
+    where setting.rating_set = judgement.rating_set and setting.target = judgement.target
+)
+
 select
+    vector_set,
     rating_set,
     target,
-    'static' as kind,
-    vector_set as source,
     estimate,
-    rho,
-    n_compounds
+    static_correlations.rho,
+    static_correlations.n_compounds,
+    of_run.run,
+    of_run.run_rho,
+    of_run.run_n_compounds
 from static_correlations
-union all
-select
-    rating_set,
-    target,
-    'best setting' as kind,
-    run as source,
-    estimate,
-    rho,
-    n_compounds
-from ranked_settings
-where place = 1
-order by rating_set asc, target asc, rho desc, source asc, estimate asc;
+left join of_run using (vector_set, rating_set, target, estimate)
+order by vector_set, rating_set, target, estimate;

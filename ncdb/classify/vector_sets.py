@@ -1,8 +1,9 @@
 """Stores static word vectors, and finds the stored sets."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 import duckdb
+import pyarrow as pa
 from tqdm import tqdm
 
 from ncdb.errors import NcdbError
@@ -17,15 +18,7 @@ def store_vectors(
     """Replace the set with the file's vectors: all, or those that could serve the words. Returns how many."""
     for table in ("stored_vector_sets", "stored_word_vectors"):
         connection.execute(f"delete from {table} where vector_set = ?", [name])
-    n_stored = 0
-    with tqdm(desc="Reading", total=file.n_announced, unit="word", disable=None, leave=False) as progress:
-        for batch in file.batches(bool if words is None else _spells_one_of(words)):
-            with registered(connection, batch=batch):
-                connection.execute(
-                    "insert into stored_word_vectors by name select ? as vector_set, * from batch", [name]
-                )
-            n_stored += len(batch)
-            progress.update(file.n_words - progress.n)
+    n_stored = _insert(connection, name, file, bool if words is None else _spells_one_of(words))
     if not n_stored:
         raise NcdbError(f"{file.path} has none of the needed words. Are these vectors for another language?")
     connection.execute(
@@ -63,6 +56,31 @@ def find_vector_set(
         [label_set],
     ).fetchall()
     return str(best)
+
+
+def _insert(
+    connection: duckdb.DuckDBPyConnection, name: str, file: VectorFile, is_wanted: Callable[[str], bool]
+) -> int:
+    """One streamed statement: a transaction keeps alive every Arrow table that was ever registered in it."""
+    failures: list[BaseException] = []
+
+    def batches() -> Iterator[pa.RecordBatch]:
+        try:
+            with tqdm(desc="Reading", total=file.n_announced, unit="word", disable=None, leave=False) as bar:
+                for batch in file.batches(is_wanted):
+                    bar.update(file.n_words - bar.n)
+                    yield batch
+        except (NcdbError, KeyboardInterrupt) as failure:
+            # Raised through DuckDB, it would arrive as the text of a traceback.
+            failures.append(failure)
+
+    with registered(connection, new_vectors=pa.RecordBatchReader.from_batches(file.schema, batches())):
+        [(n_stored,)] = connection.execute(
+            "insert into stored_word_vectors by name select ? as vector_set, * from new_vectors", [name]
+        ).fetchall()
+    if failures:
+        raise failures[0]
+    return int(n_stored)
 
 
 def _spells_one_of(words: Iterable[str]) -> Callable[[str], bool]:

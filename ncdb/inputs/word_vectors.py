@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import Any
 from unicodedata import normalize
 
 import numpy as np
@@ -18,7 +19,7 @@ from ncdb.inputs.text import BLOCK_BYTES, ending, open_bytes, read_lines, shorte
 log = logging.getLogger(__name__)
 
 MAX_DIMENSIONS = 16_384
-_BATCH_NUMBERS = 2_500_000
+_BATCH_NUMBERS = 600_000
 _HEADER = re.compile(r"\s*(\d{1,12})[ \t]+(\d{1,12})\s*")
 _NUMBER = re.compile(r"[-+]?((\d+([.,]\d*)?|\.\d+)(e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
 # Not str.split(), which also splits at the no-break spaces that some words hold.
@@ -59,18 +60,24 @@ class VectorFile:
         if self.dimensions > MAX_DIMENSIONS:
             raise NcdbError(f"{path}: {self.dimensions:,} dimensions; the limit is {MAX_DIMENSIONS:,}.")
 
-    def batches(self, is_wanted: Callable[[str], bool] = bool) -> Iterator[pa.Table]:
-        """Tables of `position`, `word` and `vector`. A word that comes twice keeps its first vector."""
+    @property
+    def schema(self) -> pa.Schema:
+        vector = pa.list_(pa.float32(), self.dimensions)
+        return pa.schema({"position": pa.int64(), "word": pa.string(), "vector": vector})
+
+    def batches(self, is_wanted: Callable[[str], bool] = bool) -> Iterator[pa.RecordBatch]:
+        """The wanted words, in the file's order. A word that comes twice keeps its first vector."""
         entries = self._distinct(is_wanted)
         position = 0
         while batch := list(islice(entries, _BATCH_NUMBERS // self.dimensions)):
             numbers = pa.array(self._parse(batch).ravel())
-            yield pa.table(
+            yield pa.record_batch(
                 {
                     "position": np.arange(position, position + len(batch)),
                     "word": [entry.word for entry in batch],
                     "vector": pa.FixedSizeListArray.from_arrays(numbers, self.dimensions),
-                }
+                },
+                self.schema,
             )
             position += len(batch)
 
@@ -149,7 +156,7 @@ class VectorFile:
             ) from None
 
     def _parse(self, batch: list[_Entry]) -> npt.NDArray[np.float32]:
-        numbers = [entry.numbers for entry in batch]
+        numbers: list[Any] = [entry.numbers for entry in batch]
         try:
             if self._is_binary:
                 matrix = np.array(numbers).view("<f4").reshape(len(batch), self.dimensions)

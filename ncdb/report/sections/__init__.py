@@ -4,4 +4,4 @@ Each is a module with a `TITLE` and `build(report)`, which returns the variables
 name. It returns None to be left out, or raises `MissingData` to name the command that would fill it.
 """
 
-SECTIONS = ("answer",)
+SECTIONS = ("answer", "static_vectors", "classifier")

@@ -1,19 +1,28 @@
 -- The paper's Table 2: the five best and the five worst settings for each target.
+-- The paper's own lines, measured on ENCOW, stand beside them.
+with lines as (
+    select
+        *,
+        if(side = 'best', place, 10 + place - max(place) over (partition by target)) as line
+    from extreme_settings
+    where run = selected_run() and rating_set = selected_rating_set()
+)
+
 select
-    ranked_settings.target,
-    case when ranked_settings.place <= 5 then 'best' else 'worst' end as side,
-    ranked_settings.rho,
-    ranked_settings.first_layer,
-    ranked_settings.last_layer,
-    ranked_settings.pooling,
-    min_length,
-    n_sequences,
-    ranked_settings.estimate,
-    ranked_settings.aggregation,
-    ranked_settings.n_compounds,
-    sample_sizes.underfilled
-from ranked_settings
-inner join sample_sizes using (run, min_length, n_sequences)
-where run = selected_run() and ranked_settings.rating_set = selected_rating_set()
-qualify ranked_settings.place <= 5 or ranked_settings.place > count(*) over (partition by ranked_settings.target) - 5
-order by ranked_settings.target, ranked_settings.place;
+    target,
+    lines.side,
+    lines.rho,
+    lines.first_layer,
+    lines.last_layer,
+    lines.pooling,
+    lines.min_length,
+    lines.n_sequences,
+    lines.estimate,
+    lines.aggregation,
+    lines.n_compounds,
+    lines.underfilled,
+    paper_extremes.paper_rho,
+    paper_extremes.paper_setting
+from lines
+left join paper_extremes using (target, line)
+order by target, line;

@@ -13,7 +13,7 @@ from ncdb.report.charts import to_svg
 from ncdb.report.signature import short_signature
 from ncdb.report.tables import Table
 from ncdb.report.templating import render
-from ncdb.warehouse.sql import run_sql
+from ncdb.warehouse.sql import read_sql
 
 Record = dict[str, Any]
 
@@ -41,7 +41,7 @@ class Report:
 
     @classmethod
     def of_selection(cls, connection: duckdb.DuckDBPyConnection) -> "Report":
-        runs = connection.execute("select * from runs where run = selected_run()").to_arrow_table()
+        runs = connection.sql("select * from runs where run = selected_run()").to_arrow_table()
         [(rating_set, correlated)] = connection.execute(
             """
             select selected_rating_set(), coalesce(list(distinct target), []) from correlations
@@ -56,7 +56,7 @@ class Report:
         values = self._with_selection(parameters)
         [statement] = self.connection.extract_statements(sql)
         named = {name: values[name] for name in statement.named_parameters}
-        return self.connection.execute(statement, named).to_arrow_table()
+        return self.connection.sql(sql, params=named).to_arrow_table()
 
     def records(self, sql: str, /, **parameters: object) -> list[Record]:
         return list(self.query(sql, **parameters).to_pylist())
@@ -65,7 +65,7 @@ class Report:
         """Run the file sql/NAME.sql, with the parameters also set as variables."""
         for variable, value in parameters.items():
             self.connection.execute(f"set variable {variable} = ?", [value])
-        rows = run_sql(self.connection, name, **self._with_selection(parameters)).to_arrow_table()
+        rows = self.query(read_sql(name), **parameters)
         for variable in parameters:
             self.connection.execute(f"reset variable {variable}")
         return rows

@@ -1,0 +1,70 @@
+"""Spearman's rho for many rows at once, for resampling. NaN stands for a missing or undefined value.
+
+The macro `rank_correlations` is the same statistic in SQL, and a test holds the two together.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+
+_CELLS_PER_BLOCK = 250_000
+
+
+def spearman(scores: Floats, ratings: Floats) -> tuple[Floats, Indices]:
+    """From [setting, item] and [target, item] to rho and the number of items, both as [target, setting]."""
+    rho = np.full((len(ratings), len(scores)), np.nan)
+    n_items = np.zeros(rho.shape, np.intp)
+    for targets, rated in by_coverage(ratings):
+        for settings, scored in by_coverage(scores):
+            both = rated & scored
+            n_items[np.ix_(targets, settings)] = both.sum()
+            rating_ranks = centred_ranks(ratings[targets][:, both])
+            for block in blocks(settings, len(both)):
+                score_ranks = centred_ranks(scores[block].compress(both, axis=1))
+                squares = np.outer(np.vecdot(rating_ranks, rating_ranks), np.vecdot(score_ranks, score_ranks))
+                rho[np.ix_(targets, block)] = correlation(rating_ranks @ score_ranks.T, squares)
+    return rho, n_items
+
+
+def centred_ranks(rows: Floats) -> NDArray[np.float64]:
+    """Each value's average rank in its row, doubled and centred: whole numbers, so that ties are exact."""
+    n_rows, width = rows.shape
+    order = rows.argsort(axis=1) + np.arange(n_rows)[:, None] * width
+    ascending = rows.take(order)
+    in_order = np.tile(np.arange(1.0 - width, width, 2), (n_rows, 1))
+    # Few rows have ties, and this is several times as fast as giving SciPy all of them.
+    if (tied := (ascending[:, 1:] == ascending[:, :-1]).any(axis=1)).any():
+        is_first = np.diff(ascending[tied], axis=1, prepend=-np.inf) != 0
+        sizes = np.diff(np.flatnonzero(is_first), append=is_first.size)
+        in_order[tied] = np.repeat(in_order[tied][is_first] + sizes - 1, sizes).reshape(-1, width)
+    ranks = np.empty(rows.size)
+    ranks[order] = in_order
+    return ranks.reshape(rows.shape)
+
+
+def correlation(products: Floats, squares: Floats) -> Floats:
+    """From the sum of products and the product of the two sums of squares; NaN if either is constant."""
+    return np.asarray(products / np.sqrt(np.where(squares > 0, squares, np.nan)))
+
+
+def by_coverage(rows: Floats) -> Iterator[tuple[Indices, Mask]]:
+    """Each group of rows that lack the same items, with the items that it has."""
+    present = ~np.isnan(rows)
+    groups = defaultdict(list)
+    for index, pattern in enumerate(np.packbits(present, axis=1)):
+        groups[pattern.tobytes()].append(index)
+    for indices in groups.values():
+        yield np.array(indices), present[indices[0]]
+
+
+def blocks(indices: Indices, width: int, cells: int = _CELLS_PER_BLOCK) -> Iterator[Indices]:
+    """The indices of rows this wide, so many at a time that memory stays bounded."""
+    step = max(1, cells // max(1, width))
+    return (indices[start : start + step] for start in range(0, len(indices), step))

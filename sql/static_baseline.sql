@@ -1,10 +1,13 @@
 -- The cosines of static vectors against every rating set. Beside each is the run's best setting for that
--- target, on the compounds that the cosine covers. That setting was chosen on these ratings; the cosine was not.
-with winners as (select * from ranked_settings where run = selected_run() and place = 1),
+-- target, on the compounds that the cosine covers. That setting was chosen on these same ratings.
+with winners as (
+    select * from ranked_settings
+    where run = selected_run() and place = 1
+),
 
 run_scored as (  -- noqa: ST03
     select
-        struct_pack(static_scores.vector_set, static_scores.estimate, winners.rating_set, winners.target) as setting,
+        struct_pack(static_scores.vector_set, static_scores.estimate, rating_set, winners.target) as setting,
         scores.compound as item,
         scores.score
     from winners
@@ -26,7 +29,7 @@ run_rated as (  -- noqa: ST03
 
 of_run as (
     select
-        unnest(setting),
+        setting.*,
         selected_run() as run,
         rho as run_rho,
         n_items as run_n_compounds

@@ -19,17 +19,18 @@ class HeadMajority:
     def fit(self, training: TrainingSet, seed: int) -> Fitted:
         heads, labels = training.examples.head_ids, training.is_noncompositional
         held = training.is_validation
-        without_held = _shares(heads[~held], labels[~held])
-        return Fitted(_shares(heads, labels), self.predict(without_held, training.examples[held]))
+        # The same for both, or an unseen head would fall on either side of the tuned threshold by chance.
+        overall = labels[~held].mean(keepdims=True)
+        without_held = _shares(heads[~held], labels[~held], overall)
+        return Fitted(_shares(heads, labels, overall), self.predict(without_held, training.examples[held]))
 
     def predict(self, weights: Weights, examples: Examples) -> Array:
         shares = dict(zip(weights["head_ids"].tolist(), weights["shares"].tolist(), strict=True))
         return np.array([shares.get(head, weights["overall"].item()) for head in examples.head_ids.tolist()])
 
 
-def _shares(heads: Array, labels: Array) -> Weights:
+def _shares(heads: Array, labels: Array, overall: Array) -> Weights:
     head_ids, index = np.unique(heads, return_inverse=True)
-    overall = labels.mean(keepdims=True)
     # One imagined compound of the overall share breaks ties, and trusts a head more the oftener it was seen.
     shares = (np.bincount(index, labels) + overall) / (np.bincount(index) + 1)
     return {"head_ids": head_ids, "shares": shares, "overall": overall}

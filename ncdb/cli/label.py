@@ -134,6 +134,10 @@ def _apply_floor(name: str | None, corpus: Corpus | None, args: argparse.Namespa
     counts = count_in_corpus(corpus, words) if corpus else None
     if args.frequencies:
         counts = read_frequencies(args.frequencies, args.encoding, words)
+    if counts and not any(counts.values()):
+        raise NcdbError(
+            f'No word of "{name}" is in {args.frequencies or "the corpus"}. Is it the right language?'
+        )
     floor = PAPER_FLOOR if args.min_frequency is None else args.min_frequency
     with writing(args.db) as connection:
         if counts:

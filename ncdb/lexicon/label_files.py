@@ -85,7 +85,10 @@ def read_verdicts(path: Path, encoding: str) -> tuple[list[Verdict], str | None]
             verdicts.append(Verdict(compound_name(row.text("compound")), label, row.line))
             label_sets |= {row.text("label_set")} - {""}
             if len(label_sets) > 1:
-                raise row.error("the sheet mixes label sets. Keep each in a file of its own.")
+                raise row.error(
+                    f"column label_set has both {' and '.join(map(shorten, sorted(label_sets)))}. "
+                    "Keep each set in a file of its own."
+                )
     if not verdicts:
         raise NcdbError(f'{path} has no verdict. Write c or nc in its column "verdict", and save it.')
     return verdicts, next(iter(label_sets), None)

@@ -39,9 +39,15 @@ delete from stored_labels
 where label_set = $label_set and origin = 'rule';
 
 insert into stored_labels by name
-with own as (select * from stored_label_senses where label_set = $label_set and role = 'compound'),
+with own as (
+    select * from stored_label_senses
+    where label_set = $label_set and role = 'compound'
+),
 
-heads as (select * from stored_label_senses where label_set = $label_set and role = 'head'),
+heads as (
+    select * from stored_label_senses
+    where label_set = $label_set and role = 'head'
+),
 
 below_head as (
     select own.compound

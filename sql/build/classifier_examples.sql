@@ -1,4 +1,4 @@
-with usable as (
+with usable as (  -- noqa: ST03
     select
         compound,
         modifier,

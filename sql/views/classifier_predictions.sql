@@ -4,4 +4,4 @@ from stored_classifier_predictions
 inner join stored_classifier_splits using (label_set, vector_set, split, seed, compound);
 
 comment on view classifier_predictions is
-'One row per model, split, seed and validation or test compound: the probability that it is non-compositional.';
+'One row per model, split, seed and held-out compound: its probability of being non-compositional.';

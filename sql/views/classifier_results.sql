@@ -27,7 +27,8 @@ select
     f1_score(not answer, not truth) as f1_compositional,
     avg((answer = truth)::int) as accuracy,
     -- Mann and Whitney's U, as a share of all pairs of one compound from each class.
-    (avg(average_rank) filter (where truth) - (sum(truth::int) + 1) / 2) / nullif(sum((not truth)::int), 0) as auc,
+    (avg(average_rank) filter (where truth) - (sum(truth::int) + 1) / 2)
+    / nullif(sum((not truth)::int), 0) as auc,
     threshold,
     f1_score(tuned_answer, truth) as tuned_f1_noncompositional,
     f1_score(not tuned_answer, not truth) as tuned_f1_compositional,

@@ -25,4 +25,5 @@ order by
     ], model) nulls last,
     model;
 
-comment on view classifier_summary is 'One row per model and split: mean and standard deviation over the seeds.';
+comment on view classifier_summary is
+'One row per model and split: mean and standard deviation over the seeds.';

@@ -1,5 +1,5 @@
 create or replace view classifier_thresholds as
-with validation_parts as (
+with validation_parts as (  -- noqa: ST03
     select
         struct_pack(label_set, vector_set, model, split, seed) as trial,
         probability,
@@ -9,8 +9,9 @@ with validation_parts as (
 )
 
 select
-    unnest(trial),
+    trial.*,
     threshold
 from best_thresholds('validation_parts');
 
-comment on view classifier_thresholds is 'One row per model, split and seed: the validation part''s best threshold.';
+comment on view classifier_thresholds is
+'One row per model, split and seed: the validation part''s best threshold.';

@@ -31,4 +31,5 @@ select
 from counted
 inner join stored_label_sets as sets using (label_set);
 
-comment on view labels is 'One row per compound of a label set: its label, status and where the label came from.';
+comment on view labels is
+'One row per compound of a label set: its label, status and where the label came from.';

@@ -1,5 +1,5 @@
 create or replace view static_correlations as
-with static_scored as (
+with static_scored as (  -- noqa: ST03
     select
         { 'vector_set': vector_set, 'estimate': estimate } as setting,
         [compound, modifier, head] as item,
@@ -7,7 +7,7 @@ with static_scored as (
     from static_scores
 ),
 
-static_rated as (
+static_rated as (  -- noqa: ST03
     select
         { 'rating_set': rating_set, 'target': ratings.target } as judgement,
         [compound, rated_compounds.modifier, rated_compounds.head] as item,
@@ -18,10 +18,11 @@ static_rated as (
 )
 
 select
-    unnest(setting),
-    unnest(judgement),
+    setting.*,
+    judgement.*,
     rho,
     n_items as n_compounds
 from rank_correlations('static_scored', 'static_rated');
 
-comment on view static_correlations is 'One row per vector set, cosine, rating set and target: Spearman''s rho.';
+comment on view static_correlations is
+'One row per vector set, cosine, rating set and target: Spearman''s rho.';

@@ -22,4 +22,5 @@ select
     ]) as score
 from composed;
 
-comment on view static_scores is 'One row per vector set, compound and cosine; NULL where a vector is missing.';
+comment on view static_scores is
+'One row per vector set, compound and cosine; NULL where a vector is missing.';

@@ -40,7 +40,8 @@ class Grid:
         self.run = run
         self.compounds = self._column("select distinct compound from stored_sequences where run = $run")
         self._estimates = self._column(
-            "with one as (from stored_scores where run = $run limit 1) select estimate from by_estimate('one')"
+            "with one as (from stored_scores where run = $run limit 1) "
+            "select estimate from by_estimate('one')"
         )
         # A reading is a setting but for its estimate: one row of `stored_scores` for each compound.
         self._readings = fetch_table(connection, "build/grid_readings", run=run)

@@ -76,7 +76,7 @@ class _Evaluation:
             )
 
     def store_subset_correlations(self) -> None:
-        query = "select subset, list(compound) from analysis_subsets where run = ? group by subset order by subset"
+        query = "select subset, list(compound) from analysis_subsets where run = ? group by all order by 1"
         subsets = {
             subset: np.isin(self._grid.compounds, compounds)
             for subset, compounds in self._connection.execute(query, [self._key["run"]]).fetchall()

@@ -9,6 +9,7 @@ from importlib import import_module
 
 import duckdb
 
+from ncdb.cli.interrupts import plain_interrupts
 from ncdb.errors import NcdbError
 
 COMMANDS = {
@@ -19,6 +20,7 @@ COMMANDS = {
     "query": "run SQL on the warehouse",
     "shell": "open an SQL prompt with the vector functions",
     "report": "write the HTML report",
+    "compare": "test whether two settings or runs differ by more than noise",
     "runs": "list runs, remove one, or drop its vectors",
     "ratings": "score the stored runs against another set of ratings",
     "properties": "store the heads' frequency, productivity and ambiguity",
@@ -61,20 +63,30 @@ def main(argv: Sequence[str] | None = None) -> int:
     log.handlers = [logging.StreamHandler(sys.stderr)]
     log.setLevel(logging.INFO)
     try:
-        args = build_parser(arguments[:1]).parse_args(arguments)
-        args.command(args)
-        sys.stdout.flush()
-    except (KeyboardInterrupt, duckdb.InterruptException):
+        with plain_interrupts():
+            _require_unicode(arguments)
+            args = build_parser(arguments[:1]).parse_args(arguments)
+            args.command(args)
+            sys.stdout.flush()
+    except KeyboardInterrupt:
         log.error("Interrupted.")
         return 130
     except BrokenPipeError:
         # The reader, such as `head`, has seen enough; keep Python's last flush from complaining.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
-    except (NcdbError, duckdb.IOException, duckdb.OutOfMemoryException) as error:
+    except (NcdbError, duckdb.Error) as error:
         log.error("ncdb: %s", error)
         return 1
     except OSError as error:
         log.error("ncdb: %s", f"{error.filename}: {error.strerror}." if error.filename else error)
         return 1
     return 0
+
+
+def _require_unicode(arguments: Sequence[str]) -> None:
+    for argument in arguments:
+        try:
+            argument.encode()
+        except UnicodeEncodeError:
+            raise NcdbError(f"The argument {argument!r} is not valid UTF-8. Check the terminal's encoding.") from None

@@ -9,6 +9,7 @@ import pyarrow as pa
 from markupsafe import Markup
 from matplotlib.figure import Figure
 
+from ncdb.analysis.comparison import correlated_targets
 from ncdb.report.charts import to_svg
 from ncdb.report.signature import short_signature
 from ncdb.report.tables import Table
@@ -16,8 +17,6 @@ from ncdb.report.templating import render
 from ncdb.warehouse.sql import read_sql
 
 Record = dict[str, Any]
-
-TARGETS = ("compound", "head", "modifier")
 
 
 class MissingData(Exception):
@@ -42,13 +41,8 @@ class Report:
     @classmethod
     def of_selection(cls, connection: duckdb.DuckDBPyConnection) -> "Report":
         runs = connection.sql("select * from runs where run = selected_run()").to_arrow_table()
-        [(rating_set, correlated)] = connection.execute(
-            """
-            select selected_rating_set(), coalesce(list(distinct target), []) from correlations
-            where run = selected_run() and rating_set = selected_rating_set() and rho is not null
-            """
-        ).fetchall()
-        targets = [target for target in TARGETS if target in correlated]
+        [(run, rating_set)] = connection.execute("select selected_run(), selected_rating_set()").fetchall()
+        targets = correlated_targets(connection, run, rating_set)
         return cls(connection, next(iter(runs.to_pylist()), None), rating_set, targets)
 
     def query(self, sql: str, /, **parameters: object) -> pa.Table:
@@ -106,6 +100,13 @@ class Report:
     def chart(self, figure: Figure, caption: str, names: Mapping[str, str] | None = None) -> Markup:
         """An inline chart. `names` gives a tooltip to each mark that has one of its keys as its URL."""
         return render("chart.html", svg=to_svg(figure, caption, names or {}), caption=caption)
+
+    def require_correlations(self) -> None:
+        if not self.targets:
+            raise MissingData(
+                "This needs ratings of whole compounds, and this run has none that it can be correlated with.",
+                "ncdb ratings FILE",
+            )
 
     @property
     def provenance(self) -> dict[str, str]:

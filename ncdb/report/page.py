@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from ncdb.report.charts import chart_style
 from ncdb.report.context import MissingData, Report
-from ncdb.report.sections import SECTIONS
+from ncdb.report.sections import RUN_SECTIONS, SECTIONS
 from ncdb.report.tables import FOLDER, Table
 from ncdb.report.templating import render
 
@@ -26,8 +26,9 @@ def write_report(connection: duckdb.DuckDBPyConnection, out: Path) -> Path:
     """Write OUT/index.html and OUT/tables/ for the selected run and rating set, and return the page."""
     (out / FOLDER).mkdir(parents=True, exist_ok=True)
     report = Report.of_selection(connection)
+    names = ["answer", *(RUN_SECTIONS if report.run else ()), *SECTIONS]
     with chart_style():
-        sections = [section for name in SECTIONS if (section := _build_section(name, report))]
+        sections = [section for name in names if (section := _build_section(name, report))]
     html = render("page.html", report=report, sections=sections, version=version("ncdb"))
     _write_tables(report.tables, out / FOLDER)
     page = out / "index.html"

@@ -15,6 +15,7 @@ from ncdb.report.templating import render
 FOLDER = "tables"
 # A larger file is linked, which keeps the page small.
 _MAX_EMBEDDED_CHARACTERS = 300_000
+_MAX_SHOWN_ROWS = 10_000
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,10 @@ class Table:
     @cached_property
     def records(self) -> list[dict[str, Any]]:
         return list(self.rows.to_pylist())
+
+    @property
+    def shown(self) -> list[dict[str, Any]]:
+        return self.records[:_MAX_SHOWN_ROWS]
 
     @cached_property
     def numeric(self) -> set[str]:

@@ -24,7 +24,7 @@ _LATEX = str.maketrans(
 )
 
 
-def show(value: Any, column: str = "") -> str:
+def show(value: Any, column: str = "", digits: int = 3) -> str:
     """A value as people read it. Columns whose names start with `p_` hold p-values."""
     if value is None:
         return "–"
@@ -35,7 +35,7 @@ def show(value: Any, column: str = "") -> str:
     if isinstance(value, float):
         if column.startswith("p_") and value < 0.001:
             return "< 0.001"
-        return (f"{value:z,.0f}" if abs(value) >= 1000 else f"{value:z.3f}").replace("-", "−")
+        return (f"{value:z,.0f}" if abs(value) >= 1000 else f"{value:z.{digits}f}").replace("-", "−")
     return f"{value:,}" if isinstance(value, int) else str(value)
 
 

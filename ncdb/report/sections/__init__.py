@@ -4,4 +4,17 @@ Each is a module with a `TITLE` and `build(report)`, which returns the variables
 name. It returns None to be left out, or raises `MissingData` to name the command that would fill it.
 """
 
-SECTIONS = ("answer", "static_vectors", "classifier")
+RUN_SECTIONS = (
+    "sentences",
+    "layers",
+    "ablation",
+    "settings",
+    "bands",
+    "checks",
+    "runs",
+    "groups",
+    "compounds",
+)
+"""After the answer, if there is a run."""
+
+SECTIONS: tuple[str, ...] = ("static_vectors", "classifier")

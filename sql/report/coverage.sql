@@ -1,0 +1,15 @@
+-- How much of its list a run found.
+select
+    count(*) as n_listed,
+    count(*) filter (where compounds.n_sequences > 0) as n_found,
+    count(*) filter (where compounds.n_sequences >= stored_runs.max_sequences) as n_filled,
+    sum(compounds.n_sequences) as n_sequences,
+    sum(compounds.n_windowed) as n_windowed,
+    list(compounds.compound order by compounds.compound) filter (where compounds.n_sequences = 0) as not_found,
+    (
+        select max(rated.n_sentences) from sentence_correlations as rated
+        where rated.run = $run and rated.rating_set = $rating_set and rated.rho is not null
+    ) as n_rated_sentences
+from compounds
+inner join stored_runs using (run)
+where run = $run;

@@ -33,7 +33,6 @@ def run(args: argparse.Namespace) -> None:
     load = ["ncdb", "load", "--ratings", str(prepared.ratings), "--corpus", str(prepared.sentences)]
     print(en280.CREDITS)
     print(f"{prepared.ratings}: {len(counts)} compounds")
-    print(
-        f"{prepared.sentences}: {sum(counts):,} sentences, 10 or more for {sum(n >= 10 for n in counts)} compounds"
-    )
+    n_covered = sum(count >= 10 for count in counts)
+    print(f"{prepared.sentences}: {sum(counts):,} sentences, 10 or more for {n_covered} compounds")
     print(f"\nNext: {shlex.join(load)} --max-sequences 10")

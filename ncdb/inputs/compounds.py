@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from os.path import commonprefix
+from itertools import takewhile
 
 from ncdb.errors import NcdbError
 from ncdb.inputs.dialects import unquote
@@ -80,10 +80,8 @@ def word_spans(compound: Compound) -> tuple[Span, Span]:
         else None
     )
     if not spans:
-        raise NcdbError(
-            f"{shorten(compound.name)} is not made of {shorten(compound.modifier)} and {shorten(compound.head)}. "
-            "Correct the modifier or the head."
-        )
+        words = f"{shorten(compound.modifier)} and {shorten(compound.head)}"
+        raise NcdbError(f"{shorten(compound.name)} is not made of {words}. Correct the modifier or the head.")
     return spans
 
 
@@ -126,7 +124,8 @@ def _among_words(name: str, modifier: str, head: str) -> tuple[Span, Span] | Non
 
     def likeness(span: Span, word: str) -> float:
         found = name[slice(*span)].replace("-", " ")
-        return len(commonprefix([found, word.replace("-", " ")])) / max(len(found), len(word))
+        pairs = zip(found, word.replace("-", " "), strict=False)
+        return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs))) / max(len(found), len(word))
 
     def likeliest(word: str) -> list[Span]:
         runs = [(start, end) for start, _ in words for _, end in words if start < end]
@@ -146,12 +145,9 @@ def _within_word(name: str, modifier: str, head: str) -> tuple[Span, Span] | Non
     size = len(name)
     if (joint := name.rfind(head)) > 0:
         return (0, len(name[:joint].rstrip(" -"))), (joint, size)
-    if name.startswith(head) and 0 < len(rest := name[len(head) :].lstrip(" -")) and rest[0] == modifier[0]:
-        return (size - len(rest), size), (0, len(head))
-    if (
-        name.startswith(modifier)
-        and 0 < len(rest := name[len(modifier) :].lstrip(" -"))
-        and rest[0] == head[0]
-    ):
+    if name.startswith(head) and (rest := name[len(head) :].lstrip(" -")):
+        is_modifier = rest[0] == modifier[0] or name.endswith(modifier)
+        return ((size - len(rest), size), (0, len(head))) if is_modifier else None
+    if name.startswith(modifier) and (rest := name[len(modifier) :].lstrip(" -")).startswith(head[0]):
         return (0, len(modifier)), (size - len(rest), size)
     return None

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ncdb.errors import NcdbError
 from ncdb.inputs.records import Sentence, Tokens
-from ncdb.inputs.text import MAX_LINE, read_lines
+from ncdb.inputs.text import MAX_LINE, read_lines, too_long
 
 
 def read_conllu(path: Path, encoding: str) -> Iterator[Sentence]:
@@ -27,14 +27,11 @@ def read_conllu(path: Path, encoding: str) -> Iterator[Sentence]:
             first, size = first or number, size + len(line)
             if len(rows[-1]) < 10:
                 raise NcdbError(
-                    f"{path}, line {number}: CoNLL-U has 10 columns with tabs between them, not {len(rows[-1])}. "
+                    f"{path}, line {number}: CoNLL-U has 10 tab-separated columns, not {len(rows[-1])}. "
                     "Correct the line, or name another --corpus-format."
                 )
             if size > MAX_LINE:
-                raise NcdbError(
-                    f"{path}, line {first}: the sentence is longer than the limit of {MAX_LINE:,} characters. "
-                    "End each sentence with an empty line."
-                )
+                raise too_long(path, first, "the sentence", "End each sentence with an empty line.")
         elif rows:
             text = comments.pop("text", "")
             document |= {

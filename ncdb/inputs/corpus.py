@@ -5,8 +5,8 @@ import hashlib
 import logging
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, replace
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -72,8 +72,12 @@ class Corpus:
             )
 
         table = read()
-        if "text" in table.columns or not table.headers:
-            return table
+        first = list(islice(table.rows, _N_TELLING if "text" in table.columns else 0))
+        texts = [text for row in first if (text := row.text("text"))]
+        # A "target" column, say, may hold labels.
+        is_text = self.text_column or not texts or any(len(text) > 20 or " " in text for text in texts)
+        if ("text" in table.columns and is_text) or not table.headers:
+            return replace(table, rows=chain(first, table.rows))
         if number := _unheaded_text_column(read(has_header=False)):
             return read(has_header=False, text=str(number))
         raise table.lacks("the text", "Name it with --text-column, by its number if there is no header.")
@@ -104,12 +108,12 @@ class Corpus:
 
     def is_named_for_its_text(self, file: Path) -> bool:
         """Whether the name is in most of the first sentences, as with flea_market.txt."""
-        if self.format_of(file) in ("prose", "per-compound"):
+        if self.format in ("lines", "per-compound") or self.format_of(file) == "prose":
             return self.format == "per-compound"
         return names_most(file, [sentence.text for sentence in islice(self.sentences(file), _N_TELLING)])
 
     def places(self) -> dict[Path, str]:
-        """Each file's group, if grouping by file or folder: the shortest name that tells it from the others."""
+        """Each file's group, if grouping by file or folder: its path below where the files part."""
         if self.group_by not in ("file", "folder"):
             return {}
         places = {
@@ -178,7 +182,7 @@ def find_corpus(paths: Sequence[str | Path], **options: Any) -> Corpus:
             files.setdefault(file.resolve(), Path(os.path.abspath(file)))  # noqa: PTH100
     if not files:
         raise NcdbError(
-            f"{', '.join(map(str, paths))}: no corpus files. If their ending is unusual, name the --corpus-format."
+            f"{', '.join(map(str, paths))}: no corpus files. For unusual endings, add --corpus-format."
         )
     return Corpus(tuple(files.values()), **options)
 

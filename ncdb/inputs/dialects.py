@@ -8,7 +8,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from ncdb.errors import NcdbError
-from ncdb.inputs.text import MAX_LINE
+from ncdb.inputs.text import MAX_LINE, too_long
 
 Record = tuple[int, list[str]]
 """The line on which a row starts, and its cells."""
@@ -53,14 +53,11 @@ class Dialect:
             try:
                 yield number, next(reader)
             except csv.Error as error:
+                advice = "Close the quote, and write each quote inside such a cell twice."
                 if "limit" in str(error):
-                    problem = f"a cell is longer than the limit of {MAX_LINE:,} characters"
-                else:
-                    problem = f"a cell opens with {self.quote} and does not end with one"
-                raise NcdbError(
-                    f"{path}, line {number}: {problem}. "
-                    "Close the quote, and write each quote inside such a cell twice."
-                ) from error
+                    raise too_long(path, number, "a quoted cell", advice) from error
+                problem = f"a cell opens with {self.quote} and does not end with one"
+                raise NcdbError(f"{path}, line {number}: {problem}. {advice}") from error
 
     def _tab_records(self, path: Path, lines: Iterator[tuple[int, str]]) -> Iterator[Record]:
         """Most TSV has no quoting, so that a quote is part of the sentence; R, pandas and Excel do quote."""

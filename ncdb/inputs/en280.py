@@ -11,7 +11,7 @@ from ncdb.errors import NcdbError
 from ncdb.inputs.corpus import find_corpus
 from ncdb.inputs.download import Source, fetch, write_whole
 from ncdb.inputs.ratings import read_ratings
-from ncdb.inputs.records import Compound
+from ncdb.inputs.records import Compound, Target
 from ncdb.inputs.sampling import Sampling, sample_corpus
 from ncdb.inputs.tables import read_table
 from ncdb.inputs.text import open_bytes
@@ -94,7 +94,7 @@ _SUBSETS = {
     "compounds90.txt": "cordeiro90",
     "compounds_ext.txt": "cordeiro100",
 }
-_TARGETS = ("modifier", "head", "compound")
+_TARGETS: tuple[Target, ...] = ("modifier", "head", "compound")
 
 
 @dataclass(frozen=True)
@@ -125,7 +125,8 @@ def prepare(out: Path, mirror: str = ADDRESS) -> Prepared:
 
 
 def _ratings(files: list[Path]) -> tuple[list[Compound], str]:
-    compounds, rows = [], []
+    compounds: list[Compound] = []
+    rows = []
     for file in files:
         rating_set = read_ratings([file])
         judged = {(rating.compound, rating.target): rating for rating in rating_set.ratings}

@@ -78,13 +78,19 @@ def read_ratings(
     encoding: str = "utf-8",
     name: str | None = None,
     matching: Matching = Matching(),
+    has_corpus: bool = False,
 ) -> RatingSet:
-    """Combine files into one set. `columns` has the user's own header for some of the `ROLES`."""
+    """Combine files into one set.
+
+    `columns` has the user's own header for some of the `ROLES`. `has_corpus` says that the sentences are to
+    come from elsewhere, so that one sentence beside each compound is only an example.
+    """
     paths = list(dict.fromkeys(map(Path, paths)))
     by_compound: dict[str, list[_Entry]] = defaultdict(list)
-    entries = [
-        entry for path in paths for entry in _read_file(path, columns, encoding, matching, len(paths) > 1)
-    ]
+    entries = []
+    for path in paths:
+        rows = _read_rows(path, columns, encoding, is_one_of_many=len(paths) > 1)
+        entries += _entries(rows, matching, is_text_chosen="text" in columns, has_corpus=has_corpus)
     for entry in entries:
         by_compound[fold(entry.name)].append(entry)
 
@@ -114,25 +120,17 @@ def _set_name(path: Path) -> str:
     return (stem.lower() in _GENERIC_STEMS and path.resolve().parent.name) or stem
 
 
-def _read_file(
-    path: Path, columns: Mapping[str, str], encoding: str, matching: Matching, is_one_of_many: bool
-) -> list[_Entry]:
-    rows = _read_rows(path, columns, encoding, is_one_of_many)
+def _entries(rows: list[Row], matching: Matching, *, is_text_chosen: bool, has_corpus: bool) -> list[_Entry]:
     names = [compound_name(row.text("compound")) or _compound(row, matching).name for row in rows]
-    if not rows:
-        raise NcdbError(f"{path} lists no compounds.")
     found = rows[0].columns
-    # Without an id or a repeat, a sentence beside each compound is only an example.
-    has_ids = any(header_key(header) in _ID_HEADERS for header in rows[0].cells)
-    is_per_sentence = "text" in found and ("text" in columns or has_ids or len(set(names)) < len(names))
+    has_ids = not has_corpus and any(header_key(header) in _ID_HEADERS for header in rows[0].cells)
+    is_per_sentence = "text" in found and (is_text_chosen or has_ids or len(set(names)) < len(names))
     entries = []
     for row, name in zip(rows, names, strict=True):
         if "text" in found and not is_per_sentence:
             row = replace(row, columns={role: header for role, header in found.items() if role != "text"})
         if is_per_sentence and not row.text("text"):
-            raise row.error(
-                f"the sentence in column {shorten(found['text'])} is missing. Fill it in, or remove the row."
-            )
+            raise row.error("the sentence is missing. Fill it in, or remove the row.")
         values = {
             target: (rating, row.number(f"{target}_std"))
             for target in _TARGETS
@@ -153,11 +151,14 @@ def _read_rows(path: Path, columns: Mapping[str, str], encoding: str, is_one_of_
         if set(columns) <= set(table.columns):
             columns = {}
     table = read_table(path, ROLES, columns=columns, encoding=encoding)
-    if not table.columns and len(table.headers) == 1:
+    is_list = table.headers and all(header.startswith("column_") for header in table.headers[1:])
+    if is_list and not table.columns:
         table = read_table(path, ROLES, columns={"compound": "1"}, encoding=encoding)
     if "compound" not in table.columns and not {"modifier", "head"} <= set(table.columns):
         raise table.lacks("the compound", "Name it with --column compound=NAME, and likewise the ratings.")
-    rows = [row for row in table.rows if not next(iter(row.cells.values()), "").startswith("#")]
+    rows = [row for row in table.rows if not _is_comment(row)]
+    if not rows:
+        raise NcdbError(f"{path} lists no compounds.")
 
     found = dict(table.columns)
     for word in ("modifier", "head"):
@@ -167,11 +168,16 @@ def _read_rows(path: Path, columns: Mapping[str, str], encoding: str, is_one_of_
         unused = [shorten(h) for h in table.headers if h not in found.values() and _is_numeric(rows, h)]
         if unused:
             log.warning(
-                "%s: read as a list without ratings. If one of %s holds them, add --column compound_rating=NAME.",
+                "%s: read as a list without ratings. For one of %s, add --column compound_rating=NAME.",
                 path,
                 list_some(unused, 20),
             )
     return [replace(row, columns=found) for row in rows]
+
+
+def _is_comment(row: Row) -> bool:
+    first, *others = [cell for cell in row.cells.values() if cell] or ["# "]
+    return first.startswith("# ") or (first.startswith("#") and not others)
 
 
 def _is_numeric(rows: Sequence[Row], header: str) -> bool:
@@ -241,8 +247,8 @@ def _rated_sentences(
             missed.append(entry)
     if not missed:
         return tuple(sentences.values()), ()
-    places = [f"{entry.row.path.name}, line {entry.row.line} ({entry.name})" for entry in missed]
-    note = f"Left out {len(missed):,} rated sentence(s) that do not hold their compound: {list_some(places, 10)}."
+    places = [f"{entry.row.path.name} line {entry.row.line} ({entry.name})" for entry in missed]
+    note = f"Left out {len(missed):,} rated sentence(s) without their compound: {list_some(places, 10)}."
     n_found = {
         language: sum(
             bool(

@@ -60,7 +60,7 @@ class _Part:
 
 @contextmanager
 def _collector_paused() -> Iterator[None]:
-    """A sample is many small objects without cycles, and looking for cycles in it would take a third of the time."""
+    """A sample is many small objects, and looking for cycles among them would take a third of the time."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
@@ -195,13 +195,15 @@ def _notes(
             "--corpus-format prose splits them into sentences."
         )
     if count := remarks["table"].total():
-        yield f"{count:,} file(s) have tabs on every line, but were read as plain text. Try --corpus-format tsv."
+        yield f"{count:,} file(s) have tabs, but were read as plain text. Try --corpus-format tsv."
+    if count := len(corpus.files) - remarks["read"].total():
+        yield f"{count:,} corpus file(s) hold no text."
     if matching.lemmas and not remarks["lemmas"]:
         yield "--lemmas had no effect: only CoNLL-U and vertical files have lemmas. Try --plurals."
     if others := remarks["spelled otherwise"]:
         yield (
-            f"{others.total():,} more sentence(s) have a compound with an underscore or hyphen: {names(others)}. "
-            "--spellings matches those too."
+            f"{others.total():,} more sentence(s) have a compound with an underscore or a hyphen: "
+            f"{names(others)}. --spellings matches those too."
         )
     elif any((index, "") not in whole.counts for index in range(len(compounds))) and not (
         matching.plurals or matching.spellings
@@ -209,10 +211,12 @@ def _notes(
         yield "Only the listed spelling of a compound was matched. --plurals and --spellings may find more."
     if short := remarks["short"]:
         yield f"Left out {short.total():,} sentence(s) of fewer than {MIN_LENGTHS[0]} tokens: {names(short)}."
-    if not whole.counts and (remarks["unlisted file"] or remarks["unlisted row"]):
+    if count := remarks["unlisted file"].total():
         yield (
-            "Some of the corpus was not searched, since its file names or its compound column "
-            "keep it for compounds that are not listed."
+            f"Left out {count:,} file(s) named for compounds that are not listed. "
+            "--corpus-format lines searches every file for every compound."
         )
+    if remarks["unlisted row"] and not whole.counts:
+        yield "The corpus's compound column keeps its rows for compounds that are not listed."
     if corpus.group_by and (count := sum(-n if group else n for (_, group), n in whole.counts.items())):
         yield f"{count:,} occurrence(s) have no {corpus.group_by}, and are in no group."

@@ -74,6 +74,7 @@ class Scanner:
         owner = _ANY
         for first, block in (read_paragraphs if is_prose else read_blocks)(file, corpus.encoding):
             bar.update(len(block))
+            remarks["read", -1] = 1
             if first == 1 and not is_prose:
                 start = [line for line in block.split("\n", 40)[:-1] if line.strip()]
                 if (owner := self._owner(file, start)) == _UNLISTED:
@@ -105,6 +106,7 @@ class Scanner:
         owner = None
         for batch in _batches(self._corpus.sentences(file)):
             bar.update(sum(len(sentence.text) for sentence in batch))
+            remarks["read", -1] = 1
             if owner is None:
                 owner = (
                     _ANY if batch[0].compound else self._owner(file, [sentence.text for sentence in batch])
@@ -130,12 +132,16 @@ class Scanner:
 
     def _owner(self, file: Path, texts: list[str]) -> int:
         """The compound that the file is restricted to."""
+        if self._corpus.format == "lines":
+            return _ANY
         key = file_key(file)
-        if (index := self._listed(key)) >= 0 or self._corpus.format == "per-compound":
+        index = self._listed(key)
+        if self._corpus.format == "per-compound" or (index >= 0 and " " in key):
             return index
-        # Files of unlisted compounds stay out too, or a sample would depend on what else is listed.
+        # A name of one word needs more proof: newspaper.txt is hardly about newspapers. And files of
+        # unlisted compounds stay out too, or a sample would depend on what else is listed.
         could_be_compound = " " in key or file.parent in self._folders_per_compound
-        return _UNLISTED if could_be_compound and names_most(file, texts) else _ANY
+        return index if could_be_compound and names_most(file, texts) else _ANY
 
     def _look_up(self, name: str) -> int:
         key = compound_key(name)

@@ -9,13 +9,12 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
 
 from ncdb.errors import NcdbError
-from ncdb.inputs.dialects import Record, dialects, unquote
+from ncdb.inputs.dialects import Dialect, Lines, Record, dialects, unquote
 from ncdb.inputs.text import ending, read_lines, shorten
 from ncdb.inputs.typed_tables import json_rows, parquet_records, sheet_records
 
@@ -33,7 +32,7 @@ FORMAT_ENDINGS = {
 _HEAD_ROWS = 60
 _HEAD_CHARACTERS = 1_000_000
 _MISSING = {"", "na", "n/a", "#n/a", "n.a.", "nan", "null", "none", "-", "–", "—", "."}
-_DECIMAL = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
+_DECIMAL = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?P<mark>[.,'’\s])\d{3}((?P=mark)\d{3})*(?P<fraction>[.,]\d+)?")
 
 
@@ -118,7 +117,7 @@ def read_table(
     """Open a table and find its columns.
 
     The header is the early row that names the most roles. `columns` holds the user's own choice of header
-    for some roles, or of a column's number if there is no header: those columns are called column_1 and so on.
+    for some roles, or of a column's number if there is no header. Such columns are called column_1 and so on.
     """
     if unknown := [role for role in columns if role not in roles]:
         raise NcdbError(f"--column {unknown[0]}=…: no such role. The roles are {', '.join(roles)}.")
@@ -191,25 +190,26 @@ def _best_dialect(path: Path, format: str, encoding: str, keys: Mapping[str, str
         size += len(line)
         if len(first) >= 5 * _HEAD_ROWS or size > _HEAD_CHARACTERS:
             break
-    fits = {}
-    for dialect in dialects(f".{format}"):
-        head: list[Record] = []
-        with suppress(NcdbError):  # If this dialect wins all the same, reading the rows raises it again.
-            head.extend(islice(_filled(dialect.records(path, first)), _HEAD_ROWS))
-        if head:
-            n_roles, index = _find_header(head, keys)
-            width = len(head[index][1])
-            n_even = sum(len(cells) == width for _, cells in head[index:])
-            is_table = width > 1 and n_even > (len(head) - index) / 2
-            if n_roles or not dialect.then_spaces:
-                fits[dialect] = (
-                    n_roles,
-                    is_table and not n_roles,
-                    n_even == len(head) - index,
-                    n_even * (not n_roles),
-                )
-    best = max(fits, key=fits.__getitem__, default=dialects(f".{format}")[0])
+    best = max(dialects(f".{format}"), key=lambda dialect: _fit(dialect, path, first, keys))
     return _filled(best.records(path, chain(first, lines)))
+
+
+def _fit(dialect: Dialect, path: Path, lines: Lines, keys: Mapping[str, str]) -> tuple[int, ...]:
+    """How well a dialect reads the first lines: the roles that it finds, then signs that break ties."""
+    head: list[Record] = []
+    try:
+        head.extend(islice(_filled(dialect.records(path, lines)), _HEAD_ROWS))
+    except NcdbError:
+        # With the usual quote this is the file's own fault, which reading its rows will report.
+        head = head if dialect.quote == '"' else []
+    if not head:
+        return (-1,)
+    n_roles, index = _find_header(head, keys)
+    width, *widths = (len(cells) for _, cells in head[index:])
+    is_even = width > 1 and widths.count(width) >= len(widths) / 2 and not dialect.then_spaces
+    all_fit = not any(any(cells[width:]) for _, cells in head[index:])
+    leaves_quotes = any(cell.startswith("'") for cell in head[index][1])
+    return n_roles, is_even and not n_roles, all_fit, not leaves_quotes
 
 
 def _find_header(head: Sequence[Record], keys: Mapping[str, str]) -> tuple[int, int]:
@@ -219,13 +219,14 @@ def _find_header(head: Sequence[Record], keys: Mapping[str, str]) -> tuple[int, 
     ]
     widths = [sum(map(bool, cells)) for _, cells in head]
     usual = Counter(widths).most_common(1)[0][0]
-    # A title is narrower than the table. So a lone word further down a list is data, whatever it says.
-    first_wide = next(index for index, width in enumerate(widths) if width >= min(usual, 2))
-    if usual > 1 and max(counts) < 2 and not any(counts[first_wide:]):
-        return (1, counts.index(1)) if 1 in counts else (0, first_wide)
-    if not max(counts):
-        return 0, first_wide
-    index = max(range(len(head)), key=lambda index: (counts[index], widths[index] >= min(usual, 2), -index))
+    # A title is narrower than the table.
+    is_wide = [width >= min(usual, 2) for width in widths]
+    for index in range(is_wide.index(True) + 1, len(head)):
+        # An entry may happen to be "head" or "text": far down a list, or beside a number.
+        is_entry = any(map(_DECIMAL.fullmatch, head[index][1])) or (widths[index] == 1 and index >= 5)
+        if is_entry and counts[index] < 3:
+            counts[index] = 0
+    index = max(range(len(head)), key=lambda index: (counts[index], is_wide[index], -index))
     return counts[index], index
 
 

@@ -69,13 +69,13 @@ def read_blocks(path: Path, encoding: str = "utf-8") -> Iterator[tuple[int, str]
                 if isinstance(error, UnicodeDecodeError):
                     line += error.object.count(b"\n", 0, error.start)
                 raise _not_text(path, line, encoding) from error
-            if (nul := text.find("\0")) >= 0:
-                raise _not_text(path, line + text.count("\n", 0, nul), encoding)
+            if "\0" in text:
+                # UTF-16 and binary files are full of NULs, while a crawl has the odd one.
+                if line == 1 and text.count("\0") > 1 + len(text) // 100:
+                    raise _not_text(path, line, encoding)
+                text = text.replace("\0", " ")
             if len(text) > MAX_LINE and text.find("\n", 0, MAX_LINE + 1) < 0:
-                raise NcdbError(
-                    f"{path}, line {line}: longer than the limit of {MAX_LINE:,} characters. "
-                    "Put each sentence or paragraph on a line of its own."
-                )
+                raise too_long(path, line, "the line", "Put each sentence or paragraph on a line of its own.")
             if not data and text and not text.endswith("\n"):
                 text += "\n"
             end = text.rfind("\n") + 1
@@ -91,6 +91,10 @@ def read_lines(path: Path, encoding: str = "utf-8") -> Iterator[tuple[int, str]]
     """Each line's number and text, without its line end."""
     for first, block in read_blocks(path, encoding):
         yield from enumerate(block[:-1].split("\n"), first)
+
+
+def too_long(path: Path, line: int, what: str, advice: str) -> NcdbError:
+    return NcdbError(f"{path}, line {line}: {what} is over the limit of {MAX_LINE:,} characters. {advice}")
 
 
 def shorten(text: str, width: int = 60) -> str:

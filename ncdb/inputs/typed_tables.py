@@ -11,7 +11,7 @@ from typing import IO, Any
 
 from ncdb.errors import NcdbError
 from ncdb.inputs.dialects import Record
-from ncdb.inputs.text import MAX_LINE, open_bytes, plain_name, read_lines
+from ncdb.inputs.text import MAX_LINE, open_bytes, plain_name, read_lines, too_long
 
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -100,7 +100,5 @@ def _as_text(value: object, path: Path, line: int) -> str:
         case _:
             return str(value)
     if len(text) > MAX_LINE:
-        raise NcdbError(
-            f"{path}, line {line}: a cell is longer than the limit of {MAX_LINE:,} characters. Split it."
-        )
+        raise too_long(path, line, "a cell", "Split it over several rows.")
     return text

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ncdb.errors import NcdbError
 from ncdb.inputs.records import Sentence, Tokens
-from ncdb.inputs.text import MAX_LINE, read_lines
+from ncdb.inputs.text import MAX_LINE, read_lines, too_long
 
 _TAG = re.compile(r"<(/?)([A-Za-z?!][^\s/>]*)([^\t]*)>\s*")
 _ATTRIBUTE = re.compile(r"""\s([\w:.-]+)=(?:"([^"]*)"|'([^']*)')""")
@@ -43,10 +43,7 @@ def read_vertical(path: Path, encoding: str, columns: Sequence[str] = ()) -> Ite
             first, size = first or number, size + len(line)
             rows.append(_decode(line).split("\t") if "&" in line else line.split("\t"))
             if size > MAX_LINE:
-                raise NcdbError(
-                    f"{path}, line {first}: the sentence is longer than the limit of {MAX_LINE:,} characters. "
-                    "Put <s> and </s> around each sentence."
-                )
+                raise too_long(path, first, "the sentence", "Put <s> and </s> around each sentence.")
             continue
         if rows and (tag[2] in (*_SENTENCE_TAGS, "doc", "text") if tag else not has_tags):
             cells = {name: value for attributes in around.values() for name, value in attributes.items()}

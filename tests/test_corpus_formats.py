@@ -164,6 +164,23 @@ def test_vertical_text_in_any_column_order(tmp_path, order):
     assert (first.line, first.columns, second.columns["year"]) == (4, {"doc_id": "1", "year": "1"}, "2")
 
 
+@pytest.mark.parametrize("block_bytes", [5, 1 << 16])
+def test_vertical_sentences_cross_blocks_and_may_be_ragged(tmp_path, monkeypatch, block_bytes):
+    monkeypatch.setattr(text_module, "BLOCK_BYTES", block_bytes)
+    path = write(
+        tmp_path, "a.vrt", "<s>\nA\tDT\ta\n<3\n\nfleas\tNNS\tflea\tx\ty\n</s>\n<s n='2'>\nOK\tUH\tok\n</s>"
+    )
+    assert [(s.text, s.line, s.columns) for s in sentences_of(path)] == [
+        ("A <3 fleas", 2, {}),
+        ("OK", 8, {"n": "2"}),
+    ]
+
+
+def test_a_paragraph_of_any_length_is_split_alike(tmp_path):
+    path = write(tmp_path, "a.prose", " ".join(SENTENCES * 50))
+    assert [sentence.text for sentence in sentences_of(path)] == SENTENCES * 50
+
+
 def test_vertical_columns_can_be_named(tmp_path):
     path = write(tmp_path, "a.vrt", "be\tis\n\ngo\twent\n")
     assert [s.text for s in sentences_of(path, vertical_columns=("lemma", "word"))] == ["is", "went"]
@@ -197,12 +214,12 @@ def test_splitting_prose_loses_no_text(tmp_path_factory, pieces):
 
 def test_a_cell_is_split_only_when_asked(tmp_path):
     path = write(
-        tmp_path, "news.csv", "Sport;'Er kam am 3. Mai; sie nicht. Der ''Apfelsaft'' war leer.'\n" * 2
+        tmp_path, "news.csv", "Sport;'Er kam am 3. Mai heim; sie nicht. Der ''Apfelsaft'' war leer.'\n" * 2
     )
-    assert sentences_of(path)[0].text == "Er kam am 3. Mai; sie nicht. Der 'Apfelsaft' war leer."
+    assert sentences_of(path)[0].text == "Er kam am 3. Mai heim; sie nicht. Der 'Apfelsaft' war leer."
     first, second, *_ = sentences_of(path, split_cells=True, language="de")
     assert (first.text, second.line, second.columns) == (
-        "Er kam am 3. Mai; sie nicht.",
+        "Er kam am 3. Mai heim; sie nicht.",
         1,
         {"column_1": "Sport"},
     )

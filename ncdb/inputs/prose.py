@@ -13,7 +13,7 @@ from ncdb.inputs.text import MAX_LINE, read_blocks
 _SOFT_BREAK = "\r"
 """Stands for a line end inside a paragraph. Decoded text has none of its own."""
 
-_INNER_BREAK = re.compile(r"(?<=[^\n])\n(?=[^\n])")
+_INNER_BREAK = re.compile(r"\n(?<=[^\n]\n)(?=[^\n])")
 _BLANK_LINE = re.compile(r"\n[^\S\n]+(?=\n)")
 _AROUND_SOFT_BREAK = re.compile(r" *\r\s*")
 _SENTENCE_END = re.compile(r"[.!?…。][\"'”’»«“)\]]*\s*$")
@@ -54,7 +54,7 @@ def paragraph_lines(first: int, block: str) -> range | list[int]:
 
 def split_sentences(paragraph: str, line: int, language: str) -> Iterator[Sentence]:
     if _SOFT_BREAK not in paragraph:
-        for text in sentencex.segment(language, paragraph):
+        for text in _segment(paragraph, language):
             if text := text.strip():
                 yield Sentence(text, line)
         return
@@ -68,6 +68,19 @@ def split_sentences(paragraph: str, line: int, language: str) -> Iterator[Senten
             index += 1
             line_end += 1 + len(lines[index])
         yield Sentence(sentence.text, line + index)
+
+
+def _segment(paragraph: str, language: str) -> Iterator[str]:
+    """In pieces, since the splitter's time grows faster than a paragraph's length."""
+    held = ""
+    for start in range(0, len(paragraph), _LOOK_AT):
+        texts = sentencex.segment(language, held + paragraph[start : start + _LOOK_AT])
+        # The last two may be split wrongly for want of what follows.
+        n_sure = len(texts) if start + _LOOK_AT >= len(paragraph) else max(0, len(texts) - 2)
+        if sum(map(len, texts[n_sure:])) > _LOOK_AT:
+            n_sure = len(texts)
+        yield from texts[:n_sure]
+        held = "".join(texts[n_sure:])
 
 
 def looks_like_prose(block: str, language: str) -> bool:

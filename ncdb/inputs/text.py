@@ -62,7 +62,7 @@ def read_blocks(path: Path, encoding: str = "utf-8") -> Iterator[tuple[int, str]
     line, rest = 1, ""
     with open_bytes(path) as stream:
         while True:
-            data = stream.read(BLOCK_BYTES)
+            data = stream.read(BLOCK_BYTES + min(len(rest), 1 << 20))
             try:
                 text = rest + decoder.decode(data, final=not data)
             except UnicodeError as error:

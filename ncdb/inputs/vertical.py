@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from ncdb.errors import NcdbError
 from ncdb.inputs.records import Sentence, Tokens
-from ncdb.inputs.text import MAX_LINE, read_lines, too_long
+from ncdb.inputs.text import MAX_LINE, read_blocks, read_lines, too_long
 
 _TAG = re.compile(r"<(/?)([A-Za-z?!][^\s/>]*)([^\t]*)>\s*")
+_NO_TOKEN = re.compile(r"\n(<[A-Za-z?!/][^\t\n]*>[^\S\n]*|[^\S\n]*)(?=\n)")
 _ATTRIBUTE = re.compile(r"""\s([\w:.-]+)=(?:"([^"]*)"|'([^']*)')""")
 _ENTITY = re.compile(r"&#?\w{1,30};")
 _NO_LEMMA = {"<unknown>", "(unknown)", "@card@", "_", ""}
@@ -26,38 +27,47 @@ class _Layout(NamedTuple):
 
 def read_vertical(path: Path, encoding: str, columns: Sequence[str] = ()) -> Iterator[Sentence]:
     """`columns` names a token's cells in order. The attributes of the tags around a sentence stay with it."""
-    lines = read_lines(path, encoding)
-    head = list(islice(lines, 2000))
-    layout = _named_layout(columns) if columns else _find_layout([line for _, line in head])
-    has_tags = any((tag := _TAG.fullmatch(line)) and tag[2] in _SENTENCE_TAGS for _, line in head)
-    if not has_tags and head and all(line.strip() for _, line in head):
+    head = [line for _, line in islice(read_lines(path, encoding), 2000)]
+    layout = _named_layout(columns) if columns else _find_layout(head)
+    has_tags = any((tag := _TAG.fullmatch(line)) and tag[2] in _SENTENCE_TAGS for line in head)
+    if not has_tags and head and all(map(str.strip, head)):
         raise NcdbError(
             f"{path} is not vertical text: no line is <s> or empty. Name its format with --corpus-format."
         )
     around: dict[str, dict[str, str]] = {}
-    rows: list[list[str]] = []
+    runs: list[str] = []
     first = size = 0
-    for number, line in chain(head, lines, [(0, "</s>")]):
-        tag = _TAG.fullmatch(line) if line.startswith("<") else None
-        if not tag and line and not line.isspace():
-            first, size = first or number, size + len(line)
-            rows.append(_decode(line).split("\t") if "&" in line else line.split("\t"))
+    for number, run, after in chain(_token_runs(path, encoding), [(0, "", "</s>")]):
+        if run:
+            runs.append(run)
+            first, size = first or number, size + len(run)
             if size > MAX_LINE:
                 raise too_long(path, first, "the sentence", "Put <s> and </s> around each sentence.")
+        if after is None:
             continue
-        if rows and (tag[2] in (*_SENTENCE_TAGS, "doc", "text") if tag else not has_tags):
+        tag = _TAG.fullmatch(after)
+        if runs and (tag[2] in (*_SENTENCE_TAGS, "doc", "text") if tag else not has_tags):
             cells = {name: value for attributes in around.values() for name, value in attributes.items()}
-            yield _sentence(rows, layout, first, cells)
-            rows, first, size = [], 0, 0
-        if tag and not rows:
+            yield _sentence("".join(runs)[1:], layout, first, cells)
+            runs, first, size = [], 0, 0
+        if tag and tag[1]:
             around.pop(tag[2], None)
-            if not tag[1] and not tag[3].endswith(("/", "?")) and "=" in tag[3]:
-                around[tag[2]] = {
-                    f"{tag[2]}_id" if name == "id" else name: _decode(double or single)
-                    for name, double, single in _ATTRIBUTE.findall(tag[3])
-                }
-        elif tag and tag[1] and tag[2] not in ("doc", "text"):
+        elif tag and not runs and not tag[3].endswith(("/", "?")):
             around.pop(tag[2], None)
+            around[tag[2]] = {
+                f"{tag[2]}_id" if name == "id" else name: _decode(double or single)
+                for name, double, single in _ATTRIBUTE.findall(tag[3])
+            }
+
+
+def _token_runs(path: Path, encoding: str) -> Iterator[tuple[int, str, str | None]]:
+    """Each run's first line number, its lines with a "\\n" before each, and the tag or empty line after it."""
+    for number, block in read_blocks(path, encoding):
+        *parts, last = _NO_TOKEN.split(f"\n{block}")
+        for run, after in zip(parts[::2], parts[1::2], strict=True):
+            yield number, run, after
+            number += run.count("\n") + 1
+        yield number, last[:-1], None
 
 
 def _decode(text: str) -> str:
@@ -65,15 +75,25 @@ def _decode(text: str) -> str:
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
 
 
-def _sentence(rows: list[list[str]], layout: _Layout, line: int, columns: dict[str, str]) -> Sentence:
-    def column(index: int | None) -> list[str]:
-        return [] if index is None else [row[index].strip() if index < len(row) else "" for row in rows]
+def _sentence(lines: str, layout: _Layout, line: int, columns: dict[str, str]) -> Sentence:
+    # Slices of one list of cells are several times faster than a list for each token.
+    cells = lines.replace("\n", "\t\n\t").split("\t")
+    n_tokens = lines.count("\n") + 1
+    step = (len(cells) + 1) // n_tokens
+    is_even = len(cells) + 1 == step * n_tokens and cells[step - 1 :: step].count("\n") == n_tokens - 1
 
-    words = column(layout.word)
-    lemmas = [
-        word if lemma in _NO_LEMMA else lemma
-        for word, lemma in zip(words, column(layout.lemma), strict=False)
-    ]
+    def column(index: int | None) -> list[str]:
+        if index is None:
+            return []
+        if is_even and index < step - 1:
+            found = cells[index::step]
+        else:
+            found = ["".join(row.split("\t")[index : index + 1]) for row in lines.split("\n")]
+        return list(map(_decode, found)) if "&" in lines else found
+
+    words, lemmas = list(map(str.strip, column(layout.word))), column(layout.lemma)
+    if not _NO_LEMMA.isdisjoint(lemmas):
+        lemmas = [word if lemma in _NO_LEMMA else lemma for word, lemma in zip(words, lemmas, strict=True)]
     return Sentence(" ".join(words), line, columns, tokens=Tokens(words, lemmas, column(layout.tag), words))
 
 

@@ -148,13 +148,14 @@ def _passage(text: str, modifier: Span, head: Span, matching: Matching) -> Passa
 
 def _locate(folded: str, form: Form) -> Match | None:
     r"""Search as by (?<![\w-])flea\s+market(?!\w), which would take far longer to compile than to run."""
-    first, *others = form.text.split(" ")
+    text, (a, b), (c, d) = form
+    first, _, others = text.partition(" ")
     start = -1
     while (start := folded.find(first, start + 1)) >= 0:
         if start and ((before := folded[start - 1]).isalnum() or before in "_-"):
             continue
         end = start + len(first)
-        for word in others:
+        for word in others.split():
             gap = _SPACES.match(folded, end)
             if not gap or not folded.startswith(word, gap.end()):
                 break
@@ -162,8 +163,7 @@ def _locate(folded: str, form: Form) -> Match | None:
         else:
             if (after := folded[end : end + 1]).isalnum() or after == "_":
                 continue
-            (a, b), (c, d) = form.modifier, form.head
-            if end - start == len(form.text):
+            if end - start == len(text):
                 return (start + a, start + b), (start + c, start + d)
             places = [
                 at for at in range(start, end) if not (folded[at].isspace() and folded[at + 1].isspace())

@@ -104,10 +104,10 @@ class _FileSampler:
             length = bisect_right(MIN_LENGTHS, len(text.split(None, MIN_LENGTHS[-1]))) - 1
             group = group_by and (_cell(sentence.columns, group_by) or place)
             for index, match in matches:
-                source = (text, match, name, sentence.line, sentence.columns)
-                part.add((index, ""), (rank, length, *source), size)
+                entry = (rank, length, text, match, name, sentence.line, sentence.columns)
+                part.add((index, ""), entry, size)
                 if group:
-                    part.add((index, group), (rank, min(length, 0), *source), size)
+                    part.add((index, group), (rank, min(length, 0), *entry[2:]), size)
         return part
 
 

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from functools import lru_cache
 from itertools import chain
 from pathlib import Path
@@ -34,7 +33,6 @@ class Scanner:
         self._by_key = {fold(compound.name): index for index, compound in enumerate(compounds)}
         self._by_loose_key = {loose_key(key): index for key, index in self._by_key.items()}
         self._listed = lru_cache(maxsize=1 << 16)(self._look_up)
-        self._other_spellings: dict[int, tuple[Form, ...]] = {}
         self._folders_per_compound = {
             file.parent for file in corpus.files if self._listed(file_key(file)) >= 0
         }
@@ -48,23 +46,17 @@ class Scanner:
             desc=file.name, total=size, unit="B", unit_scale=True, delay=2, leave=False, disable=None
         ) as bar:
             read = self._in_plain_text if is_plain else self._in_sentences
+            forms, uses_lemmas = self._forms, self._matching.lemmas
             for sentence, candidates in read(file, remarks, bar):
-                sentence.text = clean(sentence.text)
-                if matches := self._matches(sentence, candidates, remarks):
+                sentence.text = text = clean(sentence.text)
+                folded, matches = fold(text), []
+                for index in candidates:
+                    if match := first_match(folded, forms[index], sentence.tokens if uses_lemmas else None):
+                        matches.append((index, match))
+                    elif " " in forms[index][0].text and first_match(folded, self._joined_forms(index)):
+                        remarks["spelled otherwise", index] += 1
+                if matches:
                     yield sentence, matches
-
-    def _matches(
-        self, sentence: Sentence, candidates: Iterable[int], remarks: Remarks
-    ) -> list[tuple[int, Match]]:
-        folded = fold(sentence.text)
-        tokens = sentence.tokens if self._matching.lemmas else None
-        matches = []
-        for index in candidates:
-            if match := first_match(folded, self._forms[index], tokens):
-                matches.append((index, match))
-            elif ("_" in folded or "-" in folded) and first_match(folded, self._spelled_otherwise(index)):
-                remarks["spelled otherwise", index] += 1
-        return matches
 
     def _in_plain_text(
         self, file: Path, remarks: Remarks, bar: tqdm
@@ -147,13 +139,10 @@ class Scanner:
         key = compound_key(name)
         return self._by_key.get(key, self._by_loose_key.get(loose_key(key), _UNLISTED))
 
-    def _spelled_otherwise(self, index: int) -> tuple[Form, ...]:
-        if index not in self._other_spellings:
-            forms = compound_forms(self._compounds[index], replace(self._matching, spellings=True))
-            self._other_spellings[index] = tuple(
-                form for form in forms if "_" in form.text or "-" in form.text
-            )
-        return self._other_spellings[index]
+    def _joined_forms(self, index: int) -> list[Form]:
+        """An open compound with underscores or hyphens, which the search finds at no extra cost."""
+        forms = self._forms[index]
+        return [form._replace(text=form.text.replace(" ", mark)) for form in forms for mark in "_-"]
 
 
 def _batches(sentences: Iterator[Sentence]) -> Iterator[list[Sentence]]:

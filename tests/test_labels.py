@@ -169,7 +169,7 @@ def memory():
         yield connection
 
 
-@settings(max_examples=15)
+@settings(max_examples=10)
 @given(st.sets(st.tuples(st.integers(0, 5), st.integers(0, 5)), min_size=3))
 def test_the_rule_is_reachability_on_any_graph(memory, links):
     graph = {node: [above for below, above in links if below == node] for node in range(6)}

@@ -4,7 +4,8 @@ with chosen as (
     select compound from stored_ratings
     where
         rating_set = selected_rating_set()
-        and other_columns[coalesce(getvariable('column'), 'subset')] = coalesce(getvariable('value'), 'reddy90')
+        and other_columns[coalesce(getvariable('column'), 'subset')]
+        = coalesce(getvariable('value'), 'reddy90')
 )
 
 select

@@ -1,7 +1,7 @@
 """Intervals and paired tests, from resampling the compounds (Efron and Tibshirani 1993)."""
 
-from dataclasses import dataclass
-from math import erfc, nan, sqrt
+from dataclasses import dataclass, replace
+from math import erfc, hypot, nan, sqrt
 
 import numpy as np
 
@@ -95,22 +95,26 @@ def paired_tests(reference: Floats, others: Floats, ratings: Floats) -> list[Dif
     return [tests[row] for row in range(len(others))]
 
 
-def paired_test_of_parts(reference: Floats, other: Floats, ratings: Floats, parts: Mask) -> Difference:
-    """Like `paired_tests`, for the mean rho over several parts of the compounds, each with its own scores.
+def paired_test_of_halves(reference: Floats, other: Floats, ratings: Floats, halves: Mask) -> Difference:
+    """Like `paired_tests`, for the mean rho over held-out halves, each with its own scores.
 
-    `reference`, `other` and `parts` are [part, compound].
+    `reference`, `other` and `halves` are [fold, compound], and folds 2k and 2k + 1 are one halving.
     """
-    shared = parts & ~np.isnan(reference) & ~np.isnan(other) & ~np.isnan(ratings)
+    shared = halves & ~np.isnan(reference) & ~np.isnan(other) & ~np.isnan(ratings)
     anywhere = shared.any(axis=0)
     weights = _test_weights(anywhere.sum())
-    rhos = np.full((2, len(parts), weights.shape[1]), np.nan)
-    for part, members in enumerate(shared):
+    rhos = np.full((2, len(halves), weights.shape[1]), np.nan)
+    for fold, members in enumerate(shared):
         weighted = WeightedRatings(ratings[members], weights[members[anywhere]])
-        rhos[:, part] = weighted.rho(other[part, members]), weighted.rho(reference[part, members])
+        rhos[:, fold] = weighted.rho(other[fold, members]), weighted.rho(reference[fold, members])
     defined = ~np.isnan(rhos).any(axis=0)
     n_defined = np.where(defined.any(axis=0), defined.sum(axis=0), np.nan)
     other_means, reference_means = np.where(defined, rhos, 0).sum(axis=1) / n_defined
-    return _difference(other_means, reference_means, anywhere.sum())
+    test = _difference(other_means, reference_means, anywhere.sum())
+    # Resampling keeps each fold's setting, and so misses the luck of choosing it. The spread between
+    # halvings stands in for that, as in Chernozhukov et al. (2018).
+    by_halving = (rhos[0, :, 0] - rhos[1, :, 0]).reshape(-1, 2).mean(axis=1)
+    return replace(test, standard_error=hypot(test.standard_error, _deviation(by_halving)))
 
 
 def holm(p_values: Floats) -> Floats:
@@ -122,10 +126,13 @@ def holm(p_values: Floats) -> Floats:
 
 
 def _difference(rhos: Floats, reference_rhos: Floats, n_compounds: np.integer) -> Difference:
-    resampled = (rhos - reference_rhos)[1:]
-    defined = resampled[~np.isnan(resampled)]
-    error = float(defined.std(ddof=1)) if n_compounds >= MIN_COMPOUNDS and len(defined) > 1 else nan
+    error = _deviation((rhos - reference_rhos)[1:]) if n_compounds >= MIN_COMPOUNDS else nan
     return Difference(float(rhos[0]), float(reference_rhos[0]), error, int(n_compounds))
+
+
+def _deviation(values: Floats) -> float:
+    defined = values[~np.isnan(values)]
+    return float(defined.std(ddof=1)) if len(defined) > 1 else nan
 
 
 def _test_weights(n_items: np.integer) -> Floats:

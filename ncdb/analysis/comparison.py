@@ -8,7 +8,7 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 
-from ncdb.analysis.bootstrap import paired_test_of_parts, paired_tests
+from ncdb.analysis.bootstrap import paired_test_of_halves, paired_tests
 from ncdb.analysis.grid import Grid, Setting
 from ncdb.analysis.held_out import N_FOLDS, held_out_halves
 from ncdb.analysis.ranks import Floats, Mask
@@ -71,7 +71,7 @@ def compare(
     for target in targets:
         one, other = (_enter(grids[side.run], side, rating_set, target, shared) for side in (first, second))
         if first.changes is None or second.changes is None:
-            test = paired_test_of_parts(other.scores, one.scores, one.ratings, one.unseen & other.unseen)
+            test = paired_test_of_halves(other.scores, one.scores, one.ratings, one.unseen & other.unseen)
         else:
             [test] = paired_tests(other.scores[0], one.scores[:1], one.ratings)
         rows.append(

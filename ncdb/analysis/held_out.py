@@ -40,7 +40,7 @@ def held_out_halves(compounds: Sequence[str], ratings: Floats) -> Mask:
     """
     rated = np.flatnonzero(~np.isnan(ratings))
     digests = b"".join(
-        shake_128(f"{SEED} {compounds[item]}".encode()).digest(8 * N_HALVINGS) for item in rated
+        shake_128(f"{SEED} {compounds[item]}".encode()).digest(8 * N_HALVINGS) for item in rated.tolist()
     )
     places = np.frombuffer(digests, ">u8").reshape(-1, N_HALVINGS).argsort(axis=0).argsort(axis=0).T
     halves = np.zeros((N_FOLDS, len(compounds)), bool)

@@ -50,21 +50,22 @@ def panel(height: float = 2.8, width: float = PANEL_WIDTH) -> tuple[Figure, Axes
     return figure, figure.add_subplot()
 
 
-def to_svg(figure: Figure, description: str, names: Mapping[str, str]) -> Markup:
+def to_svg(figure: Figure, description: str, names: Mapping[str, str], prefix: str) -> Markup:
+    """`prefix` keeps the chart's ids apart from those of the page's other charts."""
     stream = io.StringIO()
     figure.savefig(stream, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
     source = _NOT_IN_XML.sub("\ufffd", stream.getvalue())
-    referenced = set(re.findall(r'(?:href="|url\()#([\w-]+)', source))
     svg = ElementTree.fromstring(source)
     for element in list(svg.iter()):
         element.tag = element.tag.rpartition("}")[2]
-        # Matplotlib numbers its groups from 1 in every chart, and a page's ids must differ.
-        if element.get("id") not in referenced:
-            element.attrib.pop("id", None)
+        if (name := element.attrib.pop("id", None)) and element.tag != "g":
+            element.set("id", prefix + name)
+        if clip := element.get("clip-path"):
+            element.set("clip-path", clip.replace("#", f"#{prefix}"))
         if element.tag == "style":
             element.text = ""  # Its rule would apply to the whole page.
         if (address := element.attrib.pop(_HREF, None)) is not None:
-            element.set("href", address)
+            element.set("href", address.replace("#", f"#{prefix}") if element.tag == "use" else address)
             if address in names:
                 element.attrib.pop("target", None)
                 element.set("tabindex", "-1")

@@ -37,6 +37,7 @@ class Report:
     targets: list[str]
     """The targets for which the run has a correlation, the main one first."""
     tables: list[Table] = field(default_factory=list)
+    _n_charts: int = 0
 
     @classmethod
     def of_selection(cls, connection: duckdb.DuckDBPyConnection) -> "Report":
@@ -99,12 +100,14 @@ class Report:
 
     def chart(self, figure: Figure, caption: str, names: Mapping[str, str] | None = None) -> Markup:
         """An inline chart. `names` gives a tooltip to each mark that has one of its keys as its URL."""
-        return render("chart.html", svg=to_svg(figure, caption, names or {}), caption=caption)
+        self._n_charts += 1
+        svg = to_svg(figure, caption, names or {}, f"chart{self._n_charts}-")
+        return render("chart.html", svg=svg, caption=caption)
 
     def require_correlations(self) -> None:
         if not self.targets:
             raise MissingData(
-                "This needs ratings of whole compounds, and this run has none that it can be correlated with.",
+                "This run has no correlations with ratings of whole compounds.",
                 "ncdb ratings FILE",
             )
 

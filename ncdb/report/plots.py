@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
+from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
@@ -39,11 +40,12 @@ def span_heat_map(
         values[span["first_layer"] - lowest, span["last_layer"] - lowest] = span[column]
     is_numbered = len(values) <= _MAX_NUMBERED_LAYERS
     figure, axes = panel(3.6 if len(values) > 5 else 2.4)
-    mesh = axes.pcolormesh(edges, edges, values, cmap=COLOUR_MAP, rasterized=len(values) > 25)
+    scale = Normalize(np.nanmin(values), np.nanmax(values))
+    mesh = axes.pcolormesh(edges, edges, values, cmap=COLOUR_MAP, norm=scale, rasterized=len(values) > 25)
     if is_numbered:
         for (row, place), value in np.ndenumerate(values):
             if not np.isnan(value):
-                text, ink = f"{value * 100:z.0f}".replace("-", "−"), ink_on(mesh.norm(value))
+                text, ink = f"{value * 100:z.0f}".replace("-", "−"), ink_on(scale(value))
                 size = 7.5 if len(values) > 8 else 10
                 axes.text(
                     place + lowest,
@@ -69,7 +71,7 @@ def span_heat_map(
 
 
 def distributions(rows: Sequence[Record], labels: Sequence[str], title: str) -> Figure:
-    """A box for each row's quartiles, with whiskers to its extremes, its mean, and the paper's if it has one."""
+    """Each row's quartiles as a box, its extremes as whiskers, its mean, and the paper's if given."""
     figure, axes = panel(1.0 + 0.19 * len(rows))
     boxes = [
         dict(

@@ -19,12 +19,14 @@ _FONT_SIZE = 7.5
 def score_against_rating(
     rows: Sequence[Mapping[str, Any]], anchors: Mapping[str, str], target: str
 ) -> tuple[Figure, dict[str, str]]:
-    """The chart and its tooltips. `rows` of `compound_errors` come in the order in which they deserve a name."""
+    """The chart and its tooltips, from rows of `compound_errors`. Earlier rows are named first."""
     figure, axes = panel(3.3)
     points = np.array([(row["rating"], row["score"]) for row in rows])
     is_linked = len(rows) <= _MAX_LINKED_POINTS
     size = float(np.clip(4000 / len(rows), 3, 22))
-    dots = axes.scatter(*points.T, s=size, color=BLUE, alpha=0.55, linewidths=0, rasterized=not is_linked)
+    dots = axes.scatter(
+        points[:, 0], points[:, 1], s=size, color=BLUE, alpha=0.55, linewidths=0, rasterized=not is_linked
+    )
     axes.set(xlabel=f"rating of the {target}", ylabel="score")
     figure.draw_without_rendering()
     _name_points(axes, points, [clipped(row["compound"]) for row in rows])

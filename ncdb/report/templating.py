@@ -36,7 +36,7 @@ def show(value: Any, column: str = "", digits: int = 3) -> str:
         if column.startswith("p_") and value < 0.001:
             return "< 0.001"
         return (f"{value:z,.0f}" if abs(value) >= 1000 else f"{value:z.{digits}f}").replace("-", "−")
-    return f"{value:,}" if isinstance(value, int) else str(value)
+    return f"{value:,}".replace("-", "−") if isinstance(value, int) else str(value)
 
 
 def count(number: int, noun: str) -> str:

@@ -5,7 +5,7 @@ select
     count(*) filter (where compounds.n_sequences >= stored_runs.max_sequences) as n_filled,
     sum(compounds.n_sequences) as n_sequences,
     sum(compounds.n_windowed) as n_windowed,
-    list(compounds.compound order by compounds.compound) filter (where compounds.n_sequences = 0) as not_found,
+    list_sort(list(compounds.compound) filter (where compounds.n_sequences = 0)) as not_found,
     (
         select max(rated.n_sentences) from sentence_correlations as rated
         where rated.run = $run and rated.rating_set = $rating_set and rated.rho is not null

@@ -2,8 +2,9 @@
 with readings as (
     select
         correlated.*,
-        concat_ws(
-            ' ', correlated.first_layer || '-' || correlated.last_layer, correlated.pooling, correlated.estimate
+        format(
+            '{}-{} {} {}',
+            correlated.first_layer, correlated.last_layer, correlated.pooling, correlated.estimate
         ) as reading,
         correlated.first_layer = least(greatest(1, stored_runs.first_layer), stored_runs.last_layer)
         and correlated.last_layer = correlated.first_layer

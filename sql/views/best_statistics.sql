@@ -20,4 +20,4 @@ from best_settings
 left join stored_intervals using (run, rating_set, target)
 left join held_out using (run, rating_set, target);
 
-comment on view best_statistics is 'One row per target: the best rho, its 95% interval, and the held-out rho.';
+comment on view best_statistics is 'One row per target: the best rho, its 95% interval and the held-out rho.';

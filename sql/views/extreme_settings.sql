@@ -6,9 +6,9 @@ with extremes as (
 
 select
     extremes.*,
-    if(extremes.place <= 5, 'best', 'worst') as side,
+    case when extremes.place <= 5 then 'best' else 'worst' end as side,
     sample_sizes.underfilled
 from extremes
 inner join sample_sizes using (run, min_length, n_sequences);
 
-comment on view extreme_settings is 'One row per setting among a target''s five best or five worst (Table 2).';
+comment on view extreme_settings is 'One row per setting among a target''s 5 best or 5 worst (Table 2).';

@@ -53,4 +53,4 @@ from means
 inner join draws using (run, rating_set, target, resample)
 group by run, rating_set, target, means.parameter, means.value;
 
-comment on view resample_summary is 'One row per target and parameter value, over ten draws (Tables 9 to 11).';
+comment on view resample_summary is 'One row per target and parameter value, over 10 draws (Tables 9-11).';

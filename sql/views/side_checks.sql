@@ -2,7 +2,7 @@ create or replace view side_checks as
 with variants as (
     select
         *,
-        if(pooling = 'concat', 'layers concatenated', 'whole grid') as variant
+        case when pooling = 'concat' then 'layers concatenated' else 'whole grid' end as variant
     from stored_correlations
     where resample = 0
     union all by name

@@ -16,7 +16,7 @@ _HEADINGS = {
     "high": "to",
     "p_adjusted": "p (Holm)",
     "beyond_noise": "more than noise",
-    "n_compounds": "compounds",
+    "n_shared": "compounds tested",
     "underfilled": "few fill the sample",
 }
 

@@ -53,7 +53,8 @@ def build(report: Report) -> Record:
 def describe_estimate(estimate: str) -> str:
     first, second = estimate.split("-")
     if first in _COMPOSITES:
-        return f"take the cosines of the modifier and of the head with {_ROLES[second]}, and {_COMPOSITES[first]}"
+        cosines = f"the cosines of the modifier and of the head with {_ROLES[second]}"
+        return f"take {cosines}, and {_COMPOSITES[first]}"
     return f"take the cosine of {_ROLES[first]} with {_ROLES[second]}"
 
 

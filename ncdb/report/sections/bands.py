@@ -39,7 +39,8 @@ def build(report: Report) -> Record:
     bands = report.records(
         """
         from split_summary
-        left join (select *, parameter as feature, value as band from paper_summary) using (target, feature, band)
+        left join (select *, parameter as feature, value as band from paper_summary)
+            using (target, feature, band)
         where run = $run and rating_set = $rating_set and mean_rho is not null
         order by target, list_position(['low', 'mid', 'high'], band)
         """

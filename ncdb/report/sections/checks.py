@@ -29,16 +29,12 @@ _RESAMPLE_HEADINGS = {
 
 def build(report: Report) -> Record:
     report.require_correlations()
-    checks = report.table("side-checks", "ρ under each check.", report.ready("checks"), _CHECK_HEADINGS)
-    resamples = report.ready("resamples")
-    if not len(resamples):
-        return {"checks": checks, "resamples": None}
+    checks, resamples = report.ready("checks"), report.ready("resamples")
+    overall = [row for row in resamples.to_pylist() if row["parameter"] == "all"]
     caption = "Mean ρ over ten draws of 10 sentences (the paper's Tables 9 to 11)."
-    overall = [
-        row for row in resamples.to_pylist() if row["parameter"] == "all" and row["mean_range"] is not None
-    ]
     return {
-        "checks": checks,
-        "resamples": report.table("resamples", caption, resamples, _RESAMPLE_HEADINGS),
-        "overall": next(iter(overall), None),
+        "variants": checks["variant"].to_pylist(),
+        "checks": report.table("side-checks", "ρ under each check.", checks, _CHECK_HEADINGS),
+        "resamples": overall and report.table("resamples", caption, resamples, _RESAMPLE_HEADINGS),
+        "overall": next((row for row in overall if row["mean_range"] is not None), None),
     }

@@ -46,7 +46,10 @@ def build(report: Report) -> Record | None:
         sizes[row["group_name"]] += row["n_used"]
         by_compound[row["compound"]][row["group_name"]] = row
     largest = dict(sizes.most_common(_MAX_GROUPS))
-    query = "select distinct group_name from stored_groups where run = $run order by try_cast(group_name as double), 1"
+    query = """
+        select distinct group_name from stored_groups where run = $run
+        order by try_cast(group_name as double), group_name
+    """
     groups = [name for name in report.query(query)["group_name"].to_pylist() if name in largest]
     drawn = [name for name, scores in by_compound.items() if scores.keys() & largest.keys()]
     drawn.sort(key=lambda name: -_movement(by_compound[name]))
@@ -75,7 +78,7 @@ def _values(scores: Scores, groups: list[str], column: str) -> np.ndarray:
 
 
 def _line_chart(report: Report, compound: str, scores: Scores, groups: list[str]) -> Markup:
-    figure, axes = panel(2.3)
+    figure, axes = panel(2.8 if "rotation" in _slant(groups) else 2.2)
     values, errors, counts = (
         _values(scores, groups, name) for name in ("compound_score", "standard_error", "n_used")
     )

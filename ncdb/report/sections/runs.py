@@ -60,8 +60,8 @@ def _results(report: Report, tests: pa.Table, compared: list[Record]) -> Record:
         provenance["other_notes"] = " ".join(notes)
     bests = report.query(
         """
-        select run, target, setting_text(best_statistics) as setting, rho, low, high, held_out_rho, n_compounds
-        from best_statistics where rating_set = $rating_set order by target, held_out_rho desc, run
+        select run, target, setting_text(best) as setting, rho, low, high, held_out_rho, n_compounds
+        from best_statistics as best where rating_set = $rating_set order by target, held_out_rho desc, run
         """
     )
     signatures = {run["run"]: short_signature(run) for run in report.records("from runs")}

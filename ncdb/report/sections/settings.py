@@ -1,8 +1,10 @@
 """The paper's Tables 2 to 7 and Figure 5."""
 
+import pyarrow as pa
 import pyarrow.compute as pc
 from markupsafe import Markup
 
+from ncdb.analysis.grid import Setting
 from ncdb.report.context import Record, Report
 from ncdb.report.plots import distributions
 
@@ -20,14 +22,8 @@ _EXTREME_HEADINGS = {
     "target": "target",
     "side": "side",
     "rho": "ρ",
-    "first_layer": "first layer",
-    "last_layer": "last layer",
-    "pooling": "pooling",
-    "min_length": "min. length",
-    "n_sequences": "sentences",
-    "underfilled": "few fill it",
-    "estimate": "estimate",
-    "aggregation": "aggregation",
+    "setting": "setting",
+    "underfilled": "few fill the sample",
     "paper_rho": "the paper's ρ (ENCOW)",
     "paper_setting": "its setting",
 }
@@ -44,7 +40,9 @@ _PARAMETERS = {
 def build(report: Report) -> Record:
     report.require_correlations()
     caption = "The five best and five worst settings (the paper's Table 2)."
-    extremes = report.table("best-and-worst", caption, report.ready("best"), _EXTREME_HEADINGS)
+    best = report.ready("best")
+    best = best.append_column("setting", pa.array([str(Setting.of(row)) for row in best.to_pylist()]))
+    extremes = report.table("best-and-worst", caption, best, _EXTREME_HEADINGS)
     summary = report.ready("parameters")
     tables = {}
     for parameter, (name, place) in _PARAMETERS.items():

@@ -79,14 +79,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     matching = input_options.matching_from(args)
+    has_corpus = bool({*map(_resolved, args.corpus or ())} - {*map(_resolved, args.ratings)})
     ratings = read_ratings(
-        args.ratings, columns=input_options.columns_from(args), encoding=args.encoding, matching=matching
+        args.ratings,
+        columns=input_options.columns_from(args),
+        encoding=args.encoding,
+        matching=matching,
+        has_corpus=has_corpus,
     )
-    if (
-        ratings.sentences
-        and args.corpus
-        and {*map(_resolved, args.corpus)} != {*map(_resolved, args.ratings)}
-    ):
+    if ratings.sentences and has_corpus:
         raise NcdbError("These ratings are per sentence, so they are their own corpus. Leave out --corpus.")
     if not ratings.sentences and not args.corpus:
         raise NcdbError("Say where to look for the compounds with --corpus PATH.")

@@ -89,4 +89,6 @@ def _require_unicode(arguments: Sequence[str]) -> None:
         try:
             argument.encode()
         except UnicodeEncodeError:
-            raise NcdbError(f"The argument {argument!r} is not valid UTF-8. Check the terminal's encoding.") from None
+            raise NcdbError(
+                f"The argument {argument!r} is not valid UTF-8. Check the terminal's encoding."
+            ) from None

@@ -16,6 +16,7 @@ from contextlib import suppress
 
 import duckdb
 
+from ncdb.cli.interrupts import plain_interrupts
 from ncdb.cli.options import add_db_option, add_selection_options
 from ncdb.cli.output import write_result
 from ncdb.errors import NcdbError
@@ -40,11 +41,12 @@ def run(args: argparse.Namespace) -> None:
         failed = False
         while True:
             try:
-                entry = _read_entry()
-                if entry in (".quit", ".exit"):
-                    break
-                _answer(connection, entry)
-            except (KeyboardInterrupt, duckdb.InterruptException):
+                with plain_interrupts():
+                    entry = _read_entry()
+                    if entry in (".quit", ".exit"):
+                        break
+                    _answer(connection, entry)
+            except KeyboardInterrupt:
                 print("\nInterrupted.", file=sys.stderr)
             except NcdbError as error:
                 failed = True
@@ -63,10 +65,10 @@ def _read_entry() -> str:
             return text or ".quit"
         if text.lstrip().startswith("."):
             return text.strip()
-        tokens = duckdb.tokenize(text)
-        if not tokens and (not text.strip() or text.lstrip().startswith("--")):
+        starts = [start for start, kind in duckdb.tokenize(text) if kind != duckdb.token_type.comment]
+        if not starts and "/*" not in text:
             text = ""
-        elif tokens and text.encode()[tokens[-1][0] :].startswith(b";"):
+        elif starts and text.encode().startswith(b";", starts[-1]):
             return text
 
 

@@ -72,7 +72,7 @@ def load(request: LoadRequest, workers: Workers | None = None) -> Outcome:
     job = _Load(request, workers or LocalWorkers())
     try:
         job.finish()
-    except (KeyboardInterrupt, duckdb.Error, OSError):
+    except BaseException:
         if job.staging_file.exists():
             log.warning("The load is unfinished, and its work is kept. The same command resumes it.")
         raise

@@ -50,11 +50,11 @@ def best_settings(
     [(rating_set,)] = connection.execute(query, [rating_set, run]).fetchall()
     best = connection.execute(
         """
-        select target, rho, n_compounds || ' compounds', format(
+        select target, rho, n_compounds || ' compounds' || coalesce(format(' (held out {:.3f})', held_out_rho), ''), format(
             'layers {}-{}, {}, {}, {}, {} sequences of {}+ tokens',
             first_layer, last_layer, estimate, aggregation, pooling, n_sequences, min_length
         ) || case when underfilled then ' (few compounds have as many)' else '' end
-        from best_settings inner join (select * exclude (n_compounds) from sample_sizes)
+        from best_statistics inner join (select * exclude (n_compounds) from sample_sizes)
             using (run, min_length, n_sequences)
         where run = $run and rating_set = $rating_set
         union all

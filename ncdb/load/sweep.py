@@ -48,8 +48,7 @@ class Sweep:
 
     def score(self, n_sequences: Mapping[str, int], advance: Callable[[int], object]) -> None:
         for compounds in bundles(n_sequences, self._batch_size):
-            with transaction(self._staging):
-                self._score_bundle(compounds, advance)
+            self._score_bundle(compounds, advance)
 
     def _score_bundle(self, compounds: Sequence[str], advance: Callable[[int], object]) -> None:
         staging = self._staging
@@ -57,18 +56,24 @@ class Sweep:
             "select * from sweep_sequences where compound between ? and ? order by compound, position",
             params=[compounds[0], compounds[-1]],
         ).to_arrow_table()
-        cosines, sums = [], []
+        cosines, sums, pieces = [], [], []
+        # Outside the transaction, which would hold on to every batch of vectors until it ends.
         for start in range(0, len(sequences), self._batch_size):
             batch = sequences.slice(start, self._batch_size)
             with registered(staging, batch_vectors=self._vectors_of(batch), batch_sequences=batch):
                 cosines.append(fetch_table(staging, "build/sequence_cosines", run=STAGED_RUN))
                 sums.append(fetch_table(staging, "build/sample_sums"))
-                run_sql(staging, "build/pieces", run=STAGED_RUN)
+                pieces.append(fetch_table(staging, "build/pieces", run=STAGED_RUN))
             advance(len(batch))
         all_cosines, all_sums = pa.concat_tables(cosines), pa.concat_tables(sums)
-        insert_rows(staging, "stored_cosines", all_cosines)
-        with registered(staging, swept_sequences=sequences, swept_cosines=all_cosines, swept_sums=all_sums):
+        with (
+            registered(staging, swept_sequences=sequences, swept_cosines=all_cosines, swept_sums=all_sums),
+            transaction(staging),
+        ):
+            insert_rows(staging, "stored_cosines", all_cosines)
             run_sql(staging, "build/scores", run=STAGED_RUN)
+            # These rows also mark the compounds as swept.
+            insert_rows(staging, "stored_pieces", pa.concat_tables(pieces))
 
     def _vectors_of(self, batch: pa.Table) -> pa.Table:
         """From the staging file, and from the warehouse for what an earlier load encoded."""

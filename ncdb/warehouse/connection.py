@@ -99,7 +99,8 @@ def _open(path: Path, *, write: bool, patience: float) -> duckdb.DuckDBPyConnect
     try:
         connection.execute("set enable_progress_bar = false")
         _attach_when_free(connection, path, write=write, patience=patience)
-        connection.execute("use warehouse")
+        # With no other database left, cursors of this connection also start in the warehouse.
+        connection.execute("use warehouse; detach memory")
         _check_format(connection, path)
         if write:
             connection.execute(f"set threads = least(current_setting('threads'), {_WRITER_THREADS})")

@@ -84,8 +84,6 @@ def explained_errors() -> Iterator[None]:
     """Turn a mistake in SQL into one message. Rows are streamed, so this must cover reading them too."""
     try:
         yield
-    except (duckdb.InterruptException, BrokenPipeError):
-        raise
     except (duckdb.Error, pa.ArrowException, OSError) as error:
         if isinstance(error, OSError) and error.errno:
             raise

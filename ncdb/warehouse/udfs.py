@@ -64,13 +64,14 @@ def pool_samples(sampled_vector_lists: pa.ChunkedArray) -> pa.Array:
     for row in sampled_vector_lists:
         samples, n_pieces, vectors = row.values.flatten()
         sample_ids, sample_rows = np.unique(samples.flatten().to_numpy(), return_inverse=True)
-        membership = np.zeros((len(sample_ids), len(vectors)), np.float32)
+        # In double precision, so that the sums don't depend on the order in which the rows arrive.
+        membership = np.zeros((len(sample_ids), len(vectors)), np.float64)
         membership[sample_rows, pc.list_parent_indices(samples).to_numpy()] = 1
-        weights = np.concatenate([membership, membership * n_pieces.to_numpy().astype(np.float32)])
+        weights = np.concatenate([membership, membership * n_pieces.to_numpy()])
         fields = {
             "sample_id": pa.array(np.tile(sample_ids, 2)),
             "pooling": pa.array(["avg", "sum"]).take(np.repeat([0, 1], len(sample_ids))),
-            "vector": to_list_column(weights @ to_matrix(vectors)),
+            "vector": to_list_column((weights @ to_matrix(vectors)).astype(np.float32)),
         }
         sums.append(pa.StructArray.from_arrays(list(fields.values()), list(fields)))
     offsets = np.cumsum([0, *map(len, sums)], dtype=np.int32)
@@ -99,8 +100,10 @@ def _span_cosines(lists: pa.ListArray) -> pa.Array:
     if len(np.unique(slots)) == len(slots):
         vectors[slots] = matrix
     else:
+        totals = vectors.astype(np.float64)
         for slot, vector in zip(slots, matrix, strict=True):
-            vectors[slot] += vector
+            totals[slot] += vector
+        vectors[:] = totals
     n_pieces = np.zeros(shape[:2])
     n_pieces[items, roles] = piece_counts.to_numpy()
     cosines = spans.span_cosines(vectors.reshape(*shape, -1), n_pieces).astype(np.float32)

@@ -1,4 +1,4 @@
-insert into stored_pieces by name
+-- How each sequence of a batch was tokenized.
 select
     $run as run,
     batch_sequences.compound,

@@ -1,0 +1,41 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
+# Further options for `ncdb download`, such as --mirror ADDRESS.
+DOWNLOAD_OPTIONS ?=
+
+.PHONY: install demo reproduce test lint benchmark
+
+install: .venv/installed
+
+demo: .venv/installed
+	$(BIN)/ncdb demo
+
+reproduce: .venv/installed
+	$(BIN)/ncdb download en280 --out data/en280 $(DOWNLOAD_OPTIONS)
+	$(BIN)/ncdb load --ratings data/en280/ratings.tsv --corpus data/en280/sentences.tsv.gz --max-sequences 10
+	$(BIN)/ncdb report
+
+test: .venv/installed-dev
+	$(BIN)/pytest
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/sqlfluff lint --processes 0 sql
+
+# make benchmark RATINGS=ratings.tsv CORPUS=sentences.tsv.gz
+benchmark: .venv/installed-benchmark
+	$(BIN)/python -m benchmarks.speed $(or $(RATINGS),$(error Set RATINGS)) $(or $(CORPUS),$(error Set CORPUS))
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) .
+	touch $@
+
+.venv/installed-%: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) '.[$*]'
+	touch $@ .venv/installed

@@ -25,7 +25,7 @@ from ncdb.inputs.corpus import find_corpus
 from ncdb.inputs.prose import split_sentences
 from ncdb.inputs.ratings import read_ratings
 from ncdb.inputs.records import Compound
-from ncdb.inputs.sampling import sample_corpus
+from ncdb.inputs.sampling import Sampling, sample_corpus
 from ncdb.inputs.text import read_lines
 
 N_MANY = 10_000
@@ -37,6 +37,7 @@ class Measure(NamedTuple):
     megabytes: float
     peak_megabytes: float
     n_occurrences: int
+    n_kept: int = 0
 
     @property
     def speed(self) -> float:
@@ -50,11 +51,12 @@ def peak_megabytes() -> float:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
 
 
-def scan(file: Path, compounds: list[Compound]) -> Measure:
+def scan(file: Path, compounds: list[Compound], max_sequences: int = 100) -> Measure:
     start = time.process_time()
-    sample = sample_corpus(find_corpus([file]), compounds)
+    sample = sample_corpus(find_corpus([file]), compounds, sampling=Sampling(max_sequences=max_sequences))
     seconds = time.process_time() - start
-    return Measure(seconds, file.stat().st_size / 1e6, peak_megabytes(), sum(sample.n_occurrences.values()))
+    counts = sum(sample.n_occurrences.values()), sum(map(len, sample.sequences.values()))
+    return Measure(seconds, file.stat().st_size / 1e6, peak_megabytes(), *counts)
 
 
 def loop(file: Path, compounds: list[Compound]) -> Measure:
@@ -103,16 +105,17 @@ def main() -> None:
         part = Path(scratch, "part.txt")
         with lines.open("rb") as stream:
             part.write_bytes(b"".join(stream.readlines(LOOP_BYTES)))
+        prose = write_corpus(paragraphs, Path(scratch, "text.prose"), args.copies)
+        tenfold = write_corpus(paragraphs, Path(scratch, "tenfold.txt"), 10 * args.copies)
         cases = {
-            "lines": (lines, few),
-            "prose": (write_corpus(paragraphs, Path(scratch, "text.prose"), args.copies), few),
-            "ten times the lines": (
-                write_corpus(paragraphs, Path(scratch, "ten.txt"), 10 * args.copies),
-                few,
-            ),
+            "lines": (lines, few, 100),
+            "prose": (prose, few, 100),
+            "ten times the lines": (tenfold, few, 100),
+            "lines, sample of 4": (lines, few, 4),
+            "ten times the lines, sample of 4": (tenfold, few, 4),
         }
         for kind, more in long_lists.items():
-            cases[f"lines, {kind} compounds added"] = (lines, list(dict.fromkeys(few + more))[:N_MANY])
+            cases[f"lines, {kind} compounds added"] = (lines, list(dict.fromkeys(few + more))[:N_MANY], 100)
         # A process for each scan, so that none inherits another's automaton or memory.
         with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
             rounds = [
@@ -120,18 +123,19 @@ def main() -> None:
                 for _ in range(args.repeats)
             ]
             results = {name: min(measures[name] for measures in rounds) for name in cases}
-            cases["one regex each"] = (part, few)
+            cases["one regex each"] = (part, few, 0)
             results["one regex each"] = pool.submit(loop, part, few).result()
         if scan(part, few).n_occurrences != results["one regex each"].n_occurrences:
             raise SystemExit("The scan and the loop found different numbers of occurrences.")
 
     base = results["lines"]
-    print("| corpus | compounds | MB | occurrences | MB/s | time per MB, relative | peak memory, MB |")
-    print("|---|--:|--:|--:|--:|--:|--:|")
+    print("| corpus | compounds | MB | occurrences | kept | MB/s | time per MB, relative | peak memory, MB |")
+    print("|---|--:|--:|--:|--:|--:|--:|--:|")
     for name, result in results.items():
         print(
             f"| {name} | {len(cases[name][1]):,} | {result.megabytes:.0f} | {result.n_occurrences:,} "
-            f"| {result.speed:.3g} | {base.speed / result.speed:.2f} | {result.peak_megabytes:.0f} |"
+            f"| {result.n_kept:,} | {result.speed:.3g} | {base.speed / result.speed:.2f} "
+            f"| {result.peak_megabytes:.0f} |"
         )
 
 

@@ -8,7 +8,7 @@ import pickle
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl import Workbook
 
@@ -68,9 +68,21 @@ def test_a_quote_in_a_plain_tsv_is_text(tmp_path):
     )
 
 
+def test_early_direct_speech_does_not_make_a_tsv_quoted(tmp_path):
+    sentences = ['"Yes."', *['"No, never."', "Well, no."] * 300, '"Go," she said.']
+    path = write(tmp_path, "a.tsv", "word\n" + "\n".join(sentences))
+    assert [word for word, _ in read(path)] == sentences
+
+
+def test_a_tsv_from_excel_loses_the_quotes_around_commas(tmp_path):
+    path = write(tmp_path, "a.tsv", 'word\tscore\n"Yes, do."\t"1,5"\nNo.\t2\n')
+    assert read(path) == [("Yes, do.", 1.5), ("No.", 2)]
+
+
 cells = st.text("ab ,;\t\"'\n|é", max_size=8).map(lambda inner: f"x{inner}y")
 
 
+@settings(max_examples=300)
 @given(st.lists(st.tuples(cells, cells), min_size=1, max_size=6), st.sampled_from(",;\t"), st.booleans())
 def test_what_a_csv_writer_wrote_comes_back(tmp_path_factory, rows, delimiter, quotes_all):
     path = tmp_path_factory.getbasetemp() / "written.csv"

@@ -11,8 +11,9 @@ from ncdb.inputs.text import shorten
 
 MAX_NAME = 200
 
-_PART_OF_SPEECH = re.compile(r"(?<=\w)(-[nj]|/(N|NN|NNS|NOUN|PROPN|A|J|JJ|ADJ))(?=[\s_]|$)")
+_PART_OF_SPEECH = re.compile(r"(?<=\w)(-[nj]|/(N|NN|NNS|NOUN|PROPN|A|J|JJ|ADJ))(?= |$)")
 _INVISIBLE = re.compile("[\u00ad\u200b\ufeff]")
+_JOINT = re.compile(r"(?<=\w) ?\+ ?(?=\w)")
 _WORD = re.compile(r"[^ -]+")
 # In "pé de moleque", "pomme de terre" and "coat of arms" alike, the head comes before the preposition.
 _LINKED = re.compile(r"(\S+) (?:(?:de|d[aoiu]s?|des|del|de la|[aà]|au|aux|e[mn]|of) |d')(\S+)")
@@ -30,15 +31,16 @@ def fold(text: str) -> str:
 def tidy(text: str) -> str:
     """The words of `flea_market` or `flea-n market-n`, with one space between them."""
     text = _INVISIBLE.sub("", unicodedata.normalize("NFC", unquote(text)))
-    return " ".join(_PART_OF_SPEECH.sub("", text).replace("_", " ").replace("’", "'").split())
+    text = " ".join(text.replace("_", " ").replace("’", "'").split())
+    untagged, n_tags = _PART_OF_SPEECH.subn("", text)
+    return untagged if n_tags == len(text.split()) else text
 
 
 def compound_name(text: str) -> str:
     """The name in a warehouse: in lower case, but for the capitals of a single word such as Apfelsaft."""
     name = tidy(text)
-    if "+" in name:
-        first, *others = (part.strip() for part in name.split("+"))
-        name = first + "".join(others).lower()
+    first, *others = _JOINT.split(name)
+    name = first + _lower("".join(others))
     return _lower(name) if " " in name or name.isupper() else name
 
 
@@ -92,9 +94,12 @@ def _lower(text: str) -> str:
 def _split(typed: str, name: str, head_first: bool) -> tuple[str, str]:
     if linked := _LINKED.fullmatch(name):
         return linked[2], linked[1]
-    for parts in (typed.split("+"), name.split(" "), name.split("-")):
-        if len(parts) == 2 and all(parts):
-            first, last = (part.strip() for part in parts)
+    marked = _JOINT.split(typed)
+    if len(marked) == 3 and len(marked[1]) <= 3:  # Esel+s+Brücke
+        del marked[1]
+    for parts in (marked, name.split(" "), name.split("-")):
+        if len(parts) == 2 and all(any(map(str.isalnum, part)) for part in parts):
+            first, last = parts
             return (last, first) if head_first else (first, last)
     advice = "" if " " in name else ", or mark the joint as in Apfel+Saft"
     raise NcdbError(

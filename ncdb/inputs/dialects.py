@@ -18,6 +18,7 @@ Lines = Iterable[tuple[int, str]]
 _LOOK_AHEAD = 200
 _QUOTED = re.compile(r'\s*"((?:[^"]++|"")*+)"\s*')
 _CELL = r'(?: *"(?:[^"]++|"")*+" *|[^"\t\n]*+)'
+_QUOTED_CELL = re.compile(r'(?<![^\t\n])"(?:[^"]++|"")*+"(?![^\t\n])')
 _QUOTED_ROWS = re.compile(rf'(?:{_CELL}[\t\n])*+(?:"(?:[^"]++|"")*+)?')
 
 
@@ -38,13 +39,12 @@ class Dialect:
 
     def _quoted_records(self, path: Path, lines: Iterator[tuple[int, str]]) -> Iterator[Record]:
         csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
-        padding = re.compile(rf"(?<=[^{self.delimiter} ]{self.quote}) +$")
         for number, line in lines:
             if self.quote not in line:
                 yield number, line.split(self.delimiter)
                 continue
-            if line.endswith(" "):
-                line = padding.sub("", line)
+            if line.endswith(" ") and line.count(self.quote) % 2 == 0:
+                line = line.rstrip(" ")  # The reader refuses spaces after a closing quote.
             # The reader draws further lines only while a quoted cell is open.
             source = (text + "\n" for _, text in chain([(number, line)], lines))
             reader = csv.reader(
@@ -70,7 +70,7 @@ class Dialect:
                 continue
             ahead = [(number, line), *islice(lines, _LOOK_AHEAD)]
             texts = [text for _, text in ahead]
-            is_header = width <= 1 and _is_quoted_header(line)
+            is_header = width < min(2, line.count("\t") + 1) and _is_quoted_header(line)
             if not _QUOTED_ROWS.fullmatch("\n".join(texts) + "\n"):
                 for number, line in chain(ahead, lines):
                     cells = line.split("\t")
@@ -92,12 +92,13 @@ def _is_quoted_header(line: str) -> bool:
 
 def _shows_quoting(lines: list[str], width: int) -> bool:
     """Whether quotes that all could be a program's are more than the odd sentence of direct speech."""
-    rows = [line.split("\t") for line in lines if line]
-    quoted = [cell for row in rows for cell in row if _QUOTED.fullmatch(cell)]
-    has_broken_cell = any(len(row) != width for row in rows) and any(
-        cell.count('"') % 2 for row in rows for cell in row
-    )
-    return has_broken_cell or len(quoted) > 3 or any('""' in cell or " " not in cell for cell in quoted)
+    text = "\n".join(lines)
+    quoted = [cell[1:-1] for cell in _QUOTED_CELL.findall(text)]
+    is_ragged = any(line.count("\t") + 1 != width for line in lines if line)
+    if any('""' in cell or (is_ragged and ("\n" in cell or "\t" in cell)) for cell in quoted):
+        return True
+    # Excel quotes just the cells that hold a comma.
+    return len(quoted) > 1 and all("," in cell for cell in quoted) and "," not in _QUOTED_CELL.sub("", text)
 
 
 def dialects(ending: str) -> list[Dialect]:

@@ -21,7 +21,16 @@ log = logging.getLogger(__name__)
 
 # The names after the everyday ones are those of Reddy, Cordeiro, LADEC, NCTTI, Juhasz and SemEval.
 ROLES = {
-    "compound": ["compounds", "noun compound", "compound_surface", "compound_lemma", "stim", "mwe", "#word"],
+    "compound": [
+        "compounds",
+        "noun compound",
+        "noun compounds",
+        "compound_surface",
+        "compound_lemma",
+        "stim",
+        "mwe",
+        "#word",
+    ],
     "modifier": ["mod", "modif", "modifierLemma", "c1", "left"],
     "head": ["headLemma", "c2", "right"],
     "compound_rating": [

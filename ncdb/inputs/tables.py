@@ -5,6 +5,7 @@ for row in table.rows:
     row.line, row.text("head"), row.count("frequency"), row.others
 """
 
+import logging
 import math
 import re
 from collections import Counter
@@ -17,6 +18,8 @@ from ncdb.errors import NcdbError
 from ncdb.inputs.dialects import Dialect, Lines, Record, dialects, unquote
 from ncdb.inputs.text import ending, read_lines, shorten
 from ncdb.inputs.typed_tables import json_rows, parquet_records, sheet_records
+
+log = logging.getLogger(__name__)
 
 Roles = Mapping[str, Sequence[str]]
 """For each role, the headers that it goes by besides its own name, the best first."""
@@ -176,7 +179,10 @@ def _best_sheet(path: Path, keys: Mapping[str, str]) -> Iterator[Record]:
     sheets = [sheet for sheet in sheets if sheet[0]]
     if not sheets:
         return iter(())
-    head, rest = max(sheets, key=lambda sheet: _find_header(sheet[0], keys)[0])
+    n_roles = [_find_header(head, keys)[0] for head, _ in sheets]
+    head, rest = sheets[n_roles.index(max(n_roles))]
+    if n_roles.count(max(n_roles)) > 1:
+        log.warning("%s: several sheets could be meant, and only the first of them is read.", path)
     # A sheet leaves out the empty cells at a row's end.
     width = max(len(cells) for _, cells in head)
     return ((line, cells + [""] * (width - len(cells))) for line, cells in chain(head, rest))

@@ -61,7 +61,7 @@ def read_vertical(path: Path, encoding: str, columns: Sequence[str] = ()) -> Ite
 
 
 def _token_runs(path: Path, encoding: str) -> Iterator[tuple[int, str, str | None]]:
-    """Each run's first line number, its lines with a "\\n" before each, and the tag or empty line after it."""
+    """Each run's first line number, its lines with a break before each, and the tag or empty line after."""
     for number, block in read_blocks(path, encoding):
         *parts, last = _NO_TOKEN.split(f"\n{block}")
         for run, after in zip(parts[::2], parts[1::2], strict=True):

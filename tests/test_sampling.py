@@ -137,6 +137,8 @@ def test_each_group_has_its_own_sample(tmp_path):
 def test_files_and_folders_are_groups(tmp_path, group_by, names):
     corpus = find_corpus(write(tmp_path, {"old/a.txt": [BOTH], "new/a.txt": [BOTH]}), group_by=group_by)
     assert [group.name for group in sample_corpus(corpus, COMPOUNDS[:1]).groups] == names
+    with pytest.raises(NcdbError, match="plain text has no columns"):
+        find_corpus([tmp_path], group_by="decade")
 
 
 @pytest.mark.parametrize(

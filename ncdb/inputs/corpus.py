@@ -57,6 +57,9 @@ class Corpus:
     def format_of(self, file: Path) -> str:
         return self.format or _FORMAT_OF_ENDING.get(ending(file), "lines")
 
+    def is_plain(self, file: Path) -> bool:
+        return self.format_of(file) in ("lines", "prose", "per-compound")
+
     def is_table(self, file: Path) -> bool:
         return self.format_of(file) in FORMAT_ENDINGS
 
@@ -184,7 +187,10 @@ def find_corpus(paths: Sequence[str | Path], **options: Any) -> Corpus:
         raise NcdbError(
             f"{', '.join(map(str, paths))}: no corpus files. For unusual endings, add --corpus-format."
         )
-    return Corpus(tuple(files.values()), **options)
+    corpus = Corpus(tuple(files.values()), **options)
+    if corpus.group_by not in (None, "file", "folder") and all(map(corpus.is_plain, corpus.files)):
+        raise NcdbError(f"--group-by {corpus.group_by}: plain text has no columns. Group by file or folder.")
+    return corpus
 
 
 def file_key(file: Path) -> str:

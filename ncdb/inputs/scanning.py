@@ -39,8 +39,7 @@ class Scanner:
 
     def scan(self, file: Path, remarks: Remarks) -> Iterator[Found]:
         """The file's sentences that hold a compound, in order."""
-        format = self._corpus.format_of(file)
-        is_plain = format in ("lines", "prose", "per-compound")
+        is_plain = self._corpus.is_plain(file)
         size = file.stat().st_size if is_plain and plain_name(file) == file else None
         with tqdm(
             desc=file.name, total=size, unit="B", unit_scale=True, delay=2, leave=False, disable=None

@@ -23,6 +23,7 @@ COMMANDS = {
     "compare": "test whether two settings or runs differ by more than noise",
     "runs": "list runs, remove one, or drop its vectors",
     "ratings": "score the stored runs against another set of ratings",
+    "methods": "add the methods of `ncdb score` to a run, and compare them with the paper",
     "properties": "store the heads' frequency, productivity and ambiguity",
     "vectors": "store static word vectors",
     "label": "label compounds from a wordnet, or import labels",

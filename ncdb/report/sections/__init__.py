@@ -9,6 +9,7 @@ RUN_SECTIONS = (
     "layers",
     "ablation",
     "settings",
+    "methods",
     "bands",
     "checks",
     "runs",

@@ -1,0 +1,1 @@
+"""How literal a compound is: the methods behind `ncdb score`."""

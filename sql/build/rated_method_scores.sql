@@ -1,0 +1,18 @@
+-- Each rated compound of the selected run, with its score by each method at the largest sample.
+select
+    compound,
+    target,
+    ratings.rating,
+    any_value(method_scores.score) filter (where method_scores.method = 'fitted') as fitted,
+    any_value(method_scores.score) filter (where method_scores.method = 'unfitted') as unfitted,
+    any_value(method_scores.score) filter (where method_scores.method = 'paper') as paper
+from method_scores
+inner join stored_runs using (run)
+inner join ratings using (compound, target)
+where
+    run = selected_run()
+    and method_scores.n_sequences = stored_runs.max_sequences
+    and ratings.rating_set = selected_rating_set()
+    and ratings.sequence is null
+group by all
+order by compound;

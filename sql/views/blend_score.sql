@@ -1,0 +1,3 @@
+create or replace macro blend_score(weighted_sum) as 5 / (1 + exp(-weighted_sum));
+
+comment on macro blend_score is 'A weighted sum of signals as a score from 0 to 5.';

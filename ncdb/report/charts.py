@@ -50,8 +50,16 @@ def panel(height: float = 2.8, width: float = PANEL_WIDTH) -> tuple[Figure, Axes
     return figure, figure.add_subplot()
 
 
+def lay_out(figure: Figure) -> None:
+    """Fix the positions now. Otherwise saving draws the figure twice."""
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
+        figure.set_layout_engine(None)
+
+
 def to_svg(figure: Figure, description: str, names: Mapping[str, str], prefix: str) -> Markup:
     """`prefix` keeps the chart's ids apart from those of the page's other charts."""
+    lay_out(figure)
     stream = io.StringIO()
     figure.savefig(stream, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
     source = _NOT_IN_XML.sub("\ufffd", stream.getvalue())

@@ -25,8 +25,9 @@ def ink_on(shade: float) -> str:
 
 
 def clipped(name: str, length: int = 24) -> str:
+    """Cut in the middle, since the names of runs and files often differ only at the end."""
     name = " ".join(name.split())
-    return name if len(name) <= length else name[: length - 1] + "…"
+    return name if len(name) <= length else f"{name[: length - 6]}…{name[-5:]}"
 
 
 def span_heat_map(
@@ -46,7 +47,7 @@ def span_heat_map(
         for (row, place), value in np.ndenumerate(values):
             if not np.isnan(value):
                 text, ink = f"{value * 100:z.0f}".replace("-", "−"), ink_on(scale(value))
-                size = 7.5 if len(values) > 8 else 10
+                size = 7 if len(values) > 8 else 10
                 axes.text(
                     place + lowest,
                     row + lowest,
@@ -62,7 +63,7 @@ def span_heat_map(
     for span in boxed:
         across, down = span["last_layer"], span["first_layer"]
         corners = np.array([[-1, 1, 1, -1, -1], [-1, -1, 1, 1, -1]]) * 0.44
-        axes.plot(across + corners[0], down + corners[1], color="black", linewidth=1.2)
+        axes.plot(across + corners[0], down + corners[1], color="black", linewidth=0.8)
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_locator(MaxNLocator(14, integer=True, min_n_ticks=1))
     axes.set(xlabel="last layer", ylabel="first layer", xlim=edges[[0, -1]], ylim=edges[[0, -1]])

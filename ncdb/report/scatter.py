@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox
 
-from ncdb.report.charts import BLUE, panel
+from ncdb.report.charts import BLUE, lay_out, panel
 from ncdb.report.plots import clipped
 
 _MAX_LINKED_POINTS = 1500
@@ -28,7 +28,8 @@ def score_against_rating(
         points[:, 0], points[:, 1], s=size, color=BLUE, alpha=0.55, linewidths=0, rasterized=not is_linked
     )
     axes.set(xlabel=f"rating of the {target}", ylabel="score")
-    figure.draw_without_rendering()
+    axes.autoscale_view()
+    lay_out(figure)
     _name_points(axes, points, [clipped(row["compound"]) for row in rows])
     if not is_linked:
         return figure, {}

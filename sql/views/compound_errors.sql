@@ -1,16 +1,27 @@
 create or replace view compound_errors as
-with scored as (
+-- Joined before `by_estimate`, so that only the best settings' rows are made long.
+with best_rows as (
     select
-        run,
+        stored_scores.*,
         best_settings.rating_set,
         best_settings.target,
-        scores.compound,
-        scores.score,
-        scores.n_used
-    from best_settings
-    inner join scores
-        using (run, first_layer, last_layer, pooling, min_length, n_sequences, estimate, aggregation)
-    where scores.score is not null
+        best_settings.estimate as best_estimate
+    from stored_scores
+    inner join best_settings
+        using (run, first_layer, last_layer, pooling, min_length, n_sequences, aggregation)
+    where stored_scores.resample = 0
+),
+
+scored as (
+    select
+        run,
+        rating_set,
+        target,
+        compound,
+        score,
+        n_used
+    from by_estimate('best_rows')
+    where estimate = best_estimate and score is not null
 ),
 
 ranked as (

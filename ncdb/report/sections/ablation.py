@@ -55,7 +55,7 @@ def _findings(report: Report, target: str, rows: list[Record]) -> Record:
     if spans:
         level = [row for row in spans if row["beyond_noise"] is False]
         figure = span_heat_map([best, *spans], "change", "Change in ρ", boxed=[best, *level])
-        charts.insert(0, (figure, "Changing the layers. Framed: the best, and those within noise of it."))
+        charts.insert(0, (figure, "Changing the layers. Framed: the best, and those not shown to be worse."))
     tested = [row for row in others if row["beyond_noise"] is not None]
     return {
         "best": best,

@@ -29,13 +29,13 @@ def build(report: Report) -> Record:
     best = answers.to_pylist()[0]
     headings = {
         "target": "rating of the",
-        "setting": "best setting",
         "rho": "ρ",
         "low": "95% from",
         "high": "to",
         "held_out_rho": "held-out ρ",
         "n_compounds": "compounds",
         "paper_rho": "the paper's ρ (ENCOW)",
+        "setting": "best setting",
     }
     caption = (
         "The best setting for each target: layers, pooling, minimum length, sentences, estimate, aggregation."

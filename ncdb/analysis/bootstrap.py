@@ -77,7 +77,8 @@ def interval(scores: Floats, ratings: Floats) -> tuple[float, float]:
     if both.sum() < MIN_COMPOUNDS:
         return nan, nan
     rhos = WeightedRatings(ratings[both], _draws(both.sum(), _INTERVAL_RESAMPLES)).rho(scores[both])
-    if np.isnan(rhos).all():
+    # Nearly constant ratings leave many resamples undefined, and the rest are no fair sample.
+    if np.isnan(rhos).mean() > 0.025:
         return nan, nan
     low, high = np.nanquantile(rhos, [0.025, 0.975]).clip(-1, 1)
     return float(low), float(high)

@@ -65,7 +65,7 @@ def span_heat_map(
         corners = np.array([[-1, 1, 1, -1, -1], [-1, -1, 1, 1, -1]]) * 0.44
         axes.plot(across + corners[0], down + corners[1], color="black", linewidth=0.8)
     for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_locator(MaxNLocator(14, integer=True, min_n_ticks=1))
+        axis.set_major_locator(MaxNLocator(14 if is_numbered else 8, integer=True, min_n_ticks=1))
     axes.set(xlabel="last layer", ylabel="first layer", xlim=edges[[0, -1]], ylim=edges[[0, -1]])
     axes.set_title(f"{title} × 100" if is_numbered else title)
     return figure

@@ -25,7 +25,8 @@ select
     max(rho) filter (where is_fixed) over (partition by target) as fixed_rho,
     n_sentences
 from readings
-qualify row_number() over (
-    partition by target order by rho desc, last_layer - first_layer asc, first_layer asc, reading asc
-) = 1
+qualify
+    row_number() over (
+        partition by target order by rho desc, last_layer - first_layer asc, first_layer asc, reading asc
+    ) = 1
 order by target;

@@ -1,10 +1,10 @@
 -- Miletić and Schulte im Walde (2023), Table 2. Lines 1 to 5 are the best settings, and 6 to 10 the worst.
 create or replace view paper_extremes as
 select
-    target,
-    line,
-    rho::double as paper_rho,
-    setting as paper_setting
+    published.target,
+    published.line,
+    published.rho::double as paper_rho,
+    published.setting as paper_setting
 from (
     values
     ('compound', 1, 0.706, '1-1 sum 3 1000 comb-cont token'),

@@ -1,11 +1,11 @@
 -- Miletić and Schulte im Walde (2023), Tables 9 to 11. Their row for layers 1-1 disagrees with their text.
 create or replace view paper_resamples as
 select
-    target,
-    parameter,
-    value,
-    mean_rho::double as paper_mean,
-    std::double as paper_std
+    published.target,
+    published.parameter,
+    published.value,
+    published.mean_rho::double as paper_mean,
+    published.std::double as paper_std
 from (
     values
     ('compound', 'min_length', '3', 0.146, 0.006),

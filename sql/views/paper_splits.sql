@@ -1,9 +1,9 @@
 -- Miletić and Schulte im Walde (2023), Table 8.
 create or replace view paper_splits as
 select
-    feature,
-    band,
-    paper_values
+    published.feature,
+    published.band,
+    published.paper_values
 from (
     values
     ('frequency', 'low', '42,000 ± 30,000'),

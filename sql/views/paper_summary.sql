@@ -1,12 +1,12 @@
 -- Miletić and Schulte im Walde (2023): Tables 3 to 7, and the figures in the text of section 5.
 create or replace view paper_summary as
 select
-    target,
-    parameter,
-    value,
-    mean_rho::double as paper_mean,
-    min_rho::double as paper_min,
-    max_rho::double as paper_max
+    published.target,
+    published.parameter,
+    published.value,
+    published.mean_rho::double as paper_mean,
+    published.min_rho::double as paper_min,
+    published.max_rho::double as paper_max
 from (
     values
     ('compound', 'min_length', '3', 0.146, -0.649, 0.706),

@@ -1,5 +1,5 @@
 create or replace view parameter_summary as
-with grid as (select * from correlations)
+with grid as (select * from correlations)  -- noqa: ST03
 
 select
     run,

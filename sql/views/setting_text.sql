@@ -8,4 +8,4 @@ create or replace macro setting_text(setting) as concat_ws(
     setting.aggregation
 );
 
-comment on macro setting_text is 'A row''s setting as `ncdb compare` reads it: 1-1 avg 3 100 comb-cont token.';
+comment on macro setting_text is 'A row''s setting in words: 1-1 avg 3 10 comb-cont token.';  -- noqa: PRS

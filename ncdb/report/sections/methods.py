@@ -18,10 +18,15 @@ _HEADINGS = {
     "n_compounds": "compounds",
 }
 _SCORES = """
-    pivot (
-        select compound, n_used as n_sentences, target, score from method_scores
-        where run = $run and method = 'fitted' and n_sequences = $size
-    ) on target || '_score' in ('compound_score', 'head_score', 'modifier_score') using any_value(score)
+    select
+        compound,
+        any_value(n_used) as n_sentences,
+        any_value(score) filter (where target = 'compound') as compound_score,
+        any_value(score) filter (where target = 'head') as head_score,
+        any_value(score) filter (where target = 'modifier') as modifier_score
+    from method_scores
+    where run = $run and method = 'fitted' and n_sequences = $size
+    group by compound
     order by compound_score
 """
 

@@ -25,7 +25,8 @@ def compare(connection: duckdb.DuckDBPyConnection, file: Path, where: str = "tru
     )
     [(n_rows, n_unmatched, largest)] = connection.execute(
         f"""
-        select count(*), count(*) filter (where ours.run is null or (ours.{value} is null) != (theirs.{value} is null)),
+        select count(*),
+            count(*) filter (where run is null or (ours.{value} is null) != (theirs.{value} is null)),
             max(abs(ours.{value} - theirs.{value}))
         from read_csv(?) as theirs
         left join (select * from {view} where run = selected_run()) as ours using ({_SETTING}, {keys})

@@ -1,6 +1,6 @@
 """Time, memory and disk of `ncdb load` for a tenth of the compounds and for all of them.
 
-    python -m benchmarks.scaling $DATA/en280/ratings.tsv $DATA/en280/sentences.tsv.gz --db warehouse/en280.duckdb
+    python -m benchmarks.scaling $DATA/en280/ratings.tsv $DATA/en280/sentences.tsv.gz --db en280.duckdb
 
 The larger warehouse is kept, for `benchmarks.expected` and `ncdb report`.
 """

@@ -73,7 +73,8 @@ def plain_loop_seconds(connection: duckdb.DuckDBPyConnection) -> tuple[float, in
     for (compound,) in connection.execute("select compound from compounds where n_sequences > 0").fetchall():
         rows = connection.sql(
             """
-            select n_tokens, n_pieces, vector from embeddings inner join sequences using (run, compound, sequence)
+            select n_tokens, n_pieces, vector
+            from embeddings inner join sequences using (run, compound, sequence)
             where compound = ? order by position, list_position(?, role), layer
             """,
             params=[compound, STORED_ROLES],
@@ -141,7 +142,8 @@ def main() -> None:
     print(tabulate(rows, ["", "sentences/s", *(f"x {base}" for base in bases)], "github", floatfmt=".2f"))
     sweep_seconds = outcomes["ncdb"].seconds["sweeping"]
     print(
-        f"Sweep of {n_settings:,} settings: {sweep_seconds:.1f} s, {loop_seconds / sweep_seconds:.0f} times as fast as a "
+        f"Sweep of {n_settings:,} settings: {sweep_seconds:.1f} s, "
+        f"{loop_seconds / sweep_seconds:.0f} times as fast as a "
         f"plain loop ({loop_seconds:,.0f} s, extrapolated from {LOOP_SETTINGS} random settings)"
     )
 

@@ -153,7 +153,8 @@ def test_side_checks_equal_the_definitions(connection, view, sample, stored):
 
 
 def test_resamples_differ(connection):
-    query = "select list(sequence order by sequence) from resamples where compound = 'modb headb' and min_length = 3 group by resample"
+    query = "select list(sequence order by sequence) from resamples where compound = 'modb headb'"
+    query += " and min_length = 3 group by resample"
     assert len({tuple(members) for (members,) in connection.execute(query).fetchall()}) == 10
 
 
@@ -162,7 +163,8 @@ def test_group_scores_equal_the_definitions(connection):
         connection, "select text from sequences where compound = 'modb headb' and decade = '2000'"
     )
     expected = reference.score(members, reference.Setting(1, 1, "avg", 3, 10, "comb-cont", "token"))
-    query = "select n_occurrences, n_used, compound_score from group_scores where compound = 'modb headb' and group_name = '2000'"
+    query = "select n_occurrences, n_used, compound_score from group_scores"
+    query += " where compound = 'modb headb' and group_name = '2000'"
     assert connection.execute(query).fetchall() == [pytest.approx((10, 10, expected), abs=1e-5)]
 
 

@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 from types import SimpleNamespace
+from unittest import mock
 
 import duckdb
 import pytest
@@ -138,11 +139,11 @@ def test_odd_text_stays_text_and_gaps_are_named(tmp_path):
     assert "Short of 12 sentences (1): flea market (1)" in summary
 
 
-def test_a_corpus_without_the_compounds_leaves_nothing(loaded, db, tmp_path):
+def test_a_corpus_without_the_compounds_leaves_nothing(loaded, tmp_path):
     (tmp_path / "c.txt").write_text("Nothing of interest is here.\n")
     with pytest.raises(ncdb.NcdbError, match="no usable sentence"):
-        load_random(db, loaded.inputs[0], tmp_path / "c.txt")
-    assert not staging_folder(db).exists()
+        load_random(tmp_path / "new" / "w.duckdb", loaded.inputs[0], tmp_path / "c.txt")
+    assert not (tmp_path / "new").exists()
 
 
 def test_a_model_without_cls_has_no_such_estimates(loaded, tmp_path):
@@ -259,6 +260,16 @@ def test_a_crash_loses_nothing(loaded, db, target, calls, fault, left_to_encode)
     assert results(db, "first") == loaded.results
     assert load_random(db, *loaded.inputs, model="other", **ONE_LAYER).n_encoded == left_to_encode
     assert results(db, "other") == loaded.results
+
+
+def test_a_load_resumes_after_the_run_whose_vectors_it_shared_is_removed(loaded, db, cli, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("ncdb.load.publishing.copy_run", mock.Mock(side_effect=KeyboardInterrupt))
+        with pytest.raises(KeyboardInterrupt):
+            load_random(db, *loaded.inputs, run="second", **ONE_LAYER)
+    cli("runs", "--remove", "first", "--db", db)
+    assert load_random(db, *loaded.inputs, run="second", **ONE_LAYER).n_encoded == 96
+    assert results(db, "second") == loaded.results
 
 
 def test_unfinished_work_can_be_discarded(loaded, db, cli):

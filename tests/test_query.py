@@ -56,7 +56,8 @@ def test_parameters_stay_text(query):
 
 
 def test_formats_keep_values(query, tmp_path):
-    sql = """select '=1+1' as text, e'a,"b"\\nü' as odd, 0.1::float as x, null as gap, sum(2) as n, [1, 2] as list"""
+    sql = """select '=1+1' as text, e'a,"b"\\nü' as odd,
+        0.1::float as x, null as gap, sum(2) as n, [1, 2] as list"""
     expected = {"text": "=1+1", "odd": 'a,"b"\nü', "x": 0.1, "gap": None, "n": 2, "list": [1, 2]}
     assert json.loads(query(sql, "--format", "json").out) == [expected]
     assert query(sql, "--format", "csv").rows == [
@@ -147,7 +148,8 @@ def test_a_query_imports_nothing_heavy(db):
 
 
 def test_the_shell_goes_on_after_a_mistake(cli, db, monkeypatch):
-    script = "-- a comment\nselect ';\n' as a,\n cosine([1, 0], [1, 1]); -- done\nselct;\n.tables\n.read sql/best.sql\nselect 42"
+    script = "-- a comment\nselect ';\n' as a,\n cosine([1, 0], [1, 1]); -- done\nselct;\n"
+    script += ".tables\n.read sql/best.sql\nselect 42"
     monkeypatch.setattr("sys.stdin", io.StringIO(script))
     result = cli("shell", "--db", db)
     for expected in ("0.7071", "One row per finished run", "worst", "42"):

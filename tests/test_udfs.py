@@ -54,7 +54,8 @@ def test_pool_and_cosine_over_embeddings_give_the_stored_scores(connection):
         )
         select cosine(a.vector, b.vector), score
         from pooled a join pooled b using (compound) join scores using (compound)
-        where a.role = 'head' and b.role = 'cont' and (first_layer, last_layer, min_length, n_sequences) = (1, 2, 3, 12)
+        where a.role = 'head' and b.role = 'cont'
+            and (first_layer, last_layer, min_length, n_sequences) = (1, 2, 3, 12)
             and (pooling, estimate, aggregation) = ('avg', 'head-cont', 'type')
         """
     ).fetchall()
@@ -66,8 +67,11 @@ def test_span_cosines_gives_only_the_spans_whose_layers_it_has(connection):
     spans = connection.execute(
         """
         select distinct compound, first_layer, last_layer from (
-            select compound, unnest(span_cosines(list({role: role, layer: layer, n_pieces: n_pieces, vector: vector})), max_depth := 2)
-            from embeddings where compound = 'moda heada' and layer != 1 or compound = 'modb headb' and layer = 1
+            select compound, unnest(span_cosines(
+                list({role: role, layer: layer, n_pieces: n_pieces, vector: vector})
+            ), max_depth := 2)
+            from embeddings
+            where compound = 'moda heada' and layer != 1 or compound = 'modb headb' and layer = 1
             group by compound, sequence
         ) order by all
         """

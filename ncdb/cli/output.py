@@ -88,7 +88,7 @@ def _values(column: pa.Array) -> list[Any]:
 def _write_table(batches: pa.RecordBatchReader, stream: TextIO) -> None:
     from tabulate import tabulate
 
-    shown = []
+    shown: list[list[str]] = []
     for row in _rows(batches):
         if len(shown) == MAX_TABLE_ROWS:
             print(

@@ -52,7 +52,7 @@ def run(args: argparse.Namespace) -> None:
         write_result(fetch_table(connection, "runs"), args.format, args.out)
     if unfinished := staging.unfinished_loads(args.db):
         log.info(
-            "%d unfinished load(s), %s in all. Repeat a load's command to resume it, or use --discard-unfinished.",
+            "%d unfinished load(s), %s in all. Repeat a command to resume it, or use --discard-unfinished.",
             len(unfinished),
             describe_size(sum(path.stat().st_size for path in unfinished)),
         )

@@ -125,7 +125,7 @@ class Encoder:
                 self._forward.layers([item.ids for item in batch]), self.reading.first_layer, None
             )
             means = [torch.nn.functional.embedding_bag(rows, layer, offsets, mode="mean") for layer in layers]
-            return torch.stack(means, dim=1).unflatten(0, (len(batch), -1)).cpu().numpy()
+            return np.asarray(torch.stack(means, dim=1).unflatten(0, (len(batch), -1)).cpu())
 
 
 def plan_batches(lengths: Sequence[int], batch_pieces: int, max_padding: float) -> list[list[int]]:

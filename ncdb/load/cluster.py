@@ -38,7 +38,8 @@ def connect_cluster(address: str, device: str) -> Iterator["ClusterWorkers"]:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise NcdbError(
-            f"No Dask scheduler answers at {address} ({error}). Start one with `dask scheduler`, or check --scheduler."
+            f"No Dask scheduler answers at {address} ({error}). "
+            "Start one with `dask scheduler`, or check --scheduler."
         ) from None
     try:
         if not client.nthreads():

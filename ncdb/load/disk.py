@@ -40,7 +40,8 @@ def announce_disk(
     )
     if needed > free:
         raise NcdbError(
-            f"The load needs {describe_size(needed)} of disk, and {warehouse.parent} has {describe_size(free)} free. "
+            f"The load needs {describe_size(needed)} of disk, "
+            f"and {warehouse.parent} has {describe_size(free)} free. "
             "Free some, or use --drop-vectors, fewer --layers, a lower --max-sequences or another --db."
         )
 

@@ -13,6 +13,7 @@ from ncdb.encode.vectors import RoleVectors
 from ncdb.inputs.records import Passage
 from ncdb.warehouse.arrow import insert_rows, registered, to_list_column
 from ncdb.warehouse.spans import STORED_ROLES
+from ncdb.warehouse.sql import run_sql
 
 EncodeChunks = Callable[[Iterable[Sequence[Passage]]], Generator[RoleVectors, None, None]]
 
@@ -30,21 +31,9 @@ def stored_keys(connection: duckdb.DuckDBPyConnection) -> pa.Table:
 
 
 def list_missing(staging: duckdb.DuckDBPyConnection, published_keys: pa.Table) -> int:
-    """Fill the temporary table `to_encode`, and count it. A passage's vectors are its mark of being done."""
+    """Fill the temporary table `to_encode`, and count it."""
     with registered(staging, published_keys=published_keys):
-        staging.execute(
-            """
-            create or replace temp table to_encode as
-            select row_number() over (order by compound, min(position)) as place, compound, vector_key,
-                any_value(passage) as passage
-            from stored_sequences
-            anti join published_keys using (vector_key)
-            anti join stored_vectors using (vector_key)
-            anti join stored_pieces using (compound)
-            group by compound, vector_key
-            order by place
-            """
-        )
+        run_sql(staging, "build/to_encode")
     return int(staging.execute("select count(*) from to_encode").fetchall()[0][0])
 
 

@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 def rating_set_name(
     connection: duckdb.DuckDBPyConnection, ratings: RatingSet, files: Sequence[Path], chosen: str | None
 ) -> str:
-    """The name to store under. Unless the user chose it, it replaces only an older state of the same files."""
+    """The name to store under. Unless chosen, it replaces only an older state of the same files."""
     if chosen is not None:
         return chosen
     stored = connection.execute(

@@ -66,9 +66,9 @@ class Outcome:
 
 
 def load(request: LoadRequest, workers: Workers | None = None) -> Outcome:
-    create_if_missing(request.warehouse)
-    # A foreign or newer file should be refused before any download.
-    connect_patiently(request.warehouse).close()
+    if request.warehouse.exists():
+        # A foreign or newer file should be refused before any download.
+        connect_patiently(request.warehouse).close()
     job = _Load(request, workers or LocalWorkers())
     try:
         job.finish()
@@ -88,11 +88,13 @@ class _Load:
         self.signature: Mapping[str, Any] = identity.signature_of(
             self.reading, self.compounds, self._corpus_signature(), request.matching, self.sampling
         )
-        with connect_patiently(request.warehouse) as warehouse:
-            self.stored = identity.find_run(warehouse, request.run, self.signature, self.compounds)
-            if self.stored and self.stored.signature != self.signature:
-                self.signature = self.stored.signature
-                self.compounds = identity.stored_compounds(warehouse, self.stored.name)
+        self.stored: identity.StoredRun | None = None
+        if request.warehouse.exists():
+            with connect_patiently(request.warehouse) as warehouse:
+                self.stored = identity.find_run(warehouse, request.run, self.signature, self.compounds)
+                if self.stored and self.stored.signature != self.signature:
+                    self.signature = self.stored.signature
+                    self.compounds = identity.stored_compounds(warehouse, self.stored.name)
         if self.stored and self.stored.max_sequences > self.sampling.max_sequences:
             log.info(
                 'Run "%s" keeps its %d sequences a compound.', self.stored.name, self.stored.max_sequences
@@ -117,9 +119,11 @@ class _Load:
                     self._conclude(warehouse)
             staging.discard_if_published(self.staging_file, stored.max_sequences)
         else:
+            if not staging.holds_sample(self.staging_file, self.sampling.max_sequences, self.keep_vectors):
+                with self.outcome.timing("sampling"):
+                    self._sample()
+            create_if_missing(self.request.warehouse)
             with closing(open_for_writing(self.staging_file, patience=0)) as staged:
-                if not staging.holds_sample(staged, self.sampling.max_sequences, self.keep_vectors):
-                    self._sample(staged)
                 self._encode_and_sweep(staged)
             self._publish()
             staging.discard(self.staging_file)
@@ -144,24 +148,18 @@ class _Load:
             selected = warehouse.execute("select selected_run(), selected_rating_set()").fetchall()
             return selected == [(run, name)] and evaluation.is_stored(warehouse, name, request.ratings)
 
-    def _sample(self, staged: duckdb.DuckDBPyConnection) -> None:
+    def _sample(self) -> None:
         request = self.request
-        with self.outcome.timing("sampling"):
-            if request.corpus:
-                sample = sample_corpus(
-                    request.corpus,
-                    self.compounds,
-                    request.matching,
-                    self.sampling,
-                    map_files=self.workers.map,
-                )
-            else:
-                sample = sample_rated(request.ratings)
-            if not any(sample.sequences.values()):
-                staged.close()
-                staging.discard(self.staging_file)
-                problem = "The corpus has no usable sentence for any of the compounds. Check --corpus."
-                raise NcdbError("\n".join([problem, *sample.notes]))
+        if request.corpus:
+            sample = sample_corpus(
+                request.corpus, self.compounds, request.matching, self.sampling, map_files=self.workers.map
+            )
+        else:
+            sample = sample_rated(request.ratings)
+        if not any(sample.sequences.values()):
+            problem = "The corpus has no usable sentence for any of the compounds. Check --corpus."
+            raise NcdbError("\n".join([problem, *sample.notes]))
+        with closing(open_for_writing(self.staging_file, patience=0)) as staged:
             staging.save_sample(
                 staged,
                 self.reading,

@@ -26,7 +26,8 @@ def copy_run(warehouse: duckdb.DuckDBPyConnection, staging_file: Path, run: str)
 
 def copy_vectors(warehouse: duckdb.DuckDBPyConnection, run: str) -> None:
     lacking = warehouse.sql(
-        "select distinct vector_key from stored_sequences anti join stored_vectors using (vector_key) where run = ?",
+        "select distinct vector_key from stored_sequences anti join stored_vectors using (vector_key) "
+        "where run = ?",
         params=[run],
     ).to_arrow_table()
     warehouse.register("lacking", lacking)

@@ -15,6 +15,7 @@ from typing import Any
 import duckdb
 
 from ncdb.encode.models import Reading
+from ncdb.errors import NcdbError
 from ncdb.inputs.records import Compound, Sample, Sequence
 from ncdb.load.identity import digest, vector_key
 from ncdb.warehouse.arrow import insert_records
@@ -50,18 +51,20 @@ def discard(path: Path) -> None:
 
 def discard_if_published(path: Path, max_sequences: int) -> None:
     """Clear up after a load that was killed just after publishing, but not after one that asked for more."""
-    if path.exists():
-        with connect(path) as staging:
-            if staging.execute(
-                "select 1 from stored_runs where max_sequences > ?", [max_sequences]
-            ).fetchall():
-                return
-        discard(path)
+    with suppress(NcdbError):
+        if all(staged <= max_sequences for staged, _ in _staged_samples(path)):
+            discard(path)
 
 
-def holds_sample(staging: duckdb.DuckDBPyConnection, max_sequences: int, keep_vectors: bool) -> bool:
-    saved = staging.execute("select max_sequences, has_vectors from stored_runs").fetchall()
-    return saved == [(max_sequences, keep_vectors)]
+def holds_sample(path: Path, max_sequences: int, keep_vectors: bool) -> bool:
+    return _staged_samples(path) == [(max_sequences, keep_vectors)]
+
+
+def _staged_samples(path: Path) -> list[tuple[int, bool]]:
+    if not path.exists():
+        return []
+    with connect(path) as staging:
+        return staging.execute("select max_sequences, has_vectors from stored_runs").fetchall()
 
 
 def save_sample(

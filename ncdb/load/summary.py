@@ -6,6 +6,7 @@ import duckdb
 
 from ncdb.inputs.text import list_some
 from ncdb.load.pipeline import Outcome
+from ncdb.warehouse.sql import run_sql
 
 
 def summarise(connection: duckdb.DuckDBPyConnection, outcome: Outcome) -> Iterator[str]:
@@ -18,7 +19,7 @@ def summarise(connection: duckdb.DuckDBPyConnection, outcome: Outcome) -> Iterat
 
 def _coverage(connection: duckdb.DuckDBPyConnection, run: str) -> Iterator[str]:
     [(model, first_layer, last_layer, max_sequences, note, remarks)] = connection.execute(
-        "select model, first_layer, last_layer, max_sequences, note, remarks from stored_runs where run = ?",
+        "select model, first_layer, last_layer, max_sequences, note, remarks from runs where run = ?",
         [run],
     ).fetchall()
     compounds = connection.execute(
@@ -38,7 +39,7 @@ def _coverage(connection: duckdb.DuckDBPyConnection, run: str) -> Iterator[str]:
     if short := [f"{name} ({count})" for name, count, _ in compounds if 0 < count < max_sequences]:
         yield f"Short of {max_sequences:,} sentences ({len(short):,}): {list_some(short)}."
     if n_windowed := sum(windowed for *_, windowed in compounds):
-        yield f"{n_windowed:,} sentence(s) were too long for the model, and were cut to a window around the compound."
+        yield f"{n_windowed:,} sentence(s) too long for the model were cut to a window around the compound."
     yield from remarks
 
 
@@ -48,30 +49,12 @@ def best_settings(
     """For the named rating set, or else the run's default."""
     query = "select coalesce(?, rating_set) from runs where run = ?"
     [(rating_set,)] = connection.execute(query, [rating_set, run]).fetchall()
-    best = connection.execute(
-        """
-        select target, rho, n_compounds || ' compounds' || coalesce(format(' (held out {:.3f})', held_out_rho), ''), format(
-            'layers {}-{}, {}, {}, {}, {} sequences of {}+ tokens',
-            first_layer, last_layer, estimate, aggregation, pooling, n_sequences, min_length
-        ) || case when underfilled then ' (few compounds have as many)' else '' end
-        from best_statistics inner join (select * exclude (n_compounds) from sample_sizes)
-            using (run, min_length, n_sequences)
-        where run = $run and rating_set = $rating_set
-        union all
-        select target, rho, n_sentences || ' sentences',
-            format('layers {}-{}, {}, {}', first_layer, last_layer, estimate, pooling)
-        from sentence_correlations
-        where run = $run and rating_set = $rating_set and rho is not null
-        qualify row_number() over (
-            partition by target order by rho desc, last_layer - first_layer, first_layer, pooling, estimate
-        ) = 1
-        order by target
-        """,
-        {"run": run, "rating_set": rating_set},
-    ).fetchall()
+    best = run_sql(connection, "build/summary_settings", run=run, rating_set=rating_set).fetchall()
     if not best:
-        yield f'No correlations: "{rating_set}" rates too few of the compounds found. The view `scores` has the scores.'
+        yield f'No correlations: "{rating_set}" rates too few of these compounds. See the view `scores`.'
         return
     yield f'Best settings for "{rating_set}" (chosen on what they are scored on, so optimistic):'
-    for target, rho, basis, setting in best:
+    for target, rho, basis, setting, held_out in best:
         yield f"  {target:8}  rho {rho:.3f} on {basis}: {setting}"
+        if held_out is not None:
+            yield f"  {'':8}  rho {held_out:.3f} when the setting is chosen on other compounds"

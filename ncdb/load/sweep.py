@@ -53,8 +53,8 @@ class Sweep:
     def _score_bundle(self, compounds: Sequence[str], advance: Callable[[int], object]) -> None:
         staging = self._staging
         sequences = staging.sql(
-            "select * from sweep_sequences where compound between ? and ? order by compound, position",
-            params=[compounds[0], compounds[-1]],
+            "select * from sweep_sequences where compound in ? order by compound, position",
+            params=[compounds],
         ).to_arrow_table()
         cosines, sums, pieces = [], [], []
         # Outside the transaction, which would hold on to every batch of vectors until it ends.

@@ -20,6 +20,13 @@ class Workers(Protocol):
 class LocalWorkers:
     device: str = "auto"
 
+    def __post_init__(self) -> None:
+        if self.device not in ("auto", "cpu"):
+            from ncdb.encode.encoder import choose_device
+
+            # Now, and not after an hour of scanning.
+            choose_device(self.device)
+
     def map(self, function: Callable[[Any], Any], items: Iterable[Any]) -> Iterable[Any]:
         return map(function, items)
 

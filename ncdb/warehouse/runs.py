@@ -62,6 +62,7 @@ def remove_run(connection: duckdb.DuckDBPyConnection, run: str) -> None:
 
 def drop_vectors(connection: duckdb.DuckDBPyConnection, run: str) -> None:
     connection.execute("update stored_runs set has_vectors = false where run = ?", [run])
+    connection.execute("delete from stored_method_vectors where run = ?", [run])
     _delete_unused_vectors(connection)
 
 

@@ -38,7 +38,7 @@ def cosine(first: pa.ChunkedArray, second: pa.ChunkedArray) -> pa.Array:
 
 def pool(vector_lists: pa.ChunkedArray, poolings: pa.ChunkedArray) -> pa.Array:
     """The mean ('avg') or the sum ('sum') of a list of vectors, leaving out NULLs."""
-    pooled = []
+    pooled: list[Any] = []
     for vectors, pooling in zip(vector_lists, poolings.to_pylist(), strict=True):
         if pooling not in ("avg", "sum"):
             raise NcdbError(f"pool() takes 'avg' or 'sum', not {pooling!r}.")

@@ -1,0 +1,31 @@
+-- The passages that a load has yet to encode. A passage's vectors are its mark of being done, unless the load
+-- has swept and dropped them.
+create or replace temp table to_encode as
+with dropped as (
+    select distinct compound
+    from stored_pieces
+    inner join stored_runs using (run)
+    where not has_vectors
+)
+
+select
+    row_number() over (order by compound, min(position)) as place,
+    compound,
+    vector_key,
+    any_value(passage) as passage
+from stored_sequences
+anti join published_keys using (vector_key)
+anti join stored_vectors using (vector_key)
+anti join dropped using (compound)
+group by compound, vector_key
+order by place;
+
+-- A swept compound is here if the run whose vectors it shared has been removed since. It starts again.
+delete from stored_pieces
+where compound in (select to_encode.compound from to_encode);
+
+delete from stored_cosines
+where compound in (select to_encode.compound from to_encode);
+
+delete from stored_scores
+where compound in (select to_encode.compound from to_encode);

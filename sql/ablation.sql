@@ -10,7 +10,10 @@ select
     high,
     beyond_noise,
     n_compounds,
-    case when underfilled then 'only ' || n_filled || ' compounds fill this sample' end as note
+    case
+        when n_filled = 0 then 'no compound fills this sample'
+        when underfilled then 'only ' || n_filled || ' compounds fill this sample'
+    end as note
 from ablation_tests
 where run = selected_run() and rating_set = selected_rating_set()
 qualify target = coalesce(getvariable('target'), min(target) over ())

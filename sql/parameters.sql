@@ -5,7 +5,10 @@ with thin_samples as (
     select
         'n_sequences' as parameter,
         n_sequences::varchar as value,
-        'only ' || max(n_filled) || ' compounds fill this sample' as note
+        case max(n_filled)
+            when 0 then 'no compound fills this sample'
+            else 'only ' || max(n_filled) || ' compounds fill this sample'
+        end as note
     from sample_sizes
     where run = selected_run()
     group by n_sequences

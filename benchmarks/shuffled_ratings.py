@@ -1,6 +1,6 @@
 """Checks the statistics on a real warehouse, with the latest run's ratings of the compound.
 
-python benchmarks/shuffled_ratings.py warehouse/ncdb.duckdb
+python -m benchmarks.shuffled_ratings warehouse/ncdb.duckdb
 """
 
 import sys

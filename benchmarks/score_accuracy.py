@@ -23,9 +23,9 @@ from ncdb.inputs.ratings import read_ratings
 from ncdb.inputs.records import MIN_LENGTHS
 from ncdb.inputs.sampling import Sampling, sample_corpus
 from ncdb.scoring.blend import TARGETS, fit_blend, rating_matrix
-from ncdb.scoring.by_sentence import find_uses, is_capitalised
+from ncdb.scoring.by_sentence import find_uses
 from ncdb.scoring.methods import METHODS, choose_method
-from ncdb.scoring.signals import SIGNALS, SPACES
+from ncdb.scoring.signals import SIGNALS, SPACES, looks_like_name
 from ncdb.scoring.weights import read_weights
 
 N_REPEATS, N_FOLDS, N_RESAMPLES = 10, 10, 1000
@@ -155,16 +155,23 @@ def semeval(data, cache):
     english = [use for use in find_uses(corpus, [], matching) if use.cells["Language"] == "EN"]
     uses = [use for use in english if use.sequence and use.sequence.n_tokens >= MIN_LENGTHS[0]]
     rows = measure(cache, [(use.compound, use.sequence.passage) for use in uses])
-    scores = {name: SCORERS[name].of_sentences(rows[name])[:, 0] for name in METHODS}
-    labels = np.array([use.cells["Label"] == "1" for use in uses])
-    owners = np.array([use.compound.name for use in uses])
-    capitalised = np.array([is_capitalised(use.sequence) for use in uses])
+    is_name = np.array([looks_like_name(use.sequence.passage) for use in uses])
     everything = np.ones(len(uses), bool)
-    compare = partial(compare_aucs, labels, owners)
-    compare(f"SemEval-2022 train_zero_shot, {len(uses)} of {len(english)} English rows", scores, everything)
-    compare(f"the {(~capitalised).sum()} rows that are not capitalised", scores, ~capitalised)
-    names_last = {name: values + 100 * capitalised for name, values in scores.items()}
-    compare("all rows, capitalised ones ranked as least idiomatic", names_last, everything)
+
+    def scores(names):
+        return {method: SCORERS[method].of_sentences(rows[method], names)[:, 0] for method in METHODS}
+
+    labels = np.array([use.cells["Label"] == "1" for use in uses])
+    compare = partial(compare_aucs, labels, np.array([use.compound.name for use in uses]))
+    compare(
+        f"SemEval-2022 train_zero_shot, {len(uses)} of {len(english)} English rows",
+        scores(is_name),
+        everything,
+    )
+    compare(f"the {(~is_name).sum()} rows that do not look like names", scores(is_name), ~is_name)
+    compare("without the rule for names", scores(~everything), everything)
+    lifted = scores(is_name) | {"paper": scores(is_name)["paper"] + 100 * is_name}
+    compare("with names on top for the paper's setting too", lifted, everything)
 
 
 def compare_aucs(labels, owners, title, scores, kept):

@@ -58,8 +58,8 @@ def score(
     """
     if (corpus is None) == (sentences is None):
         raise NcdbError("Give the text either as corpus (paths) or as sentences (strings).")
-    if max_sequences < 1 or sample not in ("hash", "first"):
-        raise NcdbError('max_sequences must be 1 or more, and sample "hash" or "first".')
+    if max_sequences < 1 or seed < 0 or sample not in ("hash", "first"):
+        raise NcdbError('max_sequences must be 1 or more, seed 0 or more, and sample "hash" or "first".')
     language = re.split("[-_]", language.lower())[0]
     given = _several(compounds)
     with _as_files(corpus, sentences) as paths:

@@ -7,7 +7,7 @@ from typing import get_args
 import numpy as np
 from scipy.special import expit, logit
 
-from ncdb.analysis.ranks import Floats
+from ncdb.analysis.ranks import Floats, Mask
 from ncdb.inputs.records import RatingSet, Target
 from ncdb.scoring.signals import QUOTED, SIGNALS
 
@@ -32,11 +32,15 @@ class Blend:
         """From [compound, signal], each the mean over its sentences, to [compound, target]."""
         return self._scores(_features(means))
 
-    def of_sentences(self, signals: Floats) -> Floats:
-        """Quotes are evidence only as a share of many sentences: in one, they would outweigh all else."""
+    def of_sentences(self, signals: Floats, is_name: Mask) -> Floats:
+        """From [sentence, signal] to [sentence, target]."""
         features = signals.copy()
+        # Quotes are evidence only as a share of many sentences: in one, they would outweigh all else.
         features[:, QUOTED] = self.centres[QUOTED]
-        return self._scores(features)
+        scores = self._scores(features)
+        # A name has as little to do with its context as an idiom, but it is no figure of speech.
+        scores[is_name, 0] = TOP - 1 + scores[is_name, 0] / TOP
+        return scores
 
     def _scores(self, features: Floats) -> Floats:
         sums = (features - np.array(self.centres)) @ np.array(self.weights).T + np.array(self.intercepts)
@@ -53,7 +57,7 @@ def rating_matrix(rating_set: RatingSet) -> Floats:
 def fit_blend(means: Floats, ratings: Floats) -> Blend:
     """Ridge regression on [compound, target], each target's penalty chosen by leaving one compound out."""
     standard, centres, spreads = _standardise(means)
-    logits = logit((ratings + _MARGIN) / (TOP + 2 * _MARGIN))
+    logits = logit(ratings.clip(_MARGIN, TOP - _MARGIN) / TOP)
     weights = [_ridge(standard, column - column.mean()) / spreads for column in logits.T]
     return Blend(centres.tolist(), np.array(weights).tolist(), logits.mean(axis=0).tolist())
 

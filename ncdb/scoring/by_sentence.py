@@ -21,6 +21,7 @@ from ncdb.scoring.blend import TARGETS
 from ncdb.scoring.by_compound import score_columns
 from ncdb.scoring.calibration import Calibration
 from ncdb.scoring.methods import Method, measure_once
+from ncdb.scoring.signals import WORDS, looks_like_name
 
 _NO_CONTEXT = "the sentence has too little context"
 
@@ -78,7 +79,8 @@ def find_uses(corpus: Corpus, compounds: Sequence[Compound], matching: Matching)
 def compound_of(row: Row, matching: Matching) -> Compound:
     """The compound that a row of a corpus names, split as any modifier and head columns say."""
     cells = {header_key(header): cell for header, cell in row.cells.items()}
-    words = (cells.get("modifier", ""), cells.get("head", ""))
+    # Columns of those names may hold ratings instead.
+    words = (cells[role] if any(map(str.isalpha, cells.get(role, ""))) else "" for role in WORDS)
     return make_compound(row.text("compound"), *words, head_first=matching.head_first)
 
 
@@ -91,7 +93,10 @@ def sentence_scores(method: Method, uses: Sequence[Use]) -> Floats:
     }
     scores = np.full((len(uses), len(TARGETS)), np.nan)
     if occurrences:
-        scores[list(occurrences)] = method.of_sentences(measure_once(method, list(occurrences.values())))
+        is_name = np.array([looks_like_name(passage) for _, passage in occurrences.values()])
+        scores[list(occurrences)] = method.of_sentences(
+            measure_once(method, list(occurrences.values())), is_name
+        )
     scores[np.isnan(scores).any(axis=1)] = np.nan
     return scores
 
@@ -104,10 +109,11 @@ def sentence_table(method: Method, uses: Sequence[Use], calibration: Calibration
         use.reason or (_NO_CONTEXT if np.isnan(score) else None)
         for use, score in zip(uses, scores[:, 0], strict=True)
     ]
+    names = [use.sequence and looks_like_name(use.sequence.passage) for use in uses]
     added = {
         "compound": pa.array([use.compound and use.compound.name for use in uses], pa.string()),
         **score_columns(scores),
-        "capitalised": pa.array([use.sequence and is_capitalised(use.sequence) for use in uses], pa.bool_()),
+        "looks_like_name": pa.array(names, pa.bool_()),
         "method": pa.array([method.name] * len(uses), pa.string()),
         "reason": pa.array(reasons, pa.string()),
     }
@@ -139,11 +145,6 @@ def _named_use(
 
 def _lacks_compound(use: Use) -> bool:
     return "compound" not in map(str.lower, use.cells)
-
-
-def is_capitalised(sequence: records.Sequence) -> bool:
-    """Judged by the second word, since the first may open the sentence."""
-    return sequence.text[max(sequence.modifier, sequence.head)[0]].isupper()
 
 
 def _column(cells: list[object]) -> pa.Array:

@@ -95,6 +95,8 @@ class ScoreJob:
     def _require_compound_columns(self) -> None:
         corpus = self.corpus
         for file in corpus.files:
+            if corpus.is_table(file) and not corpus.table(file).headers:
+                raise NcdbError(f"{file} is empty. Check the path after --corpus.")
             if (
                 corpus.split_cells
                 or not corpus.is_table(file)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ncdb.analysis.ranks import Floats
+from ncdb.analysis.ranks import Floats, Mask
 from ncdb.encode.models import DEFAULT_MODEL, plan_reading
 from ncdb.errors import NcdbError
 from ncdb.scoring.signals import Occurrence, cosine, encode_occurrences, in_steps, signals_of
@@ -36,8 +36,8 @@ class BlendMethod:
     def of_means(self, means: Floats) -> Floats:
         return read_weights().blends[self.name].of_means(means)
 
-    def of_sentences(self, signals: Floats) -> Floats:
-        return read_weights().blends[self.name].of_sentences(signals)
+    def of_sentences(self, signals: Floats, is_name: Mask) -> Floats:
+        return read_weights().blends[self.name].of_sentences(signals, is_name)
 
     @cached_property
     def _encoder(self) -> "SignalEncoder":
@@ -65,7 +65,7 @@ class PaperMethod:
     def of_means(self, means: Floats) -> Floats:
         return means
 
-    def of_sentences(self, signals: Floats) -> Floats:
+    def of_sentences(self, signals: Floats, is_name: Mask) -> Floats:
         return signals
 
     @cached_property

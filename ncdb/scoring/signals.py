@@ -28,6 +28,7 @@ _STEP = 512
 # Tokenised corpora put a space inside the quotes, and the Penn Treebank writes `` and ''.
 _OPENING = re.compile(r"""["“‘'`«„]\s?$""")
 _CLOSING = re.compile(r"""\s?[,.!?]?\s?["”’'»](?!s\b)""")
+_LONG_WORD = re.compile(r"\w{5,}")
 
 
 @dataclass(frozen=True)
@@ -105,6 +106,13 @@ def is_quoted(passage: Passage) -> bool:
     return bool(
         _OPENING.search(passage.text[max(0, start - 2) : start]) and _CLOSING.match(passage.text, end)
     )
+
+
+def looks_like_name(passage: Passage) -> bool:
+    """Whether both words have capitals, as in the Red Flag exercise, and not as in a headline or a shout."""
+    words = (passage.text[slice(*span)] for span in (passage.modifier, passage.head))
+    is_capitalised = all(word[0].isupper() and not word.isupper() for word in words)
+    return is_capitalised and any(word.islower() for word in _LONG_WORD.findall(passage.text))
 
 
 def cosine(left: Floats, right: Floats) -> Floats:

@@ -14,7 +14,15 @@ from ncdb.errors import NcdbError
 from ncdb.inputs.records import Compound, Passage
 from ncdb.scoring.blend import TARGETS
 from ncdb.scoring.methods import looks_english
-from ncdb.scoring.signals import PAIR_SPACE, SIGNALS, SPACES, Occurrence, encode_occurrences, is_quoted
+from ncdb.scoring.signals import (
+    PAIR_SPACE,
+    SIGNALS,
+    SPACES,
+    Occurrence,
+    encode_occurrences,
+    is_quoted,
+    looks_like_name,
+)
 from ncdb.scoring.weights import Weights, read_weights
 from ncdb.warehouse.arrow import insert_records, insert_rows, registered, to_list_column
 from ncdb.warehouse.connection import connect_patiently, writing
@@ -114,16 +122,13 @@ def _build_signals(connection: duckdb.DuckDBPyConnection, run: str, rows: list[d
     for index, row in enumerate(rows):
         starts.setdefault(row["compound"], index)
     for _, group in groupby(rows, lambda row: starts[row["compound"]] // _SEQUENCES_PER_STATEMENT):
-        quoted = pa.Table.from_pylist(
-            [
-                {
-                    "compound": row["compound"],
-                    "sequence": row["sequence"],
-                    "is_quoted": is_quoted(_occurrence(row)[1]),
-                }
-                for row in group
-            ]
-        )
-        with registered(connection, quoted_sequences=quoted):
-            compounds = quoted["compound"].unique().to_pylist()
+        marks = pa.Table.from_pylist([_marks(row) for row in group])
+        with registered(connection, marks=marks):
+            compounds = marks["compound"].unique().to_pylist()
             run_sql(connection, "build/method_signals", run=run, compounds=compounds, pair_space=PAIR_SPACE)
+
+
+def _marks(row: dict[str, Any]) -> dict[str, object]:
+    _, passage = _occurrence(row)
+    key = {"compound": row["compound"], "sequence": row["sequence"]}
+    return key | {"is_quoted": is_quoted(passage), "is_name": looks_like_name(passage)}

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -32,9 +32,7 @@ class Weights:
         return sequence_id(compound) in self.fitted_on
 
     def load_encoder(self, device: str) -> "SignalEncoder":
-        from ncdb.encode.signal_encoder import SignalEncoder
-
-        encoder = SignalEncoder(device)
+        encoder = _kept_encoder(device)
         for model, fingerprint in self.models.items():
             if encoder.fingerprints.get(model) != fingerprint:
                 raise NcdbError(
@@ -55,3 +53,11 @@ def read_weights(path: Path = SHIPPED) -> Weights:
     fields["blends"] = {name: Blend(**blend) for name, blend in fields["blends"].items()}
     fields["background"] = Background(**fields["background"])
     return Weights(**fields)
+
+
+@lru_cache(maxsize=1)
+def _kept_encoder(device: str) -> "SignalEncoder":
+    """Loading takes seconds, and a notebook calls `ncdb.score` many times."""
+    from ncdb.encode.signal_encoder import SignalEncoder
+
+    return SignalEncoder(device)

@@ -32,10 +32,10 @@ signals as (
     union all by name
     select
         compound,
-        quoted_sequences.sequence,
-        unnest(['pair', 'quoted']) as signal,
-        unnest([pairs.value, quoted_sequences.is_quoted::double]) as value
-    from quoted_sequences
+        marks.sequence,
+        unnest(['pair', 'quoted', 'name']) as signal,
+        unnest([pairs.value, marks.is_quoted::double, marks.is_name::double]) as value
+    from marks
     inner join pairs using (compound)
 )
 

@@ -1,3 +1,2 @@
+-- A weighted sum of signals as a score from 0 to 5.
 create or replace macro blend_score(weighted_sum) as 5 / (1 + exp(-weighted_sum));
-
-comment on macro blend_score is 'A weighted sum of signals as a score from 0 to 5.';

@@ -1,5 +1,5 @@
 create or replace view method_correlations as
-with method_scored as (  -- noqa: ST03
+with method_scored as (
     select
         struct_pack(run, method, n_sequences, target) as setting,
         compound as item,
@@ -7,7 +7,7 @@ with method_scored as (  -- noqa: ST03
     from method_scores
 ),
 
-method_rated as (  -- noqa: ST03
+method_rated as (
     select
         struct_pack(rating_set, target) as judgement,
         compound as item,

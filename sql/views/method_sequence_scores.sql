@@ -1,17 +1,33 @@
 create or replace view method_sequence_scores as
+with blended as (
+    select
+        run,
+        signals.compound,
+        signals.sequence,
+        weights.method,
+        weights.target,
+        blend_score(weights.intercept + sum(weights.weight * (signals.value - weights.centre))) as score
+    from method_signals as signals
+    inner join stored_method_weights as weights using (run, signal)
+    -- Quotes are evidence only as a share of many sentences.
+    where signal != 'quoted'
+    group by run, signals.compound, signals.sequence, weights.method, weights.target, weights.intercept
+)
+
 select
     run,
-    method_signals.compound,
-    method_signals.sequence,
-    weights.method,
-    weights.target,
-    blend_score(weights.intercept + sum(weights.weight * (method_signals.value - weights.centre))) as score
-from method_signals
-inner join stored_method_weights as weights using (run, signal)
--- Quotes are evidence only as a share of many sentences.
-where signal != 'quoted'
-group by
-    run, method_signals.compound, method_signals.sequence, weights.method, weights.target, weights.intercept
+    compound,
+    sequence,
+    blended.method,
+    blended.target,
+    -- A name is no figure of speech.
+    case
+        when blended.target = 'compound' and method_signals.value = 1 then 4 + blended.score / 5
+        else blended.score
+    end as score
+from blended
+inner join method_signals using (run, compound, sequence)
+where method_signals.signal = 'name'
 union all by name
 select
     sequence_scores.run,

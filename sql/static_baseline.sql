@@ -5,7 +5,7 @@ with winners as (
     where run = selected_run() and place = 1
 ),
 
-run_scored as (  -- noqa: ST03
+run_scored as (
     select
         struct_pack(static_scores.vector_set, static_scores.estimate, rating_set, winners.target) as setting,
         scores.compound as item,
@@ -18,7 +18,7 @@ run_scored as (  -- noqa: ST03
     where static_scores.score is not null
 ),
 
-run_rated as (  -- noqa: ST03
+run_rated as (
     select
         struct_pack(rating_set, target) as judgement,
         compound as item,

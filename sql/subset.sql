@@ -1,6 +1,6 @@
 -- The best settings for a subset of the compounds. Copy it and change `chosen` for any other subset.
 -- Parameters: column (of the ratings file; default subset) and value (default reddy90).
-with chosen as (  -- noqa: ST03
+with chosen as (
     select compound from stored_ratings
     where
         rating_set = selected_rating_set()

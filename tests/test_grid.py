@@ -152,6 +152,24 @@ def test_side_checks_equal_the_definitions(connection, view, sample, stored):
         assert score == pytest.approx(reference.score(members, reference.Setting(*setting)), abs=1e-5)
 
 
+@pytest.mark.parametrize("variant", ["resample = 0 and pooling = 'concat'", "resample = 7"])
+def test_side_checks_are_correlated_as_the_grid_is(connection, variant):
+    rows = connection.execute(
+        f"""
+        with scored as (
+            select setting_text(s) as setting, compound as item, score
+            from by_estimate('stored_scores') as s where {variant}
+        ),
+        rated as (select target as judgement, compound as item, rating from ratings)
+        select stored.rho, ranked.rho from rank_correlations('scored', 'rated') as ranked
+        left join (from stored_correlations where {variant}) as stored
+            on setting = setting_text(stored) and judgement = target
+        """
+    ).fetchall()
+    assert len(rows) > 1000
+    assert [stored for stored, _ in rows] == pytest.approx([ranked for _, ranked in rows])
+
+
 def test_resamples_differ(connection):
     query = "select list(sequence order by sequence) from resamples where compound = 'modb headb'"
     query += " and min_length = 3 group by resample"

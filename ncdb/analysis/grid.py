@@ -35,16 +35,22 @@ class Setting(NamedTuple):
 class Grid:
     """Settings are numbered in the order in which they win ties, and compounds alphabetically."""
 
-    def __init__(self, connection: duckdb.DuckDBPyConnection, run: str) -> None:
+    def __init__(
+        self, connection: duckdb.DuckDBPyConnection, run: str, resample: int = 0, concatenated: bool = False
+    ) -> None:
+        """The last two choose a side check's scores in place of the paper's grid."""
         self.connection = connection
         self.run = run
+        self.resample = resample
         self.compounds = self._column("select distinct compound from stored_sequences where run = $run")
         self._estimates = self._column(
             "with one as (from stored_scores where run = $run limit 1) "
             "select estimate from by_estimate('one')"
         )
         # A reading is a setting but for its estimate: one row of `stored_scores` for each compound.
-        self._readings = fetch_table(connection, "build/grid_readings", run=run)
+        self._readings = fetch_table(
+            connection, "build/grid_readings", run=run, resample=resample, concatenated=concatenated
+        )
         self.n_settings = len(self._readings) * len(self._estimates)
 
     def settings(self, numbers: Indices) -> pa.Table:
@@ -102,7 +108,9 @@ class Grid:
         scores = np.full((len(readings), len(self._estimates), len(self.compounds)), np.nan, np.float32)
         items = pa.table({"compound": self.compounds, "item": np.arange(len(self.compounds))})
         with registered(self.connection, grid_readings=self._readings.take(readings), grid_items=items):
-            rows = self.connection.sql(read_sql("build/grid_scores"), params={"run": self.run})
+            rows = self.connection.sql(
+                read_sql("build/grid_scores"), params={"run": self.run, "resample": self.resample}
+            )
             for batch in rows.to_arrow_reader(_ROWS_PER_BATCH):
                 places, columns = readings.searchsorted(batch["reading"].to_numpy()), batch["item"].to_numpy()
                 for index, estimate in enumerate(self._estimates):

@@ -9,7 +9,7 @@ import pyarrow as pa
 from ncdb.analysis import held_out
 from ncdb.analysis.bootstrap import holm, interval, paired_tests
 from ncdb.analysis.grid import Grid, Setting
-from ncdb.analysis.ranks import spearman
+from ncdb.analysis.ranks import Floats, spearman
 from ncdb.warehouse.arrow import insert_rows
 
 
@@ -19,6 +19,7 @@ def refresh(connection: duckdb.DuckDBPyConnection, run: str, rating_set: str) ->
     if evaluation.targets:
         evaluation.store_held_out_choices()
         evaluation.store_intervals_and_tests()
+        evaluation.store_variant_correlations()
         evaluation.store_subset_correlations()
 
 
@@ -75,6 +76,21 @@ class _Evaluation:
                 p_adjusted=holm(p_values),
             )
 
+    def store_variant_correlations(self) -> None:
+        """For the resamples and the concatenated layers, which together are four times the grid."""
+        query = "select distinct resample, pooling = 'concat' from stored_scores where run = ? order by all"
+        for resample, concatenated in self._connection.execute(query, [self._key["run"]]).fetchall():
+            if resample or concatenated:
+                grid = Grid(self._connection, self._key["run"], resample, concatenated)
+                for numbers, scores in grid.sweep():
+                    self._correlate(
+                        "stored_correlations",
+                        grid.settings(numbers),
+                        scores,
+                        self._ratings,
+                        resample=resample,
+                    )
+
     def store_subset_correlations(self) -> None:
         query = "select subset, list(compound) from analysis_subsets where run = ? group by all order by 1"
         subsets = {
@@ -82,17 +98,24 @@ class _Evaluation:
             for subset, compounds in self._connection.execute(query, [self._key["run"]]).fetchall()
         }
         for numbers, scores in self._grid.sweep():
-            settings = self._grid.settings(np.tile(numbers, len(self.targets)))
+            settings = self._grid.settings(numbers)
             for subset, members in subsets.items():
-                rho, n_compounds = spearman(scores, np.where(members, self._ratings, np.nan))
-                self._insert(
-                    "stored_subset_correlations",
-                    settings,
-                    subset=pa.repeat(subset, rho.size),
-                    target=pa.array(self.targets).take(np.arange(rho.size) // len(numbers)),
-                    rho=rho.ravel(),
-                    n_compounds=n_compounds.ravel(),
-                )
+                ratings = np.where(members, self._ratings, np.nan)
+                self._correlate("stored_subset_correlations", settings, scores, ratings, subset=subset)
+
+    def _correlate(
+        self, table: str, settings: pa.Table, scores: Floats, ratings: Floats, **labels: object
+    ) -> None:
+        rho, n_compounds = spearman(scores, ratings)
+        target, setting = np.indices(rho.shape).reshape(2, -1)
+        self._insert(
+            table,
+            settings.take(setting),
+            target=pa.array(self.targets).take(target),
+            rho=rho.ravel(),
+            n_compounds=n_compounds.ravel(),
+            **{name: pa.repeat(label, rho.size) for name, label in labels.items()},
+        )
 
     def _insert(self, table: str, rows: pa.Table, **columns: Any) -> None:
         keys = {name: pa.repeat(value, len(rows)) for name, value in self._key.items()}

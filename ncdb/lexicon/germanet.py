@@ -28,7 +28,7 @@ def read_germanet(folder: Path) -> Lexicon:
         from germanetpy.germanet import Germanet
     except ImportError:
         raise NcdbError(
-            f"{folder}: reading GermaNet needs germanetpy. Run `pip install 'ncdb[germanet]'`."
+            f"{folder}: reading GermaNet needs germanetpy. In ncdb's folder, run: pip install '.[germanet]'"
         ) from None
     # On bad XML germanetpy prints the file's name and exits with status 0. It always draws progress bars.
     printed = io.StringIO()

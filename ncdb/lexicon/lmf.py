@@ -16,7 +16,9 @@ def read_lmf(path: Path) -> list[Synset]:
         import wn
         from wn import lmf, project
     except ImportError:
-        raise NcdbError(f"{path}: reading WN-LMF needs wn. Run `pip install 'ncdb[lmf]'`.") from None
+        raise NcdbError(
+            f"{path}: reading WN-LMF needs wn. In ncdb's folder, run: pip install '.[lmf]'"
+        ) from None
     try:
         lexicons = [
             lexicon

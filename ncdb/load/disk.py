@@ -12,8 +12,8 @@ from ncdb.load.encoding import sequence_bytes
 
 log = logging.getLogger(__name__)
 
-# For one layer span: three poolings of ten cosines a sequence; 19 scores at two levels for each sample.
-_SEQUENCE_BYTES_PER_SPAN = 3 * 10 * 4
+# For one layer span: two poolings of ten cosines a sequence; 19 scores at two levels for each sample.
+_SEQUENCE_BYTES_PER_SPAN = 2 * 10 * 4
 _SAMPLE_BYTES_PER_SPAN = 2 * 2 * 19 * 4
 _SPARE_BYTES = 50_000_000
 

@@ -109,13 +109,11 @@ def _correlate(connection: duckdb.DuckDBPyConnection, run: str, rating_set: str)
     query = "select distinct sequence is not null from stored_ratings where rating_set = ?"
     per_sentence = {kind for (kind,) in connection.execute(query, [rating_set]).fetchall()}
     # In slices, so that each sort fits in memory.
-    query = "select distinct resample, first_layer from stored_scores where run = ? order by all"
-    for resample, first_layer in connection.execute(query, [run]).fetchall():
-        chosen = {"run": run, "rating_set": rating_set, "resample": resample, "first_layer": first_layer}
-        if False in per_sentence:
-            run_sql(connection, "build/correlations", **chosen)
-        if True in per_sentence and resample == 0:
-            run_sql(connection, "build/sentence_correlations", **chosen)
+    query = "select distinct first_layer from layer_spans where run = ? order by all"
+    for (first_layer,) in connection.execute(query, [run]).fetchall():
+        for is_per_sentence in per_sentence:
+            name = "build/sentence_correlations" if is_per_sentence else "build/correlations"
+            run_sql(connection, name, run=run, rating_set=rating_set, first_layer=first_layer)
 
 
 def _digest(ratings: RatingSet) -> str:

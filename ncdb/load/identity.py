@@ -14,6 +14,9 @@ from ncdb.encode.models import Reading
 from ncdb.errors import NcdbError
 from ncdb.inputs.records import Compound, Sequence
 
+RATED_SENTENCES = "rated_sentences"
+"""The key of a signature's corpus, where the ratings are their own."""
+
 
 @dataclass(frozen=True)
 class StoredRun:

@@ -137,7 +137,7 @@ class _Load:
         sentences = [
             (item.compound, item.text, item.modifier, item.head) for item in self.request.ratings.sentences
         ]
-        return {"rated_sentences": identity.digest(sentences)}
+        return {identity.RATED_SENTENCES: identity.digest(sentences)}
 
     def _is_evaluated(self, run: str) -> bool:
         request = self.request

@@ -1,10 +1,12 @@
 """What a load tells the user at its end."""
 
+import json
 from collections.abc import Iterator
 
 import duckdb
 
 from ncdb.inputs.text import list_some
+from ncdb.load.identity import RATED_SENTENCES
 from ncdb.load.pipeline import Outcome
 from ncdb.warehouse.sql import run_sql
 
@@ -18,12 +20,14 @@ def summarise(connection: duckdb.DuckDBPyConnection, outcome: Outcome) -> Iterat
 
 
 def _coverage(connection: duckdb.DuckDBPyConnection, run: str) -> Iterator[str]:
-    [(model, first_layer, last_layer, max_sequences, note, remarks)] = connection.execute(
-        "select model, first_layer, last_layer, max_sequences, note, remarks from runs where run = ?",
+    [(model, first_layer, last_layer, max_sequences, note, remarks, signature)] = connection.execute(
+        "select model, first_layer, last_layer, max_sequences, note, remarks, signature "
+        "from runs where run = ?",
         [run],
     ).fetchall()
     compounds = connection.execute(
-        "select compound, n_sequences, n_windowed from compounds where run = ? order by n_sequences, compound",
+        "select compound, n_sequences, n_windowed from compounds where run = ? "
+        "order by n_sequences, compound",
         [run],
     ).fetchall()
     missing = [name for name, count, _ in compounds if not count]
@@ -36,10 +40,12 @@ def _coverage(connection: duckdb.DuckDBPyConnection, run: str) -> Iterator[str]:
         yield note
     if missing:
         yield f"Missing, with no usable sentence ({len(missing):,}): {list_some(missing)}."
-    if short := [f"{name} ({count})" for name, count, _ in compounds if 0 < count < max_sequences]:
+    short = [f"{name} ({count})" for name, count, _ in compounds if 0 < count < max_sequences]
+    # Rated sentences are no sample, so there is no size to fall short of.
+    if short and RATED_SENTENCES not in json.loads(signature)["corpus"]:
         yield f"Short of {max_sequences:,} sentences ({len(short):,}): {list_some(short)}."
     if n_windowed := sum(windowed for *_, windowed in compounds):
-        yield f"{n_windowed:,} sentence(s) too long for the model were cut to a window around the compound."
+        yield f"{n_windowed:,} overlong sentence(s) were cut to a window around the compound."
     yield from remarks
 
 

@@ -1,11 +1,15 @@
 """Turns vectors into every setting's scores, by running sql/build on batches of bounded size."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import deque
+from collections.abc import Callable, Generator, Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
+from threadpoolctl import threadpool_limits
 
 from ncdb.errors import NcdbError
 from ncdb.load.staging import STAGED_RUN
@@ -14,6 +18,8 @@ from ncdb.warehouse.connection import connect_patiently, transaction
 from ncdb.warehouse.sql import fetch_table, run_sql
 
 BATCH_BYTES = 20_000_000
+_COMMIT_BYTES = 30_000_000
+"""Small commits would be written twice, to the log and then to the file."""
 
 
 def unswept_compounds(staging: duckdb.DuckDBPyConnection) -> dict[str, int]:
@@ -47,37 +53,70 @@ class Sweep:
         run_sql(staging, "build/sweep_samples")
 
     def score(self, n_sequences: Mapping[str, int], advance: Callable[[int], object]) -> None:
-        for compounds in bundles(n_sequences, self._batch_size):
-            self._score_bundle(compounds, advance)
+        unsaved: list[dict[str, pa.Table]] = []
+        with closing(self._scored_bundles(n_sequences)) as scored:
+            for results in scored:
+                unsaved.append(results)
+                advance(len(results["stored_pieces"]))
+                if sum(rows.nbytes for results in unsaved for rows in results.values()) > _COMMIT_BYTES:
+                    self._save(unsaved)
+                    unsaved = []
+        if unsaved:
+            self._save(unsaved)
 
-    def _score_bundle(self, compounds: Sequence[str], advance: Callable[[int], object]) -> None:
-        staging = self._staging
-        sequences = staging.sql(
-            "select * from sweep_sequences where compound in ? order by compound, position",
-            params=[compounds],
-        ).to_arrow_table()
+    def _save(self, bundles: list[dict[str, pa.Table]]) -> None:
+        """The rows in stored_pieces also mark the compounds as swept."""
+        with transaction(self._staging):
+            for table in bundles[0]:
+                insert_rows(self._staging, table, pa.concat_tables(results[table] for results in bundles))
+
+    def _scored_bundles(self, n_sequences: Mapping[str, int]) -> Generator[dict[str, pa.Table], None, None]:
+        """Bundles are scored side by side, since one's UDF calls would leave the other cores idle."""
+        [(n_threads,)] = self._staging.execute("select current_setting('threads')").fetchall()
+        pending: deque[Future[dict[str, pa.Table]]] = deque()
+        with threadpool_limits(1, user_api="blas"), ThreadPoolExecutor(n_threads) as threads:
+            for compounds in bundles(n_sequences, self._batch_size):
+                sequences, samples = (
+                    self._staging.sql(
+                        f"from {table} where compound in ?", params=[compounds]
+                    ).to_arrow_table()
+                    for table in ("sweep_sequences", "sweep_samples")
+                )
+                pending.append(threads.submit(self._score_bundle, self._staging.cursor(), sequences, samples))
+                if len(pending) > n_threads:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+
+    def _score_bundle(
+        self, cursor: duckdb.DuckDBPyConnection, sequences: pa.Table, samples: pa.Table
+    ) -> dict[str, pa.Table]:
         cosines, sums, pieces = [], [], []
-        # Outside the transaction, which would hold on to every batch of vectors until it ends.
-        for start in range(0, len(sequences), self._batch_size):
-            batch = sequences.slice(start, self._batch_size)
-            with registered(staging, batch_vectors=self._vectors_of(batch), batch_sequences=batch):
-                cosines.append(fetch_table(staging, "build/sequence_cosines", run=STAGED_RUN))
-                sums.append(fetch_table(staging, "build/sample_sums"))
-                pieces.append(fetch_table(staging, "build/pieces", run=STAGED_RUN))
-            advance(len(batch))
-        all_cosines, all_sums = pa.concat_tables(cosines), pa.concat_tables(sums)
-        with (
-            registered(staging, swept_sequences=sequences, swept_cosines=all_cosines, swept_sums=all_sums),
-            transaction(staging),
-        ):
-            insert_rows(staging, "stored_cosines", all_cosines)
-            run_sql(staging, "build/scores", run=STAGED_RUN)
-            # These rows also mark the compounds as swept.
-            insert_rows(staging, "stored_pieces", pa.concat_tables(pieces))
+        with cursor:
+            for start in range(0, len(sequences), self._batch_size):
+                batch = sequences.slice(start, self._batch_size)
+                with registered(cursor, batch_vectors=self._vectors_of(cursor, batch), batch_sequences=batch):
+                    cosines.append(fetch_table(cursor, "build/sequence_cosines", run=STAGED_RUN))
+                    sums.append(fetch_table(cursor, "build/sample_sums"))
+                    pieces.append(fetch_table(cursor, "build/pieces", run=STAGED_RUN))
+            all_cosines = pa.concat_tables(cosines)
+            with registered(
+                cursor,
+                swept_sequences=sequences,
+                swept_samples=samples,
+                swept_cosines=all_cosines,
+                swept_sums=pa.concat_tables(sums),
+            ):
+                scores = fetch_table(cursor, "build/scores", run=STAGED_RUN)
+        return {
+            "stored_cosines": all_cosines.filter(pc.field("pooling") != "concat"),
+            "stored_scores": scores,
+            "stored_pieces": pa.concat_tables(pieces),
+        }
 
-    def _vectors_of(self, batch: pa.Table) -> pa.Table:
+    def _vectors_of(self, staging: duckdb.DuckDBPyConnection, batch: pa.Table) -> pa.Table:
         """From the staging file, and from the warehouse for what an earlier load encoded."""
-        staged = _stored_vectors(self._staging, batch)
+        staged = _stored_vectors(staging, batch)
         if not len(missing := _without_vectors(batch, staged)):
             return staged
         with connect_patiently(self._warehouse) as warehouse:
@@ -88,7 +127,7 @@ class Sweep:
 
 
 def _stored_vectors(connection: duckdb.DuckDBPyConnection, sequences: pa.Table) -> pa.Table:
-    first, last = (sequences["compound"][index].as_py() for index in (0, -1))
+    first, last = pc.min_max(sequences["compound"]).as_py().values()
     with registered(connection, batch_sequences=sequences):
         return fetch_table(connection, "build/batch_vectors", first_compound=first, last_compound=last)
 

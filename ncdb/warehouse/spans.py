@@ -1,5 +1,6 @@
 """The ten cosines of every layer span, from one Gram matrix."""
 
+from functools import cache
 from itertools import combinations
 
 import numpy as np
@@ -22,32 +23,36 @@ def span_cosines(vectors: NDArray[np.float32], n_pieces: NDArray[np.float64]) ->
     n_items, n_roles, n_layers, width = vectors.shape
     stacked = vectors.reshape(n_items, n_roles * n_layers, width)
     gram = (stacked @ stacked.transpose(0, 2, 1)).reshape(n_items, n_roles, n_layers, n_roles, n_layers)
-    by_layer_pair = gram.transpose(0, 1, 3, 2, 4).astype(np.float64)
-
-    # A dot product of sums is a block sum of dot products; one of concatenations is the block's trace.
-    first, last = np.triu_indices(n_layers)
-    layers = np.arange(n_layers)
-    inside = ((first[:, None] <= layers) & (layers <= last[:, None])).astype(np.float64)
-    pooled = ((by_layer_pair @ inside.T) * inside.T).sum(axis=3)
-    concatenated = np.diagonal(by_layer_pair, axis1=3, axis2=4) @ inside.T
-
+    by_layer_pair = np.ascontiguousarray(gram.transpose(1, 3, 0, 2, 4), np.float64).reshape(-1, n_layers**2)
+    pooled, concatenated = (
+        (by_layer_pair @ pairs).reshape(n_roles, n_roles, n_items, -1) for pairs in _layer_pairs(n_layers)
+    )
     # Cosines ignore scale, so avg and sum differ only in how the two words weigh within `comp`.
-    equal = np.sign(n_pieces)
-    by_pooling = (_cosines(pooled, equal), _cosines(pooled, n_pieces), _cosines(concatenated, equal))
-    return np.stack(by_pooling, axis=1)
+    weights = (n_pieces[:, :2] * n_pieces[:, :2].all(axis=1, keepdims=True)).T[:, :, None]
+    equal = np.sign(weights)
+    by_pooling = [_cosines(pooled, equal), _cosines(pooled, weights), _cosines(concatenated, equal)]
+    return np.array(by_pooling).transpose(2, 0, 3, 1)
+
+
+@cache
+def _layer_pairs(n_layers: int) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Which pairs of layers add up to each span's dot product, as [layer pair, span].
+
+    A dot product of sums is a block sum of dot products; one of concatenations is the block's trace.
+    """
+    first, last = np.triu_indices(n_layers)
+    layers = np.arange(n_layers)[:, None]
+    inside = (first <= layers) & (layers <= last)
+    block = (inside[:, None] & inside).astype(np.float64)
+    return block.reshape(-1, len(first)), (block * np.eye(n_layers)[:, :, None]).reshape(-1, len(first))
 
 
 def _cosines(dots: NDArray[np.float64], weights: NDArray[np.float64]) -> NDArray[np.float64]:
-    """From [item, stored role, stored role, span] to [item, span, cosine]."""
-    n_items, n_roles, _, n_spans = dots.shape
-    mixture = np.zeros((n_items, len(ROLES), n_roles))
-    for index, role in enumerate(STORED_ROLES):
-        mixture[:, ROLES.index(role), index] = 1
-    mixture[:, ROLES.index("comp"), :2] = weights[:, :2] * weights[:, :2].all(axis=1, keepdims=True)
-    half_mixed = (mixture @ dots.reshape(n_items, n_roles, -1)).reshape(n_items, -1, n_roles, n_spans)
-    mixed = mixture[:, None] @ half_mixed
+    """From [stored role, stored role, item, span] and the two words' weights to [cosine, item, span]."""
+    for axis in (0, 1):
+        comp = dots.take(0, axis) * weights[0] + dots.take(1, axis) * weights[1]
+        dots = np.insert(dots, ROLES.index("comp"), comp, axis)
     with np.errstate(divide="ignore", invalid="ignore"):
-        norms = np.sqrt(np.einsum("irrs->irs", mixed))
-        cosines = mixed[:, _FIRST, _SECOND] / (norms[:, _FIRST] * norms[:, _SECOND])
-    cosines[~np.isfinite(cosines)] = np.nan
-    return np.asarray(np.clip(cosines, -1, 1).transpose(0, 2, 1))
+        norms = np.sqrt(np.einsum("rris->ris", dots))
+        products = norms[_FIRST] * norms[_SECOND]
+        return np.where(products > 0, np.clip(dots[_FIRST, _SECOND] / products, -1, 1), np.nan)

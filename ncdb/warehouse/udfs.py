@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from duckdb.func import FunctionNullHandling, PythonUDFType
+from numpy.typing import NDArray
 
 from ncdb.errors import NcdbError
 from ncdb.warehouse import spans
@@ -60,22 +61,30 @@ def span_cosines(role_vector_lists: pa.ChunkedArray) -> pa.Array:
 
 def pool_samples(sampled_vector_lists: pa.ChunkedArray) -> pa.Array:
     """For many overlapping samples at once, the sums of the members' vectors under each pooling."""
-    sums = []
-    for row in sampled_vector_lists:
-        samples, n_pieces, vectors = row.values.flatten()
-        sample_ids, sample_rows = np.unique(samples.flatten().to_numpy(), return_inverse=True)
+    return pa.concat_arrays([_pool_samples(chunk) for chunk in sampled_vector_lists.chunks])
+
+
+def _pool_samples(lists: pa.ListArray) -> pa.Array:
+    samples, piece_counts, vector_column = lists.flatten().flatten()
+    matrix, n_pieces = to_matrix(vector_column), piece_counts.to_numpy()
+    sample_ids, sample_indices = np.unique(samples.flatten().to_numpy(), return_inverse=True)
+    is_member = np.zeros((len(sample_ids), len(matrix)), bool)
+    is_member[sample_indices, pc.list_parent_indices(samples).to_numpy()] = True
+    bounds = lists.offsets.to_numpy() - lists.offsets[0].as_py()
+
+    sums = np.empty((len(lists), 2, len(sample_ids), matrix.shape[1]), np.float32)
+    for item, rows in enumerate(map(slice, bounds, bounds[1:])):
+        weights = np.concatenate([is_member[:, rows], is_member[:, rows] * n_pieces[rows]], dtype=np.float64)
         # In double precision, so that the sums don't depend on the order in which the rows arrive.
-        membership = np.zeros((len(sample_ids), len(vectors)), np.float64)
-        membership[sample_rows, pc.list_parent_indices(samples).to_numpy()] = 1
-        weights = np.concatenate([membership, membership * n_pieces.to_numpy()])
-        fields = {
-            "sample_id": pa.array(np.tile(sample_ids, 2)),
-            "pooling": pa.array(["avg", "sum"]).take(np.repeat([0, 1], len(sample_ids))),
-            "vector": to_list_column((weights @ to_matrix(vectors)).astype(np.float32)),
-        }
-        sums.append(pa.StructArray.from_arrays(list(fields.values()), list(fields)))
-    offsets = np.cumsum([0, *map(len, sums)], dtype=np.int32)
-    return pa.ListArray.from_arrays(offsets, pa.concat_arrays(sums))
+        sums[item] = (weights @ matrix[rows].astype(np.float64)).reshape(sums.shape[1:])
+    _, pooling, sample = np.indices(sums.shape[:3]).reshape(3, -1)
+    fields = {
+        "sample_id": pa.array(sample_ids[sample]),
+        "pooling": pa.array(["avg", "sum"]).take(pooling),
+        "vector": to_list_column(sums.reshape(-1, matrix.shape[1])),
+    }
+    offsets = np.arange(len(lists) + 1, dtype=np.int32) * 2 * len(sample_ids)
+    return pa.ListArray.from_arrays(offsets, pa.StructArray.from_arrays(list(fields.values()), list(fields)))
 
 
 def _steps(column: pa.ChunkedArray) -> Iterator[pa.Array]:
@@ -96,14 +105,7 @@ def _span_cosines(lists: pa.ListArray) -> pa.Array:
     shape = (len(lists), len(spans.STORED_ROLES), int(layers.max()) - lowest + 1)
     slots = np.ravel_multi_index((items, roles, layers - lowest), shape)
 
-    vectors = np.zeros((np.prod(shape), matrix.shape[1]), np.float32)
-    if len(np.unique(slots)) == len(slots):
-        vectors[slots] = matrix
-    else:
-        totals = vectors.astype(np.float64)
-        for slot, vector in zip(slots, matrix, strict=True):
-            totals[slot] += vector
-        vectors[:] = totals
+    vectors = _scatter(matrix, slots, int(np.prod(shape)))
     n_pieces = np.zeros(shape[:2])
     n_pieces[items, roles] = piece_counts.to_numpy()
     cosines = spans.span_cosines(vectors.reshape(*shape, -1), n_pieces).astype(np.float32)
@@ -124,6 +126,20 @@ def _span_cosines(lists: pa.ListArray) -> pa.Array:
     }
     offsets = np.pad(whole.sum(axis=(1, 2)).cumsum(), (1, 0)).astype(np.int32)
     return pa.ListArray.from_arrays(offsets, pa.StructArray.from_arrays(list(fields.values()), list(fields)))
+
+
+def _scatter(matrix: NDArray[np.float32], slots: NDArray[np.intp], n_slots: int) -> NDArray[np.float32]:
+    """For each slot, the sum of its rows."""
+    if np.array_equal(slots, np.arange(n_slots)):
+        return matrix
+    if len(np.unique(slots)) == len(slots):
+        vectors = np.zeros((n_slots, matrix.shape[1]), np.float32)
+        vectors[slots] = matrix
+        return vectors
+    totals = np.zeros((n_slots, matrix.shape[1]), np.float64)
+    for slot, vector in zip(slots, matrix, strict=True):
+        totals[slot] += vector
+    return totals.astype(np.float32)
 
 
 def register_udfs(connection: duckdb.DuckDBPyConnection) -> None:

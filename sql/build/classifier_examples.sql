@@ -1,4 +1,4 @@
-with usable as (  -- noqa: ST03
+with usable as (
     select
         compound,
         modifier,

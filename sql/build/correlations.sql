@@ -2,7 +2,7 @@
 insert into stored_correlations by name
 with chosen as (
     select * exclude (resample, n_used) from stored_scores
-    where run = $run and resample = $resample and first_layer = $first_layer
+    where run = $run and resample = 0 and pooling != 'concat' and first_layer = $first_layer
 ),
 
 scored as (
@@ -32,7 +32,7 @@ rated as (
 select
     $run as run,
     $rating_set as rating_set,
-    $resample as resample,
+    0 as resample,
     $first_layer as first_layer,
     unnest(setting),
     judgement as target,

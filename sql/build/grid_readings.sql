@@ -8,7 +8,7 @@ with readings as (
         n_sequences,
         aggregation
     from stored_scores
-    where run = $run and resample = 0 and pooling != 'concat'
+    where run = $run and resample = $resample and (pooling = 'concat') = $concatenated
 )
 
 select

@@ -6,4 +6,4 @@ select
 from stored_scores
 inner join grid_readings using (first_layer, last_layer, pooling, min_length, n_sequences, aggregation)
 inner join grid_items using (compound)
-where stored_scores.run = $run and stored_scores.resample = 0;
+where stored_scores.run = $run and stored_scores.resample = $resample;

@@ -4,7 +4,9 @@ select
     batch_vectors.layer,
     unnest(
         pool_samples(list({
-            samples: batch_sequences.sample_ids, n_pieces: batch_vectors.n_pieces, vector: batch_vectors.vector
+            samples: batch_sequences.sample_ids,
+            n_pieces: batch_vectors.n_pieces,
+            vector: batch_vectors.vector
         })),
         max_depth := 2
     )

@@ -1,5 +1,4 @@
 -- Token-level and type-level scores for some compounds, from their cosines and their samples' sums.
-insert into stored_scores by name
 with members as (
     select
         compound,
@@ -47,10 +46,10 @@ both_levels as (
 
 select
     $run as run,
-    sweep_samples.* exclude (sample_id, sequences),
-    len(sweep_samples.sequences) as n_used,
+    swept_samples.* exclude (sample_id, sequences),
+    len(swept_samples.sequences) as n_used,
     both_levels.* exclude (sample_id)
 from both_levels
-inner join sweep_samples using (sample_id)
-where sweep_samples.resample = 0 or both_levels.pooling != 'concat'
-order by sweep_samples.resample, both_levels.first_layer, both_levels.last_layer;
+inner join swept_samples using (sample_id)
+where swept_samples.resample = 0 or both_levels.pooling != 'concat'
+order by swept_samples.resample, both_levels.first_layer, both_levels.last_layer;

@@ -3,7 +3,8 @@ with by_passage as (
     select
         vector_key,
         unnest(
-            span_cosines(list({ role: role, layer: layer, n_pieces: n_pieces, vector: vector })), max_depth := 2
+            span_cosines(list({ role: role, layer: layer, n_pieces: n_pieces, vector: vector })),
+            max_depth := 2
         )
     from batch_vectors
     group by vector_key

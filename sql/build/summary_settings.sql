@@ -20,7 +20,9 @@ select
     null as held_out_rho
 from sentence_correlations
 where run = $run and rating_set = $rating_set and rho is not null
-qualify row_number() over (
-    partition by target order by rho desc, last_layer - first_layer asc, first_layer asc, pooling asc, estimate asc
-) = 1
+qualify
+    row_number() over (
+        partition by target
+        order by rho desc, last_layer - first_layer asc, first_layer asc, pooling asc, estimate asc
+    ) = 1
 order by target;

@@ -4,7 +4,6 @@ create table if not exists stored_cosines (
     sequence varchar not null,
     first_layer smallint not null,
     last_layer smallint not null,
-    -- avg, sum, or concat: avg with the layers concatenated.
     pooling varchar not null,
     "modif-head" float,
     "modif-comp" float,

@@ -5,6 +5,7 @@ create table if not exists stored_scores (
     resample smallint not null,
     first_layer smallint not null,
     last_layer smallint not null,
+    -- avg, sum, or concat: avg with the layers concatenated.
     pooling varchar not null,
     min_length smallint not null,
     n_sequences integer not null,

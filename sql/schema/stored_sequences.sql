@@ -15,7 +15,7 @@ create table if not exists stored_sequences (
     line bigint not null,
     other_columns map (varchar, varchar) not null,
     -- What the model read, which differs from the text for a closed compound, say.
-    passage struct (text varchar, modifier integer[], head integer[]) not null,
+    passage struct(text varchar, modifier integer[], head integer[]) not null,
     -- A hash of the passage, the compound and the encoder: runs that agree on those share their vectors.
     vector_key ubigint not null
 );

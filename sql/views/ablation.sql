@@ -9,7 +9,9 @@ with compared as (
                     when other.first_layer != best.first_layer or other.last_layer != best.last_layer
                         then { parameter: 'layers', value: other.first_layer || '-' || other.last_layer }
                 end,
-                case when other.pooling != best.pooling then { parameter: 'pooling', value: other.pooling } end,
+                case
+                    when other.pooling != best.pooling then { parameter: 'pooling', value: other.pooling }
+                end,
                 case
                     when other.min_length != best.min_length
                         then { parameter: 'min_length', value: other.min_length::varchar }

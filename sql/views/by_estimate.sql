@@ -1,6 +1,9 @@
+-- One row per estimate that the model has, from one column per estimate.
 create or replace macro by_estimate(estimates) as table
-select * from query_table(estimates)
-unpivot include nulls (score for estimate in (columns('-')))
-where estimate not like '%cls' or run in (select stored_runs.run from stored_runs where stored_runs.has_cls);
-
-comment on macro table by_estimate is 'One row per estimate that the model has, from one column per estimate.';
+    select * from query_table(estimates)
+    unpivot include nulls (score for estimate in (columns('-')))
+    where
+        estimate not like '%cls' or run in (
+            select stored_runs.run from stored_runs
+            where stored_runs.has_cls
+        );

@@ -1,3 +1,4 @@
+-- One row per given row and parameter of its setting.
 create or replace macro by_parameter(settings) as table
     with parameters as (
         select
@@ -19,5 +20,3 @@ create or replace macro by_parameter(settings) as table
             first_embedding as embedding, second_embedding as embedding
         )
     );
-
-comment on macro table by_parameter is 'One row per given row and parameter of its setting.';  -- noqa: PRS

@@ -1,5 +1,5 @@
 create or replace view classifier_thresholds as
-with validation_parts as (  -- noqa: ST03
+with validation_parts as (
     select
         struct_pack(label_set, vector_set, model, split, seed) as trial,
         probability,

@@ -1,6 +1,6 @@
 create or replace view compound_errors as
 -- Joined before `by_estimate`, so that only the best settings' rows are made long.
-with best_rows as (  -- noqa: ST03
+with best_rows as (
     select
         stored_scores.*,
         best_settings.rating_set,

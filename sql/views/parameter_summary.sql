@@ -1,5 +1,5 @@
 create or replace view parameter_summary as
-with grid as (select * from correlations)  -- noqa: ST03
+with grid as (select * from correlations)
 
 select
     run,

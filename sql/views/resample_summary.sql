@@ -1,5 +1,5 @@
 create or replace view resample_summary as
-with ranged as (  -- noqa: ST03
+with ranged as (
     select
         *,
         max(rho) over setting - min(rho) over setting as rho_range

@@ -21,4 +21,4 @@ select
 from used
 group by run, min_length, n_sequences;
 
-comment on view sample_sizes is 'One row per sample size; underfilled if under half of the compounds fill it.';
+comment on view sample_sizes is 'One row per sample size; underfilled if under half the compounds fill it.';

@@ -1,4 +1,3 @@
+-- The run named by --run or the variable run, or else the latest.
 create or replace macro selected_run() as
 coalesce(getvariable('run'), (select arg_max(run, loaded_at) from stored_runs));
-
-comment on macro selected_run is 'The run named by --run or the variable run, or else the latest.';

@@ -1,8 +1,5 @@
 create or replace view sequence_scores as
-with sequence_estimates as (
-    select * from with_composites('stored_cosines')
-    where pooling != 'concat'
-)
+with sequence_estimates as (select * from with_composites('stored_cosines'))
 
 select
     run,

@@ -1,3 +1,4 @@
+-- A row's setting in words: 1-1 avg 3 10 comb-cont token.
 create or replace macro setting_text(setting) as concat_ws(
     ' ',
     setting.first_layer || '-' || setting.last_layer,
@@ -7,5 +8,3 @@ create or replace macro setting_text(setting) as concat_ws(
     setting.estimate,
     setting.aggregation
 );
-
-comment on macro setting_text is 'A row''s setting in words: 1-1 avg 3 10 comb-cont token.';  -- noqa: PRS

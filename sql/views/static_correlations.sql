@@ -1,5 +1,5 @@
 create or replace view static_correlations as
-with static_scored as (  -- noqa: ST03
+with static_scored as (
     select
         { 'vector_set': vector_set, 'estimate': estimate } as setting,
         [compound, modifier, head] as item,
@@ -7,7 +7,7 @@ with static_scored as (  -- noqa: ST03
     from static_scores
 ),
 
-static_rated as (  -- noqa: ST03
+static_rated as (
     select
         { 'rating_set': rating_set, 'target': ratings.target } as judgement,
         [compound, rated_compounds.modifier, rated_compounds.head] as item,

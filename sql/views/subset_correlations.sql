@@ -1,3 +1,4 @@
+-- Like correlations, over chosen compounds.
 -- `chosen` names any relation with a column `compound`.
 create or replace macro subset_correlations(chosen, of_run := null, of_rating_set := null) as table
     with subset_key as (
@@ -6,7 +7,7 @@ create or replace macro subset_correlations(chosen, of_run := null, of_rating_se
             coalesce(of_rating_set, selected_rating_set()) as rating_set
     ),
 
-    subset_scores as (  -- noqa: ST03
+    subset_scores as (
         select
             {
                 first_layer: first_layer,
@@ -23,7 +24,7 @@ create or replace macro subset_correlations(chosen, of_run := null, of_rating_se
         where run = (select subset_key.run from subset_key)
     ),
 
-    subset_ratings as (  -- noqa: ST03
+    subset_ratings as (
         select
             target as judgement,
             compound as item,
@@ -37,11 +38,9 @@ create or replace macro subset_correlations(chosen, of_run := null, of_rating_se
 
     select
         subset_key.*,
-        unnest(correlated.setting),  -- noqa: AL03
+        unnest(correlated.setting),
         correlated.judgement as target,
         correlated.rho,
         correlated.n_items as n_compounds
     from rank_correlations('subset_scores', 'subset_ratings') as correlated
     cross join subset_key;
-
-comment on macro table subset_correlations is 'Like correlations, over chosen compounds.';  -- noqa: PRS

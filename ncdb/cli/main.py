@@ -1,6 +1,7 @@
 """Finds the command, runs it, and turns failures into messages."""
 
 import argparse
+import io
 import logging
 import os
 import sys
@@ -63,6 +64,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     log = logging.getLogger("ncdb")
     log.handlers = [logging.StreamHandler(sys.stderr)]
     log.setLevel(logging.INFO)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Files and pipes get UTF-8 whatever the locale; a terminal shows what it can.
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
     try:
         with plain_interrupts():
             _require_unicode(arguments)

@@ -1,0 +1,55 @@
+"""The docs cover the public surface, and their examples work."""
+
+import argparse
+import re
+from pathlib import Path
+
+import pytest
+
+import ncdb
+from ncdb.cli.main import COMMANDS, build_parser
+from ncdb.warehouse.sql import SQL_FOLDER
+
+ROOT = Path(__file__).resolve().parents[1]
+PAGES = {
+    path: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+}
+MANUAL = "\n".join(PAGES.values())
+SETTING = "first_layer, last_layer, pooling, min_length, n_sequences, estimate, aggregation"
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_command_and_flag_is_documented(command):
+    [commands] = (a for a in build_parser([command])._actions if isinstance(a, argparse._SubParsersAction))
+    parser = commands.choices[command]
+    assert f"ncdb {command}" in parser.format_help().partition("\n\n")[2]
+    assert f"`ncdb {command}`" in PAGES[ROOT / "docs" / "interface.md"]
+    flags = {flag for action in parser._actions for flag in action.option_strings} - {"-h", "--help"}
+    assert flags - set(re.findall(r"--[\w-]+", MANUAL)) == set()
+
+
+def test_every_ready_query_is_documented():
+    assert [path.name for path in SQL_FOLDER.glob("*.sql") if path.name not in MANUAL] == []
+
+
+def test_links_lead_somewhere():
+    for path, text in PAGES.items():
+        for target in re.findall(r"\]\((?!http)([^)#]+)", text):
+            assert (path.parent / target).exists(), f"{path.name}: {target}"
+
+
+def test_the_worked_examples_give_rows(demo_db):
+    examples = re.findall(r"```sql\n(.*?)```", PAGES[ROOT / "docs" / "queries.md"], re.DOTALL)
+    assert examples
+    with ncdb.connect(demo_db) as connection:
+        for example in examples:
+            assert connection.execute(example).fetchall(), example
+
+
+def test_the_relations_have_their_documented_columns(demo_db):
+    rows = re.findall(r"^\| `(\w+)` \|.*\| (`.*) \|$", PAGES[ROOT / "docs" / "warehouse.md"], re.MULTILINE)
+    assert len(rows) > 10
+    with ncdb.connect(demo_db) as connection:
+        for relation, columns in rows:
+            documented = re.findall(r"\w+", columns.replace("the setting", SETTING))
+            assert set(documented) <= set(connection.table(relation).columns), relation

@@ -157,7 +157,7 @@ def test_bad_lexicons(germanet, tmp_path, monkeypatch):
         with pytest.raises(NcdbError, match=message):
             read_lexicon(str(tmp_path / name))
     monkeypatch.setitem(sys.modules, "wn", None)
-    with pytest.raises(NcdbError, match=r"ncdb\[lmf\]"):
+    with pytest.raises(NcdbError, match=r"install .*\[lmf\]"):
         read_lexicon(str(tmp_path / "cut.xml"))
 
 

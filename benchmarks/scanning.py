@@ -116,7 +116,7 @@ def main() -> None:
         }
         for kind, more in long_lists.items():
             cases[f"lines, {kind} compounds added"] = (lines, list(dict.fromkeys(few + more))[:N_MANY], 100)
-        # A process for each scan, so that none inherits another's automaton or memory.
+        # A process for each scan, so that none inherits another's tables or memory.
         with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
             rounds = [
                 {name: pool.submit(scan, *cases[name]).result() for name in cases}

@@ -23,7 +23,7 @@ run_rated as (
         struct_pack(rating_set, target) as judgement,
         compound as item,
         rating
-    from ratings
+    from stored_ratings
     where sequence is null
 ),
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass
 
 import numpy as np
@@ -45,7 +46,10 @@ def _train(features: Array, labels: Array, is_validation: Array, seed: int) -> W
     x, y = torch.tensor(features[~is_validation]), torch.tensor(labels[~is_validation]).long()
     held_x, held_y = torch.tensor(features[is_validation]), torch.tensor(labels[is_validation]).long()
     width = max(x.shape[1], MIN_HIDDEN)
-    with torch.random.fork_rng(devices=[]):
+    with torch.random.fork_rng(devices=[]), ExitStack() as restore:
+        # Steps this small gain little from more threads, and on a busy machine they wait for each other.
+        restore.callback(torch.set_num_threads, torch.get_num_threads())
+        torch.set_num_threads(1)
         torch.manual_seed(seed)
         network = nn.Sequential()
         network.add_module("hidden", nn.Linear(x.shape[1], width))

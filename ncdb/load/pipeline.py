@@ -106,11 +106,8 @@ class _Load:
 
     def finish(self) -> None:
         stored = self.stored
-        if (
-            stored
-            and stored.max_sequences == self.sampling.max_sequences
-            and stored.has_vectors >= self.keep_vectors
-        ):
+        wants_vectors_back = stored and self.keep_vectors and not stored.has_vectors
+        if stored and stored.max_sequences == self.sampling.max_sequences and not wants_vectors_back:
             log.info('Run "%s" is loaded already.', stored.name)
             self.outcome.run = stored.name
             if not self._is_evaluated(stored.name) or stored.has_vectors != self.keep_vectors:

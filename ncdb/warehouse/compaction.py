@@ -1,9 +1,11 @@
 """Gives disk space back. DuckDB reuses the blocks of deleted rows but never shrinks the file."""
 
+import os
 import shutil
-import tempfile
 from contextlib import closing
 from pathlib import Path
+
+import duckdb
 
 from ncdb.errors import NcdbError
 from ncdb.warehouse.connection import attach, open_for_writing
@@ -12,29 +14,34 @@ from ncdb.warehouse.connection import attach, open_for_writing
 def compact(path: Path) -> None:
     """Copy the warehouse, users' own tables included, and put the copy in its place."""
     path = path.resolve()
-    with (
-        tempfile.TemporaryDirectory(dir=path.parent, prefix=f".{path.name}.") as folder,
-        closing(open_for_writing(path)) as connection,
-    ):
+    folder = path.with_name(f"{path.name}.compacting")
+    copy = folder / "copy.duckdb"
+    with closing(open_for_writing(path)) as connection:
+        # Under the lock, whatever is there was left by a crash.
+        shutil.rmtree(folder, ignore_errors=True)
         # No log of the old file may be left to be replayed onto the new one.
         connection.execute("checkpoint")
-        [(needed,)] = connection.execute(
-            "select used_blocks * block_size from pragma_database_size() where database_name = 'warehouse'"
-        ).fetchall()
-        if needed > shutil.disk_usage(folder).free:
-            raise NcdbError(
-                f"{path} was changed, but shrinking it takes {needed / 1e6:,.0f} MB of free disk. "
-                "Free that much and run `ncdb runs --compact`; until then later loads reuse the space."
-            )
-        copy = Path(folder) / "copy.duckdb"
-        attach(connection, copy, "compacted", write=True)
-        connection.execute("copy from database warehouse to compacted")
-        connection.execute("checkpoint compacted; detach compacted")
-        shutil.copymode(path, copy)
+        _require_room(connection, path)
+        folder.mkdir()
         try:
-            # While still locked, so that nobody writes to the old file in between.
+            attach(connection, copy, "compacted", write=True)
+            connection.execute("copy from database warehouse to compacted")
+            connection.execute("checkpoint compacted; detach compacted")
+            shutil.copymode(path, copy)
+            # Windows replaces no open file. Elsewhere the lock is kept, so that nobody writes in between.
+            if os.name == "nt":
+                connection.close()
             copy.replace(path)
-        except PermissionError:
-            # Windows does not replace an open file.
-            connection.close()
-            copy.replace(path)
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _require_room(connection: duckdb.DuckDBPyConnection, path: Path) -> None:
+    [(needed,)] = connection.execute(
+        "select used_blocks * block_size from pragma_database_size() where database_name = 'warehouse'"
+    ).fetchall()
+    if needed > shutil.disk_usage(path.parent).free:
+        raise NcdbError(
+            f"{path} was changed, but shrinking it takes {needed / 1e6:,.0f} MB of free disk. "
+            "Free that much and run `ncdb runs --compact`; until then later loads reuse the space."
+        )

@@ -31,14 +31,6 @@ def select_run(connection: duckdb.DuckDBPyConnection, run: str | None, rating_se
         connection.execute("set variable rating_set = ?", [rating_set])
 
 
-def require_vectors(connection: duckdb.DuckDBPyConnection, run: str) -> None:
-    if connection.execute("select 1 from stored_runs where run = ? and not has_vectors", [run]).fetchall():
-        raise NcdbError(
-            f'Run "{run}" has dropped its vectors, and this needs them. '
-            "Repeat its `ncdb load` with --keep-vectors to encode them again."
-        )
-
-
 def delete_rows_of(connection: duckdb.DuckDBPyConnection, **key: str) -> None:
     """Delete the rows with these values from each of ncdb's tables that has all of these columns."""
     tables = connection.execute(

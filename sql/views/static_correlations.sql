@@ -9,12 +9,12 @@ with static_scored as (
 
 static_rated as (
     select
-        { 'rating_set': rating_set, 'target': ratings.target } as judgement,
+        { 'rating_set': rating_set, 'target': stored_ratings.target } as judgement,
         [compound, rated_compounds.modifier, rated_compounds.head] as item,
-        ratings.rating
-    from ratings
+        stored_ratings.rating
+    from stored_ratings
     inner join rated_compounds using (rating_set, compound)
-    where ratings.sequence is null
+    where stored_ratings.sequence is null
 )
 
 select

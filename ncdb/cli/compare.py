@@ -19,7 +19,7 @@ from ncdb.cli.options import add_db_option, add_selection_options
 from ncdb.cli.output import add_output_options, write_result
 from ncdb.errors import NcdbError
 from ncdb.warehouse.connection import connect
-from ncdb.warehouse.runs import select_run
+from ncdb.warehouse.runs import require_selected_run, select_run
 
 log = logging.getLogger(__name__)
 
@@ -38,9 +38,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     with connect(args.db) as connection:
         select_run(connection, args.run, args.rating_set)
-        [(default_run,)] = connection.execute("select selected_run()").fetchall()
-        if default_run is None:
-            raise NcdbError(f"{args.db} has no run. Make one with `ncdb load`.")
+        default_run = require_selected_run(connection, args.db)
         first, second = (
             parse_contestant(connection, text, default_run) for text in (args.first, args.second)
         )

@@ -11,11 +11,10 @@ import logging
 
 from ncdb.cli.options import add_db_option, add_device_option, add_selection_options
 from ncdb.cli.output import add_output_options, write_result
-from ncdb.errors import NcdbError
 from ncdb.scoring.comparison import compare_methods
 from ncdb.scoring.stored import add_methods
 from ncdb.warehouse.connection import connect_patiently
-from ncdb.warehouse.runs import select_run
+from ncdb.warehouse.runs import require_selected_run, select_run
 
 log = logging.getLogger(__name__)
 
@@ -30,9 +29,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     with connect_patiently(args.db) as connection:
         select_run(connection, args.run, args.rating_set)
-        [(name,)] = connection.execute("select selected_run()").fetchall()
-    if name is None:
-        raise NcdbError(f"{args.db} has no run. Make one with `ncdb load`.")
+        name = require_selected_run(connection, args.db)
     add_methods(args.db, name, args.device)
     with connect_patiently(args.db) as connection:
         select_run(connection, name, args.rating_set)

@@ -28,9 +28,10 @@ def int8_product(weight: Tensor) -> Product:
         raise NcdbError("This build of torch has no int8 matrix product. Use --precision float32.")
     # Seven bits for the weights: AVX2 adds pairs of products in 16 bits, which eight would overflow.
     weight_scales = weight.abs().amax(dim=1).clamp_min(1e-12) / 63
-    packed = torch.ops.onednn.qlinear_prepack((weight / weight_scales[:, None]).round().to(torch.int8), None)
+    rounded = (weight / weight_scales[:, None]).round()
+    packed = torch.ops.onednn.qlinear_prepack(rounded.to(torch.int8), None)
     zero_points = torch.zeros(len(weight), dtype=torch.int64)
-    rounded_sums = (weight / weight_scales[:, None]).round().sum(dim=1) * weight_scales
+    rounded_sums = rounded.sum(dim=1) * weight_scales
 
     def product(inputs: Tensor) -> Tensor:
         # A range for each piece, not one for the batch, so that a sentence's vectors don't depend on others.

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from hashlib import blake2b
-from typing import Literal
+from typing import Any, Literal
 
 Span = tuple[int, int]
 """Character offsets, as in a Python slice."""
@@ -69,6 +69,10 @@ class Passage:
     text: str
     modifier: Span
     head: Span
+
+    @classmethod
+    def from_stored(cls, stored: Mapping[str, Any]) -> "Passage":
+        return cls(stored["text"], tuple(stored["modifier"]), tuple(stored["head"]))
 
 
 @dataclass(frozen=True, slots=True)

@@ -59,8 +59,7 @@ def encode_missing(
                 params=[start, min(start + CHUNK_PASSAGES - 1, last)],
             ).to_arrow_table()
             in_flight.append(rows)
-            passages = rows["passage"].to_pylist()
-            yield [Passage(row["text"], tuple(row["modifier"]), tuple(row["head"])) for row in passages]
+            yield [Passage.from_stored(stored) for stored in rows["passage"].to_pylist()]
 
     [(first_layer,)] = staging.execute("select first_layer from stored_runs").fetchall()
     with closing(encode_chunks(chunks())) as results:

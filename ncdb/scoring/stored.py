@@ -75,11 +75,7 @@ def _is_stored(connection: duckdb.DuckDBPyConnection, run: str, weights: Weights
 
 
 def _occurrence(row: dict[str, Any]) -> Occurrence:
-    passage = row["passage"]
-    return (
-        Compound(row["compound"], row["modifier"], row["head"]),
-        Passage(passage["text"], tuple(passage["modifier"]), tuple(passage["head"])),
-    )
+    return Compound(row["compound"], row["modifier"], row["head"]), Passage.from_stored(row["passage"])
 
 
 def _vector_batches(

@@ -1,5 +1,7 @@
 """Choosing and removing runs."""
 
+from pathlib import Path
+
 import duckdb
 
 from ncdb.errors import NcdbError
@@ -29,6 +31,13 @@ def select_run(connection: duckdb.DuckDBPyConnection, run: str | None, rating_se
             known = ", ".join(names) or "none"
             raise NcdbError(f'There is no rating set "{rating_set}". This warehouse has: {known}.')
         connection.execute("set variable rating_set = ?", [rating_set])
+
+
+def require_selected_run(connection: duckdb.DuckDBPyConnection, path: Path) -> str:
+    run: str | None = connection.execute("select selected_run()").fetchall()[0][0]
+    if run is None:
+        raise NcdbError(f"{path} has no run. Make one with `ncdb load`.")
+    return run
 
 
 def delete_rows_of(connection: duckdb.DuckDBPyConnection, **key: str) -> None:

@@ -21,11 +21,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from ncdb.inputs.corpus import find_corpus
-from ncdb.inputs.prose import split_sentences
+from ncdb.inputs.corpus.files import find_corpus
+from ncdb.inputs.corpus.prose import split_sentences
+from ncdb.inputs.corpus.sampling import Sampling, sample_corpus
 from ncdb.inputs.ratings import read_ratings
 from ncdb.inputs.records import Compound
-from ncdb.inputs.sampling import Sampling, sample_corpus
 from ncdb.inputs.text import read_lines
 
 N_MANY = 10_000

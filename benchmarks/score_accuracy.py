@@ -15,18 +15,18 @@ import numpy as np
 from scipy.stats import rankdata
 from tabulate import tabulate
 
-from ncdb.analysis.bootstrap import Difference, interval, paired_tests
-from ncdb.analysis.ranks import spearman
-from ncdb.inputs.corpus import find_corpus
-from ncdb.inputs.matching import Matching
+from ncdb.inputs.corpus.files import find_corpus
+from ncdb.inputs.corpus.sampling import Sampling, sample_corpus
+from ncdb.inputs.matching.forms import Matching
 from ncdb.inputs.ratings import read_ratings
 from ncdb.inputs.records import MIN_LENGTHS
-from ncdb.inputs.sampling import Sampling, sample_corpus
-from ncdb.scoring.blend import TARGETS, fit_blend, rating_matrix
-from ncdb.scoring.by_sentence import find_uses
-from ncdb.scoring.methods import METHODS, choose_method
-from ncdb.scoring.signals import SIGNALS, SPACES, looks_like_name
-from ncdb.scoring.weights import read_weights
+from ncdb.methods.blend import TARGETS, fit_blend, rating_matrix
+from ncdb.methods.registry import METHODS, choose_method
+from ncdb.methods.signals import SIGNALS, SPACES, looks_like_name
+from ncdb.methods.weights import read_weights
+from ncdb.stats.bootstrap import Difference, interval, paired_tests
+from ncdb.stats.ranks import spearman
+from ncdb.study.scoring.by_sentence import find_uses
 
 N_REPEATS, N_FOLDS, N_RESAMPLES = 10, 10, 1000
 SCORERS = {name: choose_method(name, None, "en", "auto") for name in METHODS}

@@ -11,9 +11,9 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ncdb.inputs.corpus import find_corpus
+from ncdb.inputs.corpus.files import find_corpus
+from ncdb.inputs.corpus.sampling import Sampling, sample_corpus
 from ncdb.inputs.ratings import read_ratings
-from ncdb.inputs.sampling import Sampling, sample_corpus
 
 
 def seconds(*arguments):

@@ -8,9 +8,9 @@ import sys
 import numpy as np
 
 import ncdb
-from ncdb.analysis.grid import Grid
-from ncdb.analysis.held_out import choose, held_out_halves
-from ncdb.analysis.ranks import spearman
+from ncdb.stats.ranks import spearman
+from ncdb.study.analysis.grid import Grid
+from ncdb.study.analysis.held_out import choose, held_out_halves
 
 N_SHUFFLES = 12
 N_CHECKED_FOLDS = 20

@@ -23,10 +23,10 @@ from tabulate import tabulate
 import ncdb
 from benchmarks.workload import add_workload_arguments, request_for
 from ncdb.encode.models import DEFAULT_MODEL, load_tokenizer
-from ncdb.load.pipeline import LoadRequest, Outcome, load
-from ncdb.load.workers import LocalWorkers
+from ncdb.stats.spans import STORED_ROLES
+from ncdb.study.load.pipeline import LoadRequest, Outcome, load
+from ncdb.study.load.workers import LocalWorkers
 from ncdb.warehouse.arrow import to_matrix
-from ncdb.warehouse.spans import STORED_ROLES
 from tests import reference
 
 OPERATIONS_PER_PIECE = 2 * 12 * (4 * 768 * 768 + 2 * 768 * 3072)

@@ -3,10 +3,10 @@
 import argparse
 from pathlib import Path
 
-from ncdb.inputs.corpus import find_corpus
+from ncdb.inputs.corpus.files import find_corpus
+from ncdb.inputs.corpus.sampling import Sampling
 from ncdb.inputs.ratings import read_ratings
-from ncdb.inputs.sampling import Sampling
-from ncdb.load.pipeline import LoadRequest
+from ncdb.study.load.pipeline import LoadRequest
 
 SAMPLING = Sampling("first", max_sequences=1000)
 

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 from ncdb.errors import NcdbError
 
 if TYPE_CHECKING:
-    from ncdb.scoring.api import score
+    from ncdb.api.score import score
     from ncdb.warehouse.connection import connect
 
 __all__ = ["NcdbError", "connect", "score"]
 
 # Imported on first use, so that a query never waits for the scoring code.
-_MODULES = {"connect": "ncdb.warehouse.connection", "score": "ncdb.scoring.api"}
+_MODULES = {"connect": "ncdb.warehouse.connection", "score": "ncdb.api.score"}
 
 
 def __getattr__(name: str) -> Any:

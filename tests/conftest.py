@@ -7,8 +7,8 @@ import pytest
 from hypothesis import settings
 
 from ncdb.cli.main import main
-from ncdb.load.demo import demo_request
-from ncdb.load.pipeline import load
+from ncdb.study.load.demo import demo_request
+from ncdb.study.load.pipeline import load
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")

@@ -8,10 +8,10 @@ import numpy as np
 
 from ncdb.encode.models import Reading
 from ncdb.encode.vectors import RoleVectors
-from ncdb.inputs.corpus import find_corpus
+from ncdb.inputs.corpus.files import find_corpus
+from ncdb.inputs.corpus.sampling import Sampling
 from ncdb.inputs.ratings import read_ratings
-from ncdb.inputs.sampling import Sampling
-from ncdb.load.pipeline import LoadRequest, load
+from ncdb.study.load.pipeline import LoadRequest, load
 
 WIDTH = 6
 
@@ -93,5 +93,5 @@ def load_random(
         sampling=Sampling("first", max_sequences=max_sequences),
         **request,
     )
-    with mock.patch("ncdb.load.pipeline.plan_reading", return_value=reading):
+    with mock.patch("ncdb.study.load.pipeline.plan_reading", return_value=reading):
         return load(request, workers or RandomWorkers())

@@ -8,8 +8,8 @@ import pytest
 from distributed import LocalCluster
 
 import ncdb
-from ncdb.load import encoding
-from ncdb.load.demo import SAMPLE_FOLDER
+from ncdb.study.load import encoding
+from ncdb.study.load.demo import SAMPLE_FOLDER
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
 
@@ -58,7 +58,7 @@ def test_scores_equal_a_local_load_although_a_worker_is_killed(load, tmp_path, m
 
 
 def test_an_unreachable_scheduler_is_a_clear_error(load, tmp_path, monkeypatch):
-    monkeypatch.setattr("ncdb.load.cluster.CONNECT_SECONDS", 0.5)
+    monkeypatch.setattr("ncdb.study.load.cluster.CONNECT_SECONDS", 0.5)
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         result = load("w.duckdb", "--scheduler", f"127.0.0.1:{unused.getsockname()[1]}")

@@ -14,10 +14,10 @@ from hypothesis import strategies as st
 from ncdb.errors import NcdbError
 from ncdb.inputs import text as text_module
 from ncdb.inputs.compounds import make_compound
-from ncdb.inputs.corpus import find_corpus
-from ncdb.inputs.matching import Matching
+from ncdb.inputs.corpus.files import find_corpus
+from ncdb.inputs.corpus.sampling import Sampling, sample_corpus
+from ncdb.inputs.matching.forms import Matching
 from ncdb.inputs.ratings import parse_compound, read_ratings
-from ncdb.inputs.sampling import Sampling, sample_corpus
 
 COMPOUNDS = [parse_compound(name) for name in ("flea market", "gravy train", "train station")]
 SENTENCES = [

@@ -9,10 +9,10 @@ import pytest
 
 from ncdb.errors import NcdbError
 from ncdb.inputs import en280
-from ncdb.inputs.corpus import find_corpus
+from ncdb.inputs.corpus.files import find_corpus
+from ncdb.inputs.corpus.sampling import Sampling, sample_corpus
 from ncdb.inputs.download import Source, fetch
 from ncdb.inputs.ratings import read_ratings
-from ncdb.inputs.sampling import Sampling, sample_corpus
 
 CONTENT = b"some published data"
 SOURCES = [Source(name, len(CONTENT), sha256(CONTENT).hexdigest()) for name in ("a.txt", "b.txt")]

@@ -6,7 +6,7 @@ from pathlib import Path
 import ncdb
 from ncdb.encode.models import Reading
 from ncdb.inputs.records import Passage, Sequence
-from ncdb.load.identity import vector_key
+from ncdb.study.load.identity import vector_key
 from ncdb.warehouse.connection import FORMAT_VERSION, create_if_missing
 
 

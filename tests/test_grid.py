@@ -61,7 +61,7 @@ def by_setting(connection, view, key, value):
 @settings(max_examples=5)
 @given(studies(), st.sampled_from([1000, 20_000_000]))
 def test_grid_equals_the_definitions(study, batch_bytes):
-    with tempfile.TemporaryDirectory() as name, mock.patch("ncdb.load.sweep.BATCH_BYTES", batch_bytes):
+    with tempfile.TemporaryDirectory() as name, mock.patch("ncdb.study.load.sweep.BATCH_BYTES", batch_bytes):
         db = Path(name) / "w.duckdb"
         load_random(db, *write_study(Path(name), study), layers=(0, 1))
         with ncdb.connect(db) as connection:
@@ -88,7 +88,7 @@ def test_grid_equals_the_definitions(study, batch_bytes):
 @given(st.lists(st.tuples(ratings, ratings, ratings, ratings), min_size=1, max_size=12))
 def test_spearman_with_ties_gaps_and_constants(rows):
     connection = duckdb.connect()
-    run_sql(connection, "views/rank_correlations")
+    run_sql(connection, "macros/rank_correlations")
     connection.execute("create table s (setting int, item int, score double)")
     connection.execute("create table r (judgement int, item int, rating double)")
     columns = [dict(enumerate(column)) for column in zip(*rows, strict=True)]

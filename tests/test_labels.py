@@ -11,11 +11,12 @@ from scipy.sparse.csgraph import shortest_path
 
 from ncdb.errors import NcdbError
 from ncdb.inputs.records import Compound
-from ncdb.lexicon.label_files import read_labels
-from ncdb.lexicon.label_sets import apply_rule
-from ncdb.lexicon.lexicon import Lexicon, Synset
-from ncdb.lexicon.sources import read_lexicon
-from ncdb.warehouse.sql import create_tables, create_views, fetch_table
+from ncdb.labels.lexicon.label_files import read_labels
+from ncdb.labels.lexicon.label_sets import apply_rule
+from ncdb.labels.lexicon.lexicon import Lexicon, Synset
+from ncdb.labels.lexicon.sources import read_lexicon
+from ncdb.warehouse.sql import create_tables, fetch_table
+from ncdb.warehouse.views import create_views
 
 CANDIDATE = "candidate-non-compositional"
 
@@ -184,7 +185,7 @@ def test_the_rule_is_reachability_on_any_graph(memory, links):
     )
     expected = {f"c{c}h{h}": "compositional" if is_reached[c, h] else CANDIDATE for c, h in pairs}
     assert dict(memory.execute("select compound, label from labels").fetchall()) == expected
-    sheet = fetch_table(memory, "build/candidate_sheet", label_set="set", vector_set=None)
+    sheet = fetch_table(memory, "build/labels/candidate_sheet", label_set="set", vector_set=None)
     assert sorted(sheet["compound"].to_pylist()) == sorted(k for k, v in expected.items() if v == CANDIDATE)
 
 

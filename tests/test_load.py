@@ -15,8 +15,8 @@ import reference
 from synthetic import RandomWorkers, load_random, write_inputs
 
 import ncdb
-from ncdb.load.staging import staging_folder, unfinished_loads
-from ncdb.load.summary import summarise
+from ncdb.study.load.staging import staging_folder, unfinished_loads
+from ncdb.study.load.summary import summarise
 
 ONE_LAYER = {"layers": (1, 1)}
 
@@ -184,7 +184,7 @@ def test_too_small_a_disk_is_refused_before_encoding(loaded, db, monkeypatch):
 
 
 def test_ctrl_c_keeps_the_work_and_others_can_query_meanwhile(loaded, db, monkeypatch, cli):
-    monkeypatch.setattr("ncdb.load.encoding.CHUNK_PASSAGES", 20)
+    monkeypatch.setattr("ncdb.study.load.encoding.CHUNK_PASSAGES", 20)
     answers = []
 
     class Watched(RandomWorkers):
@@ -221,7 +221,7 @@ import os, resource, signal, sys
 from pathlib import Path
 from unittest import mock
 from synthetic import load_random
-from ncdb.load import encoding, evaluation, publishing, staging, sweep
+from ncdb.study.load import encoding, evaluation, publishing, staging, sweep
 
 db, ratings, corpus = map(Path, sys.argv[1:4])
 target, calls, fault = sys.argv[4], int(sys.argv[5]), sys.argv[6]
@@ -236,7 +236,7 @@ def fail_later(*arguments, **options):
     return real(*arguments, **options)
 
 encoding.CHUNK_PASSAGES, sweep.BATCH_BYTES = 20, 3000
-with mock.patch(f"ncdb.load.{target}", fail_later):
+with mock.patch(f"ncdb.study.load.{target}", fail_later):
     load_random(db, ratings, corpus, model="other", layers=(1, 1))
 """
 
@@ -264,7 +264,7 @@ def test_a_crash_loses_nothing(loaded, db, target, calls, fault, left_to_encode)
 
 def test_a_load_resumes_after_the_run_whose_vectors_it_shared_is_removed(loaded, db, cli, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("ncdb.load.publishing.copy_run", mock.Mock(side_effect=KeyboardInterrupt))
+        patch.setattr("ncdb.study.load.publishing.copy_run", mock.Mock(side_effect=KeyboardInterrupt))
         with pytest.raises(KeyboardInterrupt):
             load_random(db, *loaded.inputs, run="second", **ONE_LAYER)
     cli("runs", "--remove", "first", "--db", db)
@@ -281,7 +281,7 @@ def test_unfinished_work_can_be_discarded(loaded, db, cli):
 
 
 def test_dropping_vectors_during_the_load_gives_the_same_scores(loaded, tmp_path, monkeypatch):
-    monkeypatch.setattr("ncdb.load.pipeline.SEQUENCES_BETWEEN_DROPS", 30)
+    monkeypatch.setattr("ncdb.study.load.pipeline.SEQUENCES_BETWEEN_DROPS", 30)
     db = tmp_path / "w.duckdb"
     load_random(db, *loaded.inputs, keep_vectors=False, **ONE_LAYER)
     assert results(db, "random") == [*loaded.results[:2], []]

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 from ncdb.errors import NcdbError
 from ncdb.inputs.compounds import make_compound
-from ncdb.inputs.matching import Matching, compound_forms, find_sequence
+from ncdb.inputs.matching.forms import Matching, compound_forms, find_sequence
+from ncdb.inputs.matching.search import Search
 from ncdb.inputs.ratings import parse_compound
 from ncdb.inputs.records import Compound
-from ncdb.inputs.search import Search
 
 FLEA_MARKET = Compound("flea market", "flea", "market")
 

@@ -7,11 +7,11 @@ import pytest
 from synthetic import load_random
 
 import ncdb
-from ncdb.analysis import properties
-from ncdb.analysis.head_counts import HeadCounter
 from ncdb.errors import NcdbError
 from ncdb.inputs.ratings import read_ratings
 from ncdb.inputs.records import Compound, Sentence, Tokens
+from ncdb.study.analysis import properties
+from ncdb.study.analysis.head_counts import HeadCounter
 
 COMPOUNDS = ["flea market", "night owl", "gravy train", "crash course", "silver spoon"]
 TEXT = """The Market opened, and a fish market closed.

@@ -3,10 +3,10 @@ from collections import Counter
 import pytest
 
 from ncdb.errors import NcdbError
-from ncdb.inputs.matching import Matching
+from ncdb.inputs.corpus.sampling import sample_rated
+from ncdb.inputs.matching.forms import Matching
 from ncdb.inputs.ratings import read_ratings
 from ncdb.inputs.records import Compound
-from ncdb.inputs.sampling import sample_rated
 
 FLEA_MARKET = Compound("flea market", "flea", "market")
 THREE = {("flea market", "modifier"): 0.5, ("flea market", "head"): 4.5, ("flea market", "compound"): 1.5}

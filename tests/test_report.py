@@ -12,7 +12,7 @@ from synthetic import letters, load_random, write_inputs
 
 import ncdb
 from ncdb.cli.main import main
-from ncdb.report.tables import Table
+from ncdb.reporting.tables import Table
 from ncdb.warehouse.connection import create_if_missing
 
 SCRIPT = "<script>window.hacked=1</script>"

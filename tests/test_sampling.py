@@ -7,11 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ncdb.errors import NcdbError
-from ncdb.inputs.corpus import find_corpus
-from ncdb.inputs.matching import Matching
+from ncdb.inputs.corpus.files import find_corpus
+from ncdb.inputs.corpus.sampling import Sampling, sample_corpus
+from ncdb.inputs.matching.forms import Matching
 from ncdb.inputs.ratings import parse_compound, read_ratings
 from ncdb.inputs.records import MIN_LENGTHS
-from ncdb.inputs.sampling import Sampling, sample_corpus
 
 COMPOUNDS = [parse_compound(name) for name in ("flea market", "gravy train", "train station")]
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import ncdb
-from ncdb.scoring.methods import MULTILINGUAL_MODEL, choose_method
+from ncdb.methods.registry import MULTILINGUAL_MODEL, choose_method
 
 SAMPLE = Path(ncdb.__file__).parent / "sample" / "sentences.tsv"
 SCORES = ["compound_score", "head_score", "modifier_score"]

@@ -12,11 +12,11 @@ from scipy import stats
 from synthetic import load_random, write_inputs
 
 import ncdb
-from ncdb.analysis import grid as grid_module
-from ncdb.analysis.bootstrap import WeightedRatings, holm, interval, paired_test_of_halves, paired_tests
-from ncdb.analysis.grid import Grid, Setting
-from ncdb.analysis.held_out import N_FOLDS, choose, held_out_halves
-from ncdb.analysis.ranks import spearman
+from ncdb.stats.bootstrap import WeightedRatings, holm, interval, paired_test_of_halves, paired_tests
+from ncdb.stats.ranks import spearman
+from ncdb.study.analysis import grid as grid_module
+from ncdb.study.analysis.grid import Grid, Setting
+from ncdb.study.analysis.held_out import N_FOLDS, choose, held_out_halves
 
 PLANTED = "1-1 avg 3 10 head-cont token"
 

@@ -14,7 +14,7 @@ from openpyxl import Workbook
 
 from ncdb.errors import NcdbError
 from ncdb.inputs import text
-from ncdb.inputs.tables import read_table
+from ncdb.inputs.tables.reader import read_table
 from ncdb.inputs.text import MAX_LINE, read_lines
 
 ROLES = {"word": ["noun"], "score": ["mean"]}

@@ -16,17 +16,17 @@ from pathlib import Path
 import duckdb
 import pyarrow as pa
 
-from ncdb.classify.dataset import Dataset, read_dataset
-from ncdb.classify.experiment import deal_splits, run_experiment, store_experiment
-from ncdb.classify.models import BEST, MODELS
-from ncdb.classify.saved import predict_compounds, read_model, train_model, write_model
-from ncdb.classify.vector_sets import find_vector_set
 from ncdb.cli.input_options import add_encoding_option
 from ncdb.cli.options import add_db_option, positive_integer
 from ncdb.cli.output import add_output_options, write_result
 from ncdb.errors import NcdbError
-from ncdb.lexicon.label_files import read_compound_file
-from ncdb.lexicon.label_sets import compound_table, find_label_set
+from ncdb.labels.classify.dataset import Dataset, read_dataset
+from ncdb.labels.classify.experiment import deal_splits, run_experiment, store_experiment
+from ncdb.labels.classify.models import BEST, MODELS
+from ncdb.labels.classify.saved import predict_compounds, read_model, train_model, write_model
+from ncdb.labels.classify.vector_sets import find_vector_set
+from ncdb.labels.lexicon.label_files import read_compound_file
+from ncdb.labels.lexicon.label_sets import compound_table, find_label_set
 from ncdb.warehouse.connection import connect, writing
 
 log = logging.getLogger(__name__)

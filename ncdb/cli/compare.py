@@ -13,11 +13,11 @@ aggregation), or all six values. Put RUN: before it for another run than --run.
 import argparse
 import logging
 
-from ncdb.analysis.bootstrap import MIN_COMPOUNDS
-from ncdb.analysis.comparison import compare, correlated_targets, parse_contestant
 from ncdb.cli.options import add_db_option, add_selection_options
 from ncdb.cli.output import add_output_options, write_result
 from ncdb.errors import NcdbError
+from ncdb.stats.bootstrap import MIN_COMPOUNDS
+from ncdb.study.analysis.comparison import compare, correlated_targets, parse_contestant
 from ncdb.warehouse.connection import connect
 from ncdb.warehouse.runs import require_selected_run, select_run
 

@@ -2,12 +2,13 @@
 
 import argparse
 import re
+from typing import Any
 
+from ncdb.api.inputs import InputOptions
 from ncdb.cli.options import positive_integer
 from ncdb.errors import NcdbError
-from ncdb.inputs.corpus import FORMATS, Corpus, find_corpus
-from ncdb.inputs.matching import Matching
-from ncdb.inputs.sampling import Sampling
+from ncdb.inputs.corpus.files import FORMATS, Corpus
+from ncdb.inputs.corpus.sampling import Sampling
 
 
 def add_encoding_option(parser: argparse.ArgumentParser) -> None:
@@ -102,27 +103,15 @@ def add_sampling_options(parser: argparse.ArgumentParser) -> None:
 
 
 def corpus_from(args: argparse.Namespace) -> Corpus:
-    return find_corpus(
-        args.corpus,
-        format=args.corpus_format,
-        encoding=args.encoding.lower(),
-        text_column=args.text_column,
-        compound_column=args.compound_column,
-        split_cells=args.split_cells,
-        vertical_columns=tuple(re.findall(r"[^,\s]+", (args.vertical_columns or "").lower())),
-        language=args.language,
-        group_by=getattr(args, "group_by", None),
-    )
+    return InputOptions.among(vars(args)).corpus(args.corpus)
 
 
-def matching_from(args: argparse.Namespace) -> Matching:
-    # Only plurals depend on the language, and a run's identity must not change without cause.
-    language = getattr(args, "language", "en") if args.plurals else "en"
-    return Matching(args.plurals, args.spellings, args.lemmas, args.lowercase, args.head_first, language)
-
-
-def sampling_from(args: argparse.Namespace) -> Sampling:
-    return Sampling(args.sample, args.seed, args.max_sequences)
+def keywords_from(args: argparse.Namespace, *left_out: str) -> dict[str, Any]:
+    """The flags as the keywords of the command's public function."""
+    keywords = {name: value for name, value in vars(args).items() if name not in ("command", *left_out)}
+    if keywords.pop("column", None) is not None:
+        keywords["columns"] = columns_from(args)
+    return keywords
 
 
 def columns_from(args: argparse.Namespace) -> dict[str, str]:

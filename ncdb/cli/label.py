@@ -17,17 +17,17 @@ from pathlib import Path
 
 import duckdb
 
-from ncdb.classify.vector_sets import find_vector_set
 from ncdb.cli.input_options import add_column_option, add_corpus_options, columns_from, corpus_from
 from ncdb.cli.options import add_db_option
 from ncdb.cli.output import add_output_options, write_result
 from ncdb.errors import NcdbError
-from ncdb.inputs.corpus import Corpus
+from ncdb.inputs.corpus.files import Corpus
 from ncdb.inputs.text import plain_name
-from ncdb.lexicon import label_sets
-from ncdb.lexicon.frequencies import PAPER_FLOOR, count_in_corpus, read_frequencies
-from ncdb.lexicon.label_files import read_compound_file, read_labels, read_verdicts
-from ncdb.lexicon.sources import WORDNET, read_lexicon
+from ncdb.labels.classify.vector_sets import find_vector_set
+from ncdb.labels.lexicon import label_sets
+from ncdb.labels.lexicon.frequencies import PAPER_FLOOR, count_in_corpus, read_frequencies
+from ncdb.labels.lexicon.label_files import read_compound_file, read_labels, read_verdicts
+from ncdb.labels.lexicon.sources import WORDNET, read_lexicon
 from ncdb.warehouse.connection import connect, writing
 from ncdb.warehouse.sql import fetch_table
 
@@ -154,7 +154,7 @@ def _check_sheet_path(path: Path) -> None:
 
 def _export(connection: duckdb.DuckDBPyConnection, name: str, args: argparse.Namespace) -> None:
     vector_set = find_vector_set(connection, args.vector_set, name)
-    sheet = fetch_table(connection, "build/candidate_sheet", label_set=name, vector_set=vector_set)
+    sheet = fetch_table(connection, "build/labels/candidate_sheet", label_set=name, vector_set=vector_set)
     write_result(sheet, "xlsx", args.export)
     log.info(
         f'Wrote {len(sheet):,} candidates to {args.export}. In the column "verdict" write '

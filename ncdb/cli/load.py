@@ -12,15 +12,16 @@ import re
 from contextlib import nullcontext
 from pathlib import Path
 
+from ncdb.api.inputs import InputOptions
 from ncdb.cli import input_options
 from ncdb.cli.options import add_db_option, add_device_option, visible_name
 from ncdb.encode.models import DEFAULT_MODEL, PRECISIONS
 from ncdb.errors import NcdbError
 from ncdb.inputs.ratings import read_ratings
-from ncdb.load.cluster import connect_cluster
-from ncdb.load.pipeline import LoadRequest, load
-from ncdb.load.summary import summarise
-from ncdb.load.workers import LocalWorkers
+from ncdb.study.load.cluster import connect_cluster
+from ncdb.study.load.pipeline import LoadRequest, load
+from ncdb.study.load.summary import summarise
+from ncdb.study.load.workers import LocalWorkers
 from ncdb.warehouse.connection import connect_patiently
 
 
@@ -78,7 +79,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    matching = input_options.matching_from(args)
+    matching = InputOptions.among(vars(args)).matching
     has_corpus = bool({*map(_resolved, args.corpus or ())} - {*map(_resolved, args.ratings)})
     ratings = read_ratings(
         args.ratings,
@@ -101,7 +102,7 @@ def run(args: argparse.Namespace) -> None:
         tuple(args.ratings),
         None if ratings.sentences else input_options.corpus_from(args),
         matching,
-        input_options.sampling_from(args),
+        InputOptions.among(vars(args)).sampling,
         model=args.model,
         layers=args.layers,
         precision=args.precision,

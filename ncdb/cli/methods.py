@@ -11,8 +11,8 @@ import logging
 
 from ncdb.cli.options import add_db_option, add_device_option, add_selection_options
 from ncdb.cli.output import add_output_options, write_result
-from ncdb.scoring.comparison import compare_methods
-from ncdb.scoring.stored import add_methods
+from ncdb.study.scoring.comparison import compare_methods
+from ncdb.study.scoring.stored import add_methods
 from ncdb.warehouse.connection import connect_patiently
 from ncdb.warehouse.runs import require_selected_run, select_run
 

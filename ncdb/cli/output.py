@@ -62,7 +62,7 @@ def _write(batches: pa.RecordBatchReader, output_format: str, out: Path | None) 
             for batch in batches:
                 writer.write_batch(batch)
     elif out:
-        from ncdb.sheets import write_sheet
+        from ncdb.reporting.sheets import write_sheet
 
         write_sheet(batches, out)
     else:

@@ -11,12 +11,12 @@ import argparse
 import logging
 from pathlib import Path
 
-from ncdb.analysis import properties
 from ncdb.cli.input_options import add_column_option, add_corpus_options, columns_from, corpus_from
 from ncdb.cli.options import add_db_option
 from ncdb.cli.output import add_output_options, write_result
 from ncdb.errors import NcdbError
 from ncdb.inputs.text import list_some
+from ncdb.study.analysis import properties
 from ncdb.warehouse.connection import connect, writing
 from ncdb.warehouse.runs import select_run
 from ncdb.warehouse.sql import fetch_table

@@ -10,10 +10,10 @@ from pathlib import Path
 from ncdb.cli import input_options
 from ncdb.cli.options import add_db_option, visible_name
 from ncdb.errors import NcdbError
-from ncdb.inputs.matching import Matching
+from ncdb.inputs.matching.forms import Matching
 from ncdb.inputs.ratings import read_ratings
-from ncdb.load import evaluation
-from ncdb.load.summary import best_settings
+from ncdb.study.load import evaluation
+from ncdb.study.load.summary import best_settings
 from ncdb.warehouse.connection import connect, writing
 from ncdb.warehouse.runs import select_run
 

@@ -24,7 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ncdb.report.page import write_report
+    from ncdb.reporting.page import write_report
 
     if args.out.is_file() or args.out.suffix.lower() in (".html", ".htm"):
         raise NcdbError(f"{args.out}: --out takes a folder, in which the page is index.html.")

@@ -10,8 +10,8 @@ import logging
 
 from ncdb.cli.options import add_db_option
 from ncdb.cli.output import add_output_options, write_result
-from ncdb.load import staging
-from ncdb.load.disk import describe_size
+from ncdb.study.load import staging
+from ncdb.study.load.disk import describe_size
 from ncdb.warehouse import runs
 from ncdb.warehouse.compaction import compact
 from ncdb.warehouse.connection import connect, writing

@@ -12,13 +12,14 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from ncdb.api.inputs import InputOptions
 from ncdb.cli import input_options
 from ncdb.cli.options import add_device_option
 from ncdb.cli.output import add_output_options, write_result
 from ncdb.errors import NcdbError
-from ncdb.scoring.blend import TARGETS
-from ncdb.scoring.job import ScoreJob
-from ncdb.scoring.methods import METHODS, choose_method
+from ncdb.methods.blend import TARGETS
+from ncdb.methods.registry import METHODS, choose_method
+from ncdb.study.scoring.job import ScoreJob
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -66,8 +67,8 @@ def run(args: argparse.Namespace) -> None:
         args.compound,
         args.compounds,
         corpus,
-        input_options.matching_from(args),
-        input_options.sampling_from(args),
+        InputOptions.among(vars(args)).matching,
+        InputOptions.among(vars(args)).sampling,
         choose_method(args.method, args.model, args.language, args.device),
         args.calibrate,
         input_options.columns_from(args),

@@ -14,13 +14,13 @@ from pathlib import Path
 
 import duckdb
 
-from ncdb.classify.vector_sets import listed_words, store_vectors
 from ncdb.cli.input_options import add_encoding_option
 from ncdb.cli.options import add_db_option
 from ncdb.errors import NcdbError
 from ncdb.inputs.text import plain_name
 from ncdb.inputs.word_vectors import VectorFile
-from ncdb.lexicon.label_files import read_compound_file
+from ncdb.labels.classify.vector_sets import listed_words, store_vectors
+from ncdb.labels.lexicon.label_files import read_compound_file
 from ncdb.warehouse.connection import writing
 
 log = logging.getLogger(__name__)

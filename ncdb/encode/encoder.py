@@ -20,7 +20,7 @@ from ncdb.encode.unpadded import UnpaddedForward, has_unpadded_path
 from ncdb.encode.vectors import RoleVectors
 from ncdb.errors import NcdbError
 from ncdb.inputs.records import Passage
-from ncdb.warehouse.spans import STORED_ROLES
+from ncdb.stats.spans import STORED_ROLES
 
 log = logging.getLogger(__name__)
 

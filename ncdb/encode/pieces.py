@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ncdb.inputs.records import Passage, Span
-from ncdb.warehouse.spans import STORED_ROLES
+from ncdb.stats.spans import STORED_ROLES
 
 MODIF, HEAD, CONT, CLS = range(len(STORED_ROLES))
 NO_ROLE = -1

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 @dataclass(frozen=True, slots=True)
 class RoleVectors:
-    """Roles come in the order of `ncdb.warehouse.spans.STORED_ROLES`: modif, head, cont, cls."""
+    """Roles come in the order of `ncdb.stats.spans.STORED_ROLES`: modif, head, cont, cls."""
 
     means: NDArray[np.float32]
     """[passage, role, layer, width]; zeros where a role has no piece."""

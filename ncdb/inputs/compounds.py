@@ -5,8 +5,8 @@ import unicodedata
 from itertools import takewhile
 
 from ncdb.errors import NcdbError
-from ncdb.inputs.dialects import unquote
 from ncdb.inputs.records import Compound, Span
+from ncdb.inputs.tables.dialects import unquote
 from ncdb.inputs.text import shorten
 
 MAX_NAME = 200

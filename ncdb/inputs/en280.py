@@ -8,12 +8,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ncdb.errors import NcdbError
-from ncdb.inputs.corpus import find_corpus
+from ncdb.inputs.corpus.files import find_corpus
+from ncdb.inputs.corpus.sampling import Sampling, sample_corpus
 from ncdb.inputs.download import Source, fetch, write_whole
 from ncdb.inputs.ratings import read_ratings
 from ncdb.inputs.records import Compound, Target
-from ncdb.inputs.sampling import Sampling, sample_corpus
-from ncdb.inputs.tables import read_table
+from ncdb.inputs.tables.reader import read_table
 from ncdb.inputs.text import open_bytes
 
 ADDRESS = "https://raw.githubusercontent.com"

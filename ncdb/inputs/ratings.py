@@ -6,15 +6,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import get_args
 
 from ncdb.errors import NcdbError
 from ncdb.inputs import records
 from ncdb.inputs.compounds import compound_name, fold, make_compound, word_spans
-from ncdb.inputs.matching import Matching, clean, find_sequence
-from ncdb.inputs.plurals import LANGUAGES
-from ncdb.inputs.records import Compound, Rating, RatingSet, Target, sequence_id
-from ncdb.inputs.tables import Row, header_key, read_table
+from ncdb.inputs.matching.forms import Matching, clean, find_sequence
+from ncdb.inputs.matching.plurals import LANGUAGES
+from ncdb.inputs.records import TARGETS, Compound, Rating, RatingSet, Target, sequence_id
+from ncdb.inputs.tables.reader import Row, header_key, read_table
 from ncdb.inputs.text import list_some, plain_name, shorten
 
 log = logging.getLogger(__name__)
@@ -34,7 +33,7 @@ ROLES = {
     "modifier": ["mod", "modif", "modifierLemma", "c1", "left"],
     "head": ["headLemma", "c2", "right"],
     "compound_rating": [
-        *("compound_mean", "compound_avg", "compositionality", "transparency", "rating"),
+        *("compound_mean", "compound_avg", "compositionality", "transparency", "rating", "literal"),
         *("Cpd_mean", "ratingcmp", "CompType", "TRAN", "CompAvg"),
     ],
     "modifier_rating": [
@@ -53,7 +52,6 @@ ROLES = {
     "text": ["sentence", "context"],
 }
 
-_TARGETS: tuple[Target, ...] = get_args(Target)
 _ID_HEADERS = ("id", "contextid", "sentenceid", "sentid")
 _GENERIC_STEMS = ("ratings", "rating", "compounds", "data")
 
@@ -88,11 +86,13 @@ def read_ratings(
     name: str | None = None,
     matching: Matching = Matching(),
     has_corpus: bool = False,
+    names_only: bool = False,
 ) -> RatingSet:
     """Combine files into one set.
 
     `columns` has the user's own header for some of the `ROLES`. `has_corpus` says that the sentences are to
-    come from elsewhere, so that one sentence beside each compound is only an example.
+    come from elsewhere, so that one sentence beside each compound is only an example. `names_only` is for
+    judging scores that exist already: no compound needs a known modifier and head, or to be in its sentence.
     """
     paths = list(dict.fromkeys(map(Path, paths)))
     by_compound: dict[str, list[_Entry]] = defaultdict(list)
@@ -107,7 +107,7 @@ def read_ratings(
     ratings, skipped = [], []
     for key, listed in by_compound.items():
         try:
-            compound = _one_compound(listed, matching)
+            compound = Compound(listed[0].name, "", "") if names_only else _one_compound(listed, matching)
             ratings += list(_ratings(compound, listed))
         except NcdbError:
             if len(listed) == 1 or not all(_is_parse(entry, "yes") for entry in listed):
@@ -119,7 +119,8 @@ def read_ratings(
         log.warning(
             "Skipped %d compound(s) with several correct parses: %s.", len(skipped), list_some(skipped, 20)
         )
-    sentences, notes = _rated_sentences([entry for entry in entries if entry.text], compounds, matching)
+    to_locate = [entry for entry in entries if entry.text and not names_only]
+    sentences, notes = _rated_sentences(to_locate, compounds, matching)
     name = name or "+".join(sorted({_set_name(path) for path in paths}))
     return RatingSet(name, tuple(compounds.values()), tuple(ratings), sentences, notes)
 
@@ -142,7 +143,7 @@ def _entries(rows: list[Row], matching: Matching, *, is_text_chosen: bool, has_c
             raise row.error("the sentence is missing. Fill it in, or remove the row.")
         values = {
             target: (rating, row.number(f"{target}_std"))
-            for target in _TARGETS
+            for target in TARGETS
             if (rating := row.number(f"{target}_rating")) is not None
         }
         entries.append(_Entry(row, name, clean(row.text("text")), values))
@@ -173,7 +174,7 @@ def _read_rows(path: Path, columns: Mapping[str, str], encoding: str, is_one_of_
     for word in ("modifier", "head"):
         if word in found and f"{word}_rating" not in found and _is_numeric(rows, found[word]):
             found[f"{word}_rating"] = found.pop(word)
-    if not any(f"{target}_rating" in found for target in _TARGETS):
+    if not any(f"{target}_rating" in found for target in TARGETS):
         unused = [shorten(h) for h in table.headers if h not in found.values() and _is_numeric(rows, h)]
         if unused:
             log.warning(

@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from hashlib import blake2b
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 Span = tuple[int, int]
 """Character offsets, as in a Python slice."""
 
 Target = Literal["compound", "head", "modifier"]
+TARGETS: tuple[Target, ...] = get_args(Target)
 
 MIN_LENGTHS = (3, 20)
 """The paper's thresholds on a sentence's number of space-separated tokens."""

@@ -12,8 +12,9 @@ from pathlib import Path
 import duckdb
 
 from ncdb.errors import NcdbError
-from ncdb.warehouse.sql import create_tables, create_views, quote_text
+from ncdb.warehouse.sql import create_tables, quote_text
 from ncdb.warehouse.udfs import register_udfs
+from ncdb.warehouse.views import create_views
 
 log = logging.getLogger(__name__)
 

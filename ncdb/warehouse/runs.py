@@ -5,7 +5,8 @@ from pathlib import Path
 import duckdb
 
 from ncdb.errors import NcdbError
-from ncdb.warehouse.sql import quote_name, show_other_columns
+from ncdb.warehouse.sql import quote_name
+from ncdb.warehouse.views import show_other_columns
 
 
 def run_names(connection: duckdb.DuckDBPyConnection) -> list[str]:

@@ -1,8 +1,6 @@
 """The packaged SQL files."""
 
-import re
 from functools import cache
-from graphlib import TopologicalSorter
 from pathlib import Path
 
 import duckdb
@@ -44,35 +42,3 @@ def quote_text(text: object) -> str:
 def create_tables(connection: duckdb.DuckDBPyConnection) -> None:
     for path in sorted(SQL_FOLDER.glob("schema/*.sql")):
         run_sql(connection, f"schema/{path.stem}")
-
-
-def create_views(connection: duckdb.DuckDBPyConnection) -> None:
-    """Create every view and macro, each after those that it reads."""
-    names = {path.stem for path in SQL_FOLDER.glob("views/*.sql")}
-    needs = {name: sorted(_names_read(read_sql(f"views/{name}")) & names - {name}) for name in sorted(names)}
-    for name in TopologicalSorter(needs).static_order():
-        run_sql(connection, f"views/{name}")
-    show_other_columns(connection)
-
-
-def show_other_columns(connection: duckdb.DuckDBPyConnection) -> None:
-    """Give `sequences` and `ratings` a column for each further column of the files loaded so far."""
-    for view in ("sequences", "ratings"):
-        definition = read_sql(f"views/{view}")
-        connection.execute(definition)
-        taken = {name.lower() for name in connection.table(view).columns}
-        keys = f"select distinct unnest(map_keys(other_columns)) as key from stored_{view} order by key"
-        columns = ""
-        for (key,) in connection.execute(keys).fetchall():
-            name = key or "unnamed"
-            while name.lower() in taken:
-                name += "_"
-            taken.add(name.lower())
-            columns += f", other_columns[{quote_text(key)}] as {quote_name(name)}"
-        connection.execute(definition.replace(f" from stored_{view};", f"{columns} from stored_{view};"))
-
-
-def _names_read(sql: str) -> set[str]:
-    code = re.sub(r"--.*|'[^']*'", "", sql)
-    common_tables = re.findall(r"(\w+) as (?:materialized )?\(", code)
-    return {*re.findall(r"\b(?:from|join)\s+(\w+)", code), *re.findall(r"(\w+)\(", code)} - {*common_tables}

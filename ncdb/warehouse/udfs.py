@@ -11,7 +11,7 @@ from duckdb.func import FunctionNullHandling, PythonUDFType
 from numpy.typing import NDArray
 
 from ncdb.errors import NcdbError
-from ncdb.warehouse import spans
+from ncdb.stats import spans
 from ncdb.warehouse.arrow import to_list_column, to_matrix
 
 _ROLE_VECTORS = "struct(role varchar, layer integer, n_pieces integer, vector float[])[]"

@@ -1,0 +1,1 @@
+"""Corpora: their formats, and the scan that samples them."""

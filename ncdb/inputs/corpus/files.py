@@ -1,0 +1,246 @@
+"""A corpus: its files, their formats, and their sentences."""
+
+import glob
+import hashlib
+import logging
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from ncdb.errors import NcdbError
+from ncdb.inputs.compounds import compound_key, fold
+from ncdb.inputs.corpus.conllu import read_conllu
+from ncdb.inputs.corpus.prose import paragraph_lines, read_paragraphs, split_sentences
+from ncdb.inputs.corpus.vertical import read_vertical
+from ncdb.inputs.records import Sentence
+from ncdb.inputs.tables.reader import FORMAT_ENDINGS, Table, header_key, read_table
+from ncdb.inputs.text import ending, plain_name, read_lines, shorten
+
+log = logging.getLogger(__name__)
+
+FORMATS = {
+    "lines": (".txt", ""),
+    "prose": (".prose", ".md"),
+    "per-compound": (),
+    **FORMAT_ENDINGS,
+    "conllu": (".conllu", ".conll"),
+    "vertical": (".vrt", ".vert", ".xml"),
+}
+
+_FORMAT_OF_ENDING = {end: name for name, ends in FORMATS.items() for end in ends}
+_ROLES = {
+    "text": ["sentence", "context", "sent", "sentences", "content", "body", "target", "example"],
+    "compound": ["mwe", "noun compound"],
+}
+_NOT_TEXT = ("readme", "license", "licence", "copying", "credits", "sha256sums")
+_N_TELLING = 20
+"""Sentences that tell what kind of file this is."""
+
+
+@dataclass(frozen=True)
+class Corpus:
+    files: tuple[Path, ...]
+    format: str | None = None
+    """Overrides the files' endings."""
+    encoding: str = "utf-8"
+    text_column: str | None = None
+    language: str = "en"
+    group_by: str | None = None
+    """A column; or "file" or "folder", where there is no column of that name."""
+    compound_column: str | None = None
+    split_cells: bool = False
+    vertical_columns: tuple[str, ...] = ()
+
+    def format_of(self, file: Path) -> str:
+        return self.format or _FORMAT_OF_ENDING.get(ending(file), "lines")
+
+    def is_plain(self, file: Path) -> bool:
+        return self.format_of(file) in ("lines", "prose", "per-compound")
+
+    def is_table(self, file: Path) -> bool:
+        return self.format_of(file) in FORMAT_ENDINGS
+
+    def table(self, file: Path) -> Table:
+        """A table's rows, one for one, with the roles "text" and perhaps "compound"."""
+        chosen = {"text": self.text_column, "compound": self.compound_column}
+
+        def read(has_header: bool = True, **more: str) -> Table:
+            columns = {role: name for role, name in (chosen | more).items() if name}
+            format = self.format_of(file)
+            return read_table(
+                file, _ROLES, columns=columns, encoding=self.encoding, format=format, has_header=has_header
+            )
+
+        table = read()
+        first = list(islice(table.rows, _N_TELLING if "text" in table.columns else 0))
+        texts = [text for row in first if (text := row.text("text"))]
+        # A "target" column, say, may hold labels.
+        is_text = self.text_column or not texts or any(len(text) > 20 or " " in text for text in texts)
+        if ("text" in table.columns and is_text) or not table.headers:
+            return replace(table, rows=chain(first, table.rows))
+        if number := _unheaded_text_column(read(has_header=False)):
+            return read(has_header=False, text=str(number))
+        raise table.lacks("the text", "Name it with --text-column, by its number if there is no header.")
+
+    def sentences(self, file: Path | None = None) -> Iterator[Sentence]:
+        """Every sentence of one file, or of all."""
+        for path in [file] if file else self.files:
+            match self.format_of(path):
+                case "lines" | "per-compound":
+                    lines = read_lines(path, self.encoding)
+                    yield from (Sentence(text, number) for number, line in lines if (text := line.strip()))
+                case "prose":
+                    for first, block in read_paragraphs(path, self.encoding):
+                        for line, text in zip(paragraph_lines(first, block), block.split("\n"), strict=False):
+                            yield from split_sentences(text, line, self.language)
+                case "conllu":
+                    yield from read_conllu(path, self.encoding)
+                case "vertical":
+                    yield from read_vertical(path, self.encoding, self.vertical_columns)
+                case _:
+                    yield from self._cells(path)
+
+    def is_picked(self, file: Path) -> bool:
+        """Whether the file's sentences were picked for their compounds, which makes its counts untypical."""
+        return self.is_named_for_its_text(file) or (
+            self.is_table(file) and "compound" in self.table(file).columns
+        )
+
+    def is_named_for_its_text(self, file: Path) -> bool:
+        """Whether the name is in most of the first sentences, as with flea_market.txt."""
+        if self.format in ("lines", "per-compound") or self.format_of(file) == "prose":
+            return self.format == "per-compound"
+        return names_most(file, [sentence.text for sentence in islice(self.sentences(file), _N_TELLING)])
+
+    def places(self) -> dict[Path, str]:
+        """Each file's group, if grouping by file or folder: its path below where the files part."""
+        if self.group_by not in ("file", "folder"):
+            return {}
+        places = {
+            file: file.parent if self.group_by == "folder" else plain_name(file).with_suffix("")
+            for file in self.files
+        }
+        root = os.path.commonpath([place.parent for place in places.values()])
+        return {file: place.relative_to(root).as_posix() for file, place in places.items()}
+
+    def signature(self, *, ordered: bool = False) -> dict[str, Any]:
+        """What is read, wherever the files lie. `ordered` is for samples that depend on the files' order."""
+        files, places = [], self.places()
+        for file in self.files:
+            with file.open("rb") as stream:
+                entry = {
+                    "sha256": hashlib.file_digest(stream, "sha256").hexdigest(),
+                    "format": self.format_of(file),
+                }
+            if self.is_named_for_its_text(file):
+                entry["compound"] = file_key(file)
+            files.append(entry | ({"group": places[file]} if places else {}))
+        is_split = self.split_cells or any(entry["format"] == "prose" for entry in files)
+        options = {
+            "encoding": self.encoding,
+            "text_column": self.text_column,
+            "compound_column": self.compound_column,
+            "split_cells": self.split_cells,
+            "vertical_columns": list(self.vertical_columns),
+            "language": is_split and self.language,
+            "group_by": self.group_by,
+        }
+        files = files if ordered else sorted(files, key=lambda entry: list(entry.values()))
+        return {"files": files} | {name: value for name, value in options.items() if value}
+
+    def _cells(self, file: Path) -> Iterator[Sentence]:
+        table = self.table(file)
+        wanted = header_key(self.group_by or "")
+        if (
+            wanted not in {"", "file", "folder", *map(header_key, table.headers)}
+            and self.format_of(file) != "jsonl"
+        ):
+            raise table.lacks(f"--group-by {self.group_by}", "Name one of them, or file or folder.")
+        for row in table.rows:
+            if not (text := row.text("text")):
+                continue
+            if self.split_cells:
+                for part in split_sentences(text.replace("\r", ""), row.line, self.language):
+                    yield Sentence(part.text, row.line, row.others, row.text("compound"))
+            else:
+                yield Sentence(text, row.line, row.others, row.text("compound"))
+
+
+def find_corpus(paths: Sequence[str | Path], **options: Any) -> Corpus:
+    """Resolve files, folders and globs. The options are the fields of `Corpus`."""
+    format = options.get("format")
+    if format is not None and format not in FORMATS:
+        raise NcdbError(f"--corpus-format {format} is unknown. The formats are {', '.join(FORMATS)}.")
+    files: dict[Path, Path] = {}
+    for given in paths:
+        path = Path(given).expanduser()
+        found = [path] if path.exists() else sorted(map(Path, glob.glob(str(path), recursive=True)))  # noqa: PTH207
+        if not found or not str(given):
+            raise NcdbError(f"{given}: no such file or folder. Check the path after --corpus.")
+        for file in (file for place in found for file in _files_in(place, format)):
+            # The link's own name is kept, since that is what has the ending.
+            files.setdefault(file.resolve(), Path(os.path.abspath(file)))  # noqa: PTH100
+    if not files:
+        raise NcdbError(
+            f"{', '.join(map(str, paths))}: no corpus files. For unusual endings, add --corpus-format."
+        )
+    corpus = Corpus(tuple(files.values()), **options)
+    if corpus.group_by not in (None, "file", "folder") and all(map(corpus.is_plain, corpus.files)):
+        raise NcdbError(f"--group-by {corpus.group_by}: plain text has no columns. Group by file or folder.")
+    return corpus
+
+
+def file_key(file: Path) -> str:
+    """The compound that a file would be named for."""
+    return compound_key(plain_name(file).stem)
+
+
+def names_most(file: Path, texts: Iterable[str]) -> bool:
+    name = loose_key(file_key(file))
+    holds = [name in loose_key(fold(text[:5000])) for text in islice(texts, _N_TELLING)]
+    return len(name) > 4 and sum(holds) > len(holds) / 2
+
+
+def loose_key(key: str) -> str:
+    """Equal for open, hyphenated and closed spellings."""
+    return key.replace(" ", "").replace("-", "").replace("_", "")
+
+
+def _files_in(place: Path, format: str | None) -> list[Path]:
+    if place.is_file():
+        return [place]
+    if not place.is_dir():
+        raise NcdbError(f"{place} is no file or folder. A corpus is read more than once: save it to a file.")
+
+    def refuse(error: OSError) -> None:
+        raise NcdbError(f"{error.filename}: {error.strerror}.")
+
+    files = []
+    for folder, folders, names in os.walk(place, onerror=refuse):
+        folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
+        files += [Path(folder, name) for name in names if not name.startswith((".", "~$"))]
+    files = sorted(
+        file for file in files if file.is_file() and plain_name(file).stem.lower() not in _NOT_TEXT
+    )
+    unknown = {file for file in files if not format and ending(file) not in _FORMAT_OF_ENDING}
+    if unknown:
+        log.warning(
+            "%s: left out %d file(s) with an unknown ending, such as %s. --corpus-format reads them all.",
+            place,
+            len(unknown),
+            shorten(min(unknown).name),
+        )
+    return [file for file in files if file not in unknown]
+
+
+def _unheaded_text_column(table: Table) -> int | None:
+    """The number of the only column with sentences, if they start in the very first row."""
+    rows = [list(row.cells.values()) for row in islice(table.rows, _N_TELLING)]
+    if not rows or table.headers[0] != "column_1":
+        return None
+    is_text = [[len(cell.split(maxsplit=4)) >= 4 for cell in column] for column in zip(*rows, strict=True)]
+    found = [number for number, cells in enumerate(is_text, 1) if sum(cells) > len(cells) / 2]
+    return found[0] if len(found) == 1 and all(is_text[found[0] - 1][:2]) else None

@@ -1,0 +1,222 @@
+"""Keeps each compound's first sentences, in a fixed order, while a corpus streams by."""
+
+import gc
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from hashlib import blake2b
+from operator import itemgetter
+from pathlib import Path
+from typing import Any, Literal
+
+from tqdm import tqdm
+
+from ncdb.errors import NcdbError
+from ncdb.inputs.corpus.files import Corpus
+from ncdb.inputs.corpus.reservoir import Entry, Reservoir
+from ncdb.inputs.corpus.scanning import Remarks, Scanner
+from ncdb.inputs.matching.forms import Matching, make_sequence
+from ncdb.inputs.records import MIN_LENGTHS, Compound, Group, RatingSet, Sample, Sequence, sequence_id
+from ncdb.inputs.tables.reader import header_key
+from ncdb.inputs.text import list_some
+
+
+@dataclass(frozen=True)
+class Sampling:
+    order: Literal["hash", "first"] = "hash"
+    seed: int = 0
+    max_sequences: int = 100
+
+
+@dataclass
+class _Part:
+    """What some files hold. A compound is known by its place in the list, with a group's name or ""."""
+
+    reservoirs: dict[tuple[int, str], Reservoir] = field(default_factory=dict)
+    counts: dict[tuple[int, str], int] = field(default_factory=dict)
+    remarks: Remarks = field(default_factory=Counter)
+
+    def add(self, key: tuple[int, str], entry: Entry, size: int) -> None:
+        if count := self.counts.get(key, 0):
+            reservoir = self.reservoirs[key]
+        else:
+            reservoir = self.reservoirs[key] = Reservoir(size)
+        self.counts[key] = count + 1
+        if entry[1] >= 0:
+            reservoir.add(entry)
+        elif not key[1]:
+            self.remarks["short", key[0]] += 1
+
+    def merge(self, later: "_Part") -> None:
+        self.remarks.update(later.remarks)
+        for key, reservoir in later.reservoirs.items():
+            self.counts[key] = self.counts.get(key, 0) + later.counts[key]
+            if (mine := self.reservoirs.setdefault(key, reservoir)) is not reservoir:
+                mine.merge(reservoir)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A sample is many small objects, and looking for cycles among them would take a third of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+_shared_scanner = lru_cache(maxsize=1)(Scanner)
+
+
+@dataclass(frozen=True)
+class _FileSampler:
+    """Samples one file, here or on a worker."""
+
+    corpus: Corpus
+    compounds: tuple[Compound, ...]
+    matching: Matching
+    sampling: Sampling
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Without the scanner, which can't be pickled. A worker builds it once for all its files.
+        return _FileSampler, (self.corpus, self.compounds, self.matching, self.sampling)
+
+    @cached_property
+    def _scanner(self) -> Scanner:
+        return _shared_scanner(self.corpus, self.compounds, self.matching)
+
+    def __call__(self, item: tuple[int, Path, str]) -> _Part:
+        number, file, place = item
+        part, name, size = _Part(), str(file), self.sampling.max_sequences
+        seed = f"{self.sampling.seed}\n"
+        is_hashed, group_by = self.sampling.order == "hash", self.corpus.group_by
+        for position, (sentence, matches) in enumerate(self._scanner.scan(file, part.remarks)):
+            text = sentence.text
+            if is_hashed:
+                rank = int.from_bytes(blake2b((seed + text).encode(), digest_size=8).digest())
+            else:
+                rank = number << 64 | position
+            length = bisect_right(MIN_LENGTHS, len(text.split(None, MIN_LENGTHS[-1]))) - 1
+            group = group_by and (_cell(sentence.columns, group_by) or place)
+            for index, match in matches:
+                entry = (rank, length, text, match, name, sentence.line, sentence.columns)
+                part.add((index, ""), entry, size)
+                if group:
+                    part.add((index, group), (rank, min(length, 0), *entry[2:]), size)
+        return part
+
+
+@_collector_paused()
+def sample_corpus(
+    corpus: Corpus,
+    compounds: Iterable[Compound],
+    matching: Matching = Matching(),
+    sampling: Sampling = Sampling(),
+    *,
+    map_files: Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]] = map,
+) -> Sample:
+    """Count and sample in one pass. `map_files` may run elsewhere, but returns its results in order."""
+    compounds = tuple(compounds)
+    # Sorted, so that a sentence that is in two files has the same source whichever is named first.
+    files = sorted(corpus.files) if sampling.order == "hash" else corpus.files
+    places = corpus.places()
+    items = [(number, file, places.get(file, "")) for number, file in enumerate(files)]
+    whole = _Part()
+    parts = map_files(_FileSampler(corpus, compounds, matching, sampling), items)
+    for part in tqdm(parts, "Scanning", len(items), unit="file", delay=2, leave=False, disable=None):
+        whole.merge(part)
+    if corpus.group_by and whole.counts and not any(group for _, group in whole.counts):
+        raise NcdbError(
+            f"--group-by {corpus.group_by}: no sentence with a compound has a value for it. "
+            "Name a column or an attribute of the corpus, or file or folder."
+        )
+    return _finish(whole, compounds, matching, tuple(_notes(whole, corpus, compounds, matching)))
+
+
+def _finish(
+    whole: _Part, compounds: tuple[Compound, ...], matching: Matching, notes: tuple[str, ...]
+) -> Sample:
+    kept: list[dict[str, Entry]] = [{} for _ in compounds]
+    groups = []
+    for index, group in sorted(whole.reservoirs):
+        entries = whole.reservoirs[index, group].lowest()
+        for entry in entries:
+            kept[index].setdefault(entry[2], entry)
+        if group:
+            ids = tuple(sequence_id(entry[2]) for entry in entries)
+            groups.append(Group(compounds[index].name, group, whole.counts[index, group], ids))
+    sequences = {
+        compound.name: tuple(
+            make_sequence(compound.name, text, match, matching, file, line, columns)
+            for _, _, text, match, file, line, columns in sorted(found.values(), key=itemgetter(0))
+        )
+        for compound, found in zip(compounds, kept, strict=True)
+    }
+    counts = {compound.name: whole.counts.get((index, ""), 0) for index, compound in enumerate(compounds)}
+    return Sample(sequences, counts, tuple(groups), notes)
+
+
+def sample_rated(rating_set: RatingSet) -> Sample:
+    """Every rated sentence that holds its compound, in file order."""
+    sequences: dict[str, list[Sequence]] = {compound.name: [] for compound in rating_set.compounds}
+    for sequence in rating_set.sentences:
+        sequences[sequence.compound].append(sequence)
+    return Sample(
+        {name: tuple(found) for name, found in sequences.items()},
+        {name: len(found) for name, found in sequences.items()},
+        notes=rating_set.notes,
+    )
+
+
+def _cell(columns: Mapping[str, str], name: str) -> str:
+    if name in columns:
+        return columns[name]
+    return next((cell for header, cell in columns.items() if header_key(header) == header_key(name)), "")
+
+
+def _notes(
+    whole: _Part, corpus: Corpus, compounds: tuple[Compound, ...], matching: Matching
+) -> Iterator[str]:
+    remarks: dict[str, Counter[int]] = defaultdict(Counter)
+    for (kind, index), count in whole.remarks.items():
+        remarks[kind][index] = count
+
+    def names(counts: Counter[int]) -> str:
+        return list_some([compounds[index].name for index in sorted(counts, key=lambda i: (-counts[i], i))])
+
+    if count := remarks["prose"].total():
+        yield (
+            f"{count:,} file(s) look like running prose, but each line was read as one sentence. "
+            "--corpus-format prose splits them into sentences."
+        )
+    if count := remarks["table"].total():
+        yield f"{count:,} file(s) have tabs, but were read as plain text. Try --corpus-format tsv."
+    if count := len(corpus.files) - remarks["read"].total():
+        yield f"{count:,} corpus file(s) hold no text."
+    if matching.lemmas and not remarks["lemmas"]:
+        yield "--lemmas had no effect: only CoNLL-U and vertical files have lemmas. Try --plurals."
+    if others := remarks["spelled otherwise"]:
+        yield (
+            f"{others.total():,} more sentence(s) have a compound with an underscore or a hyphen: "
+            f"{names(others)}. --spellings matches those too."
+        )
+    elif any((index, "") not in whole.counts for index in range(len(compounds))) and not (
+        matching.plurals or matching.spellings
+    ):
+        yield "Only the listed spelling of a compound was matched. --plurals and --spellings may find more."
+    if short := remarks["short"]:
+        yield f"Left out {short.total():,} sentence(s) of fewer than {MIN_LENGTHS[0]} tokens: {names(short)}."
+    if count := remarks["unlisted file"].total():
+        yield (
+            f"Left out {count:,} file(s) named for compounds that are not listed. "
+            "--corpus-format lines searches every file for every compound."
+        )
+    if remarks["unlisted row"] and not whole.counts:
+        yield "The corpus's compound column keeps its rows for compounds that are not listed."
+    if corpus.group_by and (count := sum(-n if group else n for (_, group), n in whole.counts.items())):
+        yield f"{count:,} occurrence(s) have no {corpus.group_by}, and are in no group."

@@ -1,0 +1,155 @@
+"""One pass over a corpus file for all compounds at once."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import chain
+from pathlib import Path
+
+from tqdm import tqdm
+
+from ncdb.inputs.compounds import compound_key, fold
+from ncdb.inputs.corpus.files import Corpus, file_key, loose_key, names_most
+from ncdb.inputs.corpus.prose import looks_like_prose, paragraph_lines, read_paragraphs, split_sentences
+from ncdb.inputs.matching.forms import Form, Match, Matching, clean, compound_forms, first_match
+from ncdb.inputs.matching.search import Search
+from ncdb.inputs.records import Compound, Sentence
+from ncdb.inputs.text import BLOCK_BYTES, plain_name, read_blocks
+
+Found = tuple[Sentence, list[tuple[int, Match]]]
+"""A sentence, cleaned, and each compound in it by its place in the list."""
+
+Remarks = Counter[tuple[str, int]]
+"""Counts of things worth a note, by kind and compound (or -1)."""
+
+_ANY, _UNLISTED = -1, -2
+
+
+class Scanner:
+    def __init__(self, corpus: Corpus, compounds: tuple[Compound, ...], matching: Matching) -> None:
+        self._corpus, self._compounds, self._matching = corpus, compounds, matching
+        self._forms = [compound_forms(compound, matching) for compound in compounds]
+        self._search = Search(self._forms)
+        self._by_key = {fold(compound.name): index for index, compound in enumerate(compounds)}
+        self._by_loose_key = {loose_key(key): index for key, index in self._by_key.items()}
+        self._listed = lru_cache(maxsize=1 << 16)(self._look_up)
+        self._folders_per_compound = {
+            file.parent for file in corpus.files if self._listed(file_key(file)) >= 0
+        }
+
+    def scan(self, file: Path, remarks: Remarks) -> Iterator[Found]:
+        """The file's sentences that hold a compound, in order."""
+        is_plain = self._corpus.is_plain(file)
+        size = file.stat().st_size if is_plain and plain_name(file) == file else None
+        with tqdm(
+            desc=file.name, total=size, unit="B", unit_scale=True, delay=2, leave=False, disable=None
+        ) as bar:
+            read = self._in_plain_text if is_plain else self._in_sentences
+            forms, uses_lemmas = self._forms, self._matching.lemmas
+            for sentence, candidates in read(file, remarks, bar):
+                sentence.text = text = clean(sentence.text)
+                folded, matches = fold(text), []
+                for index in candidates:
+                    if match := first_match(folded, forms[index], sentence.tokens if uses_lemmas else None):
+                        matches.append((index, match))
+                    elif " " in forms[index][0].text and first_match(folded, self._joined_forms(index)):
+                        remarks["spelled otherwise", index] += 1
+                if matches:
+                    yield sentence, matches
+
+    def _in_plain_text(
+        self, file: Path, remarks: Remarks, bar: tqdm
+    ) -> Iterator[tuple[Sentence, Iterable[int]]]:
+        corpus = self._corpus
+        is_prose = corpus.format_of(file) == "prose"
+        owner = _ANY
+        for first, block in (read_paragraphs if is_prose else read_blocks)(file, corpus.encoding):
+            bar.update(len(block))
+            remarks["read", -1] = 1
+            if first == 1 and not is_prose:
+                start = [line for line in block.split("\n", 40)[:-1] if line.strip()]
+                if (owner := self._owner(file, start)) == _UNLISTED:
+                    remarks["unlisted file", -1] += 1
+                    return
+                if not corpus.format and len(start) > 2 and all("\t" in line.strip() for line in start):
+                    remarks["table", -1] += 1
+                elif not corpus.format and looks_like_prose(block, corpus.language):
+                    remarks["prose", -1] += 1
+            lines = paragraph_lines(first, block)
+            for index, text, candidates in self._search.candidates(block):
+                if is_prose:
+                    sentences = split_sentences(clean(text), lines[index], corpus.language)
+                    yield from self._narrow(list(sentences), candidates)
+                elif owner == _ANY or owner in candidates:
+                    yield Sentence(text, first + index), candidates if owner == _ANY else [owner]
+
+    def _narrow(
+        self, sentences: list[Sentence], candidates: set[int]
+    ) -> Iterator[tuple[Sentence, Iterable[int]]]:
+        if len(sentences) * len(candidates) < 200:
+            return ((sentence, candidates) for sentence in sentences)
+        # A whole book on one line: trying each of its compounds on each sentence would take hours.
+        return self._candidates(sentences)
+
+    def _in_sentences(
+        self, file: Path, remarks: Remarks, bar: tqdm
+    ) -> Iterator[tuple[Sentence, Iterable[int]]]:
+        owner = None
+        for batch in _batches(self._corpus.sentences(file)):
+            bar.update(sum(len(sentence.text) for sentence in batch))
+            remarks["read", -1] = 1
+            if owner is None:
+                owner = (
+                    _ANY if batch[0].compound else self._owner(file, [sentence.text for sentence in batch])
+                )
+            if owner == _UNLISTED:
+                remarks["unlisted file", -1] += 1
+                return
+            if batch[0].tokens and batch[0].tokens.lemmas:
+                remarks["lemmas", -1] = 1
+            for sentence, candidates in self._candidates(batch):
+                only = self._listed(sentence.compound) if sentence.compound else owner
+                if only == _ANY or only in candidates:
+                    yield sentence, candidates if only == _ANY else [only]
+                elif only == _UNLISTED:
+                    remarks["unlisted row", -1] += 1
+
+    def _candidates(self, sentences: list[Sentence]) -> Iterator[tuple[Sentence, set[int]]]:
+        texts = [sentence.text for sentence in sentences]
+        if self._matching.lemmas:
+            texts = [" ".join([s.text, ".", *s.tokens.lemmas]) if s.tokens else s.text for s in sentences]
+        block = "\n".join(text.replace("\n", " ") for text in texts)
+        return ((sentences[index], candidates) for index, _, candidates in self._search.candidates(block))
+
+    def _owner(self, file: Path, texts: list[str]) -> int:
+        """The compound that the file is restricted to."""
+        if self._corpus.format == "lines":
+            return _ANY
+        key = file_key(file)
+        index = self._listed(key)
+        if self._corpus.format == "per-compound" or (index >= 0 and " " in key):
+            return index
+        # A name of one word needs more proof: newspaper.txt is hardly about newspapers. And files of
+        # unlisted compounds stay out too, or a sample would depend on what else is listed.
+        could_be_compound = " " in key or file.parent in self._folders_per_compound
+        return index if could_be_compound and names_most(file, texts) else _ANY
+
+    def _look_up(self, name: str) -> int:
+        key = compound_key(name)
+        return self._by_key.get(key, self._by_loose_key.get(loose_key(key), _UNLISTED))
+
+    def _joined_forms(self, index: int) -> list[Form]:
+        """An open compound with underscores or hyphens, which the search finds at no extra cost."""
+        forms = self._forms[index]
+        return [form._replace(text=form.text.replace(" ", mark)) for form in forms for mark in "_-"]
+
+
+def _batches(sentences: Iterator[Sentence]) -> Iterator[list[Sentence]]:
+    for first in sentences:
+        batch, size = [], 0
+        for sentence in chain([first], sentences):
+            batch.append(sentence)
+            size += len(sentence.text)
+            if size > BLOCK_BYTES or len(batch) >= 500:
+                break
+        yield batch

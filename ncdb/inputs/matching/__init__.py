@@ -1,0 +1,1 @@
+"""Finding compounds in text."""

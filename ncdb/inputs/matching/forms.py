@@ -1,0 +1,197 @@
+"""Finds one compound in one sentence."""
+
+import re
+import unicodedata
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import accumulate, product
+from typing import NamedTuple
+
+from ncdb.errors import NcdbError
+from ncdb.inputs.compounds import fold, word_spans
+from ncdb.inputs.matching.plurals import AGREEING, LANGUAGES, plurals
+from ncdb.inputs.records import Compound, Passage, Sequence, Span, Tokens
+
+_SPACES = re.compile(r"\s+")
+
+
+@dataclass(frozen=True)
+class Matching:
+    """What counts as an occurrence, beyond the compound as listed in any letter case."""
+
+    plurals: bool = False
+    spellings: bool = False
+    """Open, hyphenated, underscored and closed spellings all match."""
+    lemmas: bool = False
+    lowercase: bool = False
+    """The model reads the sentence in lower case."""
+    head_first: bool = False
+    """In a list that doesn't say which word is the head, it is the first."""
+    language: str = "en"
+    """Whose plurals."""
+
+    def __post_init__(self) -> None:
+        if self.plurals and self.language not in LANGUAGES:
+            raise NcdbError(
+                f"--plurals knows the languages {', '.join(LANGUAGES)}, but not {self.language}. "
+                "Use --lemmas on a lemmatised corpus."
+            )
+
+
+class Form(NamedTuple):
+    """One way to write a compound, folded and with single spaces."""
+
+    text: str
+    modifier: Span
+    head: Span
+
+
+Match = tuple[Span, Span]
+"""Where the modifier and the head are in a sentence."""
+
+
+def find_sequence(
+    text: str,
+    compound: Compound,
+    matching: Matching = Matching(),
+    *,
+    file: str = "",
+    line: int = 0,
+    columns: Mapping[str, str] = {},
+    tokens: Tokens | None = None,
+) -> Sequence | None:
+    """The compound's first occurrence in a text, if there is one."""
+    text = clean(text)
+    match = first_match(fold(text), _cached_forms(compound, matching), tokens if matching.lemmas else None)
+    return make_sequence(compound.name, text, match, matching, file, line, columns) if match else None
+
+
+def clean(text: str) -> str:
+    return unicodedata.normalize("NFC", text.strip())
+
+
+def compound_forms(compound: Compound, matching: Matching) -> tuple[Form, ...]:
+    name = fold(compound.name)
+    modifier, head = word_spans(compound)
+    if not (matching.plurals or matching.spellings or matching.lemmas):
+        return (Form(name, modifier, head),)
+    first, second = sorted([modifier, head])
+    before, link, after = name[: first[0]], name[first[1] : second[0]], name[second[1] :]
+    modifiers, heads = [name[slice(*modifier)]], [name[slice(*head)]]
+    if matching.plurals:
+        heads += plurals(heads[0], matching.language)
+        modifiers += plurals(modifiers[0], matching.language) if matching.language in AGREEING else []
+    pairs = list(product(modifiers, heads))
+    if matching.lemmas and link:
+        pairs.append((fold(compound.modifier), fold(compound.head)))
+
+    forms = []
+    for pair in pairs:
+        parts = [before, pair[modifier > head], link, pair[modifier < head], after]
+        spellings = [parts]
+        if matching.spellings:
+            spaced = [before, parts[1], link or " ", parts[3], after]
+            spellings += [[re.sub("[ -]", mark, part) for part in spaced] for mark in (" ", "-", "_", "")]
+        for spelling in spellings:
+            a, b, c, d, _ = accumulate(map(len, spelling))
+            spans = ((a, b), (c, d)) if modifier < head else ((c, d), (a, b))
+            forms.append(Form("".join(spelling), *spans))
+    return tuple(dict.fromkeys(forms))
+
+
+_cached_forms = lru_cache(maxsize=1 << 14)(compound_forms)
+
+
+def first_match(folded: str, forms: Iterable[Form], tokens: Tokens | None = None) -> Match | None:
+    """The earliest of the forms in a folded text, or among its lemmas."""
+    best = None
+    for form in forms:
+        match = _locate(folded, form)
+        if match and (best is None or min(match) < min(best)):
+            best = match
+    if tokens and tokens.lemmas:
+        match = _locate_lemmas(folded, forms, tokens)
+        if match and (best is None or min(match) < min(best)):
+            best = match
+    return best
+
+
+def make_sequence(
+    compound: str,
+    text: str,
+    match: Match,
+    matching: Matching,
+    file: str,
+    line: int,
+    columns: Mapping[str, str],
+) -> Sequence:
+    modifier, head = match
+    return Sequence(
+        compound, text, modifier, head, _passage(text, modifier, head, matching), file, line, columns
+    )
+
+
+def _passage(text: str, modifier: Span, head: Span, matching: Matching) -> Passage:
+    (a, b), (c, d) = (modifier, head) if modifier < head else (head, modifier)
+    if b == c:
+        # A space keeps the tokenizer from making one piece of the modifier's end and the head's start.
+        text, c, d = f"{text[:b]} {text[b:]}", c + 1, d + 1
+    if "_" in text[a:d]:
+        text = text[:a] + text[a:d].replace("_", " ") + text[d:]
+    if matching.lowercase:
+        a, b, c, d = (len(text[:offset].lower()) for offset in (a, b, c, d))
+        text = text.lower()
+    return Passage(text, (a, b), (c, d)) if modifier < head else Passage(text, (c, d), (a, b))
+
+
+def _locate(folded: str, form: Form) -> Match | None:
+    r"""Search as by (?<![\w-])flea\s+market(?!\w), which would take far longer to compile than to run."""
+    text, (a, b), (c, d) = form
+    first, _, others = text.partition(" ")
+    start = -1
+    while (start := folded.find(first, start + 1)) >= 0:
+        if start and ((before := folded[start - 1]).isalnum() or before in "_-"):
+            continue
+        end = start + len(first)
+        for word in others.split():
+            gap = _SPACES.match(folded, end)
+            if not gap or not folded.startswith(word, gap.end()):
+                break
+            end = gap.end() + len(word)
+        else:
+            if (after := folded[end : end + 1]).isalnum() or after == "_":
+                continue
+            if end - start == len(text):
+                return (start + a, start + b), (start + c, start + d)
+            places = [
+                at for at in range(start, end) if not (folded[at].isspace() and folded[at + 1].isspace())
+            ]
+            return (places[a], places[b - 1] + 1), (places[c], places[d - 1] + 1)
+    return None
+
+
+def _locate_lemmas(folded: str, forms: Iterable[Form], tokens: Tokens) -> Match | None:
+    lemmas = [fold(clean(lemma)) for lemma in tokens.lemmas]
+    match = first_match(" ".join(lemmas), forms)
+    if not match:
+        return None
+    lemma_starts = [0, *accumulate(len(lemma) + 1 for lemma in lemmas)]
+    spans = [(0, 0)]
+    for written in tokens.written:
+        word = fold(clean(written))
+        if (start := folded.find(word, spans[-1][1])) < 0:
+            return None
+        spans.append((start, start + len(word)) if word else spans[-1])
+
+    def in_text(offset: int) -> int:
+        index = bisect_right(lemma_starts, offset) - 1
+        start, end = spans[index + 1]
+        inside = offset - lemma_starts[index]
+        # Inflection changes a word's end, so a closed compound's joint is as far in as in its lemma.
+        return end if inside == len(lemmas[index]) else min(start + inside, end)
+
+    a, b, c, d = map(in_text, (*match[0], *match[1]))
+    is_sound = a < b and c < d and (b <= c or d <= a)
+    return ((a, b), (c, d)) if is_sound else None

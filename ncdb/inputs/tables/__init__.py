@@ -1,0 +1,1 @@
+"""People's tables, in every format and dialect."""

@@ -1,0 +1,281 @@
+"""The one reader of people's tables: CSV, TSV, xlsx, JSON Lines and Parquet.
+
+table = read_table(path, {"head": ["noun"], "frequency": ["freq", "count"]}, required=["head"])
+for row in table.rows:
+    row.line, row.text("head"), row.count("frequency"), row.others
+"""
+
+import logging
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from pathlib import Path
+
+from ncdb.errors import NcdbError
+from ncdb.inputs.tables.dialects import Dialect, Lines, Record, dialects, unquote
+from ncdb.inputs.tables.typed import json_rows, parquet_records, sheet_records
+from ncdb.inputs.text import ending, read_lines, shorten
+
+log = logging.getLogger(__name__)
+
+Roles = Mapping[str, Sequence[str]]
+"""For each role, the headers that it goes by besides its own name, the best first."""
+
+FORMAT_ENDINGS = {
+    "csv": (".csv",),
+    "tsv": (".tsv", ".tab"),
+    "xlsx": (".xlsx", ".xlsm"),
+    "jsonl": (".jsonl", ".ndjson", ".json"),
+    "parquet": (".parquet", ".pq"),
+}
+
+_HEAD_ROWS = 60
+_HEAD_CHARACTERS = 1_000_000
+_MISSING = {"", "na", "n/a", "#n/a", "n.a.", "nan", "null", "none", "-", "–", "—", "."}
+_DECIMAL = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?P<mark>[.,'’\s])\d{3}((?P=mark)\d{3})*(?P<fraction>[.,]\d+)?")
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    path: Path
+    line: int
+    cells: Mapping[str, str]
+    """Every cell by its header, without the spaces around it."""
+    columns: Mapping[str, str]
+    """The header of each role that the table has."""
+
+    def text(self, role: str) -> str:
+        """Empty if the table has no such column."""
+        return self.cells.get(self.columns[role], "") if role in self.columns else ""
+
+    def number(self, role: str) -> float | None:
+        """A measurement, in which one comma is a decimal comma. None for an empty cell or NA."""
+        return self._parse(role, is_count=False)
+
+    def count(self, role: str) -> float | None:
+        """Like `number`, but 1,234 and 1.234 are both over a thousand."""
+        return self._parse(role, is_count=True)
+
+    @property
+    def others(self) -> dict[str, str]:
+        """The filled cells that have no role."""
+        taken = self.columns.values()
+        return {header: cell for header, cell in self.cells.items() if cell and header not in taken}
+
+    def error(self, problem: str) -> NcdbError:
+        return NcdbError(f"{self.path}, line {self.line}: {problem}")
+
+    def _parse(self, role: str, is_count: bool) -> float | None:
+        text = unquote(self.text(role))
+        if text.lower() in _MISSING:
+            return None
+        text = text.replace("−", "-").removeprefix("'").removesuffix("%").strip()
+        if (grouped := _GROUPED.fullmatch(text)) and (is_count or not _DECIMAL.fullmatch(text)):
+            is_sound = not (grouped["fraction"] or "").startswith(grouped["mark"])
+            text = text.replace(grouped["mark"], "") if is_sound else text
+        if _DECIMAL.fullmatch(text) and math.isfinite(value := float(text.replace(",", "."))):
+            return value
+        raise self.error(
+            f"{shorten(self.text(role))} in column {shorten(self.columns[role])} is not a number. "
+            "Correct it or leave the cell empty."
+        )
+
+
+@dataclass(frozen=True)
+class Table:
+    path: Path
+    headers: tuple[str, ...]
+    columns: Mapping[str, str]
+    """The header of each role that was found."""
+    rows: Iterator[Row] = field(repr=False)
+    """Read as they are asked for, once. Empty rows are left out."""
+
+    def lacks(self, what: str, advice: str) -> NcdbError:
+        """The error for a missing column, which lists those that there are."""
+        found = ", ".join(shorten(header, 40) for header in self.headers[:100])
+        if not found:
+            return NcdbError(f"{self.path} is empty.")
+        return NcdbError(f"{self.path}: no column for {what}. The headers are {found}. {advice}")
+
+
+def header_key(header: str) -> str:
+    """What is left of a header when case, spaces and punctuation make no difference."""
+    return "".join(filter(str.isalnum, header.casefold())) or header.strip()
+
+
+def read_table(
+    path: Path,
+    roles: Roles,
+    *,
+    required: Sequence[str] = (),
+    columns: Mapping[str, str] = {},
+    encoding: str = "utf-8",
+    format: str | None = None,
+    has_header: bool = True,
+) -> Table:
+    """Open a table and find its columns.
+
+    The header is the early row that names the most roles. `columns` holds the user's own choice of header
+    for some roles, or of a column's number if there is no header. Such columns are called column_1 and so on.
+    """
+    if unknown := [role for role in columns if role not in roles]:
+        raise NcdbError(f"--column {unknown[0]}=…: no such role. The roles are {', '.join(roles)}.")
+    names = {role: [columns[role]] if role in columns else [role, *roles[role]] for role in roles}
+    format = format or next((name for name, ends in FORMAT_ENDINGS.items() if ending(path) in ends), "tsv")
+    headers, cells = _read_cells(path, format, encoding, names, has_header)
+    if any(name.isdecimal() and name not in headers for name in columns.values()):
+        headers, cells = _read_cells(path, format, encoding, names, has_header=False)
+    found = _find_columns(path, headers, names, columns)
+    table = Table(path, headers, found, (Row(path, line, row, found) for line, row in cells))
+    for role in columns:
+        if role not in found:
+            raise table.lacks(shorten(columns[role]), f"Name one of them for the {role}.")
+    for role in required:
+        if role not in found:
+            raise table.lacks(f"the {role}", f'Call one of them "{role}".')
+    return table
+
+
+def _read_cells(
+    path: Path, format: str, encoding: str, names: Roles, has_header: bool
+) -> tuple[tuple[str, ...], Iterator[tuple[int, dict[str, str]]]]:
+    if format == "jsonl":
+        objects = json_rows(path, encoding)
+        first = list(islice(objects, _HEAD_ROWS))
+        return tuple(dict.fromkeys(key for _, cells in first for key in cells)), chain(first, objects)
+    if format == "parquet":
+        records = parquet_records(path)
+        headers = _distinct(next(records)[1])
+        return headers, ((line, dict(zip(headers, cells, strict=True))) for line, cells in records)
+
+    keys = {header_key(name): role for role in names for name in names[role]}
+    records = _best_sheet(path, keys) if format == "xlsx" else _best_dialect(path, format, encoding, keys)
+    head = list(islice(records, _HEAD_ROWS))
+    if not head:
+        return (), iter(())
+    if not has_header:
+        headers = _distinct([""] * max(len(cells) for _, cells in head))
+        return headers, _named(path, chain(head, records), headers, [])
+    _, index = _find_header(head, keys)
+    header, body = head[index][1], head[index + 1 :]
+    if body and all(len(cells) == len(header) + 1 and cells[0].isdecimal() for _, cells in body):
+        header = ["", *header]  # R gives its row names no header.
+    headers = _distinct(header)
+    return headers, _named(path, chain(body, records), headers, header)
+
+
+def _filled(records: Iterable[Record]) -> Iterator[Record]:
+    for line, raw in records:
+        if any(cells := [cell.strip() for cell in raw]):
+            yield line, cells
+
+
+def _best_sheet(path: Path, keys: Mapping[str, str]) -> Iterator[Record]:
+    sheets = [(list(islice(rows, _HEAD_ROWS)), rows) for rows in map(_filled, sheet_records(path))]
+    sheets = [sheet for sheet in sheets if sheet[0]]
+    if not sheets:
+        return iter(())
+    n_roles = [_find_header(head, keys)[0] for head, _ in sheets]
+    head, rest = sheets[n_roles.index(max(n_roles))]
+    if n_roles.count(max(n_roles)) > 1:
+        log.warning("%s: several sheets could be meant, and only the first of them is read.", path)
+    # A sheet leaves out the empty cells at a row's end.
+    width = max(len(cells) for _, cells in head)
+    return ((line, cells + [""] * (width - len(cells))) for line, cells in chain(head, rest))
+
+
+def _best_dialect(path: Path, format: str, encoding: str, keys: Mapping[str, str]) -> Iterator[Record]:
+    lines = read_lines(path, encoding)
+    first, size = [], 0
+    for number, line in lines:
+        first.append((number, line))
+        size += len(line)
+        if len(first) >= 5 * _HEAD_ROWS or size > _HEAD_CHARACTERS:
+            break
+    best = max(dialects(f".{format}"), key=lambda dialect: _fit(dialect, path, first, keys))
+    return _filled(best.records(path, chain(first, lines)))
+
+
+def _fit(dialect: Dialect, path: Path, lines: Lines, keys: Mapping[str, str]) -> tuple[int, ...]:
+    """How well a dialect reads the first lines: the roles that it finds, then signs that break ties."""
+    head: list[Record] = []
+    try:
+        head.extend(islice(_filled(dialect.records(path, lines)), _HEAD_ROWS))
+    except NcdbError:
+        # With the usual quote this is the file's own fault, which reading its rows will report.
+        head = head if dialect.quote == '"' else []
+    if not head:
+        return (-1,)
+    n_roles, index = _find_header(head, keys)
+    width, *widths = (len(cells) for _, cells in head[index:])
+    is_even = width > 1 and widths.count(width) >= len(widths) / 2 and not dialect.then_spaces
+    all_fit = not any(any(cells[width:]) for _, cells in head[index:])
+    leaves_quotes = any(cell.startswith("'") for cell in head[index][1])
+    return n_roles, is_even and not n_roles, all_fit, not leaves_quotes
+
+
+def _find_header(head: Sequence[Record], keys: Mapping[str, str]) -> tuple[int, int]:
+    """How many roles the header names, and its place among the rows."""
+    counts = [
+        len({keys.get(header_key(cell)) for cell in cells if len(cell) < 200} - {None}) for _, cells in head
+    ]
+    widths = [sum(map(bool, cells)) for _, cells in head]
+    usual = Counter(widths).most_common(1)[0][0]
+    # A title is narrower than the table.
+    is_wide = [width >= min(usual, 2) for width in widths]
+    for index in range(is_wide.index(True) + 1, len(head)):
+        # An entry may happen to be "head" or "text": far down a list, or beside a number.
+        is_entry = any(map(_DECIMAL.fullmatch, head[index][1])) or (widths[index] == 1 and index >= 5)
+        if is_entry and counts[index] < 3:
+            counts[index] = 0
+    index = max(range(len(head)), key=lambda index: (counts[index], is_wide[index], -index))
+    return counts[index], index
+
+
+def _distinct(header: Sequence[str]) -> tuple[str, ...]:
+    headers: dict[str, None] = {}
+    for number, cell in enumerate(header, 1):
+        name = cell or f"column_{number}"
+        headers[f"{name} ({number})" if name in headers else name] = None
+    return tuple(headers)
+
+
+def _named(
+    path: Path, records: Iterable[Record], headers: tuple[str, ...], header: list[str]
+) -> Iterator[tuple[int, dict[str, str]]]:
+    width = len(headers)
+    for line, cells in records:
+        if len(cells) != width:
+            if any(cells[width:]):
+                raise NcdbError(
+                    f"{path}, line {line}: {len(cells)} cells in a table of {width} columns. "
+                    "Put a cell that holds the separator in double quotes."
+                )
+            cells = (cells + [""] * width)[:width]
+        if cells != header:  # Files that were joined repeat it.
+            yield line, dict(zip(headers, cells, strict=True))
+
+
+def _find_columns(
+    path: Path, headers: Sequence[str], names: Roles, chosen: Mapping[str, str]
+) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for role in sorted(names, key=lambda role: role not in chosen):
+        free = [header for header in headers if role in chosen or header not in found.values()]
+        for name in names[role]:
+            same = [name] if name in free else [h for h in free if header_key(h) == header_key(name)]
+            if same and any(re.fullmatch(rf"{re.escape(same[0])} \(\d+\)", header) for header in headers):
+                same.append(same[0])
+            if len(same) > 1:
+                raise NcdbError(f"{path}: two columns are called {shorten(same[0])}. Rename one of them.")
+            if same:
+                found[role] = same[0]
+                break
+        number = chosen.get(role, "")
+        if role not in found and number.isdecimal() and 0 < int(number) <= len(headers):
+            found[role] = headers[int(number) - 1]
+    return found

@@ -1,0 +1,1 @@
+"""The second paper: wordnets, label sheets and classifiers."""

@@ -1,0 +1,59 @@
+"""How often a label set's words occur, for the paper's frequency floor."""
+
+import logging
+import re
+from collections import Counter
+from collections.abc import Collection
+from pathlib import Path
+from unicodedata import normalize
+
+from tqdm import tqdm
+
+from ncdb.inputs.compounds import fold, tidy
+from ncdb.inputs.corpus.files import Corpus
+from ncdb.inputs.tables.reader import read_table
+
+log = logging.getLogger(__name__)
+
+PAPER_FLOOR = 500
+
+# Punctuation is a token too, so that "a flea, market traders say" holds no flea market.
+_TOKEN = re.compile(r"\w+(?:-\w+)*|\S")
+
+
+def count_in_corpus(corpus: Corpus, words: Collection[str]) -> dict[str, int]:
+    """Whole word forms in any letter case: the Baum of Apfelbaum does not count, and nor does Bäume."""
+    if any(map(corpus.is_picked, corpus.files)):
+        log.warning("This corpus has sentences picked for their compounds, so its counts are not typical.")
+    phrases = {word: _tokens(word) for word in words}
+    wanted = set(phrases.values())
+    lengths: dict[str, set[int]] = {}
+    for phrase in wanted:
+        lengths.setdefault(phrase[0], set()).add(len(phrase))
+    counts: Counter[tuple[str, ...]] = Counter()
+    for sentence in tqdm(corpus.sentences(), "Counting", unit="sentence", disable=None, leave=False):
+        tokens = _tokens(sentence.text)
+        counts.update(
+            phrase
+            for start, token in enumerate(tokens)
+            for length in lengths.get(token, ())
+            if (phrase := tokens[start : start + length]) in wanted and len(phrase) == length
+        )
+    return {word: counts[phrase] for word, phrase in phrases.items()}
+
+
+def read_frequencies(path: Path, encoding: str, words: Collection[str]) -> dict[str, int]:
+    """From a table of word and frequency. Rows for one word add up, and a word without a row has 0."""
+    roles = {"word": ["token", "form", "lemma"], "frequency": ["freq", "count", "n"]}
+    counts = dict.fromkeys((fold(tidy(word)) for word in words), 0)
+    for row in read_table(path, roles, required=list(roles), encoding=encoding).rows:
+        if (key := fold(tidy(row.text("word")))) in counts:
+            count = row.count("frequency") or 0.0
+            if not 0 <= count < 1e15 or not count.is_integer():
+                raise row.error(f"{row.text('frequency')} is not a count. Give whole numbers of occurrences.")
+            counts[key] += int(count)
+    return {word: counts[fold(tidy(word))] for word in words}
+
+
+def _tokens(text: str) -> tuple[str, ...]:
+    return tuple(_TOKEN.findall(fold(normalize("NFC", text)).replace("_", " ")))

@@ -1,0 +1,110 @@
+"""Reads people's compound lists, labels and verdicts."""
+
+import logging
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from ncdb.errors import NcdbError
+from ncdb.inputs.compounds import compound_name, fold, make_compound
+from ncdb.inputs.ratings import ROLES, read_ratings
+from ncdb.inputs.records import Compound
+from ncdb.inputs.tables.reader import Row, header_key, read_table
+from ncdb.inputs.text import shorten
+from ncdb.labels.lexicon.germanet import is_compound_list, read_compound_list
+
+log = logging.getLogger(__name__)
+
+COMPOSITIONAL = "compositional"
+NON_COMPOSITIONAL = "non-compositional"
+CANDIDATE = "candidate-non-compositional"
+
+_SPELLINGS = {
+    COMPOSITIONAL: "compositional comp c literal transparent kompositionell kompositional",
+    NON_COMPOSITIONAL: "noncompositional notcompositional noncomp nc nonliteral idiomatic opaque "
+    "nichtkompositionell nichtkompositional",
+    CANDIDATE: "candidatenoncompositional candidate",
+}
+_LABELS = {word: label for label, words in _SPELLINGS.items() for word in words.split()}
+_UNDECIDED = {"", "?", "-", "na", "null", "unsure"}
+_YES = {"yes", "y", "true", "1", "ja", "wahr"}
+_NO = {"no", "n", "false", "0", "nein", "falsch"}
+_LABEL_HEADERS = ["class", "compositionality", COMPOSITIONAL, NON_COMPOSITIONAL]
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    compound: Compound
+    label: str
+    line: int
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    compound: str
+    label: str
+    line: int
+
+
+def read_compound_file(path: Path, encoding: str, columns: Mapping[str, str] = {}) -> tuple[Compound, ...]:
+    if is_compound_list(path):
+        return read_compound_list(path, encoding)
+    return read_ratings([path], columns=columns, encoding=encoding).compounds
+
+
+def read_labels(path: Path, encoding: str, columns: Mapping[str, str] = {}) -> list[Label]:
+    roles = {role: ROLES[role] for role in ("compound", "modifier", "head")} | {"label": _LABEL_HEADERS}
+    labels: dict[str, Label] = {}
+    n_unlabelled = 0
+    for row in read_table(path, roles, required=["label"], columns=columns, encoding=encoding).rows:
+        if (label := _label(row, "label")) is None:
+            n_unlabelled += 1
+            continue
+        try:
+            compound = make_compound(row.text("compound"), row.text("modifier"), row.text("head"))
+        except NcdbError as error:
+            raise row.error(str(error)) from None
+        first = labels.setdefault(fold(compound.name), Label(compound, label, row.line))
+        if (fold(first.compound.head), first.label) != (fold(compound.head), label):
+            raise row.error(
+                f"{shorten(compound.name)} has another label or parse on line {first.line}. Keep one."
+            )
+    if not labels:
+        raise NcdbError(f"{path} has no labelled compound.")
+    if n_unlabelled:
+        log.info("%s: left out %d rows without a label.", path, n_unlabelled)
+    return list(labels.values())
+
+
+def read_verdicts(path: Path, encoding: str) -> tuple[list[Verdict], str | None]:
+    """The filled verdicts, and the label set that the sheet was exported from, if it says."""
+    roles: dict[str, list[str]] = {"compound": [], "verdict": [], "label_set": []}
+    verdicts, label_sets = [], set()
+    for row in read_table(path, roles, required=["compound", "verdict"], encoding=encoding).rows:
+        if (label := _label(row, "verdict")) in (COMPOSITIONAL, NON_COMPOSITIONAL):
+            verdicts.append(Verdict(compound_name(row.text("compound")), label, row.line))
+            label_sets |= {row.text("label_set")} - {""}
+            if len(label_sets) > 1:
+                raise row.error(
+                    f"column label_set has both {' and '.join(map(shorten, sorted(label_sets)))}. "
+                    "Keep each set in a file of its own."
+                )
+    if not verdicts:
+        raise NcdbError(f'{path} has no verdict. Write c or nc in its column "verdict", and save it.')
+    return verdicts, next(iter(label_sets), None)
+
+
+def _label(row: Row, role: str) -> str | None:
+    word = header_key(row.text(role))
+    if word in _UNDECIDED:
+        return None
+    if word in _LABELS:
+        return _LABELS[word]
+    # Yes and no mean something only under a header that names a class.
+    asked = _LABELS.get(header_key(row.columns[role]))
+    if asked and (answer := row.text(role).lower()) in _YES | _NO:
+        return COMPOSITIONAL if (answer in _YES) == (asked == COMPOSITIONAL) else NON_COMPOSITIONAL
+    raise row.error(
+        f"{shorten(row.text(role))} in column {shorten(row.columns[role])} is not a label. "
+        f"Write {COMPOSITIONAL} (c) or {NON_COMPOSITIONAL} (nc), or leave the cell empty."
+    )

@@ -1,0 +1,66 @@
+"""WN-LMF wordnets, such as OdeNet, through the optional package wn."""
+
+import lzma
+import tarfile
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+from ncdb.errors import NcdbError
+from ncdb.labels.lexicon.lexicon import Synset
+
+
+def read_lmf(path: Path) -> list[Synset]:
+    """Reads the file, archive or package folder itself, and leaves wn's own database alone."""
+    try:
+        import wn
+        from wn import lmf, project
+    except ImportError:
+        raise NcdbError(
+            f"{path}: reading WN-LMF needs wn. In ncdb's folder, run: pip install '.[lmf]'"
+        ) from None
+    try:
+        lexicons = [
+            lexicon
+            for package in project.iterpackages(path)
+            for lexicon in lmf.load(package.resource_file(), progress_handler=None)["lexicons"]
+        ]
+        return _noun_synsets(lexicons)
+    # wn checks required attributes with assertions.
+    except (
+        wn.Error,
+        AssertionError,
+        LookupError,
+        ValueError,
+        EOFError,
+        lzma.LZMAError,
+        tarfile.TarError,
+    ) as error:
+        raise NcdbError(
+            f"{path} cannot be read as WN-LMF ({str(error) or 'a required attribute is missing'}). --lexicon "
+            'takes "wordnet", a .tab file, a WN-LMF file, or the folder of GermaNet\'s gn_relations.xml.'
+        ) from error
+
+
+def _noun_synsets(lexicons: list[Any]) -> list[Synset]:
+    lemmas: dict[str, list[str]] = defaultdict(list)
+    for entry in (entry for lexicon in lexicons for entry in lexicon.get("entries", [])):
+        if (entry.get("lemma") or {}).get("partOfSpeech") == "n":
+            forms = [form.get("writtenForm") for form in (entry["lemma"], *entry.get("forms", []))]
+            for sense in entry.get("senses", []):
+                lemmas[sense.get("synset")].extend(filter(None, forms))
+    glosses: dict[str, str] = {}
+    hypernyms: dict[str, set[str]] = defaultdict(set)
+    for synset in (synset for lexicon in lexicons for synset in lexicon.get("synsets", [])):
+        if synset.get("partOfSpeech") == "n" or synset["id"] in lemmas:
+            glosses[synset["id"]] = "; ".join(gloss["text"] for gloss in synset.get("definitions", []))
+        # Some wordnets state a link in one direction only.
+        for link in synset.get("relations", []):
+            if link["relType"] in ("hypernym", "instance_hypernym"):
+                hypernyms[synset["id"]].add(link["target"])
+            elif link["relType"] in ("hyponym", "instance_hyponym"):
+                hypernyms[link["target"]].add(synset["id"])
+    return [
+        Synset(key, next(iter(lemmas[key]), key), gloss, tuple(lemmas[key]), tuple(sorted(hypernyms[key])))
+        for key, gloss in glosses.items()
+    ]

@@ -1,0 +1,1 @@
+"""The shipped methods: their signals and weights."""

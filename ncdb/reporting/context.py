@@ -1,0 +1,127 @@
+"""What a section of the report works with."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+from markupsafe import Markup
+from matplotlib.figure import Figure
+
+from ncdb.reporting.charts import to_svg
+from ncdb.reporting.signature import short_signature
+from ncdb.reporting.tables import Table
+from ncdb.reporting.templating import render
+from ncdb.study.analysis.comparison import correlated_targets
+from ncdb.warehouse.sql import read_sql
+
+Record = dict[str, Any]
+
+
+class MissingData(Exception):
+    """A section has nothing to show until the command has been run."""
+
+    def __init__(self, reason: str, command: str = "") -> None:
+        super().__init__(reason)
+        self.reason = reason
+        self.command = command
+
+
+@dataclass
+class Report:
+    connection: duckdb.DuckDBPyConnection
+    run: Record | None
+    """The selected row of `runs`; None in a warehouse without one."""
+    rating_set: str | None
+    targets: list[str]
+    """The targets for which the run has a correlation, the main one first."""
+    tables: list[Table] = field(default_factory=list)
+    _n_charts: int = 0
+
+    @classmethod
+    def of_selection(cls, connection: duckdb.DuckDBPyConnection) -> "Report":
+        runs = connection.sql("select * from runs where run = selected_run()").to_arrow_table()
+        [(run, rating_set)] = connection.execute("select selected_run(), selected_rating_set()").fetchall()
+        targets = correlated_targets(connection, run, rating_set)
+        return cls(connection, next(iter(runs.to_pylist()), None), rating_set, targets)
+
+    def query(self, sql: str, /, **parameters: object) -> pa.Table:
+        """Run one statement. `$run` and `$rating_set` are the selected ones unless given."""
+        values = self._with_selection(parameters)
+        [statement] = self.connection.extract_statements(sql)
+        named = {name: values[name] for name in statement.named_parameters}
+        return self.connection.sql(sql, params=named).to_arrow_table()
+
+    def records(self, sql: str, /, **parameters: object) -> list[Record]:
+        return list(self.query(sql, **parameters).to_pylist())
+
+    def ready(self, name: str, /, **parameters: object) -> pa.Table:
+        """Run the file sql/NAME.sql, with the parameters also set as variables."""
+        for variable, value in parameters.items():
+            self.connection.execute(f"set variable {variable} = ?", [value])
+        rows = self.query(read_sql(name), **parameters)
+        for variable in parameters:
+            self.connection.execute(f"reset variable {variable}")
+        return rows
+
+    def table(
+        self,
+        name: str,
+        caption: str,
+        rows: pa.Table,
+        headings: Mapping[str, str] | None = None,
+        *,
+        provenance: Mapping[str, str] | None = None,
+        searchable: bool = False,
+    ) -> Markup:
+        """A sortable table, also saved as tables/NAME.csv and .tex.
+
+        `headings` picks and names the columns to show; the CSV has them all. `provenance` replaces the
+        run, signature and rating set that go with it, for results that come from something else.
+        """
+        table = self.export(name, caption, rows, headings, provenance=provenance)
+        return render("table.html", table=table, searchable=searchable)
+
+    def export(
+        self,
+        name: str,
+        caption: str,
+        rows: pa.Table,
+        headings: Mapping[str, str] | None = None,
+        *,
+        provenance: Mapping[str, str] | None = None,
+    ) -> Table:
+        """Like `table`, for a section that lays out the rows itself."""
+        headings = headings or {column: column.replace("_", " ") for column in rows.column_names}
+        table = Table(name, caption, rows, headings, self.provenance if provenance is None else provenance)
+        self.tables.append(table)
+        return table
+
+    def chart(self, figure: Figure, caption: str, names: Mapping[str, str] | None = None) -> Markup:
+        """An inline chart. `names` gives a tooltip to each mark that has one of its keys as its URL."""
+        self._n_charts += 1
+        svg = to_svg(figure, caption, names or {}, f"chart{self._n_charts}-")
+        return render("chart.html", svg=svg, caption=caption)
+
+    def require_correlations(self) -> None:
+        if not self.targets:
+            raise MissingData(
+                "This run has no correlations with ratings of whole compounds.",
+                "ncdb ratings FILE",
+            )
+
+    @property
+    def provenance(self) -> dict[str, str]:
+        if self.run is None:
+            return {}
+        fields = {
+            "run": self.run["run"],
+            "signature": short_signature(self.run),
+            "rating_set": self.rating_set,
+            "run_note": self.run["note"],
+        }
+        return {name: value for name, value in fields.items() if value}
+
+    def _with_selection(self, parameters: Mapping[str, object]) -> dict[str, object]:
+        return {"run": self.run and self.run["run"], "rating_set": self.rating_set, **parameters}

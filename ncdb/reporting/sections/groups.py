@@ -1,0 +1,130 @@
+"""Each compound's score by group, such as by decade."""
+
+from collections import Counter, defaultdict
+
+import numpy as np
+from markupsafe import Markup
+from matplotlib.colors import Normalize
+
+from ncdb.reporting.charts import BLUE, panel
+from ncdb.reporting.context import Record, Report
+from ncdb.reporting.plots import COLOUR_MAP, clipped, ink_on
+
+TITLE = "Scores by group"
+
+_MAX_GROUPS = 20
+_MAX_LINE_CHARTS = 12
+_MAX_MAPPED_COMPOUNDS = 300
+_COMPOUNDS_PER_MAP = 34
+_HEADINGS = {
+    "compound": "compound",
+    "group_name": "group",
+    "compound_score": "score",
+    "standard_error": "standard error",
+    "head_score": "head's score",
+    "modifier_score": "modifier's score",
+    "n_used": "sentences used",
+    "n_occurrences": "occurrences",
+}
+
+Scores = dict[str, Record]
+"""One compound's rows, by group."""
+
+
+def build(report: Report) -> Record | None:
+    rows = report.query(
+        """
+        select * exclude (run) from group_scores where run = $run and compound_score is not null
+        order by compound, try_cast(group_name as double), group_name
+        """
+    )
+    if not len(rows):
+        return None
+    sizes: Counter[str] = Counter()
+    by_compound: defaultdict[str, Scores] = defaultdict(dict)
+    for row in rows.to_pylist():
+        sizes[row["group_name"]] += row["n_used"]
+        by_compound[row["compound"]][row["group_name"]] = row
+    largest = dict(sizes.most_common(_MAX_GROUPS))
+    query = """
+        select distinct group_name from stored_groups where run = $run
+        order by try_cast(group_name as double), group_name
+    """
+    groups = [name for name in report.query(query)["group_name"].to_pylist() if name in largest]
+    drawn = [name for name, scores in by_compound.items() if scores.keys() & largest.keys()]
+    drawn.sort(key=lambda name: -_movement(by_compound[name]))
+    mapped = {name: by_compound[name] for name in sorted(drawn[:_MAX_MAPPED_COMPOUNDS])}
+    caption = "Each compound's score in each group."
+    return {
+        "layer": rows["layer"][0].as_py(),
+        "n_groups": len(sizes),
+        "n_drawn_groups": len(groups),
+        "n_compounds": len(by_compound),
+        "n_mapped": len(mapped),
+        "lines": [_line_chart(report, name, by_compound[name], groups) for name in drawn[:_MAX_LINE_CHARTS]],
+        "maps": _heat_maps(report, mapped, groups) if len(drawn) > _MAX_LINE_CHARTS else [],
+        "table": report.table("by-group", caption, rows, _HEADINGS, searchable=True),
+    }
+
+
+def _movement(scores: Scores) -> float:
+    """The spread between groups, weighted by their sentences, so that a stray sentence does not decide."""
+    values, counts = _values(scores, list(scores), "compound_score"), _values(scores, list(scores), "n_used")
+    return float(counts @ (values - np.average(values, weights=counts)) ** 2)
+
+
+def _values(scores: Scores, groups: list[str], column: str) -> np.ndarray:
+    return np.array([scores[group][column] if group in scores else None for group in groups], float)
+
+
+def _line_chart(report: Report, compound: str, scores: Scores, groups: list[str]) -> Markup:
+    figure, axes = panel(2.8 if "rotation" in _slant(groups) else 2.2)
+    values, errors, counts = (
+        _values(scores, groups, name) for name in ("compound_score", "standard_error", "n_used")
+    )
+    # A line between genres would suggest an order that they lack.
+    line = "-" if all(group[:1].isdigit() for group in groups) else ""
+    axes.errorbar(range(len(groups)), values, errors, fmt=f"o{line}", color=BLUE, markersize=4)
+    axes.set_xticks(range(len(groups)), [clipped(group, 14) for group in groups], **_slant(groups))
+    axes.set(xlim=(-0.5, len(groups) - 0.5), ylabel="score")
+    axes.set_title(clipped(compound, 40), pad=16)
+    for place, count in enumerate(np.nan_to_num(counts)):
+        axes.text(place, 1.02, f"{count:.0f}", transform=axes.get_xaxis_transform(), ha="center", size=7)
+    return report.chart(
+        figure, f"{compound}: score ± standard error, under each group's number of sentences."
+    )
+
+
+def _heat_maps(report: Report, compounds: dict[str, Scores], groups: list[str]) -> list[Markup]:
+    names = list(compounds)
+    values, counts = (
+        np.array([_values(scores, groups, column) for scores in compounds.values()])
+        for column in ("compound_score", "n_used")
+    )
+    scale = Normalize(np.nanmin(values), np.nanmax(values))
+    charts = []
+    for start in range(0, len(names), _COMPOUNDS_PER_MAP):
+        part = slice(start, start + _COMPOUNDS_PER_MAP)
+        figure, axes = panel(1.4 + 0.15 * len(names[part]))
+        image = axes.imshow(values[part], COLOUR_MAP, scale, aspect="auto", interpolation="none")
+        for (row, place), count in np.ndenumerate(counts[part]):
+            if count > 0:
+                ink = ink_on(scale(values[start + row, place]))
+                axes.text(
+                    place, row, f"{count:.0f}", ha="center", va="center", color=ink, size=6.5, in_layout=False
+                )
+        axes.set_xticks(range(len(groups)), [clipped(group, 14) for group in groups], **_slant(groups))
+        axes.set_yticks(range(len(names[part])), [clipped(name, 18) for name in names[part]], size=7.5)
+        figure.colorbar(image, location="top", label="score")
+        charts.append(
+            report.chart(figure, f"From {names[part][0]} to {names[part][-1]}. Numbers count sentences.")
+        )
+    return charts
+
+
+def _slant(groups: list[str]) -> Record:
+    return {"size": 8} | (
+        {"rotation": 60, "ha": "right", "rotation_mode": "anchor"}
+        if len(groups) * max(map(len, groups)) > 28
+        else {}
+    )

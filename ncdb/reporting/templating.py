@@ -1,0 +1,58 @@
+"""The Jinja environment. HTML templates escape every value."""
+
+from decimal import Decimal
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
+from markupsafe import Markup
+
+_LATEX = str.maketrans(
+    {character: "\\" + character for character in "#$%&_{}"}
+    | {character: "{" + character + "}" for character in "[]*"}  # After \\ they would be its arguments.
+    | dict.fromkeys(map(chr, range(32)), " ")
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "ρ": r"$\rho$",
+        "±": r"$\pm$",
+        "−": "$-$",
+    }
+)
+
+
+def show(value: Any, column: str = "", digits: int = 3) -> str:
+    """A value as people read it. Columns whose names start with `p_` hold p-values."""
+    if value is None:
+        return "–"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, Decimal):
+        value = int(value) if value.as_tuple().exponent == 0 else float(value)
+    if isinstance(value, float):
+        if column.startswith("p_") and value < 0.001:
+            return "< 0.001"
+        return (f"{value:z,.0f}" if abs(value) >= 1000 else f"{value:z.{digits}f}").replace("-", "−")
+    return f"{value:,}".replace("-", "−") if isinstance(value, int) else str(value)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+_environment = Environment(
+    loader=PackageLoader("ncdb.reporting"),
+    autoescape=select_autoescape(["html"]),
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    keep_trailing_newline=True,
+)
+_environment.filters |= {"show": show, "counted": count, "latex": lambda text: text.translate(_LATEX)}
+
+
+def render(template: str, /, **variables: object) -> Markup:
+    return Markup(_environment.get_template(template).render(variables))

@@ -1,0 +1,1 @@
+"""Ranks, the bootstrap and folds: arrays in, arrays out."""

@@ -94,9 +94,7 @@ def pinned_scores():
         uses = ncdb.score(["flea market", "red herring"], corpus, method=method, per_sentence=True)
         compounds = ncdb.score(None, corpus, method=method)
         scores[method] = {
-            "compounds": ncdb.score(None, corpus, method=method)
-            .drop_columns(["method", "warning"])
-            .to_pydict(),
+            "compounds": compounds.drop_columns(["method", "warning"]).to_pydict(),
             "sentences": uses.select([f"{name}_score" for name in ("compound", "head", "modifier")])
             .drop_null()
             .to_pydict(),

@@ -27,6 +27,7 @@ from ncdb.labels.classify.saved import predict_compounds, read_model, train_mode
 from ncdb.labels.classify.vector_sets import find_vector_set
 from ncdb.labels.lexicon.label_files import read_compound_file
 from ncdb.labels.lexicon.label_sets import compound_table, find_label_set
+from ncdb.reporting.output_files import replacing
 from ncdb.warehouse.connection import connect, writing
 
 log = logging.getLogger(__name__)
@@ -112,7 +113,8 @@ def _save(args: argparse.Namespace) -> None:
         raise NcdbError(f"--save {args.save}: end the name with .safetensors.")
     with connect(args.db) as connection:
         model = train_model(connection, _dataset(connection, args), name, args.seed)
-    write_model(model, args.save)
+    with replacing(args.save) as draft:
+        write_model(model, draft)
     log.info("Saved %s to %s, with threshold %.3f.", name, args.save, model.description.threshold)
 
 

@@ -11,6 +11,7 @@ from importlib import import_module
 import duckdb
 
 from ncdb.cli.interrupts import plain_interrupts
+from ncdb.cli.output import check_outputs
 from ncdb.errors import NcdbError
 
 COMMANDS = {
@@ -71,6 +72,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         with plain_interrupts():
             _require_unicode(arguments)
             args = build_parser(arguments[:1]).parse_args(arguments)
+            check_outputs(args)
             args.command(args)
             sys.stdout.flush()
     except KeyboardInterrupt:

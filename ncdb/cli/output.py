@@ -1,24 +1,19 @@
-"""Prints a result as a table, CSV or JSON, or saves it to a file."""
+"""The options that say where a result goes, and the check of them before any command starts."""
 
 import argparse
-import csv
-import json
-import math
-import sys
+import glob
+import os
 from collections.abc import Iterator
-from contextlib import nullcontext
-from decimal import Decimal
 from pathlib import Path
-from typing import Any, TextIO
 
-import pyarrow as pa
+from ncdb.reporting.output import FORMATS, choose_format, write_result
+from ncdb.reporting.output_files import refuse_to_replace
 
-from ncdb.errors import NcdbError
+__all__ = ["add_output_options", "check_outputs", "write_result"]
 
-FORMATS = ("table", "csv", "json", "parquet", "xlsx")
-MAX_TABLE_ROWS = 1000
-_MAX_LIST_ITEMS = 6
-_VISIBLE_CONTROLS = {code: repr(chr(code))[1:-1] for code in (*range(32), *range(127, 160))}
+_OUTPUTS = ("out", "save", "export")
+_PATHS_AS_TEXT = ("corpus", "lexicon", "model")
+"""Other text, such as `--language de`, may match a folder's name by chance."""
 
 
 def add_output_options(parser: argparse.ArgumentParser) -> None:
@@ -26,124 +21,26 @@ def add_output_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, metavar="FILE", help="write to a file, not to standard output")
 
 
-def write_result(
-    result: pa.Table | pa.RecordBatchReader, output_format: str | None = None, out: Path | None = None
-) -> None:
-    batches = result.to_reader() if isinstance(result, pa.Table) else result
-    if output_format is None:
-        ending = out.suffix.lower().removeprefix(".") if out else ""
-        output_format = ending if ending in FORMATS else "csv" if out else "table"
-    if out is None:
-        _write(batches, output_format, None)
-        return
-    if out.suffix == ".duckdb":
-        raise NcdbError(f"{out}: --out would replace a warehouse. Name a file for the result.")
-    out.parent.mkdir(parents=True, exist_ok=True)
-    if out.exists() and not out.is_file():
-        _write(batches, output_format, out)
-        return
-    # A query that fails halfway must not cost the user the file that was there.
-    draft = out.with_name(f".{out.name}.part")
-    try:
-        _write(batches, output_format, draft)
-        draft.replace(out)
-    finally:
-        draft.unlink(missing_ok=True)
+def check_outputs(args: argparse.Namespace) -> None:
+    """Refuse an output that another argument names too, or whose format is unclear."""
+    given = vars(args)
+    for output in filter(given.get, _OUTPUTS):
+        others = (path for name in given if name != output for path in _paths(name, given[name]))
+        refuse_to_replace(given[output], others)
+    if "format" in given:
+        choose_format(args.format, args.out)
 
 
-def _write(batches: pa.RecordBatchReader, output_format: str, out: Path | None) -> None:
-    if output_format in _TEXT_WRITERS:
-        with out.open("w", encoding="utf-8", newline="") if out else nullcontext(sys.stdout) as stream:
-            _TEXT_WRITERS[output_format](batches, stream)
-    elif output_format == "parquet" and (out or not sys.stdout.isatty()):
-        from pyarrow.parquet import ParquetWriter
-
-        with ParquetWriter(out or sys.stdout.buffer, batches.schema) as writer:
-            for batch in batches:
-                writer.write_batch(batch)
-    elif out:
-        from ncdb.reporting.sheets import write_sheet
-
-        write_sheet(batches, out)
-    else:
-        raise NcdbError(f"--format {output_format} is not text. Name a file with --out.")
-
-
-def _rows(batches: pa.RecordBatchReader) -> Iterator[tuple[Any, ...]]:
-    for batch in batches:
-        yield from zip(*map(_values, batch.columns), strict=True)
-
-
-def _values(column: pa.Array) -> list[Any]:
-    if pa.types.is_float32(column.type):
-        # By way of text, so that 0.1 does not print as 0.10000000149011612.
-        column = column.cast(pa.string()).cast(pa.float64())
-    if pa.types.is_decimal(column.type):
-        # DuckDB's sums of integers arrive as decimals.
-        convert = float if column.type.scale else int
-        return [None if value is None else convert(value) for value in column.to_pylist()]
-    return list(column.to_pylist(maps_as_pydicts="lossy"))
-
-
-def _write_table(batches: pa.RecordBatchReader, stream: TextIO) -> None:
-    from tabulate import tabulate
-
-    shown: list[list[str]] = []
-    for row in _rows(batches):
-        if len(shown) == MAX_TABLE_ROWS:
-            print(
-                f"Only the first {MAX_TABLE_ROWS:,} rows are shown; --format csv gives all.", file=sys.stderr
-            )
-            break
-        shown.append([_table_cell(value) for value in row])
-    is_number = (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal)
-    alignment = [
-        "right" if any(test(field.type) for test in is_number) else "left" for field in batches.schema
-    ]
-    table = tabulate(
-        shown, batches.schema.names, disable_numparse=True, colalign=alignment if shown else None
-    )
-    print(table, file=stream)
-
-
-def _table_cell(value: Any) -> str:
-    if value is None:
-        return ""
-    if isinstance(value, float):
-        return f"{value:.2g}" if 0 < abs(value) < 1e-4 else f"{value:.4f}"
-    if isinstance(value, list) and len(value) > _MAX_LIST_ITEMS:
-        return f"[{', '.join(map(_table_cell, value[:_MAX_LIST_ITEMS]))}, … {len(value)} in all]"
-    # A corpus's control characters must not reach the terminal.
-    return str(value).translate(_VISIBLE_CONTROLS)
-
-
-def _write_csv(batches: pa.RecordBatchReader, stream: TextIO) -> None:
-    writer = csv.writer(stream, lineterminator="\n")
-    writer.writerow(batches.schema.names)
-    writer.writerows(_rows(batches))
-
-
-def _write_json(batches: pa.RecordBatchReader, stream: TextIO) -> None:
-    names = batches.schema.names
-    if repeated := [name for name in names if names.count(name) > 1]:
-        raise NcdbError(
-            f'Two columns are named "{repeated[0]}", and JSON would keep one. Rename one with AS.'
-        )
-    stream.write("[")
-    for index, row in enumerate(_rows(batches)):
-        record = _json_value(dict(zip(names, row, strict=True)))
-        stream.write((",\n " if index else "") + json.dumps(record, ensure_ascii=False, default=str))
-    stream.write("]\n")
-
-
-def _json_value(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {str(key): _json_value(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_json_value(item) for item in value]
-    if isinstance(value, float | Decimal):
-        return float(value) if math.isfinite(value) else None
-    return value
-
-
-_TEXT_WRITERS = {"table": _write_table, "csv": _write_csv, "json": _write_json}
+def _paths(name: str, value: object) -> Iterator[Path]:
+    if isinstance(value, list | tuple):
+        for item in value:
+            yield from _paths(name, item)
+    elif isinstance(value, Path):
+        yield value
+    elif isinstance(value, str):
+        path = Path("/dev/stdin" if value == "-" else value)
+        if name in _PATHS_AS_TEXT:
+            yield path
+            yield from map(Path, glob.iglob(str(path.expanduser()), recursive=True))  # noqa: PTH207
+        elif os.path.isfile(path):  # noqa: PTH113 - SQL may be too long for a name, at which pathlib raises.
+            yield path

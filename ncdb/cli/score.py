@@ -54,9 +54,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     corpus = input_options.corpus_from(args)
-    inputs = [*corpus.files, *args.compounds, *filter(None, [args.calibrate])]
-    if args.out and args.out.resolve() in {path.resolve() for path in inputs}:
-        raise NcdbError(f"{args.out}: --out would replace one of the inputs. Name another file.")
     if files := [text for text in args.compound if "." in text and Path(text[:200]).is_file()]:
         raise NcdbError(f"{files[0]} is a file. To score the compounds in it, write --compounds {files[0]}.")
     if len(args.compound) > 1 and all(text.isalpha() for text in args.compound):

@@ -1,40 +1,60 @@
 """Spreadsheets for people to open."""
 
-from decimal import Decimal
+import logging
+import math
+import re
+from collections.abc import Iterable, Sequence
+from itertools import islice
 from pathlib import Path
 
-import pyarrow as pa
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
-from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
 from ncdb.errors import NcdbError
 
+log = logging.getLogger(__name__)
+
 MAX_ROWS = 1_048_575
+MAX_COLUMNS = 16_384
+MAX_CELL_LENGTH = 32_767
+"""In UTF-16 units, so an emoji counts twice."""
+_MAX_EXACT_INTEGER = 10**15
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-def write_sheet(rows: pa.Table | pa.RecordBatchReader, path: Path) -> None:
+def write_sheet(header: Sequence[str], rows: Iterable[Sequence[object]], path: Path) -> None:
     """Write an .xlsx file in which text is never taken for a formula."""
-    batches = []
-    n_rows = 0
-    for batch in rows.to_reader() if isinstance(rows, pa.Table) else rows:
-        n_rows += batch.num_rows
-        if n_rows > MAX_ROWS:
-            raise NcdbError(f"A sheet holds at most {MAX_ROWS:,} rows. Use CSV or Parquet.")
-        batches.append(batch)
-    table = pa.Table.from_batches(batches, rows.schema)
+    rows = list(islice(rows, MAX_ROWS + 1))
+    if len(rows) > MAX_ROWS or len(header) > MAX_COLUMNS:
+        raise NcdbError(
+            f"A sheet holds at most {MAX_ROWS:,} rows and {MAX_COLUMNS:,} columns. Use CSV or Parquet."
+        )
     workbook = Workbook(write_only=True)
     sheet = workbook.create_sheet()
     sheet.freeze_panes = "A2"
+    cut = []
 
-    def cell(value: object) -> object:
-        if value is None or isinstance(value, int | float | Decimal):
+    def cell(value: object, line: int, column: str) -> object:
+        if value is None or _is_exact_in_a_sheet(value):
             return value
-        text = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("\ufffd", str(value)))
+        units = _NOT_IN_XML.sub("\ufffd", str(value)).encode("utf-16-le")
+        if len(units) > 2 * MAX_CELL_LENGTH:
+            cut.append(f'row {line:,}, column "{column}"')
+        text = WriteOnlyCell(sheet, units[: 2 * MAX_CELL_LENGTH].decode("utf-16-le", "ignore"))
         text.data_type = "s"
         return text
 
-    sheet.append([cell(name) for name in table.column_names])
-    for row in zip(*(column.to_pylist() for column in table.columns), strict=True):
-        sheet.append([cell(value) for value in row])
+    for line, row in enumerate([header, *rows], 1):
+        sheet.append([cell(value, line, column) for value, column in zip(row, header, strict=True)])
     workbook.save(path)
+    if cut:
+        log.warning(
+            f"{len(cut):,} cell(s) were cut at a sheet's limit of {MAX_CELL_LENGTH:,} characters, "
+            f"the first in {cut[0]}. CSV and Parquet keep all."
+        )
+
+
+def _is_exact_in_a_sheet(value: object) -> bool:
+    if isinstance(value, int):
+        return abs(value) < _MAX_EXACT_INTEGER
+    return isinstance(value, float) and not math.isinf(value)

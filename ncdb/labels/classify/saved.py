@@ -63,13 +63,7 @@ def train_model(connection: duckdb.DuckDBPyConnection, dataset: Dataset, name: s
 
 def write_model(model: SavedModel, path: Path) -> None:
     tensors = {name: np.ascontiguousarray(array) for name, array in model.weights.items()}
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.part")
-    try:
-        draft.write_bytes(save(tensors, {_FORMAT: json.dumps(asdict(model.description))}))
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    path.write_bytes(save(tensors, {_FORMAT: json.dumps(asdict(model.description))}))
 
 
 def read_model(path: Path) -> SavedModel:

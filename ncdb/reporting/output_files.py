@@ -1,0 +1,78 @@
+"""The one way to write an output file: never over an input, and whole or not at all."""
+
+import errno
+import os
+import secrets
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from ncdb.errors import NcdbError
+
+_DUCKDB_MARK = slice(8, 12)
+
+
+def refuse_to_replace(out: Path, inputs: Iterable[Path]) -> None:
+    """Raise if `out` is a warehouse, one of the input files, or a file in one of the input folders."""
+    if out.exists() and not out.is_file():
+        return
+    if _is_warehouse(out):
+        raise NcdbError(f"{out}: the result would replace a warehouse. Name another file.")
+    for given in inputs:
+        if any(_is_same_file(out, file) for file in _files_of(given.expanduser(), look_inside=out.exists())):
+            raise NcdbError(
+                f"{out}: the result would replace a file that this command uses ({given}). Name another file."
+            )
+
+
+@contextmanager
+def replacing(out: Path) -> Iterator[Path]:
+    """Gives a draft to write, which then takes the place and the mode of `out`. A failure leaves `out`."""
+    if (out.exists() and not out.is_file()) or out.as_posix().startswith(("/dev/std", "/dev/fd/")):
+        yield out
+        return
+    if out.exists() and not os.access(out, os.W_OK):
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(out))
+    # A link goes on pointing at the result.
+    target = out.resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(f".{target.name[:40]}.{secrets.token_hex(4)}.part")
+    try:
+        draft.touch(exist_ok=False)
+        # Before the writing, so that a private result is never open to others.
+        if target.exists():
+            shutil.copymode(target, draft)
+        yield draft
+        draft.replace(target)
+    except OSError as error:
+        if error.filename == str(draft):
+            error.filename = str(out)
+        raise
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def _is_warehouse(path: Path) -> bool:
+    if path.is_file() and os.access(path, os.R_OK):
+        with path.open("rb") as stream:
+            if stream.read(_DUCKDB_MARK.stop)[_DUCKDB_MARK] == b"DUCK":
+                return True
+    # DuckDB's log holds the latest writes.
+    return path.suffix == ".duckdb" or (path.suffix == ".wal" and _is_warehouse(path.with_suffix("")))
+
+
+def _files_of(given: Path, *, look_inside: bool) -> Iterator[Path]:
+    yield given
+    # Inside, a link of any name may lead to the output.
+    for folder, _, names in os.walk(given) if look_inside else ():
+        yield from (Path(folder, name) for name in names)
+
+
+def _is_same_file(first: Path, second: Path) -> bool:
+    try:
+        return first.samefile(second)
+    except OSError:
+        # One is yet to be made, as a new warehouse is.
+        return os.path.realpath(first) == os.path.realpath(second)

@@ -137,7 +137,7 @@ def test_typed_compounds_can_mark_their_joint_or_order():
     assert parse_compound("Esel + s + Brücke") == Compound("Eselsbrücke", "Esel", "Brücke")
     assert [parse_compound(text).modifier for text in ("C++ compiler", "rock-n roll")] == ["c++", "rock-n"]
     assert parse_compound("disco voador", Matching(head_first=True)).head == "disco"
-    for unsplit in ("Apfelsaft", "health insurance company"):
+    for unsplit in ("B52", "health insurance company"):
         with pytest.raises(NcdbError, match="modifier and head"):
             parse_compound(unsplit)
 

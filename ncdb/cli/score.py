@@ -56,10 +56,6 @@ def run(args: argparse.Namespace) -> None:
     corpus = input_options.corpus_from(args)
     if files := [text for text in args.compound if "." in text and Path(text[:200]).is_file()]:
         raise NcdbError(f"{files[0]} is a file. To score the compounds in it, write --compounds {files[0]}.")
-    if len(args.compound) > 1 and all(text.isalpha() for text in args.compound):
-        raise NcdbError(
-            'Put each compound in quotes, as in "flea market", or mark its joint, as in Apfel+Saft.'
-        )
     job = ScoreJob(
         args.compound,
         args.compounds,

@@ -6,6 +6,7 @@ from itertools import takewhile
 
 from ncdb.errors import NcdbError
 from ncdb.inputs.records import Compound, Span
+from ncdb.inputs.splitting import closed_parts
 from ncdb.inputs.tables.dialects import unquote
 from ncdb.inputs.text import shorten
 
@@ -101,6 +102,8 @@ def _split(typed: str, name: str, head_first: bool) -> tuple[str, str]:
         if len(parts) == 2 and all(any(map(str.isalnum, part)) for part in parts):
             first, last = parts
             return (last, first) if head_first else (first, last)
+    if name.isalpha():
+        return closed_parts(name)
     advice = "" if " " in name else ", or mark the joint as in Apfel+Saft"
     raise NcdbError(
         f"the modifier and head of {shorten(name)} are unknown. "

@@ -13,6 +13,7 @@ from ncdb.inputs.compounds import compound_name, fold, make_compound, word_spans
 from ncdb.inputs.matching.forms import Matching, clean, find_sequence
 from ncdb.inputs.matching.plurals import LANGUAGES
 from ncdb.inputs.records import TARGETS, Compound, Rating, RatingSet, Target, sequence_id
+from ncdb.inputs.splitting import NoSplitError, show_splits
 from ncdb.inputs.tables.reader import Row, header_key, read_table
 from ncdb.inputs.text import list_some, plain_name, shorten
 
@@ -75,7 +76,9 @@ def parse_compound(text: str, matching: Matching = Matching()) -> Compound:
     """A compound as it is typed: "flea market", flea_market, Apfel+Saft."""
     if not text.strip():
         raise NcdbError('a compound is empty. Write it in quotes, as in "flea market".')
-    return make_compound(text, head_first=matching.head_first)
+    compound = make_compound(text, head_first=matching.head_first)
+    show_splits([text.strip()])
+    return compound
 
 
 def read_ratings(
@@ -104,22 +107,30 @@ def read_ratings(
         by_compound[fold(entry.name)].append(entry)
 
     compounds: dict[str, Compound] = {}
-    ratings, skipped = [], []
+    ratings, skipped, unsplit = [], [], None
     for key, listed in by_compound.items():
         try:
             compound = Compound(listed[0].name, "", "") if names_only else _one_compound(listed, matching)
             ratings += list(_ratings(compound, listed))
+        except NoSplitError as error:
+            unsplit = error
         except NcdbError:
             if len(listed) == 1 or not all(_is_parse(entry, "yes") for entry in listed):
                 raise
             skipped.append(listed[0].name)
         else:
             compounds[key] = compound
+    if unsplit and not compounds:
+        raise unsplit
+    if not names_only:
+        show_splits(listed[0].name for listed in by_compound.values() if not any(map(_has_parts, listed)))
     if skipped:
         log.warning(
             "Skipped %d compound(s) with several correct parses: %s.", len(skipped), list_some(skipped, 20)
         )
-    to_locate = [entry for entry in entries if entry.text and not names_only]
+    to_locate = [
+        entry for entry in entries if entry.text and fold(entry.name) in compounds and not names_only
+    ]
     sentences, notes = _rated_sentences(to_locate, compounds, matching)
     name = name or "+".join(sorted({_set_name(path) for path in paths}))
     return RatingSet(name, tuple(compounds.values()), tuple(ratings), sentences, notes)
@@ -206,11 +217,15 @@ def _compound(row: Row, matching: Matching) -> Compound:
             row.text("compound"), row.text("modifier"), row.text("head"), head_first=matching.head_first
         )
     except NcdbError as error:
-        raise row.error(str(error)) from None
+        raise type(error)(str(row.error(str(error)))) from None
+
+
+def _has_parts(entry: _Entry) -> bool:
+    return bool(entry.row.text("modifier") or entry.row.text("head")) or "+" in entry.row.text("compound")
 
 
 def _one_compound(listed: Sequence[_Entry], matching: Matching) -> Compound:
-    split = [entry for entry in listed if entry.row.text("modifier") or entry.row.text("head")] or listed[:1]
+    split = list(filter(_has_parts, listed)) or listed[:1]
     compound = _compound(split[0].row, matching)
     for entry in split[1:]:
         if word_spans(_compound(entry.row, matching)) != word_spans(compound):

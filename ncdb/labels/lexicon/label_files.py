@@ -9,6 +9,7 @@ from ncdb.errors import NcdbError
 from ncdb.inputs.compounds import compound_name, fold, make_compound
 from ncdb.inputs.ratings import ROLES, read_ratings
 from ncdb.inputs.records import Compound
+from ncdb.inputs.splitting import NoSplitError, show_splits
 from ncdb.inputs.tables.reader import Row, header_key, read_table
 from ncdb.inputs.text import shorten
 from ncdb.labels.lexicon.germanet import is_compound_list, read_compound_list
@@ -55,13 +56,17 @@ def read_compound_file(path: Path, encoding: str, columns: Mapping[str, str] = {
 def read_labels(path: Path, encoding: str, columns: Mapping[str, str] = {}) -> list[Label]:
     roles = {role: ROLES[role] for role in ("compound", "modifier", "head")} | {"label": _LABEL_HEADERS}
     labels: dict[str, Label] = {}
-    n_unlabelled = 0
+    n_unlabelled, bare = 0, []
     for row in read_table(path, roles, required=["label"], columns=columns, encoding=encoding).rows:
         if (label := _label(row, "label")) is None:
             n_unlabelled += 1
             continue
+        if not row.text("modifier") and not row.text("head"):
+            bare.append(row.text("compound"))
         try:
             compound = make_compound(row.text("compound"), row.text("modifier"), row.text("head"))
+        except NoSplitError:
+            continue
         except NcdbError as error:
             raise row.error(str(error)) from None
         first = labels.setdefault(fold(compound.name), Label(compound, label, row.line))
@@ -69,6 +74,7 @@ def read_labels(path: Path, encoding: str, columns: Mapping[str, str] = {}) -> l
             raise row.error(
                 f"{shorten(compound.name)} has another label or parse on line {first.line}. Keep one."
             )
+    show_splits(bare)
     if not labels:
         raise NcdbError(f"{path} has no labelled compound.")
     if n_unlabelled:

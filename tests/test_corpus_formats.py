@@ -236,10 +236,10 @@ def test_an_unknown_text_column_is_asked_for(tmp_path):
     ("name", "content", "message"),
     [
         ("a.conllu", "# text = a\n1 a a X\n", "line 2: CoNLL-U has 10"),
-        ("a.xml", "<page>\n<p>Some text.</p>\n</page>\n", "not vertical text"),
+        ("a.xml", "Some text.\nSome more.\n", "not vertical text"),
         (
             "a.conllu",
-            conllu("1 " + "a" * 4_000_000 + " _")[:-1] * 3,
+            conllu("2 " + "a" * 4_000_000 + " _")[:-1] * 3,
             "line 1: the sentence is over the limit",
         ),
         ("a.vrt", "<s>\n" + ("a" * 4_000_000 + "\n") * 3, "line 2: the sentence is over the limit"),

@@ -4,7 +4,6 @@ import pytest
 
 from ncdb.errors import NcdbError
 from ncdb.inputs.corpus.sampling import sample_rated
-from ncdb.inputs.matching.forms import Matching
 from ncdb.inputs.ratings import read_ratings
 from ncdb.inputs.records import Compound
 
@@ -136,7 +135,7 @@ def test_wrong_parses_are_left_out_and_rival_ones_named(read, caplog):
 PER_SENTENCE = (
     "ContextID\tCompound\tMod\tHead\tModAvg\tModStd\tHeadAvg\tHeadStd\tContext\n"
     'c1\tflea market\tflea\tmarket\t0.5\t0.1\t4.5\t0.2\t"A flea market of ideas.\n'
-    "c2\tflea market\tflea\tmarket\t1.5\t0.1\t3.5\t0.2\tTwo flea markets opened.\n"
+    "c2\tflea market\tflea\tmarket\t1.5\t0.1\t3.5\t0.2\tTwo markets opened.\n"
 )
 
 
@@ -153,8 +152,7 @@ def test_ratings_per_sentence_are_their_own_corpus(read):
         ("modifier", 0.5, 0.1),
         ("head", 4.5, 0.2),
     }
-    assert "a.txt line 3 (flea market). --plurals" in sample.notes[0]
-    assert len(read(PER_SENTENCE, matching=Matching(plurals=True)).sentences) == 2
+    assert "a.txt line 3 (flea market)." in sample.notes[0]
 
 
 def test_an_example_beside_each_compound_is_no_rated_sentence(read):

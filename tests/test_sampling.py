@@ -149,7 +149,6 @@ def test_files_and_folders_are_groups(tmp_path, group_by, names):
         (["two flea markets"], Matching(), "--plurals"),
         (["two flea markets"], Matching(lemmas=True), "--lemmas had no effect"),
         (["It rained all day long. " * 20], Matching(), "--corpus-format prose"),
-        (["1\tIt rained."] * 3, Matching(), "--corpus-format tsv"),
         ([], Matching(), "1 corpus file(s) hold no text"),
     ],
 )

@@ -94,12 +94,11 @@ def test_a_table_gets_one_row_for_each_row(cli, tmp_path):
     table = write_csv(tmp_path / "t.csv", [("id", "compound", "sentence", "reason"), *rows])
     scored = cli("score", "--corpus", table, "--per-sentence", "--format", "csv").rows
     assert [tuple(row.values())[:4] for row in scored] == rows
-    assert [bool(row["compound_score"]) for row in scored] == [True] * 3 + [False] * 5
+    assert [bool(row["compound_score"]) for row in scored] == [True] * 4 + [False] * 4
     assert all(bool(row["compound_score"]) != bool(row["ncdb_reason"]) for row in scored)
     assert scored[0]["compound_score"] == scored[1]["compound_score"]
     assert [row["looks_like_name"] for row in scored[1:3]] == ["False", "True"]
     assert float(scored[2]["compound_score"]) > 4
-    assert "--plurals" in scored[3]["ncdb_reason"]
 
 
 def test_a_row_with_two_compounds_is_scored_for_the_first_but_a_line_for_both(tmp_path):

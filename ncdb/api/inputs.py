@@ -12,6 +12,7 @@ from typing import Any, Literal, Protocol
 from ncdb.errors import NcdbError
 from ncdb.inputs.corpus.files import Corpus, find_corpus
 from ncdb.inputs.corpus.sampling import Sampling
+from ncdb.inputs.languages import language_code
 from ncdb.inputs.matching.forms import Matching
 
 Place = str | os.PathLike[str]
@@ -40,6 +41,7 @@ class InputOptions:
     head_first: bool = False
     corpus_format: str | None = None
     encoding: str = "utf-8"
+    corpus_encoding: str | None = None
     text_column: str | None = None
     compound_column: str | None = None
     split_cells: bool = False
@@ -56,12 +58,11 @@ class InputOptions:
 
     @property
     def language_code(self) -> str:
-        return re.split("[-_]", self.language.lower())[0]
+        return language_code(self.language)
 
     @property
     def matching(self) -> Matching:
-        # Only plurals depend on the language, and a run's identity must not change without cause.
-        language = self.language_code if self.plurals else "en"
+        language = self.language_code
         return Matching(self.plurals, self.spellings, self.lemmas, self.lowercase, self.head_first, language)
 
     @property
@@ -76,7 +77,7 @@ class InputOptions:
         return find_corpus(
             paths,
             format=self.corpus_format,
-            encoding=self.encoding.lower(),
+            encoding=(self.corpus_encoding or self.encoding).lower(),
             text_column=self.text_column,
             compound_column=self.compound_column,
             split_cells=self.split_cells,

@@ -1,14 +1,15 @@
 """The options of commands that read ratings or a corpus."""
 
 import argparse
-import re
 from typing import Any
 
 from ncdb.api.inputs import InputOptions
 from ncdb.cli.options import positive_integer
 from ncdb.errors import NcdbError
-from ncdb.inputs.corpus.files import FORMATS, Corpus
+from ncdb.inputs.corpus.files import Corpus
+from ncdb.inputs.corpus.formats import FORMATS
 from ncdb.inputs.corpus.sampling import Sampling
+from ncdb.inputs.languages import language_code
 
 
 def add_encoding_option(parser: argparse.ArgumentParser) -> None:
@@ -41,14 +42,15 @@ def add_corpus_options(parser: argparse.ArgumentParser, *, required: bool = True
         action="extend",
         required=required,
         metavar="PATH",
-        help="files, folders or globs; plain, .gz, .bz2 or .xz",
+        help="files, folders, archives or globs; plain, .gz, .bz2, .xz or .zst",
     )
     group.add_argument(
         "--corpus-format",
         choices=FORMATS,
         metavar="FORMAT",
-        help="%(choices)s (default: by each file's ending; .txt is a sentence a line)",
+        help="%(choices)s (default: by each file's ending and content; plain text is a sentence a line)",
     )
+    group.add_argument("--corpus-encoding", metavar="NAME", help="if it is not that of --encoding")
     group.add_argument("--text-column", metavar="NAME", help="a table's column of sentences, or its number")
     group.add_argument(
         "--compound-column", metavar="NAME", help="the column that says which compound a row is for"
@@ -63,10 +65,10 @@ def add_corpus_options(parser: argparse.ArgumentParser, *, required: bool = True
     )
     group.add_argument(
         "--language",
-        type=_language,
+        type=language,
         default="en",
         metavar="CODE",
-        help="for splitting prose and for plurals (default: en)",
+        help="for splitting prose, for plurals and for the order of words (default: en)",
     )
 
 
@@ -75,7 +77,7 @@ def add_matching_options(parser: argparse.ArgumentParser) -> None:
     for flag, summary in {
         "--plurals": "match flea markets too",
         "--spellings": "match flea-market, flea_market and fleamarket too",
-        "--lemmas": "match lemmas too, in CoNLL-U and vertical files",
+        "--lemmas": "match lemmas too, in an annotated corpus",
         "--lowercase": "give the model the sentences in lower case",
         "--head-first": "where a list has no head column, the first word is the head: disco voador",
     }.items():
@@ -129,10 +131,11 @@ def _role_and_header(text: str) -> tuple[str, str]:
     return role.lower().replace("-", "_"), header
 
 
-def _language(text: str) -> str:
-    if not (code := re.fullmatch(r"([a-z]{2,3})([-_]\w+)*", text.lower())):
-        raise argparse.ArgumentTypeError(f"{text!r} is not a language code, such as en, de or pt")
-    return code[1]
+def language(text: str) -> str:
+    try:
+        return language_code(text)
+    except NcdbError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
 
 
 def _seed(text: str) -> int:

@@ -92,10 +92,14 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _require_unicode(arguments: Sequence[str]) -> None:
+    flag = ""
     for argument in arguments:
+        flag = argument.partition("=")[0] if argument.startswith("--") else flag
         try:
-            argument.encode()
+            if flag != "--corpus":  # Its files' names are made readable.
+                argument.encode()
         except UnicodeEncodeError:
             raise NcdbError(
-                f"The argument {argument!r} is not valid UTF-8. Check the terminal's encoding."
+                f"The argument {argument!r} is not valid UTF-8. "
+                "If it names a file, rename that. Otherwise check the terminal's encoding."
             ) from None

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import duckdb
 
-from ncdb.cli.input_options import add_encoding_option
+from ncdb.cli.input_options import add_encoding_option, language
 from ncdb.cli.options import add_db_option
 from ncdb.errors import NcdbError
 from ncdb.inputs.text import plain_name
@@ -37,13 +37,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--compounds", type=Path, metavar="FILE", help="like --only-needed, and keep this list's words too"
     )
+    parser.add_argument(
+        "--language", type=language, metavar="CODE", help="of words marked as in /c/en/market"
+    )
     add_encoding_option(parser)
     add_db_option(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    file = VectorFile(args.file, args.encoding)
-    name = args.name or plain_name(args.file).stem
+    file = VectorFile(args.file, args.encoding, args.language)
+    name = args.name or plain_name(file.path).stem
     compounds = read_compound_file(args.compounds, args.encoding) if args.compounds else ()
     with writing(args.db) as connection:
         words = listed_words(connection)

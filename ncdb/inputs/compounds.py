@@ -12,8 +12,12 @@ from ncdb.inputs.text import shorten
 
 MAX_NAME = 200
 
+INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
+"""Soft hyphens, zero-width characters and marks of direction."""
+JOINERS = "\u200c\u200d"
+"""The invisible characters that Persian and Indic scripts spell with."""
+
 _PART_OF_SPEECH = re.compile(r"(?<=\w)(-[nj]|/(N|NN|NNS|NOUN|PROPN|A|J|JJ|ADJ))(?= |$)")
-_INVISIBLE = re.compile("[\u00ad\u200b\ufeff]")
 _JOINT = re.compile(r"(?<=\w) ?\+ ?(?=\w)")
 _WORD = re.compile(r"[^ -]+")
 # In "pé de moleque", "pomme de terre" and "coat of arms" alike, the head comes before the preposition.
@@ -31,7 +35,8 @@ def fold(text: str) -> str:
 
 def tidy(text: str) -> str:
     """The words of `flea_market` or `flea-n market-n`, with one space between them."""
-    text = _INVISIBLE.sub("", unicodedata.normalize("NFC", unquote(text)))
+    text = unicodedata.normalize("NFC", unquote(text))
+    text = INVISIBLE.sub(lambda found: found[0] * (found[0] in JOINERS), text)
     text = " ".join(text.replace("_", " ").replace("’", "'").split())
     untagged, n_tags = _PART_OF_SPEECH.subn("", text)
     return untagged if n_tags == len(text.split()) else text

@@ -1,5 +1,7 @@
 """Fetches files whose size and checksum are known."""
 
+# Not pooch, which refuses a file:// mirror, and wrote all 100 MB of a reply for a file of 19 bytes to disk.
+
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,7 +1,6 @@
 """The public ratings of the paper's 280 compounds, and public sentences that hold them."""
 
 import gzip
-import tarfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -145,7 +144,7 @@ def _sentences(files: list[Path], compounds: list[Compound]) -> tuple[str, dict[
         texts: dict[str, list[str]] = {"astitch": [], "semeval2022": []}
         for file in files:
             if file.suffix == ".bz2":
-                texts["astitch"] += _news(file, Path(scratch))
+                texts["astitch"] += _news(file)
             else:
                 texts["semeval2022"] += _task_sentences(file)
         for source, lines in texts.items():
@@ -162,12 +161,8 @@ def _sentences(files: list[Path], compounds: list[Compound]) -> tuple[str, dict[
     return _tsv([["compound", "sentence", "source"], *rows]), counts
 
 
-def _news(archive: Path, scratch: Path) -> Iterator[str]:
-    table = scratch / "classification_sents.csv"
-    with tarfile.open(archive) as tar:
-        member = tar.extractfile(table.name)
-        assert member, "the archive's checksum is known"
-        table.write_bytes(member.read())
+def _news(archive: Path) -> Iterator[str]:
+    table = archive / "classification_sents.csv"
     return (row.text("sentence1") for row in read_table(table, {"sentence1": []}).rows)
 
 

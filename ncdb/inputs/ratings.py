@@ -5,17 +5,19 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 from ncdb.errors import NcdbError
 from ncdb.inputs import records
 from ncdb.inputs.compounds import compound_name, fold, make_compound, word_spans
-from ncdb.inputs.matching.forms import Matching, clean, find_sequence
-from ncdb.inputs.matching.plurals import LANGUAGES
+from ncdb.inputs.long_ratings import survey_rows, widen
+from ncdb.inputs.matching.forms import Matching, clean, find_named
+from ncdb.inputs.matching.word_order import HEAD_FIRST_LANGUAGES
 from ncdb.inputs.records import TARGETS, Compound, Rating, RatingSet, Target, sequence_id
 from ncdb.inputs.splitting import NoSplitError, show_splits
 from ncdb.inputs.tables.reader import Row, header_key, read_table
-from ncdb.inputs.text import list_some, plain_name, shorten
+from ncdb.inputs.text import list_some, one_file, plain_name, readable, shorten
 
 log = logging.getLogger(__name__)
 
@@ -57,7 +59,7 @@ _ID_HEADERS = ("id", "contextid", "sentenceid", "sentid")
 _GENERIC_STEMS = ("ratings", "rating", "compounds", "data")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class _Entry:
     """A row of a file."""
 
@@ -76,7 +78,8 @@ def parse_compound(text: str, matching: Matching = Matching()) -> Compound:
     """A compound as it is typed: "flea market", flea_market, Apfel+Saft."""
     if not text.strip():
         raise NcdbError('a compound is empty. Write it in quotes, as in "flea market".')
-    compound = make_compound(text, head_first=matching.head_first)
+    compound = make_compound(text, head_first=matching.is_head_first(text))
+    _show_heads([compound] if "+" not in text else [], matching)
     show_splits([text.strip()])
     return compound
 
@@ -97,11 +100,11 @@ def read_ratings(
     come from elsewhere, so that one sentence beside each compound is only an example. `names_only` is for
     judging scores that exist already: no compound needs a known modifier and head, or to be in its sentence.
     """
-    paths = list(dict.fromkeys(map(Path, paths)))
+    paths = list(dict.fromkeys(one_file(Path(path)) for path in paths))
     by_compound: dict[str, list[_Entry]] = defaultdict(list)
     entries = []
     for path in paths:
-        rows = _read_rows(path, columns, encoding, is_one_of_many=len(paths) > 1)
+        rows = _read_rows(path, columns, encoding, matching, is_one_of_many=len(paths) > 1)
         entries += _entries(rows, matching, is_text_chosen="text" in columns, has_corpus=has_corpus)
     for entry in entries:
         by_compound[fold(entry.name)].append(entry)
@@ -123,7 +126,9 @@ def read_ratings(
     if unsplit and not compounds:
         raise unsplit
     if not names_only:
-        show_splits(listed[0].name for listed in by_compound.values() if not any(map(_has_parts, listed)))
+        bare = [key for key, listed in by_compound.items() if not any(map(_has_parts, listed))]
+        show_splits(by_compound[key][0].name for key in bare)
+        _show_heads([compounds[key] for key in bare if key in compounds], matching)
     if skipped:
         log.warning(
             "Skipped %d compound(s) with several correct parses: %s.", len(skipped), list_some(skipped, 20)
@@ -136,20 +141,36 @@ def read_ratings(
     return RatingSet(name, tuple(compounds.values()), tuple(ratings), sentences, notes)
 
 
+def _show_heads(compounds: Sequence[Compound], matching: Matching) -> None:
+    heads = [f"{item.head} in {item.name}" for item in compounds if not item.name.isalpha()]
+    if heads and matching.language in HEAD_FIRST_LANGUAGES and not matching.head_first:
+        log.warning(
+            "With --language %s the head is the first word, unless that is a common adjective: %s. "
+            "--head-first always takes the first word, and a head column names any.",
+            matching.language,
+            list_some(heads),
+        )
+
+
 def _set_name(path: Path) -> str:
     stem = plain_name(path).stem
-    return (stem.lower() in _GENERIC_STEMS and path.resolve().parent.name) or stem
+    return readable((stem.lower() in _GENERIC_STEMS and path.resolve().parent.name) or stem)
 
 
 def _entries(rows: list[Row], matching: Matching, *, is_text_chosen: bool, has_corpus: bool) -> list[_Entry]:
-    names = [compound_name(row.text("compound")) or _compound(row, matching).name for row in rows]
+    name_of = cache(compound_name)
+    names = [name_of(row.text("compound")) or _compound(row, matching).name for row in rows]
     found = rows[0].columns
     has_ids = not has_corpus and any(header_key(header) in _ID_HEADERS for header in rows[0].cells)
-    is_per_sentence = "text" in found and (is_text_chosen or has_ids or len(set(names)) < len(names))
+    # A row for each word of a compound is no repeat.
+    n_distinct = len({(name, *row.columns) for name, row in zip(names, rows, strict=True)})
+    is_per_sentence = "text" in found and (is_text_chosen or has_ids or n_distinct < len(names))
     entries = []
     for row, name in zip(rows, names, strict=True):
         if "text" in found and not is_per_sentence:
-            row = replace(row, columns={role: header for role, header in found.items() if role != "text"})
+            row = replace(
+                row, columns={role: header for role, header in row.columns.items() if role != "text"}
+            )
         if is_per_sentence and not row.text("text"):
             raise row.error("the sentence is missing. Fill it in, or remove the row.")
         values = {
@@ -163,11 +184,13 @@ def _entries(rows: list[Row], matching: Matching, *, is_text_chosen: bool, has_c
     return entries
 
 
-def _read_rows(path: Path, columns: Mapping[str, str], encoding: str, is_one_of_many: bool) -> list[Row]:
+def _read_rows(
+    path: Path, columns: Mapping[str, str], encoding: str, matching: Matching, is_one_of_many: bool
+) -> list[Row]:
     if is_one_of_many and columns:
         # The user's headers may be meant for another of the files.
         with suppress(NcdbError):
-            return _read_rows(path, columns, encoding, False)
+            return _read_rows(path, columns, encoding, matching, False)
         table = read_table(path, ROLES, encoding=encoding)
         if set(columns) <= set(table.columns):
             columns = {}
@@ -176,7 +199,13 @@ def _read_rows(path: Path, columns: Mapping[str, str], encoding: str, is_one_of_
     if is_list and not table.columns:
         table = read_table(path, ROLES, columns={"compound": "1"}, encoding=encoding)
     if "compound" not in table.columns and not {"modifier", "head"} <= set(table.columns):
-        raise table.lacks("the compound", "Name it with --column compound=NAME, and likewise the ratings.")
+        if answers := survey_rows(table):
+            return widen(answers, matching)
+        raise table.lacks(
+            "the compound",
+            "Name it with --column compound=NAME, and likewise the ratings. "
+            "A survey export with a column for each item needs a row for each compound instead.",
+        )
     rows = [row for row in table.rows if not _is_comment(row)]
     if not rows:
         raise NcdbError(f"{path} lists no compounds.")
@@ -185,7 +214,8 @@ def _read_rows(path: Path, columns: Mapping[str, str], encoding: str, is_one_of_
     for word in ("modifier", "head"):
         if word in found and f"{word}_rating" not in found and _is_numeric(rows, found[word]):
             found[f"{word}_rating"] = found.pop(word)
-    if not any(f"{target}_rating" in found for target in TARGETS):
+    rows = widen(rows if found == table.columns else [replace(row, columns=found) for row in rows], matching)
+    if not any(f"{target}_rating" in rows[0].columns for target in TARGETS):
         unused = [shorten(h) for h in table.headers if h not in found.values() and _is_numeric(rows, h)]
         if unused:
             log.warning(
@@ -193,7 +223,7 @@ def _read_rows(path: Path, columns: Mapping[str, str], encoding: str, is_one_of_
                 path,
                 list_some(unused, 20),
             )
-    return [replace(row, columns=found) for row in rows]
+    return rows
 
 
 def _is_comment(row: Row) -> bool:
@@ -213,8 +243,9 @@ def _is_parse(entry: _Entry, verdict: str) -> bool:
 
 def _compound(row: Row, matching: Matching) -> Compound:
     try:
+        text = row.text("compound")
         return make_compound(
-            row.text("compound"), row.text("modifier"), row.text("head"), head_first=matching.head_first
+            text, row.text("modifier"), row.text("head"), head_first=matching.is_head_first(text)
         )
     except NcdbError as error:
         raise type(error)(str(row.error(str(error)))) from None
@@ -263,8 +294,8 @@ def _rated_sentences(
     missed = []
     for entry in entries:
         row, compound = entry.row, compounds[fold(entry.name)]
-        found = find_sequence(
-            entry.text, compound, matching, file=str(row.path), line=row.line, columns=row.others
+        found = find_named(
+            entry.text, compound, matching, file=readable(row.path), line=row.line, columns=row.others
         )
         if found:
             sentences.setdefault((found.compound, found.text), found)
@@ -274,19 +305,7 @@ def _rated_sentences(
         return tuple(sentences.values()), ()
     places = [f"{entry.row.path.name} line {entry.row.line} ({entry.name})" for entry in missed]
     note = f"Left out {len(missed):,} rated sentence(s) without their compound: {list_some(places, 10)}."
-    n_found = {
-        language: sum(
-            bool(
-                find_sequence(
-                    entry.text, compounds[fold(entry.name)], Matching(True, True, language=language)
-                )
-            )
-            for entry in missed
-        )
-        for language in LANGUAGES
-    }
-    if n_found[language := max(n_found, key=n_found.__getitem__)]:
-        note += f" --plurals --spellings --language {language} finds {n_found[language]:,} of them."
+    note += " Check their spelling, or name the --language."
     if not sentences:
         raise NcdbError(note)
     return tuple(sentences.values()), (note,)

@@ -14,7 +14,7 @@ import numpy.typing as npt
 import pyarrow as pa
 
 from ncdb.errors import NcdbError
-from ncdb.inputs.text import BLOCK_BYTES, ending, open_bytes, read_lines, shorten
+from ncdb.inputs.text import BLOCK_BYTES, ending, one_file, open_bytes, read_lines, shorten
 
 log = logging.getLogger(__name__)
 
@@ -25,6 +25,12 @@ _NUMBER = re.compile(r"[-+]?((\d+([.,]\d*)?|\.\d+)(e[-+]?\d+)?|nan|inf)", re.IGN
 # Not str.split(), which also splits at the no-break spaces that some words hold.
 _GAP = re.compile(r"[ \t]+")
 _PICKLE = re.compile(rb"\x80[\x02-\x05]|PK\x03\x04|\(dp\d+\n")
+_UNDECODED = re.compile("[\udc80-\udcff]")
+_LANGUAGE_PREFIX = re.compile(r"/c/([\w-]+)/(.+)")
+_TAGGED = re.compile(
+    r"(.+)[_|](NOUN|PROPN|VERB|ADJ|ADV|ADP|AUX|DET|PRON|NUM|[CS]?CONJ|PART|INTJ|PUNCT|SYM|X|NN[SP]*|JJ|VB.?|RB)"
+)
+_NOUN_TAGS = ("NOUN", "NN")
 _FASTTEXT_MODEL = (793712314).to_bytes(4, "little")
 
 
@@ -39,8 +45,10 @@ class _Entry:
 class VectorFile:
     """A file of word vectors. Opening it reads only as far as the first vector."""
 
-    def __init__(self, path: Path, encoding: str = "utf-8") -> None:
-        self.path = path
+    def __init__(self, path: Path, encoding: str = "utf-8", language: str | None = None) -> None:
+        """`language` picks from a file that marks its words as in /c/en/market."""
+        self.path = path = one_file(path)
+        self._language = language
         self.n_words = 0
         """How many entries have been read so far, wanted or not."""
         self._encoding = encoding
@@ -48,6 +56,7 @@ class VectorFile:
             start = stream.read(BLOCK_BYTES)
         _refuse_other_formats(path, start)
         self._is_binary = _is_binary(path, start)
+        self._unit = "vector" if self._is_binary else "line"
         first = start.partition(b"\n")[0].decode("latin-1") if self._is_binary else self._first_line()
         header = _HEADER.fullmatch(first)
         self.n_announced = int(header[1]) if header else None
@@ -83,9 +92,8 @@ class VectorFile:
 
     def _distinct(self, is_wanted: Callable[[str], bool]) -> Iterator[_Entry]:
         seen: set[str] = set()
-        self.n_words = n_repeats = 0
-        for place, spelling, numbers in self._binary_entries() if self._is_binary else self._text_entries():
-            self.n_words += 1
+        n_repeats = 0
+        for place, spelling, numbers in self._unmarked():
             word = normalize("NFC", spelling)
             if word in seen:
                 n_repeats += 1
@@ -101,8 +109,51 @@ class VectorFile:
                 "%s announces %d words but has %d. Is it cut off?", self.path, self.n_announced, self.n_words
             )
 
+    def _entries(self) -> Iterator[tuple[int, str, str | bytes]]:
+        self.n_words = 0
+        for entry in self._binary_entries() if self._is_binary else self._text_entries():
+            self.n_words += 1
+            yield entry
+
+    def _unmarked(self) -> Iterator[tuple[int, str, str | bytes]]:
+        first = [word for _, word, _ in islice(self._entries(), 100)]
+        if sum(bool(_LANGUAGE_PREFIX.fullmatch(word)) for word in first) > len(first) / 2:
+            return self._of_one_language()
+        if sum(bool(_TAGGED.fullmatch(word)) for word in first) > len(first) / 2:
+            log.info("%s: the words carry tags. A word gets its noun's vector, or else its first.", self.path)
+            return self._nouns_first()
+        return self._entries()
+
+    def _of_one_language(self) -> Iterator[tuple[int, str, str | bytes]]:
+        """As in ConceptNet Numberbatch."""
+        language, is_found = self._language, False
+        for place, word, numbers in self._entries():
+            if marked := _LANGUAGE_PREFIX.fullmatch(word):
+                if (language := language or marked[1]) == marked[1]:
+                    is_found = True
+                    yield place, marked[2], numbers
+                elif not self._language:
+                    raise NcdbError(
+                        f"{self.path} has words of several languages, marked /c/{language}/ and "
+                        f"/c/{marked[1]}/. Choose one with --language."
+                    )
+        if not is_found:
+            raise NcdbError(f"{self.path} has no word marked /c/{language}/. Choose another --language.")
+
+    def _nouns_first(self) -> Iterator[tuple[int, str, str | bytes]]:
+        """As from NLPL and sense2vec: flea::market_NOUN. A word's further vectors keep their tags."""
+        taken = set()
+        for wants_nouns in (True, False):
+            for place, word, numbers in self._entries():
+                tagged = _TAGGED.fullmatch(word)
+                if bool(tagged and tagged[2] in _NOUN_TAGS) == wants_nouns:
+                    bare = tagged[1].replace("::", "_") if tagged else word
+                    yield place, word if bare in taken else bare, numbers
+                    taken.add(bare)
+
     def _lines(self) -> Iterator[tuple[int, str]]:
-        lines = ((number, line.rstrip(" \t")) for number, line in read_lines(self.path, self._encoding))
+        read = read_lines(self.path, self._encoding, errors="surrogateescape")
+        lines = ((number, line.rstrip(" \t")) for number, line in read)
         return ((number, line) for number, line in lines if line)
 
     def _first_line(self) -> str:
@@ -114,7 +165,7 @@ class VectorFile:
         for number, line in islice(self._lines(), int(self.n_announced is not None), None):
             if line.count(" ") == self.dimensions and "\t" not in line and "  " not in line:
                 word, _, numbers = line.partition(" ")
-                yield number, word, numbers
+                yield number, self._checked(word, number), numbers
                 continue
             fields = _GAP.split(line.lstrip(" \t"))
             words, values = fields[: -self.dimensions], fields[-self.dimensions :]
@@ -123,7 +174,12 @@ class VectorFile:
                     f"{self.path}, line {number}: {shorten(fields[0])} has {len(fields) - 1} numbers, "
                     f"not {self.dimensions}. Correct or remove the line, or get the file again."
                 )
-            yield number, " ".join(words), " ".join(values)
+            yield number, self._checked(" ".join(words), number), " ".join(values)
+
+    def _checked(self, word: str, number: int) -> str:
+        if word.isascii() or not _UNDECODED.search(word):
+            return word
+        return self._decode(word.encode(self._encoding, "surrogateescape"), number)
 
     def _binary_entries(self) -> Iterator[tuple[int, str, bytes]]:
         size = 4 * self.dimensions
@@ -151,7 +207,7 @@ class VectorFile:
             if error.end == len(word) > 45:
                 return ""
             raise NcdbError(
-                f"{self.path}, vector {number:,}: the word is not {self._encoding} text. "
+                f"{self.path}, {self._unit} {number}: the word is not {self._encoding} text. "
                 "Name its encoding, as in --encoding latin-1."
             ) from None
 
@@ -170,7 +226,7 @@ class VectorFile:
             middle = len(batch) // 2
             return np.vstack([self._parse(batch[:middle]), self._parse(batch[middle:])])
         raise NcdbError(
-            f"{self.path}, {'vector' if self._is_binary else 'line'} {batch[0].place}: "
+            f"{self.path}, {self._unit} {batch[0].place}: "
             f"{shorten(batch[0].word)} has a value that is not a finite number such as -0.25. "
             "Correct or remove it."
         )

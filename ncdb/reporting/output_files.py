@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ncdb.errors import NcdbError
+from ncdb.inputs.archives import on_disk
 
 _DUCKDB_MARK = slice(8, 12)
 
@@ -64,7 +65,7 @@ def _is_warehouse(path: Path) -> bool:
 
 
 def _files_of(given: Path, *, look_inside: bool) -> Iterator[Path]:
-    yield given
+    yield on_disk(given)
     # Inside, a link of any name may lead to the output.
     for folder, _, names in os.walk(given) if look_inside else ():
         yield from (Path(folder, name) for name in names)

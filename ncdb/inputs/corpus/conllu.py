@@ -1,66 +1,94 @@
-"""Reads CoNLL-U, the format of Universal Dependencies."""
+"""Reads CoNLL-U, the format of Universal Dependencies, and CoNLL-U Plus."""
 
-from collections.abc import Iterator
+# Not the conllu package, which takes 3.5 times as long on UD German-GSD even with its field parsers off.
+
+from collections.abc import Callable, Iterator
 from itertools import chain
+from operator import itemgetter
 from pathlib import Path
 
 from ncdb.errors import NcdbError
 from ncdb.inputs.records import Sentence, Tokens
 from ncdb.inputs.text import MAX_LINE, read_lines, too_long
 
+_STANDARD = "ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC"
+_READ = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "MISC")
+
+_Row = tuple[str, ...]
+"""A token's cells, as in `_READ`."""
+
 
 def read_conllu(path: Path, encoding: str) -> Iterator[Sentence]:
     """Comments such as `# sent_id = 7` become columns. Those on a document last until the next."""
     document: dict[str, str] = {}
+    for first, comments, rows in _sentences(path, encoding):
+        if any(key.startswith("newdoc") for key in comments):
+            document = {}
+        text = comments.pop("text", "")
+        document |= {key: value for key, value in comments.items() if key.startswith(("newdoc", "meta::"))}
+        columns = {key.removeprefix("meta::"): value for key, value in (document | comments).items() if value}
+        tokens, spelled = _tokens(rows)
+        yield Sentence(text or spelled, first, columns, tokens=tokens)
+
+
+def _sentences(path: Path, encoding: str) -> Iterator[tuple[int, dict[str, str], list[_Row]]]:
+    names = _STANDARD.split()
+    pick = _picker(names)
     comments: dict[str, str] = {}
-    rows: list[list[str]] = []
+    rows: list[_Row] = []
     first = size = 0
     for number, line in chain(read_lines(path, encoding), [(0, "")]):
-        if line.startswith("#"):
-            key, _, value = (part.strip() for part in line[1:].partition("="))
-            if key.startswith("newdoc") and not any(name.startswith("newdoc") for name in comments):
-                document = {}
-            comments[key] = value
-            first = first or number
-        elif line and not line.isspace():
-            rows.append(line.split("\t"))
-            first, size = first or number, size + len(line)
-            if len(rows[-1]) < 10:
+        row = None
+        is_comment = line.startswith("#") and (names[0] == "ID" or "\t" not in line)
+        if line and not is_comment and not line.isspace():
+            if len(cells := line.split("\t")) < len(names):
                 raise NcdbError(
-                    f"{path}, line {number}: CoNLL-U has 10 tab-separated columns, not {len(rows[-1])}. "
-                    "Correct the line, or name another --corpus-format."
+                    f"{path}, line {number}: CoNLL-U has {len(names)} tab-separated columns, "
+                    f"not {len(cells)}. Correct the line, or name another --corpus-format."
                 )
-            if size > MAX_LINE:
-                raise too_long(path, first, "the sentence", "End each sentence with an empty line.")
-        elif rows:
-            text = comments.pop("text", "")
-            document |= {
-                key: value for key, value in comments.items() if key.startswith(("newdoc", "meta::"))
-            }
-            columns = {
-                key.removeprefix("meta::"): value for key, value in (document | comments).items() if value
-            }
-            tokens, spelled = _tokens(rows)
-            yield Sentence(text or spelled, first, columns, tokens=tokens)
+            cells.append("_")
+            row = pick(cells)
+        # Where the empty line was forgotten, a comment or a new first word ends the sentence too.
+        if rows and (not row or (row[0].partition("-")[0] == "1" and rows[-1][0].isdecimal())):
+            yield first, comments, rows
             comments, rows, first, size = {}, [], 0, 0
+        if not row and not is_comment:
+            continue
+        first, size = first or number, size + len(line)
+        if size > MAX_LINE:
+            raise too_long(path, first, "the sentence", "End each sentence with an empty line.")
+        if row:
+            rows.append(row)
+            continue
+        key, _, value = (part.strip() for part in line[1:].partition("="))
+        if key != "global.columns":
+            comments[key] = value
+        elif "FORM" in (names := value.upper().split()):
+            pick = _picker(names)
+        else:
+            raise NcdbError(f"{path}, line {number}: global.columns names no FORM. Add the words' column.")
 
 
-def _tokens(rows: list[list[str]]) -> tuple[Tokens, str]:
+def _picker(names: list[str]) -> Callable[[list[str]], _Row]:
+    """A column that the file lacks is taken from a last cell of "_"."""
+    return itemgetter(*(names.index(name) if name in names else -1 for name in _READ))
+
+
+def _tokens(rows: list[_Row]) -> tuple[Tokens, str]:
     """The words, and the text that they spell."""
     tokens, text = Tokens([], [], [], []), []
     range_end, contraction = "", ""
-    for row in rows:
-        index, form = row[0], row[1]
+    for index, form, lemma, tag, own_tag, misc in rows:
         if "." in index:  # An empty node: a word that was left unsaid.
             continue
         if not range_end:
-            text.append(form if "SpaceAfter=No" in row[9] else f"{form} ")
+            text.append(form if "SpaceAfter=No" in misc else f"{form} ")
         if "-" in index:
             range_end, contraction = index.partition("-")[2], form
             continue
         tokens.words.append(form)
-        tokens.lemmas.append(form if row[2] == "_" else row[2])
-        tokens.tags.append(row[4] if row[3] == "_" else row[3])
+        tokens.lemmas.append(form if lemma == "_" else lemma)
+        tokens.tags.append(own_tag if tag == "_" else tag)
         tokens.written.append(contraction if range_end else form)
         range_end, contraction = "" if index == range_end else range_end, ""
     if all(tag == "_" for tag in tokens.tags):

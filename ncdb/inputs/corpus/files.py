@@ -1,41 +1,49 @@
-"""A corpus: its files, their formats, and their sentences."""
+"""A corpus: its files, and their sentences."""
 
 import glob
 import hashlib
 import logging
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from ncdb.errors import NcdbError
+from ncdb.inputs.archives import is_archive, on_disk
 from ncdb.inputs.compounds import compound_key, fold
 from ncdb.inputs.corpus.conllu import read_conllu
+from ncdb.inputs.corpus.formats import (
+    FORMAT_OF_ENDING,
+    FORMATS,
+    PLAIN,
+    PROSE,
+    TEXT_HEADERS,
+    choose_format,
+    describe,
+    not_sentences,
+    unread,
+)
 from ncdb.inputs.corpus.prose import paragraph_lines, read_paragraphs, split_sentences
-from ncdb.inputs.corpus.vertical import read_vertical
-from ncdb.inputs.records import Sentence
+from ncdb.inputs.corpus.tei import read_tei
+from ncdb.inputs.corpus.vertical import read_tagged, read_vertical
+from ncdb.inputs.records import Compound, Sentence
 from ncdb.inputs.tables.reader import FORMAT_ENDINGS, Table, header_key, read_table
-from ncdb.inputs.text import ending, plain_name, read_lines, shorten
+from ncdb.inputs.text import (
+    data_files,
+    ending,
+    open_bytes,
+    plain_name,
+    read_blocks,
+    read_lines,
+    readable,
+    shorten,
+)
 
 log = logging.getLogger(__name__)
 
-FORMATS = {
-    "lines": (".txt", ""),
-    "prose": (".prose", ".md"),
-    "per-compound": (),
-    **FORMAT_ENDINGS,
-    "conllu": (".conllu", ".conll"),
-    "vertical": (".vrt", ".vert", ".xml"),
-}
-
-_FORMAT_OF_ENDING = {end: name for name, ends in FORMATS.items() for end in ends}
-_ROLES = {
-    "text": ["sentence", "context", "sent", "sentences", "content", "body", "target", "example"],
-    "compound": ["mwe", "noun compound"],
-}
-_NOT_TEXT = ("readme", "license", "licence", "copying", "credits", "sha256sums")
+_ROLES = {"text": TEXT_HEADERS, "compound": ["mwe", "noun compound"]}
 _N_TELLING = 20
 """Sentences that tell what kind of file this is."""
 
@@ -44,7 +52,7 @@ _N_TELLING = 20
 class Corpus:
     files: tuple[Path, ...]
     format: str | None = None
-    """Overrides the files' endings."""
+    """The user's choice, for every file."""
     encoding: str = "utf-8"
     text_column: str | None = None
     language: str = "en"
@@ -53,12 +61,25 @@ class Corpus:
     compound_column: str | None = None
     split_cells: bool = False
     vertical_columns: tuple[str, ...] = ()
+    _formats: dict[Path, str] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def format_of(self, file: Path) -> str:
-        return self.format or _FORMAT_OF_ENDING.get(ending(file), "lines")
+        if file not in self._formats:
+            self._formats[file] = choose_format(file, self.encoding, self.format)
+        return self._formats[file]
+
+    @property
+    def format_note(self) -> str:
+        return describe(map(self.format_of, self.files))
 
     def is_plain(self, file: Path) -> bool:
-        return self.format_of(file) in ("lines", "prose", "per-compound")
+        return self.format_of(file) in PLAIN
+
+    def blocks(self, file: Path) -> Iterator[tuple[int, str]]:
+        """Of plain text, runs of sentences or paragraphs, one a line."""
+        if (format := self.format_of(file)) in PROSE:
+            return read_paragraphs(file, self.encoding, has_tags=format == "documents")
+        return read_blocks(file, self.encoding)
 
     def is_table(self, file: Path) -> bool:
         return self.format_of(file) in FORMAT_ENDINGS
@@ -79,6 +100,8 @@ class Corpus:
         texts = [text for row in first if (text := row.text("text"))]
         # A "target" column, say, may hold labels.
         is_text = self.text_column or not texts or any(len(text) > 20 or " " in text for text in texts)
+        if not self.format and len(texts) > 1 and (kind := not_sentences(texts)):
+            raise unread(file, kind, f"--corpus-format {self.format_of(file)}")
         if ("text" in table.columns and is_text) or not table.headers:
             return replace(table, rows=chain(first, table.rows))
         if number := _unheaded_text_column(read(has_header=False)):
@@ -92,14 +115,20 @@ class Corpus:
                 case "lines" | "per-compound":
                     lines = read_lines(path, self.encoding)
                     yield from (Sentence(text, number) for number, line in lines if (text := line.strip()))
-                case "prose":
-                    for first, block in read_paragraphs(path, self.encoding):
+                case "numbered":
+                    yield from _numbered(path, self.encoding)
+                case "prose" | "documents":
+                    for first, block in self.blocks(path):
                         for line, text in zip(paragraph_lines(first, block), block.split("\n"), strict=False):
                             yield from split_sentences(text, line, self.language)
                 case "conllu":
                     yield from read_conllu(path, self.encoding)
                 case "vertical":
                     yield from read_vertical(path, self.encoding, self.vertical_columns)
+                case "tagged":
+                    yield from read_tagged(path, self.encoding, self.vertical_columns)
+                case "tei":
+                    yield from read_tei(path, self.encoding, self.language)
                 case _:
                     yield from self._cells(path)
 
@@ -111,9 +140,15 @@ class Corpus:
 
     def is_named_for_its_text(self, file: Path) -> bool:
         """Whether the name is in most of the first sentences, as with flea_market.txt."""
-        if self.format in ("lines", "per-compound") or self.format_of(file) == "prose":
+        if self.format in ("lines", "per-compound") or self.format_of(file) in PROSE:
             return self.format == "per-compound"
         return names_most(file, [sentence.text for sentence in islice(self.sentences(file), _N_TELLING)])
+
+    def is_kept_for_its_name(self, file: Path) -> bool:
+        """Whether, if the file is named for a listed compound, that alone keeps it for the compound."""
+        if self.format == "lines" or self.format_of(file) in PROSE:
+            return False
+        return self.format == "per-compound" or " " in file_key(file)
 
     def places(self) -> dict[Path, str]:
         """Each file's group, if grouping by file or folder: its path below where the files part."""
@@ -124,21 +159,23 @@ class Corpus:
             for file in self.files
         }
         root = os.path.commonpath([place.parent for place in places.values()])
-        return {file: place.relative_to(root).as_posix() for file, place in places.items()}
+        return {file: readable(place.relative_to(root).as_posix()) for file, place in places.items()}
 
-    def signature(self, *, ordered: bool = False) -> dict[str, Any]:
+    def signature(self, *, ordered: bool = False, compounds: Iterable[Compound] = ()) -> dict[str, Any]:
         """What is read, wherever the files lie. `ordered` is for samples that depend on the files' order."""
         files, places = [], self.places()
+        listed = {loose_key(fold(compound.name)) for compound in compounds}
         for file in self.files:
-            with file.open("rb") as stream:
+            with open_bytes(file, decompress=False) as stream:
                 entry = {
-                    "sha256": hashlib.file_digest(stream, "sha256").hexdigest(),
+                    "sha256": hashlib.file_digest(stream, "sha256").hexdigest(),  # type: ignore[call-overload]
                     "format": self.format_of(file),
                 }
-            if self.is_named_for_its_text(file):
+            is_listed = loose_key(file_key(file)) in listed and self.is_kept_for_its_name(file)
+            if self.is_named_for_its_text(file) or (is_listed and not self.is_picked(file)):
                 entry["compound"] = file_key(file)
             files.append(entry | ({"group": places[file]} if places else {}))
-        is_split = self.split_cells or any(entry["format"] == "prose" for entry in files)
+        is_split = self.split_cells or any(entry["format"] in (*PROSE, "tei") for entry in files)
         options = {
             "encoding": self.encoding,
             "text_column": self.text_column,
@@ -177,7 +214,7 @@ def find_corpus(paths: Sequence[str | Path], **options: Any) -> Corpus:
     files: dict[Path, Path] = {}
     for given in paths:
         path = Path(given).expanduser()
-        found = [path] if path.exists() else sorted(map(Path, glob.glob(str(path), recursive=True)))  # noqa: PTH207
+        found = [path] if on_disk(path).exists() else sorted(map(Path, glob.glob(str(path), recursive=True)))  # noqa: PTH207
         if not found or not str(given):
             raise NcdbError(f"{given}: no such file or folder. Check the path after --corpus.")
         for file in (file for place in found for file in _files_in(place, format)):
@@ -188,14 +225,15 @@ def find_corpus(paths: Sequence[str | Path], **options: Any) -> Corpus:
             f"{', '.join(map(str, paths))}: no corpus files. For unusual endings, add --corpus-format."
         )
     corpus = Corpus(tuple(files.values()), **options)
-    if corpus.group_by not in (None, "file", "folder") and all(map(corpus.is_plain, corpus.files)):
+    are_plain = [corpus.is_plain(file) for file in corpus.files]  # Any file that is refused is so at once.
+    if corpus.group_by not in (None, "file", "folder") and all(are_plain):
         raise NcdbError(f"--group-by {corpus.group_by}: plain text has no columns. Group by file or folder.")
     return corpus
 
 
 def file_key(file: Path) -> str:
     """The compound that a file would be named for."""
-    return compound_key(plain_name(file).stem)
+    return compound_key(readable(plain_name(file).stem))
 
 
 def names_most(file: Path, texts: Iterable[str]) -> bool:
@@ -209,23 +247,27 @@ def loose_key(key: str) -> str:
     return key.replace(" ", "").replace("-", "").replace("_", "")
 
 
+def _numbered(file: Path, encoding: str) -> Iterator[Sentence]:
+    """A number, a tab and a sentence, as in the Leipzig corpora."""
+    for number, line in read_lines(file, encoding):
+        key, _, text = line.strip().partition("\t")
+        if text and key.isdecimal():
+            yield Sentence(text.strip(), number, {"id": key})
+        elif key:
+            yield Sentence(line.strip(), number)
+
+
 def _files_in(place: Path, format: str | None) -> list[Path]:
-    if place.is_file():
-        return [place]
-    if not place.is_dir():
+    if not is_archive(place) and on_disk(place).is_file():
+        inside = [] if place.exists() else data_files(on_disk(place))
+        # A path in an archive may be a folder too.
+        return [file for file in inside if place in file.parents] or [place]
+    if not place.is_dir() and not is_archive(place):
         raise NcdbError(f"{place} is no file or folder. A corpus is read more than once: save it to a file.")
-
-    def refuse(error: OSError) -> None:
-        raise NcdbError(f"{error.filename}: {error.strerror}.")
-
-    files = []
-    for folder, folders, names in os.walk(place, onerror=refuse):
-        folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
-        files += [Path(folder, name) for name in names if not name.startswith((".", "~$"))]
-    files = sorted(
-        file for file in files if file.is_file() and plain_name(file).stem.lower() not in _NOT_TEXT
-    )
-    unknown = {file for file in files if not format and ending(file) not in _FORMAT_OF_ENDING}
+    files = [
+        inner for file in data_files(place) for inner in (data_files(file) if is_archive(file) else [file])
+    ]
+    unknown = {file for file in files if not format and ending(file) not in FORMAT_OF_ENDING}
     if unknown:
         log.warning(
             "%s: left out %d file(s) with an unknown ending, such as %s. --corpus-format reads them all.",
@@ -243,4 +285,5 @@ def _unheaded_text_column(table: Table) -> int | None:
         return None
     is_text = [[len(cell.split(maxsplit=4)) >= 4 for cell in column] for column in zip(*rows, strict=True)]
     found = [number for number, cells in enumerate(is_text, 1) if sum(cells) > len(cells) / 2]
-    return found[0] if len(found) == 1 and all(is_text[found[0] - 1][:2]) else None
+    is_headless = len(found) == 1 and (all(is_text[found[0] - 1][:2]) or rows[0][0].isdecimal())
+    return found[0] if is_headless else None

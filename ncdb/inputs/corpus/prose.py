@@ -10,6 +10,8 @@ import sentencex
 from ncdb.inputs.records import Sentence
 from ncdb.inputs.text import MAX_LINE, read_blocks
 
+TAG_LINE = re.compile(r"""<[A-Za-z/?!](?:[^<>"\n]++|"[^"\n]*+")*+>""")
+
 _SOFT_BREAK = "\r"
 """Stands for a line end inside a paragraph. Decoded text has none of its own."""
 
@@ -17,14 +19,20 @@ _INNER_BREAK = re.compile(r"\n(?<=[^\n]\n)(?=[^\n])")
 _BLANK_LINE = re.compile(r"\n[^\S\n]+(?=\n)")
 _AROUND_SOFT_BREAK = re.compile(r" *\r\s*")
 _SENTENCE_END = re.compile(r"[.!?…。][\"'”’»«“)\]]*\s*$")
+_DOCUMENT_TAG = re.compile(
+    rf"""^(?=<)(?:<doc [^\n]{{0,2000}}title="([^"\n]*+)"[^\n>]*+>\n\1|{TAG_LINE.pattern}) *$""", re.MULTILINE
+)
+_BROKEN = r"(?<![\w-])([\w-]*[^\W\d])([-\u2010\u00ad¬]) *+({0}\s*+)(\w++)(\S*+) ?"
+_AFTER_OPEN_HYPHEN = ("and", "or", "to", "und", "oder", "sowie", "bis")
 _WIDEST_WRAP = 160
 _LOOK_AT = 20_000
 
 
-def read_paragraphs(path: Path, encoding: str) -> Iterator[tuple[int, str]]:
+def read_paragraphs(path: Path, encoding: str, has_tags: bool = False) -> Iterator[tuple[int, str]]:
     """Like `read_blocks`, but with a paragraph a line even if the file's lines were wrapped."""
     is_wrapped, held, line = None, "", 1
-    for first, block in read_blocks(path, encoding):
+    blocks = read_blocks(path, encoding)
+    for first, block in _without_tags(blocks) if has_tags else blocks:
         if is_wrapped is None:
             is_wrapped = _is_wrapped(block)
         if not is_wrapped:
@@ -35,11 +43,43 @@ def read_paragraphs(path: Path, encoding: str) -> Iterator[tuple[int, str]]:
         end = held.rfind("\n\n") + 1 or held.rfind(".\n") + 2
         if end > 1 or len(held) > MAX_LINE:
             end = end if end > 1 else len(held)
-            yield line, _INNER_BREAK.sub(_SOFT_BREAK, held[:end])
+            yield line, join_broken_words(_INNER_BREAK.sub(_SOFT_BREAK, held[:end]))
             line += held.count("\n", 0, end)
             held = held[end:]
     if held:
-        yield line, _INNER_BREAK.sub(_SOFT_BREAK, held)
+        yield line, join_broken_words(_INNER_BREAK.sub(_SOFT_BREAK, held))
+
+
+def _without_tags(blocks: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    """Empties the lines that are a tag, and the title that WikiExtractor repeats below one."""
+    held = ""
+    for first, block in blocks:
+        first, block = first - bool(held), held + block
+        last = block.rfind("\n", 0, -1) + 1
+        block, held = (block[:last], block[last:]) if block.startswith("<doc ", last) else (block, "")
+        if block:
+            yield first, _DOCUMENT_TAG.sub(lambda tag: "\n" * tag[0].count("\n"), block)
+
+
+def join_broken_words(text: str, line_break: str = _SOFT_BREAK) -> str:
+    """Moves the rest of a word that a line's end cut up to its start. The lines stay as many."""
+    if not re.search(f"[-\u2010\u00ad¬] *{line_break}", text):
+        return text
+
+    def joined(broken: re.Match[str]) -> str:
+        start, hyphen, gap, rest, after = broken.groups()
+        if rest in _AFTER_OPEN_HYPHEN and hyphen == "-" and not after:  # pre- and post-war
+            return broken[0]
+        nearby = text[max(0, broken.start() - _LOOK_AT) : broken.end() + _LOOK_AT]
+        is_own = hyphen in "-\u2010" and (
+            not (rest[0].islower() or (start + rest).isupper())
+            or "-" in start + after[:1]
+            or start.lower() in ("half", "self", "well")
+            or f"{start}-{rest}" in nearby
+        )
+        return f"{start}{hyphen * is_own}{rest}{after}{gap}"
+
+    return re.sub(_BROKEN.format(line_break), joined, text)
 
 
 def paragraph_lines(first: int, block: str) -> range | list[int]:

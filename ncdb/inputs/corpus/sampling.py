@@ -15,13 +15,14 @@ from typing import Any, Literal
 from tqdm import tqdm
 
 from ncdb.errors import NcdbError
+from ncdb.inputs.archives import on_disk
 from ncdb.inputs.corpus.files import Corpus
 from ncdb.inputs.corpus.reservoir import Entry, Reservoir
 from ncdb.inputs.corpus.scanning import Remarks, Scanner
 from ncdb.inputs.matching.forms import Matching, make_sequence
 from ncdb.inputs.records import MIN_LENGTHS, Compound, Group, RatingSet, Sample, Sequence, sequence_id
 from ncdb.inputs.tables.reader import header_key
-from ncdb.inputs.text import list_some
+from ncdb.inputs.text import list_some, readable
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,7 @@ class _FileSampler:
 
     def __call__(self, item: tuple[int, Path, str]) -> _Part:
         number, file, place = item
-        part, name, size = _Part(), str(file), self.sampling.max_sequences
+        part, name, size = _Part(), readable(file), self.sampling.max_sequences
         seed = f"{self.sampling.seed}\n"
         is_hashed, group_by = self.sampling.order == "hash", self.corpus.group_by
         for position, (sentence, matches) in enumerate(self._scanner.scan(file, part.remarks)):
@@ -123,7 +124,7 @@ def sample_corpus(
     """Count and sample in one pass. `map_files` may run elsewhere, but returns its results in order."""
     compounds = tuple(compounds)
     # Sorted, so that a sentence that is in two files has the same source whichever is named first.
-    files = sorted(corpus.files) if sampling.order == "hash" else corpus.files
+    files = sorted(corpus.files, key=on_disk) if sampling.order == "hash" else corpus.files
     places = corpus.places()
     items = [(number, file, places.get(file, "")) for number, file in enumerate(files)]
     whole = _Part()
@@ -194,12 +195,10 @@ def _notes(
             f"{count:,} file(s) look like running prose, but each line was read as one sentence. "
             "--corpus-format prose splits them into sentences."
         )
-    if count := remarks["table"].total():
-        yield f"{count:,} file(s) have tabs, but were read as plain text. Try --corpus-format tsv."
     if count := len(corpus.files) - remarks["read"].total():
         yield f"{count:,} corpus file(s) hold no text."
     if matching.lemmas and not remarks["lemmas"]:
-        yield "--lemmas had no effect: only CoNLL-U and vertical files have lemmas. Try --plurals."
+        yield "--lemmas had no effect: this corpus has none. Try --plurals."
     if others := remarks["spelled otherwise"]:
         yield (
             f"{others.total():,} more sentence(s) have a compound with an underscore or a hyphen: "
@@ -209,6 +208,12 @@ def _notes(
         matching.plurals or matching.spellings
     ):
         yield "Only the listed spelling of a compound was matched. --plurals and --spellings may find more."
+    missing = [item.name for index, item in enumerate(compounds) if (index, "") not in whole.counts]
+    if corpus.encoding != "utf-8" and (accented := [name for name in missing if not name.isascii()]):
+        yield (
+            f"Not found, and perhaps read in the wrong encoding: {list_some(accented)}. "
+            "--encoding is for the ratings too; --corpus-encoding names that of the corpus alone."
+        )
     if short := remarks["short"]:
         yield f"Left out {short.total():,} sentence(s) of fewer than {MIN_LENGTHS[0]} tokens: {names(short)}."
     if count := remarks["unlisted file"].total():
@@ -220,3 +225,4 @@ def _notes(
         yield "The corpus's compound column keeps its rows for compounds that are not listed."
     if corpus.group_by and (count := sum(-n if group else n for (_, group), n in whole.counts.items())):
         yield f"{count:,} occurrence(s) have no {corpus.group_by}, and are in no group."
+    yield corpus.format_note

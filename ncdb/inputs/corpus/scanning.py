@@ -10,11 +10,12 @@ from tqdm import tqdm
 
 from ncdb.inputs.compounds import compound_key, fold
 from ncdb.inputs.corpus.files import Corpus, file_key, loose_key, names_most
-from ncdb.inputs.corpus.prose import looks_like_prose, paragraph_lines, read_paragraphs, split_sentences
+from ncdb.inputs.corpus.formats import PROSE
+from ncdb.inputs.corpus.prose import looks_like_prose, paragraph_lines, split_sentences
 from ncdb.inputs.matching.forms import Form, Match, Matching, clean, compound_forms, first_match
 from ncdb.inputs.matching.search import Search
 from ncdb.inputs.records import Compound, Sentence
-from ncdb.inputs.text import BLOCK_BYTES, plain_name, read_blocks
+from ncdb.inputs.text import BLOCK_BYTES, plain_name
 
 Found = tuple[Sentence, list[tuple[int, Match]]]
 """A sentence, cleaned, and each compound in it by its place in the list."""
@@ -40,7 +41,7 @@ class Scanner:
     def scan(self, file: Path, remarks: Remarks) -> Iterator[Found]:
         """The file's sentences that hold a compound, in order."""
         is_plain = self._corpus.is_plain(file)
-        size = file.stat().st_size if is_plain and plain_name(file) == file else None
+        size = file.stat().st_size if is_plain and plain_name(file) == file and file.exists() else None
         with tqdm(
             desc=file.name, total=size, unit="B", unit_scale=True, delay=2, leave=False, disable=None
         ) as bar:
@@ -61,9 +62,9 @@ class Scanner:
         self, file: Path, remarks: Remarks, bar: tqdm
     ) -> Iterator[tuple[Sentence, Iterable[int]]]:
         corpus = self._corpus
-        is_prose = corpus.format_of(file) == "prose"
+        is_prose = corpus.format_of(file) in PROSE
         owner = _ANY
-        for first, block in (read_paragraphs if is_prose else read_blocks)(file, corpus.encoding):
+        for first, block in corpus.blocks(file):
             bar.update(len(block))
             remarks["read", -1] = 1
             if first == 1 and not is_prose:
@@ -71,9 +72,7 @@ class Scanner:
                 if (owner := self._owner(file, start)) == _UNLISTED:
                     remarks["unlisted file", -1] += 1
                     return
-                if not corpus.format and len(start) > 2 and all("\t" in line.strip() for line in start):
-                    remarks["table", -1] += 1
-                elif not corpus.format and looks_like_prose(block, corpus.language):
+                if not corpus.format and looks_like_prose(block, corpus.language):
                     remarks["prose", -1] += 1
             lines = paragraph_lines(first, block)
             for index, text, candidates in self._search.candidates(block):
@@ -127,7 +126,7 @@ class Scanner:
             return _ANY
         key = file_key(file)
         index = self._listed(key)
-        if self._corpus.format == "per-compound" or (index >= 0 and " " in key):
+        if self._corpus.format == "per-compound" or (index >= 0 and self._corpus.is_kept_for_its_name(file)):
             return index
         # A name of one word needs more proof: newspaper.txt is hardly about newspapers. And files of
         # unlisted compounds stay out too, or a sample would depend on what else is listed.

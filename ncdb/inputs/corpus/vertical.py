@@ -1,67 +1,140 @@
-"""Reads the vertical format of COW and WaCky: a token a line, between lines of XML-like tags."""
+"""Reads annotated tokens: a token a line between lines of XML-like tags, or word/TAG in a sentence a line."""
 
 import html
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain, combinations, islice
+from itertools import chain, islice, pairwise
 from pathlib import Path
-from typing import NamedTuple
 
 from ncdb.errors import NcdbError
+from ncdb.inputs.corpus.token_columns import LEMMA_ENDING, NO_LEMMA, Layout, choose_layout
 from ncdb.inputs.records import Sentence, Tokens
 from ncdb.inputs.text import MAX_LINE, read_blocks, read_lines, too_long
 
 _TAG = re.compile(r"<(/?)([A-Za-z?!][^\s/>]*)([^\t]*)>\s*")
 _NO_TOKEN = re.compile(r"\n(<[A-Za-z?!/][^\t\n]*>[^\S\n]*|[^\S\n]*)(?=\n)")
-_ATTRIBUTE = re.compile(r"""\s([\w:.-]+)=(?:"([^"]*)"|'([^']*)')""")
+_ATTRIBUTE = re.compile(r"""\s([\w:.-]++)\s*+=\s*+(?:"([^"]*)"|'([^']*)'|([^\s"']+))""")
 _ENTITY = re.compile(r"&#?\w{1,30};")
-_NO_LEMMA = {"<unknown>", "(unknown)", "@card@", "_", ""}
 _SENTENCE_TAGS = ("s", "sentence")
+_TEXT_TAGS = ("doc", "text")
+_PARAGRAPH_TAGS = ("p", "head", "u", "div", "item", "speech")
+_FINAL = re.compile(r"[.!?…。]+")
+_TEXT_MARK = re.compile(r"(?:@@|##)(\d+)|<[ph]>")
+_TAGGED = {
+    mark: re.compile(
+        rf"\S+{re.escape(mark)}([A-Z{lower}][A-Z{lower}\d$*+:-]{{0,11}}|[^\w\s]{{1,3}})({re.escape(mark)}\S+)?"
+    )
+    # Lower case after an underscore is a phrase for word2vec.
+    for mark, lower in {"/": "a-z", "|": "a-z", "_": ""}.items()
+}
 
-
-class _Layout(NamedTuple):
-    word: int
-    lemma: int | None
-    tag: int | None
+_Run = tuple[int, str, str | None]
+"""The first line's number, lines of tokens with a break before each, and any tag or empty line after them."""
 
 
 def read_vertical(path: Path, encoding: str, columns: Sequence[str] = ()) -> Iterator[Sentence]:
     """`columns` names a token's cells in order. The attributes of the tags around a sentence stay with it."""
     head = [line for _, line in islice(read_lines(path, encoding), 2000)]
-    layout = _named_layout(columns) if columns else _find_layout(head)
+    layout = choose_layout([_decode(line).split("\t") for line in head if "\t" in line], columns)
     has_tags = any((tag := _TAG.fullmatch(line)) and tag[2] in _SENTENCE_TAGS for line in head)
-    if not has_tags and head and all(map(str.strip, head)):
-        raise NcdbError(
-            f"{path} is not vertical text: no line is <s> or empty. Name its format with --corpus-format."
-        )
+    ends: tuple[str, ...] = (*_SENTENCE_TAGS, *_TEXT_TAGS, *(() if has_tags else _PARAGRAPH_TAGS))
+    found = _token_runs(path, encoding)
+    if not has_tags and not _ends_at_empty_lines(head, layout):
+        found = _with_sentence_ends(found, layout, has_sent=any("\tSENT" in line for line in head))
     around: dict[str, dict[str, str]] = {}
     runs: list[str] = []
-    first = size = 0
-    for number, run, after in chain(_token_runs(path, encoding), [(0, "", "</s>")]):
+    glued: set[int] = set()
+    first = size = n_tokens = 0
+    for number, run, after in chain(found, [(0, "", "</s>")]):
         if run:
             runs.append(run)
-            first, size = first or number, size + len(run)
+            first, size, n_tokens = first or number, size + len(run), n_tokens + run.count("\n")
             if size > MAX_LINE:
                 raise too_long(path, first, "the sentence", "Put <s> and </s> around each sentence.")
         if after is None:
             continue
         tag = _TAG.fullmatch(after)
-        if runs and (tag[2] in (*_SENTENCE_TAGS, "doc", "text") if tag else not has_tags):
+        if runs and (tag[2] in ends if tag else not has_tags):
             cells = {name: value for attributes in around.values() for name, value in attributes.items()}
-            yield _sentence("".join(runs)[1:], layout, first, cells)
-            runs, first, size = [], 0, 0
-        if tag and tag[1]:
+            yield _sentence("".join(runs)[1:], layout, first, cells, glued)
+            runs, glued, first, size, n_tokens = [], set(), 0, 0, 0
+        if tag and tag[2] == "g":
+            glued.add(n_tokens)
+        elif tag and tag[1]:
             around.pop(tag[2], None)
         elif tag and not runs and not tag[3].endswith(("/", "?")):
             around.pop(tag[2], None)
             around[tag[2]] = {
-                f"{tag[2]}_id" if name == "id" else name: _decode(double or single)
-                for name, double, single in _ATTRIBUTE.findall(tag[3])
+                f"{tag[2]}_id" if name == "id" else name: _decode("".join(value))
+                for name, *value in _ATTRIBUTE.findall(tag[3])
             }
 
 
-def _token_runs(path: Path, encoding: str) -> Iterator[tuple[int, str, str | None]]:
-    """Each run's first line number, its lines with a break before each, and the tag or empty line after."""
+def tag_separator(lines: Sequence[str], share: float) -> str | None:
+    """The mark before the tag, if that share of the tokens are as in flea/nn or flea_NN."""
+    tokens = [token[:200] for line in lines[:20] for token in line.split(None, 30)[:30]]
+    for mark, tagged in _TAGGED.items():
+        n_tagged = sum(
+            mark in token and "://" not in token and bool(tagged.fullmatch(token)) for token in tokens
+        )
+        if n_tagged > max(2, share * len(tokens)):
+            return mark
+    return None
+
+
+def read_tagged(path: Path, encoding: str, columns: Sequence[str] = ()) -> Iterator[Sentence]:
+    head = [line for _, line in islice(read_lines(path, encoding), 200) if line.strip()]
+    if not (mark := tag_separator(head, share=0.5)):
+        raise NcdbError(f"{path} has no words such as flea/NN or flea_NN. Name another --corpus-format.")
+    counts = sorted(token.count(mark) for line in head for token in line.split())
+    n_marks = counts[len(counts) // 2]
+    rows = [token.rsplit(mark, n_marks) for line in head for token in line.split()][:2000]
+    layout = choose_layout(rows, columns or (("word", "tag") if n_marks == 1 else ()))
+    for number, line in read_lines(path, encoding):
+        if tokens := ["\t".join(token.rsplit(mark, n_marks)) for token in line.split()]:
+            yield _sentence("\n".join(tokens), layout, number, {}, set())
+
+
+def _word(line: str, layout: Layout) -> str:
+    return "".join(line.split("\t")[layout.word : layout.word + 1]).strip()
+
+
+def _ends_at_empty_lines(head: list[str], layout: Layout) -> bool:
+    """Rather than having them between texts or paragraphs, or not at all."""
+    pairs = list(pairwise(head))
+    n_empty = sum(bool(line.strip()) and not after.strip() for line, after in pairs[:-1])
+    n_inner = sum(
+        bool(_FINAL.fullmatch(_word(line, layout))) and _word(after, layout)[:1].isalnum()
+        for line, after in pairs
+    )
+    return n_empty > 2 * n_inner
+
+
+def _with_sentence_ends(runs: Iterator[_Run], layout: Layout, has_sent: bool) -> Iterator[_Run]:
+    """Adds an empty line after final punctuation or TreeTagger's SENT, and any quotes that close there."""
+    has_ended, n_quotes = False, 0
+    for first, run, after in runs:
+        for number, line in enumerate(run.split("\n")[1:], first):
+            word = _word(line, layout)
+            is_final = "\tSENT" in line if has_sent else bool(_FINAL.fullmatch(word))
+            closes = word in ("”", "’", "''", ")", "]") or (word in ('"', "“", "»", "«") and n_quotes % 2)
+            mark = _TEXT_MARK.fullmatch(word)
+            if mark or (has_ended and not is_final and not closes):
+                yield number, "", f'<text id="{mark[1]}">' if mark and mark[1] else ""
+                has_ended, n_quotes = False, 0
+            if not mark:
+                yield number, f"\n{line}", None
+                has_ended, n_quotes = (
+                    has_ended or is_final,
+                    n_quotes + (word in ('"', "„", "“", "”", "»", "«")),
+                )
+        if has_ended and after is not None and not after.startswith("<g"):
+            yield first, "", ""
+            has_ended, n_quotes = False, 0
+        yield first, "", after
+
+
+def _token_runs(path: Path, encoding: str) -> Iterator[_Run]:
     for number, block in read_blocks(path, encoding):
         *parts, last = _NO_TOKEN.split(f"\n{block}")
         for run, after in zip(parts[::2], parts[1::2], strict=True):
@@ -75,7 +148,7 @@ def _decode(text: str) -> str:
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
 
 
-def _sentence(lines: str, layout: _Layout, line: int, columns: dict[str, str]) -> Sentence:
+def _sentence(lines: str, layout: Layout, line: int, columns: dict[str, str], glued: set[int]) -> Sentence:
     # Slices of one list of cells are several times faster than a list for each token.
     cells = lines.replace("\n", "\t\n\t").split("\t")
     n_tokens = lines.count("\n") + 1
@@ -92,46 +165,12 @@ def _sentence(lines: str, layout: _Layout, line: int, columns: dict[str, str]) -
         return list(map(_decode, found)) if "&" in lines else found
 
     words, lemmas = list(map(str.strip, column(layout.word))), column(layout.lemma)
-    if not _NO_LEMMA.isdisjoint(lemmas):
-        lemmas = [word if lemma in _NO_LEMMA else lemma for word, lemma in zip(words, lemmas, strict=True)]
-    return Sentence(" ".join(words), line, columns, tokens=Tokens(words, lemmas, column(layout.tag), words))
-
-
-def _named_layout(columns: Sequence[str]) -> _Layout:
-    places = {name: index for index, name in enumerate(columns)}
-    if "word" not in places:
-        raise NcdbError("--vertical-columns must name the word's column, as in word,tag,lemma.")
-    return _Layout(places["word"], places.get("lemma"), places.get("tag"))
-
-
-def _find_layout(lines: list[str]) -> _Layout:
-    """Words and lemmas are the two columns that mostly agree; tags are in capitals."""
-    rows = [_decode(line).split("\t") for line in lines if "\t" in line]
-    columns = list(zip(*(row for row in rows if len(row) >= len(rows[len(rows) // 2])), strict=False))
-    if not columns:
-        return _Layout(0, None, None)
-    half = len(columns[0]) / 2
-    tags = [index for index, cells in enumerate(columns) if sum(map(str.isupper, cells)) > half]
-    wordy = [
-        index
-        for index, cells in enumerate(columns)
-        if index not in tags and sum(any(map(str.isalpha, cell)) for cell in cells) >= half
-    ] or [0]
-
-    def agreement(pair: tuple[int, int]) -> int:
-        cells = zip(columns[pair[0]], columns[pair[1]], strict=True)
-        return len({a for a, b in cells if a[:3].lower() == b[:3].lower()})
-
-    word, lemma = max(combinations(wordy, 2), key=agreement, default=(wordy[0], wordy[0]))
-    if word == lemma or agreement((word, lemma)) < len(set(columns[word])) / 3:
-        return _Layout(wordy[0], None, next(iter(tags), None))
-
-    def variety(index: int) -> int:
-        known = [(a, b) for a, b in zip(columns[word], columns[lemma], strict=True) if not {a, b} & _NO_LEMMA]
-        cells = [pair[index == lemma] for pair in known]
-        return len(set(cells)) + sum(cell[:1].isupper() for cell in cells)
-
-    if variety(lemma) > variety(word):
-        word, lemma = lemma, word
-    others = [index for index in wordy if index not in (word, lemma)]
-    return _Layout(word, lemma, next(iter(tags + others), None))
+    if layout.has_lemma_endings:
+        lemmas = [LEMMA_ENDING.sub("", lemma) for lemma in lemmas]
+    if not NO_LEMMA.isdisjoint(lemmas):
+        lemmas = [word if lemma in NO_LEMMA else lemma for word, lemma in zip(words, lemmas, strict=True)]
+    if glued:
+        text = "".join(word if index in glued else f" {word}" for index, word in enumerate(words)).lstrip()
+    else:
+        text = " ".join(words)
+    return Sentence(text, line, columns, tokens=Tokens(words, lemmas, column(layout.tag), words))

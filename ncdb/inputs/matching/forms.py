@@ -4,17 +4,21 @@ import re
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import accumulate, product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ncdb.errors import NcdbError
-from ncdb.inputs.compounds import fold, word_spans
+from ncdb.inputs.compounds import INVISIBLE, JOINERS, fold, word_spans
 from ncdb.inputs.matching.plurals import AGREEING, LANGUAGES, plurals
+from ncdb.inputs.matching.word_order import starts_with_head
 from ncdb.inputs.records import Compound, Passage, Sequence, Span, Tokens
 
+ZERO_WIDTH_SPACE = "\u200b"
+
 _SPACES = re.compile(r"\s+")
+_JOINER_OR_INVISIBLE = re.compile(f"(?<=[\u0600-\u0dff])([{JOINERS}])|{INVISIBLE.pattern}")
 
 
 @dataclass(frozen=True)
@@ -30,7 +34,7 @@ class Matching:
     head_first: bool = False
     """In a list that doesn't say which word is the head, it is the first."""
     language: str = "en"
-    """Whose plurals."""
+    """Whose plurals and order of words."""
 
     def __post_init__(self) -> None:
         if self.plurals and self.language not in LANGUAGES:
@@ -38,6 +42,10 @@ class Matching:
                 f"--plurals knows the languages {', '.join(LANGUAGES)}, but not {self.language}. "
                 "Use --lemmas on a lemmatised corpus."
             )
+
+    def is_head_first(self, name: str) -> bool:
+        """For a compound that comes without its head."""
+        return self.head_first or starts_with_head(name, self.language)
 
 
 class Form(NamedTuple):
@@ -66,6 +74,19 @@ def find_sequence(
     text = clean(text)
     match = first_match(fold(text), _cached_forms(compound, matching), tokens if matching.lemmas else None)
     return make_sequence(compound.name, text, match, matching, file, line, columns) if match else None
+
+
+def find_named(text: str, compound: Compound, matching: Matching, **source: Any) -> Sequence | None:
+    """Like `find_sequence`, for a row that names its compound: any inflection or spelling is then meant."""
+    if found := find_sequence(text, compound, matching, **source):
+        return found
+    # English is also what nobody named. German and Dutch endings would make "flea marketer" a plural.
+    others = [code for code in LANGUAGES if code in AGREEING or " " not in compound.name]
+    for code in ["en", *others] if matching.language == "en" else [matching.language]:
+        loose = replace(matching, plurals=code in LANGUAGES, spellings=True, language=code)
+        if found := find_sequence(text, compound, loose, **source):
+            return found
+    return None
 
 
 def clean(text: str) -> str:
@@ -107,8 +128,9 @@ _cached_forms = lru_cache(maxsize=1 << 14)(compound_forms)
 def first_match(folded: str, forms: Iterable[Form], tokens: Tokens | None = None) -> Match | None:
     """The earliest of the forms in a folded text, or among its lemmas."""
     best = None
+    locate = _locate if folded.isascii() or not INVISIBLE.search(folded) else _locate_visible
     for form in forms:
-        match = _locate(folded, form)
+        match = locate(folded, form)
         if match and (best is None or min(match) < min(best)):
             best = match
     if tokens and tokens.lemmas:
@@ -135,6 +157,11 @@ def make_sequence(
 
 def _passage(text: str, modifier: Span, head: Span, matching: Matching) -> Passage:
     (a, b), (c, d) = (modifier, head) if modifier < head else (head, modifier)
+    if not text.isascii() and INVISIBLE.search(text, a, d):
+        # A tokenizer would split a word at them.
+        words = [_JOINER_OR_INVISIBLE.sub(r"\1", part) for part in (text[a:b], text[b:c], text[c:d])]
+        text = text[:a] + "".join(words) + text[d:]
+        b, c, d = (a + size for size in accumulate(map(len, words)))
     if b == c:
         # A space keeps the tokenizer from making one piece of the modifier's end and the head's start.
         text, c, d = f"{text[:b]} {text[b:]}", c + 1, d + 1
@@ -169,6 +196,21 @@ def _locate(folded: str, form: Form) -> Match | None:
                 at for at in range(start, end) if not (folded[at].isspace() and folded[at + 1].isspace())
             ]
             return (places[a], places[b - 1] + 1), (places[c], places[d - 1] + 1)
+    return None
+
+
+def _locate_visible(folded: str, form: Form) -> Match | None:
+    """Look past invisible characters. A zero-width space may be inside a word, or all that parts two."""
+    if INVISIBLE.search(form.text):
+        return _locate(folded, form)
+    for text in dict.fromkeys([folded, folded.replace(ZERO_WIDTH_SPACE, " ")]):
+        if match := _locate(INVISIBLE.sub("", text), form):
+            # For each invisible character, how many visible ones come before it.
+            hidden = [found.start() - count for count, found in enumerate(INVISIBLE.finditer(text))]
+            modifier, head = (
+                (a + bisect_right(hidden, a), b + bisect_right(hidden, b - 1)) for a, b in match
+            )
+            return modifier, head
     return None
 
 

@@ -12,8 +12,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ncdb.inputs.compounds import fold
-from ncdb.inputs.matching.forms import Form
+from ncdb.inputs.compounds import INVISIBLE, fold
+from ncdb.inputs.matching.forms import ZERO_WIDTH_SPACE, Form
 
 _BETWEEN_WORDS, _MARK, _FIRST_LETTER, _UNKNOWN = 0, 1, 2, 255
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
@@ -49,9 +49,17 @@ class Search:
     def candidates(self, block: str) -> Iterator[tuple[int, str, set[int]]]:
         """For each line that may hold compounds: its place in the block from 0, its text, and theirs."""
         codes = _code_points(block)
-        starts, words = _hash_words(codes)
         breaks = np.flatnonzero(codes == ord("\n"))
         lines: dict[int, set[int]] = {}
+        self._find(codes, breaks, lines)
+        if ZERO_WIDTH_SPACE in block:
+            self._find(_code_points(block.replace(ZERO_WIDTH_SPACE, " ")), breaks, lines)
+        ends = [-1, *breaks.tolist(), len(block)] if lines else []
+        for index in sorted(lines):
+            yield index, block[ends[index] + 1 : ends[index + 1]], lines[index]
+
+    def _find(self, codes: NDArray[np.uint32], breaks: NDArray[np.intp], lines: dict[int, set[int]]) -> None:
+        starts, words = _hash_words(codes)
         for keys in [words] * self._has_words + ([_hash_pairs(words)] if self._has_pairs else []):
             likely = np.flatnonzero(self._sieve.take((keys >> self._shift).view(np.int64)))
             nearest = self._keys.take(np.searchsorted(self._keys, keys[likely]), mode="clip")
@@ -60,9 +68,6 @@ class Search:
                 np.searchsorted(breaks, starts[hits]).tolist(), keys[hits].tolist(), strict=True
             ):
                 lines.setdefault(index, set()).update(self._owners[key])
-        ends = [-1, *breaks.tolist(), len(block)] if lines else []
-        for index in sorted(lines):
-            yield index, block[ends[index] + 1 : ends[index + 1]], lines[index]
 
 
 def _code_points(text: str) -> NDArray[np.uint32]:
@@ -102,6 +107,6 @@ def _classify(codes: NDArray[np.uint32]) -> NDArray[np.uint8]:
 def _class_of(character: str) -> int:
     base = fold(unicodedata.normalize("NFD", character))[0]
     # Korean syllables decompose into a consonant and these letters, as é does into e and an accent.
-    if unicodedata.category(base).startswith("M") or "\u1160" <= base <= "\u11ff":
+    if unicodedata.category(base).startswith("M") or "\u1160" <= base <= "\u11ff" or INVISIBLE.match(base):
         return _MARK
     return _FIRST_LETTER + ord(base) % (_UNKNOWN - _FIRST_LETTER) if base.isalnum() else _BETWEEN_WORDS

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
@@ -17,6 +18,9 @@ Lines = Iterable[tuple[int, str]]
 
 _LOOK_AHEAD = 200
 _QUOTED = re.compile(r'\s*"((?:[^"]++|"")*+)"\s*')
+_BACKSLASHED = re.compile(r'\s*"((?:[^"\\]++|\\.)*+)"\s*')
+_ESCAPE = re.compile(r'\\([\\"])')
+_QUOTED_WORDS = re.compile(r'"[^"\t]{0,60}+"(?: +"[^"\t]{0,60}+")*+ *')
 _CELL = r'(?: *"(?:[^"]++|"")*+" *|[^"\t\n]*+)'
 _QUOTED_CELL = re.compile(r'(?<![^\t\n])"(?:[^"]++|"")*+"(?![^\t\n])')
 _QUOTED_ROWS = re.compile(rf'(?:{_CELL}[\t\n])*+(?:"(?:[^"]++|"")*+)?')
@@ -35,29 +39,61 @@ class Dialect:
             return ((number, [first, *others.split()]) for number, (first, _, others) in parts)
         if self.delimiter == "\t":
             return self._tab_records(path, iter(lines))
+        if self.delimiter == " ":
+            return self._spaced_records(path, lines)
         return self._quoted_records(path, iter(lines))
+
+    def _spaced_records(self, path: Path, lines: Lines) -> Iterator[Record]:
+        """As from R's write.table, which gives its row names no header."""
+        records = self._quoted_records(path, ((n, text) for n, line in lines if (text := line.strip())))
+        first = list(islice(records, 2))
+        if len(first) == 2 and len(first[1][1]) == len(first[0][1]) + 1:
+            first[0][1].insert(0, "")
+        yield from chain(first, records)
 
     def _quoted_records(self, path: Path, lines: Iterator[tuple[int, str]]) -> Iterator[Record]:
         csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
+        has_backslashes = False
+
+        def doubled(line: str, opening: str) -> str:
+            nonlocal has_backslashes
+            if "\\" in line:
+                has_backslashes = has_backslashes or self._needs_backslashes(opening + line)
+            return (_double_quotes(line) if has_backslashes else line) + "\n"
+
         for number, line in lines:
             if self.quote not in line:
-                yield number, line.split(self.delimiter)
+                yield number, line.split(None if self.delimiter == " " else self.delimiter)
                 continue
             if line.endswith(" ") and line.count(self.quote) % 2 == 0:
                 line = line.rstrip(" ")  # The reader refuses spaces after a closing quote.
-            # The reader draws further lines only while a quoted cell is open.
-            source = (text + "\n" for _, text in chain([(number, line)], lines))
-            reader = csv.reader(
-                source, delimiter=self.delimiter, quotechar=self.quote, skipinitialspace=True, strict=True
-            )
             try:
-                yield number, next(reader)
+                # The reader draws further lines only while a quoted cell is open.
+                yield number, self._cells(chain([doubled(line, "")], (doubled(t, '"') for _, t in lines)))
             except csv.Error as error:
                 advice = "Close the quote, and write each quote inside such a cell twice."
                 if "limit" in str(error):
                     raise too_long(path, number, "a quoted cell", advice) from error
                 problem = f"a cell opens with {self.quote} and does not end with one"
                 raise NcdbError(f"{path}, line {number}: {problem}. {advice}") from error
+
+    def _cells(self, lines: Iterable[str]) -> list[str]:
+        return next(
+            csv.reader(
+                lines, delimiter=self.delimiter, quotechar=self.quote, skipinitialspace=True, strict=True
+            )
+        )
+
+    def _needs_backslashes(self, line: str) -> bool:
+        r"""Whether the line only makes sense with \" for a quote, as R, Spark and MySQL write it."""
+
+        def faults(text: str) -> tuple[int, int]:
+            for n_open, source in enumerate([[text], [text, '"']]):
+                with suppress(csv.Error):
+                    return n_open, len(self._cells(source))
+            return 2, 0
+
+        return self.quote == '"' and '\\"' in line and faults(_double_quotes(line)) < faults(line)
 
     def _tab_records(self, path: Path, lines: Iterator[tuple[int, str]]) -> Iterator[Record]:
         """Most TSV has no quoting, so that a quote is part of the sentence; R, pandas and Excel do quote."""
@@ -82,8 +118,20 @@ class Dialect:
 
 
 def unquote(cell: str) -> str:
-    quoted = _QUOTED.fullmatch(cell)
-    return quoted[1].replace('""', '"') if quoted else cell
+    if '"' not in cell:
+        return cell
+    if quoted := _QUOTED.fullmatch(cell):
+        return quoted[1].replace('""', '"')
+    return _ESCAPE.sub(r"\1", quoted[1]) if (quoted := _BACKSLASHED.fullmatch(cell)) else cell
+
+
+def _double_quotes(line: str) -> str:
+    return _ESCAPE.sub(lambda escape: escape[1].replace('"', '""'), line)
+
+
+def starts_with_quoted_words(lines: Lines) -> bool:
+    first, second, *_ = *islice((line for _, line in lines if line.strip()), 2), "", ""
+    return bool(_QUOTED_WORDS.fullmatch(first)) and '" "' in f"{first}\n{second}"
 
 
 def _is_quoted_header(line: str) -> bool:
@@ -105,4 +153,5 @@ def dialects(ending: str) -> list[Dialect]:
     """The ways to try, the likeliest for this file ending first."""
     quoted = [Dialect(delimiter, quote) for quote in "\"'" for delimiter in ",;|"]
     tabs = Dialect("\t")
-    return [*([*quoted, tabs] if ending == ".csv" else [tabs, *quoted]), Dialect("\t", then_spaces=True)]
+    others = [Dialect("\t", then_spaces=True), Dialect(" ")]
+    return [*([*quoted, tabs] if ending == ".csv" else [tabs, *quoted]), *others]

@@ -1,4 +1,4 @@
-"""The one reader of people's tables: CSV, TSV, xlsx, JSON Lines and Parquet.
+"""The one reader of people's tables: CSV, TSV, xlsx, JSON Lines, Parquet and Arrow.
 
 table = read_table(path, {"head": ["noun"], "frequency": ["freq", "count"]}, required=["head"])
 for row in table.rows:
@@ -6,7 +6,6 @@ for row in table.rows:
 """
 
 import logging
-import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -15,9 +14,9 @@ from itertools import chain, islice
 from pathlib import Path
 
 from ncdb.errors import NcdbError
-from ncdb.inputs.tables.dialects import Dialect, Lines, Record, dialects, unquote
-from ncdb.inputs.tables.typed import json_rows, parquet_records, sheet_records
-from ncdb.inputs.text import ending, read_lines, shorten
+from ncdb.inputs.tables.dialects import Dialect, Lines, Record, dialects, starts_with_quoted_words, unquote
+from ncdb.inputs.tables.typed import column_records, json_rows, sheet_records
+from ncdb.inputs.text import ending, one_file, read_lines, shorten
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +29,11 @@ FORMAT_ENDINGS = {
     "xlsx": (".xlsx", ".xlsm"),
     "jsonl": (".jsonl", ".ndjson", ".json"),
     "parquet": (".parquet", ".pq"),
+    "arrow": (".arrow", ".feather"),
 }
+
+MAX_NUMBER = 1e30
+"""Far above any rating or count, and low enough that sums and squares stay finite."""
 
 _HEAD_ROWS = 60
 _HEAD_CHARACTERS = 1_000_000
@@ -77,10 +80,12 @@ class Row:
         if (grouped := _GROUPED.fullmatch(text)) and (is_count or not _DECIMAL.fullmatch(text)):
             is_sound = not (grouped["fraction"] or "").startswith(grouped["mark"])
             text = text.replace(grouped["mark"], "") if is_sound else text
-        if _DECIMAL.fullmatch(text) and math.isfinite(value := float(text.replace(",", "."))):
+        is_number = _DECIMAL.fullmatch(text)
+        if is_number and abs(value := float(text.replace(",", "."))) <= MAX_NUMBER:
             return value
+        problem = f"is beyond the limit of ±{MAX_NUMBER:g}" if is_number else "is not a number"
         raise self.error(
-            f"{shorten(self.text(role))} in column {shorten(self.columns[role])} is not a number. "
+            f"{shorten(self.text(role))} in column {shorten(self.columns[role])} {problem}. "
             "Correct it or leave the cell empty."
         )
 
@@ -124,6 +129,7 @@ def read_table(
     """
     if unknown := [role for role in columns if role not in roles]:
         raise NcdbError(f"--column {unknown[0]}=…: no such role. The roles are {', '.join(roles)}.")
+    path = one_file(path)
     names = {role: [columns[role]] if role in columns else [role, *roles[role]] for role in roles}
     format = format or next((name for name, ends in FORMAT_ENDINGS.items() if ending(path) in ends), "tsv")
     headers, cells = _read_cells(path, format, encoding, names, has_header)
@@ -147,8 +153,8 @@ def _read_cells(
         objects = json_rows(path, encoding)
         first = list(islice(objects, _HEAD_ROWS))
         return tuple(dict.fromkeys(key for _, cells in first for key in cells)), chain(first, objects)
-    if format == "parquet":
-        records = parquet_records(path)
+    if format in ("parquet", "arrow"):
+        records = column_records(path, format)
         headers = _distinct(next(records)[1])
         return headers, ((line, dict(zip(headers, cells, strict=True))) for line, cells in records)
 
@@ -214,6 +220,9 @@ def _fit(dialect: Dialect, path: Path, lines: Lines, keys: Mapping[str, str]) ->
     width, *widths = (len(cells) for _, cells in head[index:])
     is_even = width > 1 and widths.count(width) >= len(widths) / 2 and not dialect.then_spaces
     all_fit = not any(any(cells[width:]) for _, cells in head[index:])
+    # Spaces part any list into cells, and "head hunter" is no header.
+    if dialect.delimiter == " " and not starts_with_quoted_words(lines):
+        return (n_roles if n_roles > 1 and is_even and all_fit else -1,)
     leaves_quotes = any(cell.startswith("'") for cell in head[index][1])
     return n_roles, is_even and not n_roles, all_fit, not leaves_quotes
 

@@ -1,19 +1,32 @@
-"""Rows of text from the formats whose cells have types: xlsx, JSON Lines and Parquet."""
+"""Rows of text from the formats whose cells have types: xlsx, JSON Lines, Parquet and Arrow."""
 
 import datetime
-import io
 import json
 import re
 import warnings
+import zipfile
 from collections.abc import Iterator
+from io import BytesIO
 from pathlib import Path
 from typing import IO, Any
 
 from ncdb.errors import NcdbError
 from ncdb.inputs.tables.dialects import Record
-from ncdb.inputs.text import MAX_LINE, open_bytes, plain_name, read_lines, too_long
+from ncdb.inputs.text import (
+    BLOCK_BYTES,
+    MAX_LINE,
+    MAX_UNPACKED,
+    open_seekable,
+    read_lines,
+    shorten,
+    too_large,
+    too_long,
+)
 
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+_EXCEL_CONTROL = re.compile(r"_x000D_\r?\n?|_x00[01][0-9A-F]_", re.IGNORECASE)
+_MAX_CELL_BYTES = 4 * MAX_LINE
+_SPLIT_IT = "Split it over several rows."
 
 
 def sheet_records(path: Path) -> list[Iterator[Record]]:
@@ -27,20 +40,48 @@ def sheet_records(path: Path) -> list[Iterator[Record]]:
         sheet.reset_dimensions()  # Some programs state a wrong size, which would cut the table short.
         try:
             for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
-                yield number, [_as_text(value, path, number) for value in values]
+                yield number, [_unescaped(_as_text(value, path, number)) for value in values]
         except NcdbError:
             raise
         except Exception as error:
             raise unreadable(error) from error
 
-    with open_bytes(path) as stream:
-        content = io.BytesIO(stream.read())
     try:
+        with open_seekable(path) as stream:
+            _check_unpacked_sheets(path, stream)
+            stream.seek(0)
+            content = BytesIO(stream.read())
         with warnings.catch_warnings(action="ignore"):  # They are about styles.
             workbook = load_workbook(content, read_only=True, data_only=True)
+    except NcdbError:
+        raise
     except Exception as error:  # openpyxl passes on whatever its zip and XML parsers raise.
         raise unreadable(error) from error
     return [records(sheet) for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
+
+
+def _check_unpacked_sheets(path: Path, stream: IO[bytes]) -> None:
+    """openpyxl holds a whole cell, several times over, before its length can be seen."""
+    with zipfile.ZipFile(stream) as archive:
+        if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED:
+            raise too_large(path, "Save it as .csv.")
+        for part in archive.infolist():
+            if part.file_size > _MAX_CELL_BYTES and part.filename.endswith(".xml"):
+                with archive.open(part) as xml:
+                    since_cell = 0
+                    while data := xml.read(BLOCK_BYTES):
+                        has_end = re.search(rb"[/:](c|si)>|<(\w+:)?c ", data)
+                        if (since_cell := 0 if has_end else since_cell + len(data)) > _MAX_CELL_BYTES:
+                            raise NcdbError(
+                                f"{path}: a cell is over the limit of {MAX_LINE:,} characters. {_SPLIT_IT}"
+                            )
+
+
+def _unescaped(text: str) -> str:
+    """Excel writes a control character as _x000D_."""
+    if "_x" not in text:
+        return text
+    return _EXCEL_CONTROL.sub(lambda code: "\n" if code[0][5] in "aAdD" else " ", text)
 
 
 def json_rows(path: Path, encoding: str) -> Iterator[tuple[int, dict[str, str]]]:
@@ -60,23 +101,84 @@ def json_rows(path: Path, encoding: str) -> Iterator[tuple[int, dict[str, str]]]
         yield number, cells
 
 
-def parquet_records(path: Path) -> Iterator[Record]:
-    """The column names as row 0, then the rows."""
+def column_records(path: Path, format: str) -> Iterator[Record]:
+    """Of a Parquet or Arrow file, the column names as row 0, then the rows."""
     import pyarrow as pa
-    import pyarrow.parquet as pq
 
-    with open_bytes(path) as stream:
-        # Parquet is read from its end, and compressed streams seek slowly.
-        source: IO[bytes] = stream if plain_name(path) == path else io.BytesIO(stream.read())
+    with open_seekable(path) as stream:
         try:
-            file = pq.ParquetFile(source, buffer_size=1 << 20, pre_buffer=False)
-            yield 0, file.schema_arrow.names
-            batches = file.iter_batches(batch_size=1024, use_threads=False)
-            rows = (row for batch in batches for row in zip(*(c.to_pylist() for c in batch), strict=True))
+            names, batches = _parquet_batches(path, stream) if format == "parquet" else _arrow_batches(stream)
+            yield 0, names
+            rows = (row for batch in batches for row in zip(*map(_values, batch), strict=True))
             for number, row in enumerate(rows, 1):
                 yield number, [_as_text(value, path, number) for value in row]
-        except (pa.ArrowException, OSError, ValueError) as error:
-            raise NcdbError(f"{path} is not a readable Parquet file ({error}). Write it again.") from error
+        except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
+            raise NcdbError(
+                f"{path} is not a readable {format.title()} file ({error}). Write it again."
+            ) from error
+
+
+def _parquet_batches(path: Path, stream: IO[bytes]) -> tuple[list[str], Iterator[Any]]:
+    import pyarrow.parquet as pq
+
+    file = pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
+    line, batch_size = 1, 1024
+    for group in map(file.metadata.row_group, range(file.num_row_groups)):
+        for column in map(group.column, range(group.num_columns)):
+            size = column.total_uncompressed_size
+            mean = size / max(1, column.num_values)
+            # A file states the size of a group's column, not of a cell. Real text packs by under 10 times.
+            if mean > 1000 and size > max(1 << 20, 15 * column.total_compressed_size):
+                batch_size = 8
+                mean = size if size > 3 * _MAX_CELL_BYTES else mean
+            if mean > _MAX_CELL_BYTES:
+                raise NcdbError(
+                    f"{path}, line {line} on: column {shorten(column.path_in_schema)} unpacks to {size:,} "
+                    f"bytes in {group.num_rows:,} row(s), and a cell has a limit of {MAX_LINE:,} characters. "
+                    "Split long cells over several rows, or write smaller row groups."
+                )
+        line += group.num_rows
+    return file.schema_arrow.names, file.iter_batches(batch_size, use_threads=False)
+
+
+def _arrow_batches(stream: IO[bytes]) -> tuple[list[str], Iterator[Any]]:
+    from pyarrow import ipc
+
+    is_stream = stream.read(6) != b"ARROW1"
+    stream.seek(0)
+    reader = ipc.open_stream(stream) if is_stream else ipc.open_file(stream)
+    batches = reader if is_stream else map(reader.get_batch, range(reader.num_record_batches))
+
+    def slices() -> Iterator[Any]:
+        for batch in batches:
+            batch.validate(full=True)  # Arrow trusts a file's offsets, and would crash on damaged ones.
+            yield from (batch.slice(start, 1024) for start in range(0, len(batch), 1024))
+
+    return reader.schema.names, slices()
+
+
+def _values(column: Any) -> list[Any]:
+    """Python's times stop at microseconds, so finer ones are written out by Arrow."""
+    if "[ns" not in str(column.type):
+        return list(column.to_pylist())
+    coarse = column.cast(_in_microseconds(column.type), safe=False)
+    if column.type.num_fields:
+        return list(coarse.to_pylist())
+    is_whole = (a == b for a, b in zip(coarse.cast(column.type), column, strict=True))
+    both = zip(is_whole, coarse.to_pylist(), column.cast("string").to_pylist(), strict=True)
+    return [value if whole else text for whole, value, text in both]
+
+
+def _in_microseconds(kind: Any) -> Any:
+    import pyarrow as pa
+
+    if pa.types.is_timestamp(kind):
+        return pa.timestamp("us", kind.tz)
+    if pa.types.is_struct(kind):
+        return pa.struct([field.with_type(_in_microseconds(field.type)) for field in kind])
+    if pa.types.is_list(kind) or pa.types.is_large_list(kind):
+        return pa.large_list(_in_microseconds(kind.value_type))
+    return {pa.time64("ns"): pa.time64("us"), pa.duration("ns"): pa.duration("us")}.get(kind, kind)
 
 
 def _whole(text: str) -> str:
@@ -100,5 +202,5 @@ def _as_text(value: object, path: Path, line: int) -> str:
         case _:
             return str(value)
     if len(text) > MAX_LINE:
-        raise too_long(path, line, "a cell", "Split it over several rows.")
+        raise too_long(path, line, "a cell", _SPLIT_IT)
     return text

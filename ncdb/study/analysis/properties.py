@@ -15,7 +15,7 @@ from ncdb.inputs.compounds import fold, tidy
 from ncdb.inputs.corpus.files import Corpus, file_key
 from ncdb.inputs.records import Compound
 from ncdb.inputs.tables.reader import Row, read_table
-from ncdb.inputs.text import list_some, shorten
+from ncdb.inputs.text import list_some, readable, shorten
 from ncdb.labels.lexicon.wordnet import load_wordnet, noun_senses
 from ncdb.study.analysis.head_counts import HeadCounter
 from ncdb.study.analysis.refresh import refresh_subsets
@@ -63,7 +63,7 @@ def from_corpus(corpus: Corpus, compounds: Sequence[Compound]) -> list[Property]
     counter = HeadCounter(compounds)
     for sentence in tqdm(corpus.sentences(), "Counting", unit=" sentences", delay=2, disable=None):
         counter.add(sentence)
-    files = list_some([file.name for file in corpus.files], 2)
+    files = list_some([readable(file.name) for file in corpus.files], 2)
     if not counter.frequencies:
         raise NcdbError(f"{files}: none of the run's heads occurs. Check --corpus and --run.")
     heads = {compound.head: key for compound in compounds if (key := fold(compound.head)) in counter.heads}

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from hashlib import blake2b
 from itertools import count
 from pathlib import Path
@@ -60,6 +60,8 @@ def signature_of(
 def _named_fields(matching: Any) -> dict[str, Any]:
     """A later option counts only where it is not at its default, which leaves stored runs valid."""
     defaults = asdict(type(matching)())
+    # Without plurals the language only picks heads, and those are in the digest of the compounds.
+    matching = matching if matching.plurals else replace(matching, language=defaults["language"])
     return {
         name: value
         for name, value in asdict(matching).items()

@@ -13,9 +13,10 @@ from ncdb.inputs import records
 from ncdb.inputs.compounds import compound_key, make_compound
 from ncdb.inputs.corpus.files import Corpus, loose_key
 from ncdb.inputs.corpus.scanning import Scanner
-from ncdb.inputs.matching.forms import Matching, find_sequence, make_sequence
+from ncdb.inputs.matching.forms import Matching, find_named, make_sequence
 from ncdb.inputs.records import MIN_LENGTHS, Compound
 from ncdb.inputs.tables.reader import Row, header_key
+from ncdb.inputs.text import readable
 from ncdb.methods.blend import TARGETS
 from ncdb.methods.calibration import Calibration
 from ncdb.methods.registry import Method, measure_once
@@ -45,7 +46,7 @@ def find_uses(corpus: Corpus, compounds: Sequence[Compound], matching: Matching)
     def search(file: Path) -> Iterator[tuple[Compound, records.Sequence]]:
         for sentence, matches in scanner.scan(file, Counter()) if scanner else ():
             for index, match in sorted(matches, key=lambda found: min(found[1])):
-                source = (str(file), sentence.line, sentence.columns)
+                source = (readable(file), sentence.line, sentence.columns)
                 yield (
                     compounds[index],
                     make_sequence(compounds[index].name, sentence.text, match, matching, *source),
@@ -65,7 +66,9 @@ def find_uses(corpus: Corpus, compounds: Sequence[Compound], matching: Matching)
         for pair in () if "compound" in table.columns else search(file):
             first.setdefault(pair[1].line, pair)
         for row in table.rows:
-            cells = _beside(blank | dict(row.cells), {"file": str(file)} if len(corpus.files) > 1 else {})
+            cells = _beside(
+                blank | dict(row.cells), {"file": readable(file)} if len(corpus.files) > 1 else {}
+            )
             if not row.text("text"):
                 yield Use(cells, reason="the row has no sentence")
             elif "compound" in table.columns:
@@ -81,7 +84,9 @@ def compound_of(row: Row, matching: Matching) -> Compound:
     cells = {header_key(header): cell for header, cell in row.cells.items()}
     # Columns of those names may hold ratings instead.
     words = (cells[role] if any(map(str.isalpha, cells.get(role, ""))) else "" for role in WORDS)
-    return make_compound(row.text("compound"), *words, head_first=matching.head_first)
+    return make_compound(
+        row.text("compound"), *words, head_first=matching.is_head_first(row.text("compound"))
+    )
 
 
 def sentence_scores(method: Method, uses: Sequence[Use]) -> Floats:
@@ -135,12 +140,9 @@ def _named_use(
         return Use(cells, reason=str(error))
     if not compound:
         return Use(cells, reason="the compound is not listed")
-    if found := find_sequence(row.text("text"), compound, matching):
+    if found := find_named(row.text("text"), compound, matching):
         return Use(cells, compound, found)
-    reason = "the compound is not in the sentence"
-    if find_sequence(row.text("text"), compound, Matching(plurals=True, spellings=True)):
-        reason += " as it is spelled here; --plurals --spellings finds it"
-    return Use(cells, compound, reason=reason)
+    return Use(cells, compound, reason="the compound is not in the sentence")
 
 
 def _lacks_compound(use: Use) -> bool:

@@ -1,0 +1,114 @@
+"""The files in zip and tar archives, which have paths as in a folder: corpus.zip/news/a.txt.
+
+Nothing is unpacked to disk.
+"""
+
+import re
+import tarfile
+import threading
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
+from typing import IO
+
+_ARCHIVE = re.compile(r"\.(zip|tar|tar\.(gz|bz2|xz|zst)|tgz|tbz2?|txz|tzst)$", re.IGNORECASE)
+_MAX_IDLE = 8
+
+
+def is_archive(path: Path) -> bool:
+    return bool(_ARCHIVE.search(path.name)) and path.is_file()
+
+
+def on_disk(path: Path) -> Path:
+    """The archive that holds a file, or else the file itself."""
+    return next(filter(is_archive, path.parents), path)
+
+
+def decompressed(stream: IO[bytes]) -> IO[bytes]:
+    """As its name or its first bytes say."""
+    from xopen import xopen
+
+    return xopen(stream, "rb", threads=0)
+
+
+def members(archive: Path) -> list[Path]:
+    """In the order that reads fastest."""
+    return [archive / name for name in _opened(archive).members]
+
+
+@contextmanager
+def open_stored(path: Path) -> Iterator[IO[bytes]]:
+    """A file on disk or in an archive, still compressed if it is."""
+    if (archive := on_disk(path)) == path:
+        with path.open("rb") as stream:
+            yield stream
+        return
+    opened, name = _opened(archive), path.relative_to(archive)
+    if name not in opened.members:
+        raise FileNotFoundError(2, "No such file in the archive")
+    with opened.open(name) as stream:
+        yield stream
+
+
+def _inside(name: str) -> Path:
+    return Path(*(part for part in re.split(r"[/\\]", name) if part != ".."))
+
+
+class _Zip:
+    def __init__(self, path: Path) -> None:
+        self._zip = zipfile.ZipFile(path)
+        files = {_inside(info.filename): info for info in self._zip.infolist() if not info.is_dir()}
+        self.members = dict(sorted(files.items()))
+
+    def open(self, name: Path) -> IO[bytes]:
+        return self._zip.open(self.members[name])
+
+
+class _Tar:
+    """A compressed stream can only go forward, and each file is opened more than once.
+
+    So several streams stay open where they were left. With one, every file would start from the beginning.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._lock = path, threading.RLock()
+        self._idle: list[tuple[tarfile.TarFile, IO[bytes]]] = []
+        with path.open("rb") as raw, decompressed(raw) as stream, tarfile.open(None, "r:", stream) as tar:
+            self.members = {_inside(info.name): info for info in tar if info.isfile()}
+
+    @contextmanager
+    def open(self, name: Path) -> Iterator[IO[bytes]]:
+        info = self.members[name]
+        with self._lock:
+            self._idle.sort(key=lambda pair: pair[0].fileobj.tell())
+            before = [pair for pair in self._idle if pair[0].fileobj.tell() <= info.offset_data]
+            pair = self._idle.pop(len(before) - 1) if before else self._start()
+        try:
+            stream = pair[0].extractfile(info)
+            assert stream, "only files are listed"
+            yield stream
+        finally:
+            with self._lock:
+                self._idle.append(pair)
+                if len(self._idle) > _MAX_IDLE:
+                    self._idle.pop(-2)[1].close()
+
+    def _start(self) -> tuple[tarfile.TarFile, IO[bytes]]:
+        raw = self._path.open("rb")
+        return tarfile.open(None, "r:", decompressed(raw)), raw
+
+    def __del__(self) -> None:
+        for _, raw in self._idle:
+            raw.close()
+
+
+def _opened(archive: Path) -> _Zip | _Tar:
+    status = archive.stat()
+    return _open_version(archive, (status.st_ino, status.st_size, status.st_mtime_ns))
+
+
+@lru_cache(maxsize=4)
+def _open_version(archive: Path, _version: object) -> _Zip | _Tar:
+    return _Zip(archive) if archive.suffix.lower() == ".zip" else _Tar(archive)

@@ -1,0 +1,161 @@
+"""Decides a corpus file's format, by its ending and its first lines."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+from ncdb.errors import NcdbError
+from ncdb.inputs.corpus.prose import TAG_LINE
+from ncdb.inputs.corpus.vertical import tag_separator
+from ncdb.inputs.tables.reader import FORMAT_ENDINGS, header_key
+from ncdb.inputs.text import decoder_for, ending, open_bytes, shorten
+
+FORMATS = {
+    "lines": (".txt", ""),
+    "prose": (".prose", ".md"),
+    "documents": (),
+    "per-compound": (),
+    "numbered": (),
+    **FORMAT_ENDINGS,
+    "conllu": (".conllu", ".conll", ".conllup", ".cupt"),
+    "vertical": (".vrt", ".vert", ".xml"),
+    "tagged": (),
+    "tei": (".tei",),
+}
+FORMAT_OF_ENDING = {end: name for name, ends in FORMATS.items() for end in ends}
+PROSE = ("prose", "documents")
+PLAIN = ("lines", "per-compound", *PROSE)
+
+TEXT_HEADERS = ["sentence", "context", "sent", "sentences", "content", "body", "target", "example"]
+
+_HEAD_BYTES = 1 << 15
+_HEAD_LINES = 200
+_SIGNATURES = {b"PAR1\x15": "parquet", b"ARROW1\0": "arrow", b"\xff\xff\xff\xff": "arrow"}
+_TEI = re.compile(r"<(\w+:)?(TEI|teiCorpus|TEI\.2|bncDoc)[\s>]")
+_SENTENCE_ELEMENT = re.compile(r"<(s|sentence)[\s>]")
+_PAGE = re.compile(r"\s*(<\?xml|<!doctype|<html|<mediawiki)", re.IGNORECASE)
+_END_TAG = re.compile(r"</[\w:.-]+>")
+_ELEMENT = re.compile(r"<(?!script)[A-Za-z/!?].*>", re.DOTALL)
+_JSON_OBJECT = re.compile(r'\{\s*"[^"]*"\s*:')
+_JSON = re.compile(r"""(\[\s*)*(\{\s*(["'][^"']*["'])\s*:|\[\s*(["'])[^"']*\4\s*[,\]]\s*(["'\]]|$))""")
+_TREE = re.compile(r"\([A-Z$]+ [^ ()]+\)+ *(\(|$)")
+_TAGS_AFTER_TOKEN = re.compile(
+    r"\S+( [^a-z\s]+)* ([BI]-[A-Z]+|O|NN\w*|NOUN|DT|DET|IN|ADP|V[BV]\w*|VERB)( \S+)?"
+)
+_NUMBERED = re.compile(r"\d+\t[^\t]* [^\t]*")
+_FINAL_TOKEN = re.compile(r"(^|\t)[.!?](\t|$)")
+
+
+def choose_format(file: Path, encoding: str, named: str | None) -> str:
+    """`named` is the user's choice. Only "lines" lets markup, JSON or tags be read as sentences."""
+    format = named or FORMAT_OF_ENDING.get(ending(file), "lines")
+    if named == "lines" or format not in (*PLAIN, "vertical"):
+        return format
+    with open_bytes(file) as stream:
+        start = stream.read(_HEAD_BYTES)
+    # Bytes that are not text are for the reader to report, with their line.
+    try:
+        head = decoder_for(encoding, "replace").decode(start).lstrip()
+    except UnicodeError:
+        return format
+    lines = [line for raw in head.splitlines()[:_HEAD_LINES] if (line := raw.strip())]
+    found = next((name for mark, name in _SIGNATURES.items() if start.startswith(mark)), None)
+    found = found or (_by_content(head, lines, format) if lines and "\0" not in head else format)
+    if found in (None, "documents") and (
+        kind := _page(head, found) or not_sentences(_untagged(lines, found))
+    ):
+        raise unread(file, kind, "--corpus-format lines")
+    if format == "vertical" and (found is None or (named and found not in ("vertical", "conllu"))):
+        raise NcdbError(
+            f"{file} is not vertical text, which has a token a line. Name its format with --corpus-format."
+        )
+    if not named or (found, named) == ("documents", "prose"):
+        return found or format
+    if named != "vertical" and found not in (None, named, "tsv", "csv"):
+        raise NcdbError(
+            f"{file} has the format {found}: --corpus-format {named} would read more than its sentences. "
+            "Leave that option out. --split-cells splits a table's documents into sentences."
+        )
+    return named
+
+
+def not_sentences(texts: Sequence[str]) -> str | None:
+    """What the texts hold instead, if they do. The odd tag in a sentence is text."""
+    texts = [text[:2000] for text in texts[:30]]
+    if _most(texts, _ELEMENT.fullmatch) or _most(texts, lambda text: len(_END_TAG.findall(text)) > 2):
+        return f"markup, as in {shorten(next(text for text in texts if '<' in text))}"
+    if _most(texts, _JSON.match):
+        return "JSON"
+    if _most(texts, _TREE.search):
+        return "parse trees"
+    if tag_separator(texts, share=0.5) or (len(texts) > 4 and _most(texts, _TAGS_AFTER_TOKEN.fullmatch)):
+        return f"words with tags, as in {shorten(texts[0])}"
+    return None
+
+
+def unread(file: Path, kind: str, option: str) -> NcdbError:
+    return NcdbError(
+        f"{file} holds {kind}, which would be read as sentences. Convert it to plain text, JSON Lines, "
+        f"CoNLL-U, vertical text or TEI. To read it as it stands, add {option}."
+    )
+
+
+def describe(formats: Iterable[str]) -> str:
+    counts = sorted(Counter(formats).items())
+    return "Corpus format: " + ", ".join(f"{name} ({count:,} file(s))" for name, count in counts) + "."
+
+
+def _by_content(head: str, lines: list[str], by_ending: str) -> str | None:
+    if _JSON_OBJECT.match(lines[0]) and (lines[0].endswith("}") or len(lines) == 1):
+        return "jsonl"
+    rows = [line for line in lines if not line.startswith("#")]
+    if head.startswith("# global.columns") or _most(rows, _is_conllu, 0.9):
+        return "conllu"
+    texts = [line for line in lines if not TAG_LINE.fullmatch(line)]
+    if _is_vertical(head, texts, by_ending):
+        return "vertical"
+    # Without a root, <s> marks lines of text, which are no XML.
+    has_sentences = _SENTENCE_ELEMENT.search(head) and not _SENTENCE_ELEMENT.match(head)
+    if head.startswith("<") and (_TEI.search(head) or (has_sentences and "<html" not in head.lower())):
+        return "tei"
+    if TAG_LINE.fullmatch(lines[0]) and not head.startswith(("<!--", "<script")):
+        return None if by_ending == "vertical" and "<doc" not in head.lower() else "documents"
+    if by_ending == "prose":
+        return None
+    if _most(lines, _NUMBERED.fullmatch, 0.8) and lines[0][0].isdecimal():
+        return "numbered"
+    if tag_separator(lines, share=0.9):
+        return "tagged"
+    if len(lines) > 1 and _most(lines, lambda line: "\t" in line, 0.9):
+        return "tsv"
+    headers = [header_key(cell) for cell in re.split("[,;|]", lines[0])]
+    is_header = len(headers) > 1 and " " not in lines[0].replace(", ", ",") and not lines[0].endswith(".")
+    return "csv" if is_header and {"text", *TEXT_HEADERS}.intersection(headers) else None
+
+
+def _is_conllu(line: str) -> bool:
+    return line.count("\t") == 9 and bool(re.match(r"\d+([-.]\d+)?\t", line))
+
+
+def _is_vertical(head: str, texts: list[str], by_ending: str) -> bool:
+    if by_ending == "vertical":
+        if not texts:
+            return not _TEI.search(head)
+        return _most(texts, lambda text: ("\t" in text or " " not in text) and not _END_TAG.search(text))
+    has_ends = "<s>" in head or "<s " in head or any(map(_FINAL_TOKEN.search, texts))
+    return has_ends and _most(texts, lambda text: " " not in text and not _END_TAG.search(text), 0.8)
+
+
+def _page(head: str, found: str | None) -> str | None:
+    if _PAGE.match(head) and not (found and re.search(r"^<doc\b", head, re.IGNORECASE | re.MULTILINE)):
+        return "HTML" if "<html" in head.lower() else "XML that is neither TEI nor vertical text"
+    return "JSON" if _JSON.match(head) else None
+
+
+def _untagged(lines: list[str], found: str | None) -> list[str]:
+    return [line for line in lines if not TAG_LINE.fullmatch(line)] if found else lines
+
+
+def _most(texts: Sequence[str], test: Callable[[str], object], share: float = 0.5) -> bool:
+    return sum(bool(test(text)) for text in texts) > share * len(texts)

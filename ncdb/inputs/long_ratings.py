@@ -1,0 +1,179 @@
+"""Ratings with a row for each annotator, or for each word of a compound."""
+
+import logging
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from statistics import fmean, stdev
+
+from ncdb.errors import NcdbError
+from ncdb.inputs.compounds import compound_key, fold, make_compound, tidy
+from ncdb.inputs.matching.forms import Matching
+from ncdb.inputs.records import TARGETS
+from ncdb.inputs.tables.reader import Row, Table, header_key
+from ncdb.inputs.text import shorten
+
+log = logging.getLogger(__name__)
+
+_RATER = re.compile(
+    "(anno(tator)?|rater|participant|subj(ect)?|worker|judge|respondent|coder|informant|user|prolificp)"
+    "(id|nr|no|number|name|code)?"
+)
+_ANSWERS = (
+    "mean",
+    "avg",
+    "average",
+    "meanrating",
+    "score",
+    "response",
+    "answer",
+    "judgement",
+    "judgment",
+    "value",
+)
+_DEVIATIONS = ("std", "sd", "stdev", "stddev", "standdev", "standarddeviation")
+_CONSTITUENTS = ("const", "constituent")
+_TARGET_NAMES = {
+    "compound": "compound",
+    "whole": "compound",
+    "head": "head",
+    "modifier": "modifier",
+    "mod": "modifier",
+}
+
+
+def survey_rows(table: Table) -> list[Row]:
+    """A row for each answer, if this is Qualtrics' export, with a column called "Question - item" each."""
+    if "responseid" not in map(header_key, table.headers):
+        return []
+    rows = list(table.rows)
+    labels = {header: cell.rpartition(" - ") for header, cell in rows[0].cells.items()} if rows else {}
+    items = {header: item for header, (question, _, item) in labels.items() if question}
+    asked = {labels[header][0] for header in items}
+    if len(asked) != 1:
+        raise NcdbError(
+            f"{table.path} is a survey export with a column for each item, and has {len(asked)} "
+            'questions of the form "Question - compound". Keep one, or give a row for each compound.'
+        )
+    log.warning("%s: read as a survey, with the answers to %s as ratings.", table.path, shorten(asked.pop()))
+    return [
+        Row(
+            row.path,
+            row.line,
+            {"compound": item, "rater": str(row.line), "rating": row.cells[header]},
+            {"compound": "compound", "compound_rating": "rating"},
+        )
+        for row in rows[1:]
+        if not any(cell.startswith('{"ImportId"') for cell in row.cells.values())
+        for header, item in items.items()
+    ]
+
+
+def widen(rows: list[Row], matching: Matching) -> list[Row]:
+    """Other rows are returned as they are."""
+    found = dict(rows[0].columns)
+    free = {header_key(header): header for header in rows[0].cells if header not in found.values()}
+    keys = [_subject(row) for row in rows] if free else []
+    if len(set(keys)) == len(keys) and free.keys().isdisjoint(_CONSTITUENTS):
+        return rows
+    rater = next((free[key] for key in free if _RATER.fullmatch(key)), None)
+    answer, deviation = (
+        next((free[key] for key in known if key in free), None) for known in (_ANSWERS, _DEVIATIONS)
+    )
+    if answer and not any(f"{target}_rating" in found for target in TARGETS):
+        found["compound_rating"] = answer
+    if deviation:
+        found.setdefault("compound_std", deviation)
+    if [target for target in TARGETS if f"{target}_rating" in found] == ["compound"]:
+        for key, header in free.items():
+            is_named = key in _CONSTITUENTS
+            if header != rater and (targeted := _with_targets(rows, header, found, matching, is_named)):
+                return _means(targeted, keys, rater) if rater else targeted
+    return _means([replace(row, columns=found) for row in rows], keys, rater) if rater else rows
+
+
+def _subject(row: Row) -> tuple[str, ...]:
+    name = compound_key(row.text("compound") or f"{row.text('modifier')} {row.text('head')}")
+    return name, row.text("text")
+
+
+def _with_targets(
+    rows: Sequence[Row], header: str, found: dict[str, str], matching: Matching, is_named: bool
+) -> list[Row]:
+    """The rating is of whichever word the column holds or names. Empty if the column does neither."""
+    targets = []
+    for row in rows:
+        if not (target := _target(row, row.cells.get(header, ""), matching, is_named)):
+            if is_named:
+                raise row.error(
+                    f"{shorten(row.cells.get(header, ''))} is no word of the compound. Correct it."
+                )
+            return []
+        targets.append(target)
+    if len(set(targets)) < 2 and not is_named:
+        return []
+    shared = {role: name for role, name in found.items() if role not in ("compound_rating", "compound_std")}
+    roles: dict[str, dict[str, str]] = {
+        target: shared | {role.replace("compound", target): found[role] for role in found.keys() - shared}
+        for target in TARGETS
+    }
+    heads = [row for target, row in zip(targets, rows, strict=True) if target == "head"]
+    if all(fold(row.text("compound")).endswith(fold(row.cells[header])) for row in heads):
+        roles["head"].setdefault("head", header)  # That also says where to split a closed compound.
+    return [replace(row, columns=roles[target]) for target, row in zip(targets, rows, strict=True)]
+
+
+def _target(row: Row, cell: str, matching: Matching, is_named: bool) -> str | None:
+    text, word = row.text("compound"), fold(tidy(cell))
+    name, modifier, head = compound_key(text), row.text("modifier"), row.text("head")
+    if not any(map(str.isalpha, word)):
+        return None
+    if word == name:
+        return "compound"
+    if name.isalpha() and not head:
+        # The modifier may be a lemma: abführen in Abführmittel.
+        is_modifier = name.startswith(word[:3]) or (is_named and word not in _TARGET_NAMES)
+        return "head" if name.endswith(word) else "modifier" if is_modifier else _TARGET_NAMES.get(word)
+    try:
+        compound = make_compound(text, modifier, head, head_first=matching.is_head_first(text))
+    except NcdbError:
+        return None
+    return {fold(compound.modifier): "modifier", fold(compound.head): "head"}.get(
+        word, _TARGET_NAMES.get(word)
+    )
+
+
+def _means(rows: Sequence[Row], keys: Sequence[tuple[str, ...]], rater: str) -> list[Row]:
+    groups: dict[object, list[Row]] = defaultdict(list)
+    for key, row in zip(keys, rows, strict=True):
+        groups[key, *row.columns].append(row)
+    return [_mean(group, rater) for group in groups.values()]
+
+
+def _mean(group: Sequence[Row], rater: str) -> Row:
+    first = group[0]
+    # What differs between annotators is no property of the compound.
+    cells = {
+        header: cell
+        for header, cell in first.cells.items()
+        if header in first.columns.values()
+        or (header != rater and all(row.cells.get(header) == cell for row in group))
+    }
+    columns = dict(first.columns)
+    for target in (target for target in TARGETS if f"{target}_rating" in columns):
+        answers: dict[str, tuple[float, int]] = {}
+        for row in group:
+            if (answer := row.number(f"{target}_rating")) is not None:
+                earlier, line = answers.setdefault(row.cells.get(rater, ""), (answer, row.line))
+                if earlier != answer:
+                    raise row.error(
+                        f"{shorten(row.cells.get(rater, ''))} gave this compound another {target} rating "
+                        f"on line {line}. Keep one of the two."
+                    )
+        values = [value for value, _ in answers.values()]
+        cells[columns[f"{target}_rating"]] = repr(fmean(values)) if values else ""
+        cells[columns.setdefault(f"{target}_std", f"{target}_std")] = (
+            repr(stdev(values)) if values[1:] else ""
+        )
+    return Row(first.path, first.line, cells, columns)

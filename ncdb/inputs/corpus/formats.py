@@ -142,9 +142,13 @@ def _is_vertical(head: str, texts: list[str], by_ending: str) -> bool:
     if by_ending == "vertical":
         if not texts:
             return not _TEI.search(head)
-        return _most(texts, lambda text: ("\t" in text or " " not in text) and not _END_TAG.search(text))
+        return _most(texts, lambda text: _is_token(text) or ("\t" in text and not _END_TAG.search(text)))
     has_ends = "<s>" in head or "<s " in head or any(map(_FINAL_TOKEN.search, texts))
-    return has_ends and _most(texts, lambda text: " " not in text and not _END_TAG.search(text), 0.8)
+    return has_ends and _most(texts, _is_token, 0.8)
+
+
+def _is_token(line: str) -> bool:
+    return " " not in line and not TAG_LINE.match(line) and not _END_TAG.search(line)
 
 
 def _page(head: str, found: str | None) -> str | None:

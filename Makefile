@@ -3,8 +3,10 @@ BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
 # Further options for `ncdb download`, such as --mirror ADDRESS.
 DOWNLOAD_OPTIONS ?=
+# A process for each core, with one thread each. A file's tests stay together, for their fixtures.
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: install demo reproduce test lint benchmark
+.PHONY: install demo reproduce quick test lint benchmark
 
 install: .venv/installed
 
@@ -16,8 +18,12 @@ reproduce: .venv/installed
 	$(BIN)/ncdb load --ratings data/en280/ratings.tsv --corpus data/en280/sentences.tsv.gz --max-sequences 10
 	$(BIN)/ncdb report
 
+# With no hub and no cache, so that a test which needs a download fails until it is marked slow.
+quick: .venv/installed-dev
+	HF_HUB_OFFLINE=1 HF_HUB_CACHE=.venv/no-models $(PYTEST) -m 'not slow'
+
 test: .venv/installed-dev
-	$(BIN)/pytest
+	$(PYTEST)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -1,10 +1,13 @@
 import csv
 import io
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
+from tiny import save_tiny
 
 from ncdb.cli.main import main
 from ncdb.study.load.demo import demo_request
@@ -14,6 +17,36 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+SLOW_FIXTURES = {"data", "demo_db"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if SLOW_FIXTURES & set(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
+
+
+@pytest.fixture(scope="session")
+def built_once(tmp_path_factory):
+    """built_once(name, build) gives a path that `build(path)` has filled, once for all of xdist's workers."""
+    folder = tmp_path_factory.getbasetemp()
+    folder = folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder
+
+    def get(name, build):
+        with FileLock(folder / f"{name}.lock"):
+            if not (done := folder / f"{name}.done").exists():
+                build(folder / name)
+                done.touch()
+        return folder / name
+
+    return get
+
+
+@pytest.fixture(scope="session")
+def tiny_model(built_once):
+    """The folder of a BERT with 3 layers and seeded weights, for --model. Copy it before changing it."""
+    return str(built_once("tiny-bert", save_tiny))
 
 
 @pytest.fixture(scope="session")
@@ -53,8 +86,6 @@ def cli(capsys):
 
 
 @pytest.fixture(scope="session")
-def demo_db(tmp_path_factory):
+def demo_db(built_once):
     """The bundled sample, loaded with the real BERT. Copy it before changing it."""
-    path = tmp_path_factory.mktemp("demo") / "demo.duckdb"
-    load(demo_request(path))
-    return path
+    return built_once("demo.duckdb", lambda path: load(demo_request(path)))

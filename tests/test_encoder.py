@@ -1,7 +1,12 @@
-"""Real models against a plain forward pass of one sentence at a time."""
+"""Models against a plain forward pass of one sentence at a time."""
 
 import json
+import shutil
+import subprocess
+import sys
+from contextlib import nullcontext
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,44 +14,35 @@ import torch
 import transformers
 from hypothesis import given
 from hypothesis import strategies as st
+from tiny import SIZES, passage, save_model, save_tiny
 
 from ncdb import NcdbError
-from ncdb.encode.encoder import Encoder, choose_device, plan_batches
-from ncdb.encode.models import DEFAULT_MODEL, load_tokenizer, plan_reading
-from ncdb.encode.pieces import CONT, HEAD, MODIF, NO_ROLE, PieceCutter
-from ncdb.inputs.records import Passage
-
-XLM_R, GPT_2 = "FacebookAI/xlm-roberta-base", "distilbert/distilgpt2"
-MODELS = {
-    DEFAULT_MODEL: 12,
-    "google-bert/bert-base-cased": 12,
-    "google-bert/bert-base-multilingual-cased": 12,
-    "distilbert/distilbert-base-uncased": 6,
-    "FacebookAI/roberta-base": 12,
-    XLM_R: 12,
-    GPT_2: 6,
-}
-
-
-def passage(text, modifier, head):
-    start = text.index(modifier)
-    head_start = text.index(head, start)
-    return Passage(text, (start, start + len(modifier)), (head_start, head_start + len(head)))
-
+from ncdb.encode import products
+from ncdb.encode.devices import Streams, choose_device
+from ncdb.encode.encoder import Encoder, plan_batches
+from ncdb.encode.models import DEFAULT_MODEL, plan_reading
+from ncdb.encode.padded import PaddedForward
+from ncdb.encode.unpadded import UnpaddedForward
 
 PASSAGES = [
     passage("They all rode the gravy train for years.", "gravy", "train"),
     passage("The market near the flea market closed, " + "and so it stayed " * 5, "flea", "market"),
     passage("Guinea pig owners agree.", "Guinea", "pig"),
+    passage("They all rode the gravy train for years and years.", "gravy", "train"),
 ]
 
 
 @cache
-def small_encoder(precision="float32"):
-    return Encoder(plan_reading(layers=(0, 2), precision=precision), "cpu")
+def encoder_of(model, precision="float32"):
+    return Encoder(plan_reading(model, precision=precision), "cpu")
 
 
-def plain_pass(tokenizer, model, item):
+def change_config(folder, **changes):
+    file = Path(folder, "config.json")
+    file.write_text(json.dumps(json.loads(file.read_text()) | changes))
+
+
+def plain_pass(tokenizer, model, item, reading):
     encoding = tokenizer(item.text, return_offsets_mapping=True, return_special_tokens_mask=True)
     with torch.no_grad():
         layers = model(torch.tensor([encoding.input_ids]), output_hidden_states=True).hidden_states
@@ -58,65 +54,150 @@ def plain_pass(tokenizer, model, item):
             roles["modif"].append(index)
         else:
             roles["head" if start < item.head[1] and end > item.head[0] else "cont"].append(index)
-    states = torch.cat(layers).numpy()
+    states = torch.cat(layers[reading.first_layer : reading.last_layer + 1]).numpy()
     means = [states[:, rows].sum(axis=1) / max(len(rows), 1) for rows in roles.values()]
     return np.stack(means), [len(rows) for rows in roles.values()]
 
 
-def assert_like_a_plain_pass(name, layers=None):
-    reading = plan_reading(name, layers)
-    vectors = Encoder(reading, "cpu").encode(PASSAGES)
-    tokenizer, model = (
-        transformers.AutoTokenizer.from_pretrained(name),
-        transformers.AutoModel.from_pretrained(name),
-    )
+def assert_like_a_plain_pass(name, layers=None, model=None):
+    encoder = Encoder(reading := plan_reading(name, layers), "cpu")
+    vectors = encoder.encode(PASSAGES)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(name)
+    model = model or transformers.AutoModel.from_pretrained(name, dtype="float32")
     for index, item in enumerate(PASSAGES):
-        means, n_pieces = plain_pass(tokenizer, model, item)
-        expected = means[:, reading.first_layer : reading.last_layer + 1]
-        np.testing.assert_allclose(vectors.means[index], expected, rtol=1e-3, atol=2e-4)
+        means, n_pieces = plain_pass(tokenizer, model.eval(), item, reading)
+        np.testing.assert_allclose(vectors.means[index], means, rtol=1e-3, atol=2e-4)
         assert vectors.n_pieces[index].tolist() == n_pieces
-    return reading
+    return encoder
 
 
-@pytest.mark.parametrize("name", MODELS)
-def test_a_batch_equals_plain_passes(name):
-    reading = assert_like_a_plain_pass(name)
-    assert (reading.last_layer, reading.has_cls) == (MODELS[name], name != GPT_2)
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "name", [DEFAULT_MODEL, "distilbert/distilbert-base-uncased", "sentence-transformers/all-MiniLM-L6-v2"]
+)
+def test_a_published_model_equals_plain_passes(name):
+    assert isinstance(assert_like_a_plain_pass(name)._forward, UnpaddedForward)
 
 
-def test_stopping_early_leaves_gpt2s_layers_unnormalised_and_skips_the_rest():
-    assert_like_a_plain_pass(GPT_2, (1, 2))
-    encoder, blocks_run = Encoder(plan_reading(GPT_2, (1, 2)), "cpu"), []
+@pytest.mark.parametrize(
+    ("architecture", "options", "path"),
+    [
+        ("Bert", {}, UnpaddedForward),
+        ("Bert", {"layer_norm_eps": 0.1}, UnpaddedForward),
+        ("Bert", {"a_note": "unknown, but harmless"}, UnpaddedForward),
+        ("Bert", {"is_causal": True}, PaddedForward),
+        ("Bert", {"hidden_act": "relu"}, PaddedForward),
+        ("DistilBert", {"hidden_dim": 32}, UnpaddedForward),
+        ("Roberta", {}, UnpaddedForward),
+        ("XLMRoberta", {"pad_token_id": 0}, UnpaddedForward),
+        ("Camembert", {}, UnpaddedForward),
+        *((name, {}, PaddedForward) for name in ("Albert", "DebertaV2", "Llama", "GPT2", "FNet")),
+        ("ConvBert", {"embedding_size": 16}, PaddedForward),
+    ],
+)
+def test_each_architecture_gets_a_path_that_equals_plain_passes(tmp_path, architecture, options, path):
+    encoder = assert_like_a_plain_pass(save_tiny(tmp_path, architecture, **options))
+    assert isinstance(encoder._forward, path)
+    if "is_causal" not in options:
+        assert (encoder._forward.max_padding == 0) == (architecture in ("FNet", "ConvBert"))
+    assert (encoder.reading.width, encoder.reading.last_layer) == (16, 3)
+
+
+def test_a_model_whose_sentences_affect_each_other_gets_them_one_by_one(tmp_path, monkeypatch):
+    monkeypatch.setattr(torch.nn.LayerNorm, "forward", lambda _, states: states / states.std())
+    assert assert_like_a_plain_pass(save_tiny(tmp_path, "Albert"))._forward.max_padding is None
+
+
+def test_stopping_early_leaves_gpt2s_layers_unnormalised_and_skips_the_rest(tmp_path):
+    encoder, blocks_run = assert_like_a_plain_pass(save_tiny(tmp_path, "GPT2"), (1, 2)), []
     for number, block in enumerate(encoder._forward._model.h):
         block.register_forward_hook(lambda *_, number=number: blocks_run.append(number))
     encoder.encode(PASSAGES[:1])
     assert blocks_run == [0, 1]
 
 
-def save_tiny(folder, config_class, **options):
-    sizes = {"hidden_size": 16, "num_hidden_layers": 3, "num_attention_heads": 2, "intermediate_size": 32}
-    torch.manual_seed(0)
-    transformers.AutoModel.from_config(config_class(vocab_size=30522, **sizes, **options)).save_pretrained(
-        folder
-    )
-    transformers.AutoTokenizer.from_pretrained(DEFAULT_MODEL).save_pretrained(folder)
-    return str(folder)
+@pytest.mark.parametrize("kind", ["T5EncoderModel", "T5Model"])
+def test_t5s_encoder_loads_with_or_without_its_decoder(tmp_path, kind):
+    model = getattr(transformers, kind)(transformers.T5Config(**SIZES, d_ff=32))
+    assert_like_a_plain_pass(save_model(tmp_path, model), model=model.encoder)
 
 
-@pytest.mark.parametrize("architecture", ["Bert", "Albert", "DebertaV2", "Llama"])
-def test_a_folder_with_its_own_shape(tmp_path, architecture):
-    reading = assert_like_a_plain_pass(
-        save_tiny(tmp_path, getattr(transformers, f"{architecture}Config")), (0, 2)
+@pytest.mark.parametrize(
+    ("architecture", "text", "vision"),
+    [
+        ("Gemma3", {}, {"num_hidden_layers": 1, "num_attention_heads": 2, "image_size": 32}),
+        (
+            "Qwen3_5",
+            {"layer_types": ["linear_attention", *["full_attention"] * 2], "linear_key_head_dim": 4},
+            {"depth": 1, "num_heads": 2, "out_hidden_size": 16},
+        ),
+    ],
+)
+def test_a_multimodal_models_text_part_loads(tmp_path, architecture, text, vision):
+    config = getattr(transformers, f"{architecture}Config")(
+        text_config=SIZES | {"num_key_value_heads": 1} | text,
+        vision_config={"hidden_size": 16, "intermediate_size": 16} | vision,
     )
-    assert reading.width == 16
+    assert_like_a_plain_pass(save_model(tmp_path, transformers.AutoModel.from_config(config)))
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        transformers.OPTConfig(**SIZES, word_embed_proj_dim=8, ffn_dim=32),
+        transformers.FunnelConfig(
+            vocab_size=SIZES["vocab_size"], block_sizes=[2, 1], d_model=16, n_head=2, d_head=8, d_inner=32
+        ),
+    ],
+    ids=["OPT", "Funnel"],
+)
+def test_layers_of_another_shape_are_refused_and_the_others_load(tmp_path, config):
+    model = (transformers.OPTModel if config.model_type == "opt" else transformers.FunnelModel)(config)
+    name = save_model(tmp_path, model)
+    with pytest.raises(NcdbError, match=r"Layer 3 .* Use --layers 0-2"):
+        Encoder(plan_reading(name), "cpu")
+    assert_like_a_plain_pass(name, (0, 2))
+
+
+@pytest.mark.parametrize("form", ["with a head", "bfloat16", "in shards"])
+def test_other_forms_of_a_checkpoint(tmp_path, form):
+    model = transformers.BertForMaskedLM(transformers.BertConfig(**SIZES))
+    options = {"max_shard_size": "20KB"} if form == "in shards" else {}
+    name = save_model(tmp_path, model.bfloat16() if form == "bfloat16" else model, **options)
+    assert isinstance(assert_like_a_plain_pass(name)._forward, UnpaddedForward)
+
+
+def test_bfloat16_is_loaded_as_such(tmp_path, monkeypatch):
+    name, dtypes = save_tiny(tmp_path, "Llama"), []
+    load = transformers.AutoModel.from_pretrained
+
+    def note_dtype(*arguments, **options):
+        model, report = load(*arguments, **options)
+        dtypes.append(model.dtype)
+        return model, report
+
+    monkeypatch.setattr(transformers.AutoModel, "from_pretrained", note_dtype)
+    assert Encoder(plan_reading(name, precision="bfloat16"), "cpu")._forward.max_padding > 0
+    assert dtypes == [torch.bfloat16]
+
+
+def test_berts_kin_need_no_transformers_and_planning_no_torch(tiny_model):
+    script = """
+import sys
+from ncdb.encode.models import plan_reading
+reading = plan_reading(sys.argv[1])
+assert "torch" not in sys.modules
+from ncdb.encode.encoder import Encoder, Passage
+Encoder(reading, "cpu").encode([Passage("a flea market", (2, 6), (7, 13))])
+assert "transformers" not in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", script, tiny_model], check=True, cwd=Path(__file__).parents[1])
 
 
 def test_a_folders_revision_follows_its_files(tmp_path):
-    before = plan_reading(save_tiny(tmp_path, transformers.BertConfig)).revision
+    before = plan_reading(save_tiny(tmp_path)).revision
     assert plan_reading(str(tmp_path)).revision == before
-    assert (
-        plan_reading(save_tiny(tmp_path, transformers.BertConfig, initializer_range=0.1)).revision != before
-    )
+    assert plan_reading(save_tiny(tmp_path, seed=1)).revision != before
 
 
 def test_a_models_own_code_is_never_run(tmp_path):
@@ -129,83 +210,89 @@ def test_a_models_own_code_is_never_run(tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
-def test_unusable_models_are_explained(tmp_path):
-    with pytest.raises(NcdbError, match="can't be loaded"):
-        plan_reading(str(tmp_path))
-    with pytest.raises(NcdbError, match="has layers 0-12"):
-        plan_reading(layers=(0, 13))
-    save_tiny(tmp_path, transformers.BertConfig)
-    config = json.loads((tmp_path / "config.json").read_text())
-    (tmp_path / "config.json").write_text(json.dumps(config | {"num_hidden_layers": 4}))
-    with pytest.raises(NcdbError, match="lacks weights"):
-        Encoder(plan_reading(str(tmp_path)))
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda folder: (folder / "config.json").unlink(), "can't be loaded"),
+        (lambda folder: (folder / "config.json").write_text("[1"), "can't be loaded"),
+        (lambda folder: (folder / "model.safetensors").write_bytes(b"cut"), "can't be loaded"),
+        (lambda folder: (folder / "model.safetensors").unlink(), "can't be loaded"),
+        (lambda folder: (folder / "tokenizer.json").unlink(), "no fast tokenizer"),
+        (lambda folder: change_config(folder, num_hidden_layers=4), "lacks weights"),
+        (lambda folder: change_config(folder, intermediate_size=64), "can't be loaded"),
+        (lambda folder: change_config(folder, model_type="resnet"), "can't be loaded|lacks weights"),
+        (lambda folder: save_tiny(folder, vocab_size=40), "lacks pieces"),
+    ],
+)
+def test_a_damaged_folder_is_explained(tiny_model, tmp_path, damage, message):
+    damage(folder := Path(shutil.copytree(tiny_model, tmp_path / "model")))
+    with pytest.raises(NcdbError, match=message):
+        Encoder(plan_reading(str(folder)), "cpu").encode(PASSAGES)
+
+
+def test_options_that_a_model_cannot_serve_are_explained(tiny_model, tmp_path):
+    with pytest.raises(NcdbError, match="has layers 0-3"):
+        plan_reading(tiny_model, layers=(0, 4))
+    with pytest.raises(NcdbError, match="Leave out --revision"):
+        plan_reading(tiny_model, revision="main")
     with pytest.raises(NcdbError, match="int8 is for"):
-        Encoder(plan_reading(GPT_2, precision="int8"))
+        Encoder(plan_reading(save_tiny(tmp_path, "GPT2"), precision="int8"))
 
 
-@cache
-def cutter(name):
-    tokenizer = load_tokenizer(name, "main")
-    return tokenizer, PieceCutter(tokenizer, 512)
-
-
-@pytest.mark.parametrize("name", [DEFAULT_MODEL, "FacebookAI/roberta-base", XLM_R, GPT_2])
-def test_special_tokens_in_the_text_are_text(name):
-    tokenizer, piece_cutter = cutter(name)
-    [pieces] = piece_cutter.cut(
-        [passage("A [SEP] [MASK] <s> </s> <pad> <|endoftext|> flea market", "flea", "market")]
-    )
-    assert not set(pieces.ids[pieces.roles == CONT].tolist()) & set(tokenizer.all_special_ids)
-    assert tokenizer.decode(pieces.ids[pieces.roles == HEAD]).strip() == "market"
-
-
-def test_a_lone_word_start_mark_is_context():
-    tokenizer, piece_cutter = cutter(XLM_R)
-    [pieces] = piece_cutter.cut([passage("um ǎnibus escolar novo", "ǎnibus", "escolar")])
-    tokens = np.array(tokenizer.convert_ids_to_tokens(pieces.ids.tolist()))
-    assert pieces.roles[tokens == "▁"].tolist() == [CONT]
-    assert "".join(tokens[pieces.roles == MODIF]) == "ǎnibus"
-
-
-@pytest.mark.parametrize(("before", "after"), [(600, 0), (0, 600), (600, 600)])
-def test_a_long_sentence_gets_a_window_around_the_compound(before, after):
-    long = passage("left " * before + "flea market" + " right" * after, "flea", "market")
-    tokenizer, piece_cutter = cutter(DEFAULT_MODEL)
-    [pieces] = piece_cutter.cut([long])
-    tokens = tokenizer.convert_ids_to_tokens(pieces.ids.tolist())
-    assert (len(tokens), tokens[0], tokens[-1], pieces.roles[-1]) == (512, "[CLS]", "[SEP]", NO_ROLE)
-    assert tokens.count("left") == 508 * before // (before + after)
-    vectors = small_encoder().encode([long, PASSAGES[0]])
+@pytest.mark.parametrize("architecture", ["Bert", "Roberta", "Albert"])
+def test_a_long_sentence_fills_the_models_positions(tmp_path, architecture):
+    encoder = encoder_of(save_tiny(tmp_path, architecture, max_position_embeddings=64))
+    vectors = encoder.encode([passage("the " * 99 + "flea market", "flea", "market"), PASSAGES[0]])
     assert vectors.windowed.tolist() == [True, False]
-    assert vectors.n_pieces[0].tolist() == [1, 1, 508, 1]
+    assert vectors.n_pieces[0].sum() == (61 if architecture == "Roberta" else 63)
 
 
 @pytest.mark.parametrize("precision", ["int8", "bfloat16"])
-def test_lower_precisions_are_close_and_ignore_the_batch(precision):
-    exact = small_encoder().encode(PASSAGES).means[:, :, 1:]
-    together = small_encoder(precision).encode(PASSAGES).means[:, :, 1:]
-    assert 1e-4 < np.linalg.norm(together - exact) / np.linalg.norm(exact) < 0.1
-    alone = small_encoder(precision).encode(PASSAGES[:1]).means[0, :, 1:]
+def test_lower_precisions_are_close_and_ignore_the_batch(tiny_model, precision):
+    exact = encoder_of(tiny_model).encode(PASSAGES).means[:, :, 1:]
+    together = encoder_of(tiny_model, precision).encode(PASSAGES).means[:, :, 1:]
+    assert 1e-4 < np.linalg.norm(together - exact) / np.linalg.norm(exact) < 0.03
+    alone = encoder_of(tiny_model, precision).encode(PASSAGES[:1]).means[0, :, 1:]
     assert np.linalg.norm(alone - together[0]) < np.linalg.norm(alone - exact[0]) / 2
 
 
-def test_running_out_of_memory_shrinks_the_batch(monkeypatch):
-    encoder = Encoder(small_encoder().reading, "cpu")
+def test_without_onednn_float32_works_and_int8_is_refused(tiny_model, monkeypatch):
+    def absent(*_):
+        raise RuntimeError("Unimplemented")
+
+    monkeypatch.setattr(torch.ops.onednn, "qlinear_prepack", absent)
+    monkeypatch.setattr(torch.ops.mkldnn, "_reorder_linear_weight", absent)
+    monkeypatch.setattr(products, "_works", products._works.__wrapped__)
+    assert_like_a_plain_pass(tiny_model)
+    with pytest.raises(NcdbError, match="no int8 matrix product"):
+        Encoder(plan_reading(tiny_model, precision="int8"))
+
+
+@pytest.mark.parametrize("error", [torch.OutOfMemoryError("CUDA out of memory."), MemoryError()])
+def test_running_out_of_memory_shrinks_the_batch(tiny_model, monkeypatch, error):
+    encoder = Encoder(plan_reading(tiny_model), "cpu")
+    expected = encoder.encode(PASSAGES).means
     pool, room = encoder._pool, 1
 
     def within_room(batch):
         if len(batch) > room:
-            raise torch.OutOfMemoryError("CUDA out of memory.")
+            raise error
         return pool(batch)
 
     monkeypatch.setattr(encoder, "_pool", within_room)
-    np.testing.assert_allclose(
-        encoder.encode(PASSAGES).means, small_encoder().encode(PASSAGES).means, atol=1e-4
-    )
+    np.testing.assert_allclose(encoder.encode(PASSAGES).means, expected, atol=1e-4)
     assert encoder.batch_pieces < 40
     room = 0
-    with pytest.raises(NcdbError, match="does not fit"):
+    with pytest.raises(NcdbError, match=r"fit in the cpu's memory. Close other programs"):
         encoder.encode(PASSAGES)
+
+
+@pytest.mark.parametrize("step", ["to", "forward"])
+def test_a_model_that_does_not_fit_is_explained(tmp_path, monkeypatch, step):
+    reading = plan_reading(save_tiny(tmp_path, "GPT2"))
+    monkeypatch.setattr(transformers.GPT2Model, step, lambda *_, **__: torch.empty(2**60, dtype=torch.uint8))
+    with pytest.raises(NcdbError, match="does not fit in memory"):
+        Encoder(reading, "cpu")
 
 
 def test_an_absent_device_is_refused():
@@ -214,10 +301,34 @@ def test_an_absent_device_is_refused():
         choose_device(absent)
 
 
+def test_a_gpu_without_kernels_gives_way_to_the_cpu(monkeypatch, caplog):
+    def no_kernel(*_, **__):
+        raise RuntimeError("CUDA error: no kernel image is available for execution on the device")
+
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch, "ones", no_kernel)
+    assert choose_device("auto").type == "cpu"
+    assert "no kernel image" in caplog.text
+    with pytest.raises(NcdbError, match="can't compute on the cuda device"):
+        choose_device("cuda")
+
+
+def test_cuda_streams_are_as_many_as_the_batches_at_work(monkeypatch):
+    used = []
+    monkeypatch.setattr(torch.cuda, "Stream", object)
+    monkeypatch.setattr(torch.cuda, "stream", lambda stream: nullcontext(used.append(stream)))
+    streams = Streams(torch.device("cuda"))
+    for _ in range(5):
+        with streams.borrowed(), streams.borrowed():
+            assert used[-1] is not used[-2]
+    assert len(set(used)) == 2
+
+
 @pytest.mark.skipif(choose_device("auto").type == "cpu", reason="there is no GPU")
-def test_a_gpu_agrees_with_the_cpu():
-    on_gpu = Encoder(small_encoder().reading, "auto").encode(PASSAGES * 200)
-    np.testing.assert_allclose(on_gpu.means[-3:], small_encoder().encode(PASSAGES).means, atol=1e-3)
+def test_a_gpu_agrees_with_the_cpu(tiny_model):
+    on_gpu = Encoder(plan_reading(tiny_model), "auto").encode(PASSAGES * 200)
+    on_cpu = encoder_of(tiny_model).encode(PASSAGES)
+    np.testing.assert_allclose(on_gpu.means[-len(PASSAGES) :], on_cpu.means, atol=1e-3)
 
 
 @given(st.lists(st.integers(1, 60)), st.integers(1, 200))

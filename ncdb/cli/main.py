@@ -85,6 +85,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (NcdbError, duckdb.Error) as error:
         log.error("ncdb: %s", error)
         return 1
+    except MemoryError:
+        log.error("ncdb: Out of memory. Close other programs, and run the command again.")
+        return 1
     except OSError as error:
         log.error("ncdb: %s", f"{error.filename}: {error.strerror}." if error.filename else error)
         return 1

@@ -1,13 +1,13 @@
 """Encodes passages with their compound hidden behind one mask token."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from ncdb.encode.encoder import Encoder
 from ncdb.encode.models import Reading, load_tokenizer
 from ncdb.encode.pieces import CONT, NO_ROLE, PieceCutter, Pieces
+from ncdb.encode.tokenizer import Tokenizer
 from ncdb.inputs.records import Passage
 
 MAX_REACH = 120
@@ -17,7 +17,7 @@ MAX_REACH = 120
 class MaskingCutter(PieceCutter):
     """For BERT's kind of tokenizer, which adds one token at each end. What is to be pooled is `cont`."""
 
-    def __init__(self, tokenizer: Any, reach: int, pool_mask_only: bool) -> None:
+    def __init__(self, tokenizer: Tokenizer, reach: int, pool_mask_only: bool) -> None:
         super().__init__(tokenizer, tokenizer.model_max_length)
         self._mask_id, self._reach, self._pool_mask_only = tokenizer.mask_token_id, reach, pool_mask_only
 

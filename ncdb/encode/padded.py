@@ -9,6 +9,9 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
+from torch.utils.hooks import RemovableHandle
+
+from ncdb.encode.pieces import MAX_PIECES
 
 
 class _ReachedLastLayerError(Exception):
@@ -16,7 +19,8 @@ class _ReachedLastLayerError(Exception):
 
 
 class PaddedForward:
-    max_padding = 0.3
+    max_padding: float | None = 0.3
+    """The largest share of a sentence's row that may be padding. None: each sentence must go alone."""
 
     def __init__(self, model: Any, last_layer: int, device: torch.device) -> None:
         self._model = model.to(device)
@@ -26,7 +30,7 @@ class PaddedForward:
         self._block_inputs = threading.local()
         if hasattr(model.config, "use_cache"):
             model.config.use_cache = False
-        self._stop_early()
+        self.max_pieces = _max_positions(model)
 
     @staticmethod
     def starts(lengths: NDArray[np.int64]) -> NDArray[np.int64]:
@@ -49,8 +53,8 @@ class PaddedForward:
         del self._block_inputs.states
         return (layer.flatten(0, 1).float() for layer in states[: self._last_layer + 1])
 
-    def _stop_early(self) -> None:
-        """Read each layer as the next block's input, and stop there.
+    def stop_early(self) -> list[RemovableHandle]:
+        """Read each layer as the next block's input, and stop there, until the hooks are removed.
 
         Cutting blocks off instead would put GPT-2's final normalisation on the wrong layer.
         """
@@ -58,15 +62,8 @@ class PaddedForward:
         lists = (module for module in self._model.modules() if isinstance(module, torch.nn.ModuleList))
         blocks = next((module for module in lists if len(module) == n_blocks), None)
         if blocks is None or self._last_layer == n_blocks:
-            return
-        probe = [np.arange(10, 15), np.arange(10, 13)]
-        whole = list(self.layers(probe))
-        hooks = [block.register_forward_pre_hook(self._record, with_kwargs=True) for block in blocks]
-        stopped = list(self.layers(probe))
-        # Some architectures hand their blocks something other than the layer; those run to the end.
-        if len(stopped) != len(whole) or not all(map(torch.equal, stopped, whole)):
-            for hook in hooks:
-                hook.remove()
+            return []
+        return [block.register_forward_pre_hook(self._record, with_kwargs=True) for block in blocks]
 
     def _record(self, _block: torch.nn.Module, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
         self._block_inputs.states.append(args[0] if args else next(iter(kwargs.values())))
@@ -78,3 +75,10 @@ def to_device(array: NDArray[np.int64], device: torch.device) -> Tensor:
     tensor = torch.from_numpy(array)
     # Only a copy from pinned memory lets the GPU work on meanwhile.
     return tensor.pin_memory().to(device, non_blocking=True) if device.type == "cuda" else tensor.to(device)
+
+
+def _max_positions(model: Any) -> int:
+    positions = getattr(model.config, "max_position_embeddings", 0) or 0
+    # RoBERTa's kin number their positions from after the padding token's id.
+    reserved = getattr(getattr(model, "embeddings", None), "padding_idx", None)
+    return MAX_PIECES if positions <= 0 else positions if reserved is None else positions - reserved - 1

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ncdb.encode.tokenizer import Tokenizer
 from ncdb.inputs.records import Passage, Span
 from ncdb.stats.spans import STORED_ROLES
 
@@ -14,6 +15,8 @@ MODIF, HEAD, CONT, CLS = range(len(STORED_ROLES))
 NO_ROLE = -1
 MAX_PIECES = 1024
 """Attention is quadratic in the length, and a context this far from the compound says little about it."""
+_MAX_CHARACTERS_PER_PIECE = 16
+"""On average over a window. Running text has four or five."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,13 +27,9 @@ class Pieces:
 
 
 class PieceCutter:
-    def __init__(self, tokenizer: Any, max_positions: int) -> None:
+    def __init__(self, tokenizer: Tokenizer, max_positions: int) -> None:
         self._backend = tokenizer.backend_tokenizer
-        self._backend.no_truncation()
-        self._backend.no_padding()
-        # "[SEP]" in a sentence is text.
-        self._backend.encode_special_tokens = True
-        # XLM-R's vocabulary itself holds "<s>", so that is not enough: such pieces go in letter by letter.
+        # XLM-R's vocabulary itself holds "<s>". In a sentence, such pieces go in letter by letter.
         self._spelled_out = {
             self._backend.token_to_id(token): [self._backend.token_to_id(letter) for letter in token]
             for token in set(tokenizer.all_special_tokens) - {tokenizer.unk_token}
@@ -41,10 +40,26 @@ class PieceCutter:
         self._limit = min(tokenizer.model_max_length, max_positions, MAX_PIECES)
 
     def cut(self, passages: Sequence[Passage]) -> list[Pieces]:
-        encodings = self._backend.encode_batch([passage.text for passage in passages])
-        return [self._assign_roles(*pair) for pair in zip(passages, encodings, strict=True)]
+        near = list(map(self._near_compound, passages))
+        encodings = self._backend.encode_batch([passage.text for passage in near])
+        return [
+            self._assign_roles(passage, encoding, is_cut=passage is not whole)
+            for whole, passage, encoding in zip(passages, near, encodings, strict=True)
+        ]
 
-    def _assign_roles(self, passage: Passage, encoding: Any) -> Pieces:
+    def _near_compound(self, passage: Passage) -> Passage:
+        """Without the text that no window can reach: the tokenizer takes 200 bytes a character."""
+        reach = self._limit * _MAX_CHARACTERS_PER_PIECE
+        if len(passage.text) <= reach:
+            return passage
+        edges = (*passage.modifier, *passage.head)
+        start, end = max(min(edges) - reach, 0), max(edges) + reach
+        if start == 0 and end >= len(passage.text):
+            return passage
+        modifier, head = ((first - start, last - start) for first, last in (passage.modifier, passage.head))
+        return Passage(passage.text[start:end], modifier, head)
+
+    def _assign_roles(self, passage: Passage, encoding: Any, is_cut: bool) -> Pieces:
         ids = np.array(encoding.ids, np.int64)
         added = np.array(encoding.special_tokens_mask, bool)
         offsets = np.array(encoding.offsets).reshape(-1, 2)
@@ -62,7 +77,7 @@ class PieceCutter:
             counts = list(map(len, parts))
             ids, roles, added = np.concatenate(parts), roles.repeat(counts), added.repeat(counts)
         if len(ids) <= self._limit:
-            return Pieces(ids, roles, windowed=False)
+            return Pieces(ids, roles, windowed=is_cut)
         kept = self._window(roles, added)
         return Pieces(ids[kept], roles[kept], windowed=True)
 

@@ -11,8 +11,9 @@ from safetensors import safe_open
 from torch import Tensor
 from torch.nn import functional
 
+from ncdb.encode import hub
 from ncdb.encode.masked import MAX_REACH, MaskedEncoder
-from ncdb.encode.models import Reading, load_tokenizer, loading, plan_reading
+from ncdb.encode.models import Reading, load_tokenizer, plan_reading
 from ncdb.encode.pieces import CONT, PieceCutter, Pieces
 from ncdb.inputs.records import Passage
 
@@ -94,8 +95,8 @@ def _last_layer(model: str) -> Reading:
 
 
 def _tensors(reading: Reading, part: str, *names: str) -> list[Tensor]:
-    with loading(reading.model) as transformers:
-        path = transformers.utils.cached_file(reading.model, "model.safetensors", revision=reading.revision)
+    with hub.explained_failures(reading.model):
+        path = hub.fetch(reading.model, reading.revision, hub.WEIGHTS)
         with safe_open(path, "pt") as weights:
             return [weights.get_tensor(f"{part}.{name}") for name in names]
 

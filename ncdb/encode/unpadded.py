@@ -1,8 +1,7 @@
 """The fast path for BERT and its kin on a CPU: all pieces of a batch in one matrix, with no padding."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
-from typing import Any
 
 import numpy as np
 import torch
@@ -10,42 +9,21 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
+from ncdb.encode.bert import BertShape
 from ncdb.encode.products import PRODUCTS
 
-_BERT_PARTS = (
-    "attention.self.query attention.self.key attention.self.value attention.output.dense "
-    "attention.output.LayerNorm intermediate.dense output.dense output.LayerNorm"
-)
-_DISTILBERT_PARTS = (
-    "attention.q_lin attention.k_lin attention.v_lin attention.out_lin "
-    "sa_layer_norm ffn.lin1 ffn.lin2 output_layer_norm"
-)
-# For each architecture: where its blocks are, and its names for the parts of one.
-_LAYOUTS = {
-    **dict.fromkeys(("bert", "roberta", "xlm-roberta", "camembert"), ("encoder.layer", _BERT_PARTS)),
-    "distilbert": ("transformer.layer", _DISTILBERT_PARTS),
-}
-
-
-def has_unpadded_path(config: Any) -> bool:
-    return (
-        config.model_type in _LAYOUTS
-        and getattr(config, "hidden_act", getattr(config, "activation", None)) == "gelu"
-        and getattr(config, "position_embedding_type", "absolute") == "absolute"
-        and not getattr(config, "is_decoder", False)
-    )
+Weights = Callable[[str], Tensor]
+"""A weight by its name, in whichever precision it was saved."""
 
 
 class UnpaddedForward:
     max_padding = 1.0
 
-    def __init__(self, model: Any, last_layer: int, precision: str) -> None:
-        blocks, parts = _LAYOUTS[model.config.model_type]
-        self._embed = model.embeddings
-        self._blocks = [
-            _Block([block.get_submodule(part) for part in parts.split()], model.config, precision)
-            for block in model.get_submodule(blocks)[:last_layer]
-        ]
+    def __init__(self, shape: BertShape, weights: Weights, last_layer: int, precision: str) -> None:
+        self.max_pieces, self._pad_id = shape.max_pieces, shape.pad_id
+        self._words, self._positions, *self._segments = map(weights, shape.tables)
+        self._norm = _layer_norm(shape, weights, "embeddings.LayerNorm")
+        self._blocks = [_Block(shape, weights, number, precision) for number in range(last_layer)]
 
     @staticmethod
     def starts(lengths: NDArray[np.int64]) -> NDArray[np.int64]:
@@ -54,37 +32,58 @@ class UnpaddedForward:
 
     def layers(self, sentences: Sequence[NDArray[np.int64]]) -> Iterator[Tensor]:
         """Each layer from 0 as [row, width]. Sentences of one length should come together."""
-        groups = [torch.from_numpy(np.stack(list(group))) for _, group in groupby(sentences, len)]
-        states = torch.cat([self._embed(input_ids=group).flatten(0, 1) for group in groups])
+        groups = [np.stack(list(group)) for _, group in groupby(sentences, len)]
+        states = _rows_of(self._words, groups)
+        for segments in self._segments:
+            states += segments[0]
+        states = self._norm(states.add_(_rows_of(self._positions, list(map(self._number, groups)))))
         yield states
         for block in self._blocks:
             states = block.apply(states, [group.shape for group in groups])
             yield states
 
+    def _number(self, ids: NDArray[np.int64]) -> NDArray[np.int64]:
+        if self._pad_id is None:
+            return np.broadcast_to(np.arange(ids.shape[1]), ids.shape)
+        counts = ids != self._pad_id
+        return np.asarray(counts.cumsum(axis=1) * counts + self._pad_id)
+
 
 class _Block:
-    def __init__(self, parts: Sequence[Any], config: Any, precision: str) -> None:
-        query, key, value, mix, self._first_norm, expand, contract, self._second_norm = parts
-        product = PRODUCTS[precision]
-        self._n_heads = config.num_attention_heads
-        self._project = product(torch.cat([query.weight, key.weight, value.weight]))
-        self._project_bias = torch.cat([query.bias, key.bias, value.bias])
-        self._mix, self._mix_bias = product(mix.weight), mix.bias
-        self._expand, self._expand_bias = product(expand.weight), expand.bias
-        self._contract, self._contract_bias = product(contract.weight), contract.bias
+    def __init__(self, shape: BertShape, weights: Weights, number: int, precision: str) -> None:
+        *projections, mix, first_norm, expand, contract, second_norm = shape.block(number)
 
-    def apply(self, states: Tensor, shapes: Sequence[torch.Size]) -> Tensor:
-        attended = self._attend(self._project(states).add_(self._project_bias), shapes)
-        states = self._first_norm(self._mix(attended).add_(self._mix_bias).add_(states))
-        hidden = torch.ops.aten.gelu_(self._expand(states).add_(self._expand_bias))
-        output: Tensor = self._second_norm(self._contract(hidden).add_(self._contract_bias).add_(states))
-        return output
+        def linear(*parts: str, gelu: bool = False) -> Callable[[Tensor], Tensor]:
+            matrices = [weights(f"{part}.weight") for part in parts]
+            bias = torch.cat([weights(f"{part}.bias") for part in parts]).float()
+            return PRODUCTS[precision](torch.cat(matrices) if len(parts) > 1 else matrices[0], bias, gelu)
 
-    def _attend(self, projected: Tensor, shapes: Sequence[torch.Size]) -> Tensor:
+        self._n_heads = shape.n_heads
+        self._project, self._mix = linear(*projections), linear(mix)
+        self._expand, self._contract = linear(expand, gelu=True), linear(contract)
+        self._first_norm = _layer_norm(shape, weights, first_norm)
+        self._second_norm = _layer_norm(shape, weights, second_norm)
+
+    def apply(self, states: Tensor, shapes: Sequence[tuple[int, ...]]) -> Tensor:
+        attended = self._attend(self._project(states), shapes)
+        states = self._first_norm(self._mix(attended).add_(states))
+        return self._second_norm(self._contract(self._expand(states)).add_(states))
+
+    def _attend(self, projected: Tensor, shapes: Sequence[tuple[int, ...]]) -> Tensor:
         """Sentences of one length attend as one batch, so no mask is needed."""
         outputs = []
-        for rows, shape in zip(projected.split([shape.numel() for shape in shapes]), shapes, strict=True):
+        sizes = [n_sentences * length for n_sentences, length in shapes]
+        for rows, shape in zip(projected.split(sizes), shapes, strict=True):
             query, key, value = rows.view(*shape, 3, self._n_heads, -1).permute(2, 0, 3, 1, 4)
             attended = functional.scaled_dot_product_attention(query, key, value)
             outputs.append(attended.transpose(1, 2).reshape(len(rows), -1))
         return torch.cat(outputs)
+
+
+def _rows_of(table: Tensor, groups: Sequence[NDArray[np.int64]]) -> Tensor:
+    return functional.embedding(torch.from_numpy(np.concatenate(groups, axis=None)), table).float()
+
+
+def _layer_norm(shape: BertShape, weights: Weights, part: str) -> Callable[[Tensor], Tensor]:
+    weight, bias = (weights(f"{part}.{name}").to(torch.float32, copy=True) for name in ("weight", "bias"))
+    return lambda states: functional.layer_norm(states, weight.shape, weight, bias, shape.epsilon)

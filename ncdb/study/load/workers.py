@@ -22,7 +22,7 @@ class LocalWorkers:
 
     def __post_init__(self) -> None:
         if self.device not in ("auto", "cpu"):
-            from ncdb.encode.encoder import choose_device
+            from ncdb.encode.devices import choose_device
 
             # Now, and not after an hour of scanning.
             choose_device(self.device)

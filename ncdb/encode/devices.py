@@ -1,0 +1,57 @@
+"""Which device runs a model, and CUDA's streams."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from queue import Empty, SimpleQueue
+
+import torch
+
+from ncdb.errors import NcdbError
+
+log = logging.getLogger(__name__)
+
+
+def choose_device(name: str) -> torch.device:
+    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
+    if name != "auto" and not present.get(name):
+        raise NcdbError(f"This torch finds no {name} device. Use --device cpu or auto.")
+    device = torch.device(next(filter(present.get, present)) if name == "auto" else name)
+    if device.type == "cpu" or (failure := _failure_on(device)) is None:
+        return device
+    if name != "auto":
+        raise NcdbError(f"This torch can't compute on the {name} device ({failure}). Use --device cpu.")
+    log.warning("Using the CPU, since this torch can't compute on the %s device (%s).", device, failure)
+    return torch.device("cpu")
+
+
+def _failure_on(device: torch.device) -> str | None:
+    """torch calls a GPU available even if it was built without kernels for it."""
+    try:
+        torch.ones(2, device=device).sum().item()
+    except (RuntimeError, AssertionError) as error:
+        return str(error).strip().split("\n")[0]
+    return None
+
+
+class Streams:
+    """No more CUDA streams than threads at work, since each caches memory of its own."""
+
+    def __init__(self, device: torch.device) -> None:
+        self._device = device
+        self._idle: SimpleQueue[torch.cuda.Stream] = SimpleQueue()
+
+    @contextmanager
+    def borrowed(self) -> Iterator[None]:
+        if self._device.type != "cuda":
+            yield
+            return
+        try:
+            stream = self._idle.get_nowait()
+        except Empty:
+            stream = torch.cuda.Stream()
+        try:
+            with torch.cuda.stream(stream):
+                yield
+        finally:
+            self._idle.put(stream)

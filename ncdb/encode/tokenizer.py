@@ -1,0 +1,135 @@
+"""A model's tokenizer. Those of BERT's kin are read without transformers."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import tokenizers
+from tokenizers import normalizers, pre_tokenizers, processors
+
+from ncdb.encode import hub
+from ncdb.encode.pretrained import load_fast_tokenizer
+
+_BERT_TOKENS = {"unk": "[UNK]", "cls": "[CLS]", "sep": "[SEP]", "pad": "[PAD]", "mask": "[MASK]"}
+_ROBERTA_TOKENS = {
+    **{"unk": "<unk>", "cls": "<s>", "sep": "</s>", "pad": "<pad>", "mask": "<mask>"},
+    **{"bos": "<s>", "eos": "</s>"},
+}
+# Those whose tokenizer.json transformers takes as it is, under a model type that has no say in it.
+_GENERIC_CLASSES = ("PreTrainedTokenizer", "TokenizersBackend")
+_CLASS_OF_MODEL_TYPE = {
+    "bert": "BertTokenizer",
+    "distilbert": "DistilBertTokenizer",
+    "roberta": "RobertaTokenizer",
+    "xlm-roberta": "XLMRobertaTokenizer",
+}
+_UNLIMITED = 10**30
+
+
+@dataclass(frozen=True)
+class Tokenizer:
+    """What ncdb needs of a tokenizer, under the names that transformers has for it."""
+
+    backend_tokenizer: Any
+    model_max_length: int
+    all_special_tokens: frozenset[str]
+    unk_token: str | None
+    cls_token_id: int | None
+    mask_token_id: int | None
+
+    def __post_init__(self) -> None:
+        self.backend_tokenizer.no_truncation()
+        self.backend_tokenizer.no_padding()
+        # "[SEP]" in a sentence is text.
+        self.backend_tokenizer.encode_special_tokens = True
+
+    @property
+    def has_cls(self) -> bool:
+        return self.cls_token_id in self.backend_tokenizer.encode("").ids
+
+    def convert_tokens_to_ids(self, tokens: Iterable[str]) -> list[int]:
+        return list(map(self.backend_tokenizer.token_to_id, tokens))
+
+    def convert_ids_to_tokens(self, ids: Iterable[int]) -> list[str]:
+        return list(map(self.backend_tokenizer.id_to_token, ids))
+
+
+@lru_cache(maxsize=4)
+def load_tokenizer(model: str, revision: str) -> Tokenizer:
+    with hub.explained_failures(model):
+        return read_plain_tokenizer(model, revision) or load_by_transformers(model, revision)
+
+
+def load_by_transformers(model: str, revision: str) -> Tokenizer:
+    loaded = load_fast_tokenizer(model, revision)
+    return Tokenizer(
+        loaded.backend_tokenizer,
+        loaded.model_max_length,
+        frozenset(loaded.all_special_tokens),
+        loaded.unk_token,
+        loaded.cls_token_id,
+        loaded.mask_token_id,
+    )
+
+
+def read_plain_tokenizer(model: str, revision: str) -> Tokenizer | None:
+    """None for any kind that the tests don't hold equal to transformers' own."""
+    config = hub.read_config(model, revision)
+    if (usual_class := _CLASS_OF_MODEL_TYPE.get(config.get("model_type", ""))) is None:
+        return None
+    file = hub.fetch(model, revision, hub.TOKENIZER)
+    options = hub.read_json(file.with_name("tokenizer_config.json"))
+    if "added_tokens_decoder" not in options:
+        options |= hub.read_json(file.with_name("special_tokens_map.json"))
+    kind = (options.get("tokenizer_class") or config.get("tokenizer_class") or usual_class).removesuffix(
+        "Fast"
+    )
+    is_known = kind in (*_CLASS_OF_MODEL_TYPE.values(), *_GENERIC_CLASSES) and "auto_map" not in options
+    if not is_known or not file.exists():
+        return None
+    backend = tokenizers.Tokenizer.from_file(str(file))
+    usual = {} if kind in _GENERIC_CLASSES else _ROBERTA_TOKENS if "Roberta" in kind else _BERT_TOKENS
+    given = {role: options.get(f"{role}_token", usual.get(role)) for role in _ROBERTA_TOKENS}
+    named = {
+        role: token["content"] if isinstance(token, dict) else token for role, token in given.items() if token
+    }
+    ids = {role: backend.token_to_id(token) for role, token in named.items()}
+    added = map(backend.token_to_id, hub.read_json(file.with_name("added_tokens.json")))
+    if None in (*ids.values(), *added):
+        return None
+    _apply_options(backend, kind, options, {role: (named[role], ids[role]) for role in named})
+    limit = options.get("model_max_length") or options.get("max_len") or _UNLIMITED
+    return Tokenizer(
+        backend, int(limit), frozenset(named.values()), named.get("unk"), ids.get("cls"), ids.get("mask")
+    )
+
+
+def _apply_options(
+    backend: Any, kind: str, options: Mapping[str, Any], special: Mapping[str, tuple[str, Any]]
+) -> None:
+    """As in transformers, the class and its options overrule tokenizer.json."""
+    if kind.endswith("BertTokenizer"):
+        backend.normalizer = normalizers.BertNormalizer(
+            handle_chinese_chars=options.get("tokenize_chinese_chars", True),
+            strip_accents=options.get("strip_accents"),
+            lowercase=options.get("do_lower_case", True),
+        )
+        backend.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+        backend.post_processor = processors.BertProcessing(special["sep"], special["cls"])
+    elif kind == "RobertaTokenizer":
+        has_space = options.get("add_prefix_space", False)
+        backend.normalizer = None
+        backend.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=has_space)
+        backend.post_processor = processors.RobertaProcessing(
+            special["sep"], special["cls"], options.get("trim_offsets", True), has_space
+        )
+    elif kind == "XLMRobertaTokenizer":
+        steps: Any = backend.normalizer
+        steps = steps if isinstance(steps, normalizers.Sequence) else [steps]
+        backend.normalizer = next((step for step in steps if isinstance(step, normalizers.Precompiled)), None)
+        marks = pre_tokenizers.Metaspace(
+            prepend_scheme="always" if options.get("add_prefix_space", True) else "never"
+        )
+        backend.pre_tokenizer = pre_tokenizers.Sequence([pre_tokenizers.WhitespaceSplit(), marks])
+        backend.post_processor = processors.BertProcessing(special["eos"], special["bos"])

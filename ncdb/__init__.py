@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Any
 from ncdb.errors import NcdbError
 
 if TYPE_CHECKING:
+    from ncdb.api.find import find
     from ncdb.api.score import score
     from ncdb.warehouse.connection import connect
 
-__all__ = ["NcdbError", "connect", "score"]
+__all__ = ["NcdbError", "connect", "find", "score"]
 
 # Imported on first use, so that a query never waits for the scoring code.
-_MODULES = {"connect": "ncdb.warehouse.connection", "score": "ncdb.api.score"}
+_MODULES = {"connect": "ncdb.warehouse.connection", "find": "ncdb.api.find", "score": "ncdb.api.score"}
 
 
 def __getattr__(name: str) -> Any:

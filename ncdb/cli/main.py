@@ -16,6 +16,7 @@ from ncdb.errors import NcdbError
 
 COMMANDS = {
     "demo": "load a bundled sample, show its ablation and write its report",
+    "find": "list the compounds of a corpus, and the least literal of them",
     "score": "say how literal compounds are, from your own text",
     "download": "fetch public ratings and sentences",
     "load": "find, encode and store sentences, and sweep every setting",

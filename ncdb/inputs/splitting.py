@@ -16,7 +16,7 @@ from ncdb.inputs.text import list_some, shorten
 
 log = logging.getLogger(__name__)
 
-_LONGEST_WORD = 60
+LONGEST_WORD = 60
 _RAREST_PART = 1.5
 """On the Zipf scale, the logarithm of a word's uses in a billion."""
 _COMMONEST_PART = 5.5
@@ -70,8 +70,7 @@ _MORPHOLOGIES = {
         ("ei", "öl"),
         (
             *((link, "") for link in ("", "s", "es", "n", "en", "e", "er", "ns", "ens")),
-            *(("", lost) for lost in ("e", "en", "n")),
-            ("s", "e"),
+            *[("", "e"), ("", "en"), ("s", "e"), ("el", "eln"), ("er", "ern")],
         ),
         capitalises_nouns=True,
     ),
@@ -83,7 +82,7 @@ LANGUAGES = tuple(_MORPHOLOGIES)
 def split_word(word: str, language: str | None = None) -> Split | None:
     """The likeliest split, if any is plausible. Without a language, in the one that uses the word most."""
     word = word.lower()
-    if not word.isalpha() or len(word) > _LONGEST_WORD:
+    if not word.isalpha() or len(word) > LONGEST_WORD:
         return None
     languages = [language] if language else LANGUAGES
     most = max(zipf(word, code) for code in languages)
@@ -118,6 +117,24 @@ def zipf(word: str, language: str) -> float:
     return 9 + log10(frequency) if frequency else 0.0
 
 
+def lemma_of(word: str, language: str) -> str:
+    """Of a word in lower case, as a noun if it can be one. Empty if the word is unknown."""
+    lemmas = _dictionary(language)
+    if language not in _MORPHOLOGIES or not _MORPHOLOGIES[language].capitalises_nouns:
+        return lemmas.get(word, "")
+    noun = lemmas.get(word.title(), "")
+    lemma = noun if noun.istitle() else lemmas.get(word, noun)
+    # The dictionary has some in their old spelling: Paß.
+    return lemma.replace("ß", "ss") if "ss" in word else lemma
+
+
+@cache
+def common_words(language: str) -> frozenset[str]:
+    """The dictionary's forms that are frequent enough to be a part, in lower case."""
+    words = (word.lower() for word in _dictionary(language))
+    return frozenset(word for word in words if zipf(word, language) >= _RAREST_PART)
+
+
 def _splits(word: str, language: str) -> list[Split]:
     morphology, splits, nested = _MORPHOLOGIES[language], [], []
     for joint in range(2, len(word) - 1):
@@ -129,7 +146,10 @@ def _splits(word: str, language: str) -> list[Split]:
             continue
         for stem, cost in _stems(start, morphology):
             if modifier := _part(stem, word, language):
-                cost += _INFLECTION_COST * (modifier.lemma.lower() != stem)
+                is_inflected = modifier.lemma.lower() != stem
+                if is_inflected and not start.startswith(stem):
+                    continue
+                cost += _INFLECTION_COST * is_inflected
                 evidence = modifier.weight + head.weight - cost
                 splits.append(
                     Split(modifier.lemma if modifier.is_noun else stem, _cased(end, head), evidence)
@@ -160,9 +180,7 @@ def _part(part: str, word: str, language: str) -> _Part | None:
     leeway = _RARER_THAN_WHOLE * (1 if len(part) > 3 else 0 if word.endswith(part) else 0.5)
     if zipf(word, language) - frequency > leeway:
         return None
-    dictionary = _dictionary(language)
-    noun = dictionary.get(part.title(), "") if morphology.capitalises_nouns else ""
-    lemma = noun if noun.istitle() else dictionary.get(part, noun)
+    lemma = lemma_of(part, language)
     if not lemma or (lemma.istitle() and not morphology.capitalises_nouns):
         return None
     return _Part(lemma, lemma.istitle(), min(frequency, _COMMONEST_PART))

@@ -60,7 +60,7 @@ class _Part:
 
 
 @contextmanager
-def _collector_paused() -> Iterator[None]:
+def collector_paused() -> Iterator[None]:
     """A sample is many small objects, and looking for cycles among them would take a third of the time."""
     was_enabled = gc.isenabled()
     gc.disable()
@@ -112,7 +112,7 @@ class _FileSampler:
         return part
 
 
-@_collector_paused()
+@collector_paused()
 def sample_corpus(
     corpus: Corpus,
     compounds: Iterable[Compound],

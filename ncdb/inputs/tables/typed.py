@@ -86,7 +86,8 @@ def _unescaped(text: str) -> str:
 
 def json_rows(path: Path, encoding: str) -> Iterator[tuple[int, dict[str, str]]]:
     for number, line in read_lines(path, encoding):
-        if not line.strip():
+        # An array with an object a line serves too, since --format json writes one.
+        if not (line := line.strip().strip("[],")):
             continue
         try:
             value = json.loads(line)

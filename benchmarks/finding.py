@@ -1,0 +1,108 @@
+"""How many known compounds `ncdb find` lists, how fast it counts, and how much memory it takes.
+
+    python benchmarks/finding.py $DATA [recall] [speed]
+
+For speed, the corpus is copies of the English prose, ten times the size of `corpora/`. Each copy spells its
+once-only words differently, so that the vocabulary grows as a real one does.
+"""
+
+import csv
+import gzip
+import resource
+import string
+import sys
+import time
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from itertools import product
+from multiprocessing import get_context
+from pathlib import Path
+from tempfile import TemporaryDirectory, TemporaryFile
+
+import ncdb
+from ncdb.inputs.corpus.files import find_corpus
+from ncdb.study.finding.candidates import MIN_COUNT
+from ncdb.study.finding.counting import count_pairs
+from ncdb.study.finding.languages import language_of
+from ncdb.study.finding.tokens import TokenStream
+from ncdb.study.finding.vocabulary import Vocabulary
+
+SETS = {"en280": "en", "farahmand": "en", "fr180": "fr", "pt180": "pt"}
+FEWEST_SENTENCES = 10
+
+
+def recall(data: Path, folder: Path) -> None:
+    for name, language in SETS.items():
+        with gzip.open(data / name / "sentences.tsv.gz", "rt", encoding="utf-8") as stream:
+            rows = list(csv.DictReader(stream, delimiter="\t", quoting=csv.QUOTE_NONE))
+        text = folder / "bare.txt"
+        text.write_text("".join(f"{row['sentence']}\n" for row in rows), encoding="utf-8")
+        counts = Counter(row["compound"] for row in rows)
+        with (data / name / "ratings.tsv").open(encoding="utf-8") as stream:
+            known = [
+                row
+                for row in csv.DictReader(stream, delimiter="\t")
+                if counts[row["compound"]] >= FEWEST_SENTENCES
+            ]
+        # A hyphen for a space is the same compound.
+        heads = {
+            row["compound"].replace("-", " "): row["head"]
+            for row in ncdb.find(text, language=language).to_pylist()
+        }
+        found = [
+            (row.get("head", key.split()[-1]), heads[key])
+            for row in known
+            if (key := row["compound"].replace("-", " ")) in heads
+        ]
+        print(
+            f"{name}: {len(found) / len(known):.1%} of {len(known)} found, "
+            f"{sum(right == given for right, given in found)} of these {len(found)} with the right head; "
+            f"{len(heads)} listed in all"
+        )
+
+
+def speed(data: Path, folder: Path) -> None:
+    corpus = folder / "large.txt"
+    _apart(_write_copies, data / "corpora", corpus)
+    size = corpus.stat().st_size / 1e6
+    seconds = _apart(_count, corpus)
+    print(f"counting: {size:.0f} MB in {seconds:.1f} s of CPU time, {size / seconds:.1f} MB/s")
+    seconds, peak = _apart(_find, corpus)
+    print(f"ncdb find --top 1000: {seconds:.1f} s of CPU time, {peak:.2f} GB at the peak")
+
+
+def _apart(function, *arguments):
+    """In a new process, whose peak memory is its own."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def _write_copies(corpora: Path, out: Path) -> None:
+    texts = {path.name: gzip.decompress(path.read_bytes()) for path in sorted(corpora.glob("*.gz"))}
+    words = b"".join(text for name, text in texts.items() if name.endswith("_en.txt.gz")).decode().split(" ")
+    rare = {word for word, count in Counter(words).items() if count == 1 and word.isalpha()}
+    endings = map("".join, product(string.ascii_lowercase, repeat=2))
+    with out.open("wb") as stream:
+        while stream.tell() < 10 * sum(map(len, texts.values())):
+            ending = next(endings)
+            stream.write(" ".join([word + ending if word in rare else word for word in words]).encode())
+
+
+def _count(corpus: Path) -> float:
+    start = time.process_time()
+    with TemporaryFile() as spool:
+        stream = TokenStream(find_corpus([corpus]).sentences(), spool)
+        count_pairs(stream, Vocabulary(stream, language_of("en")), MIN_COUNT)
+    return time.process_time() - start
+
+
+def _find(corpus: Path) -> tuple[float, float]:
+    ncdb.find(corpus, top=1000)
+    return time.process_time(), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
+
+
+if __name__ == "__main__":
+    measures = {"recall": recall, "speed": speed}
+    with TemporaryDirectory() as scratch:
+        for chosen in sys.argv[2:] or measures:
+            measures[chosen](Path(sys.argv[1]), Path(scratch))

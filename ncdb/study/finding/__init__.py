@@ -1,0 +1,1 @@
+"""The steps of `ncdb find`: number the tokens, count, and judge only what is frequent."""

@@ -1,0 +1,70 @@
+"""What a noun compound looks like in each language that `ncdb find` knows."""
+
+from dataclasses import dataclass
+
+from ncdb.errors import NcdbError
+
+
+@dataclass(frozen=True)
+class Language:
+    code: str
+    has_phrases: bool = True
+    """Whether compounds are written as several words."""
+    capitalises_nouns: bool = False
+    is_head_first: bool = False
+    links: tuple[str, ...] = ()
+    """The prepositions that may stand between two nouns."""
+    participle: str = ""
+    """Matches the verb forms that can serve as adjectives."""
+    leading_adjective: str = ""
+    """Matches the few adjectives that come before their noun where the head is first."""
+    prefix: str = ""
+    suffix: str = ""
+    """With `prefix`, matches the parts of words that are derived, not compounds: anti-war, friendship."""
+
+
+_CLASSICAL = (
+    "anti|chemo|contra|extra|hydro|hyper|kilo|mega|meta|micro|mini|mono|multi|para|semi|super|tele|ultra"
+)
+_LANGUAGES = [
+    Language(
+        "en",
+        prefix=f"{_CLASSICAL}|after|any|arch|auto|bio|co|counter|down|every|ex|fore"
+        "|mid|non|off|out|over|post|pre|pro|re|self|some|under|with",
+        suffix=r"ability|age|arian|.?ation|hood|ology|ship|thing|.{1,2}ing|self",
+    ),
+    Language(
+        "de",
+        has_phrases=False,
+        capitalises_nouns=True,
+        prefix=f"{_CLASSICAL}|auf|aus|bei|durch|ein|fort|gegen|her(aus|vor)?|hin"
+        "|mit|nach|über|unter|vor|voraus|weg|wie?der|zurück|zusammen",
+    ),
+    Language(
+        "fr",
+        is_head_first=True,
+        links=("de", "d'", "du", "des", "à", "au", "aux", "en"),
+        participle=r".+(é|[^ao]i|u|ant|is|[^a]it)e?s?",
+        leading_adjective=r"(bon(ne)?|mauvaise?|grande?|petite?|gros(se)?|belle|bel|jeune|vieille|vieil|nouvel(le)?"
+        r"|fausse|haute?|bas(se)?|courte?|long(ue)?|pleine?|premi[eè]re?|derni[eè]re?|seconde?|\w+ième)s?"
+        r"|beaux?|nouveaux?|vieux|faux",
+    ),
+    Language(
+        "pt",
+        is_head_first=True,
+        links=("de", "d'", "do", "da", "dos", "das", "à", "ao", "em", "sem"),
+        participle=r".+([aií]d[ao]|[^n][st][ao]|nte)s?",
+        leading_adjective=r"(boa|mau|má|grande|(pequen|nov|velh|alt|baix|curt|long|fals|mei|últim"
+        r"|primeir|segund|terceir|quart|quint|sext|sétim)[ao])s?|bom|bons",
+    ),
+]
+
+
+def language_of(code: str) -> Language:
+    for language in _LANGUAGES:
+        if language.code == code:
+            return language
+    raise NcdbError(
+        f"--language {code}: ncdb finds compounds in {', '.join(known.code for known in _LANGUAGES)}. "
+        "For another language, list them yourself and run `ncdb score --compounds FILE`."
+    )

@@ -1,6 +1,8 @@
 """Finds the command, runs it, and turns failures into messages."""
 
 import argparse
+import atexit
+import gc
 import io
 import logging
 import os
@@ -63,6 +65,9 @@ def build_parser(chosen: Sequence[str]) -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if argv is None else list(argv)
+    # Collecting among the objects that torch's import makes, and again on exit, takes a third of its time.
+    gc.set_threshold(10_000)
+    atexit.register(gc.freeze)
     log = logging.getLogger("ncdb")
     log.handlers = [logging.StreamHandler(sys.stderr)]
     log.setLevel(logging.INFO)

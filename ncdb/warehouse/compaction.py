@@ -25,7 +25,7 @@ def compact(path: Path) -> None:
         folder.mkdir()
         try:
             attach(connection, copy, "compacted", write=True)
-            connection.execute("copy from database warehouse to compacted")
+            _copy_tables(connection, path)
             connection.execute("checkpoint compacted; detach compacted")
             shutil.copymode(path, copy)
             # Windows replaces no open file. Elsewhere the lock is kept, so that nobody writes in between.
@@ -34,6 +34,26 @@ def compact(path: Path) -> None:
             copy.replace(path)
         finally:
             shutil.rmtree(folder, ignore_errors=True)
+
+
+def _copy_tables(connection: duckdb.DuckDBPyConnection, path: Path) -> None:
+    try:
+        connection.execute("copy from database warehouse to compacted")
+    except duckdb.ConstraintException:
+        # DuckDB checks a table's rows against those that were there before the statement.
+        tables = connection.execute(
+            """
+            select distinct table_name from duckdb_constraints()
+            where database_name = 'warehouse' and referenced_table = table_name order by all
+            """
+        ).fetchall()
+        if not tables:
+            raise
+        raise NcdbError(
+            f"{path} was not shrunk: DuckDB can't copy a table with a foreign key to itself "
+            f"({', '.join(name for (name,) in tables)}). Whatever you removed is gone, and later loads reuse "
+            "its space. To shrink the file, make that table without the key and run `ncdb runs --compact`."
+        ) from None
 
 
 def _require_room(connection: duckdb.DuckDBPyConnection, path: Path) -> None:

@@ -1,11 +1,13 @@
 """Scanning and encoding on a Dask cluster. Only the client writes."""
 
 import logging
+import pkgutil
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any
@@ -22,9 +24,12 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 CONNECT_SECONDS = 5
+PAUSE_SECONDS = 30
+"""A worker that pauses for lack of memory may free some and go on. After this long it won't."""
 TASKS_PER_THREAD = 2
 """One at work and one waiting. A finished task's result stays on its worker until the client wants it."""
 
+_MORE_MEMORY = "Give each worker more (--memory-limit), and run this command again to resume."
 _loading_model = threading.Lock()
 
 
@@ -42,9 +47,9 @@ def connect_cluster(address: str, device: str) -> Iterator["ClusterWorkers"]:
             "Start one with `dask scheduler`, or check --scheduler."
         ) from None
     try:
-        if not client.nthreads():
-            log.info("Waiting for a worker to join %s.", address)
-        yield ClusterWorkers(client, device)
+        workers = ClusterWorkers(client, device)
+        workers.require_ncdb()
+        yield workers
     finally:
         client.close()
 
@@ -55,32 +60,80 @@ class ClusterWorkers:
     device: str
 
     def map(self, function: Callable[[Any], Any], items: Iterable[Any]) -> Generator[Any, None, None]:
-        from distributed import KilledWorker
-        from distributed.client import ClosedClientError
-        from distributed.comm import CommClosedError
-
         in_flight: deque[Any] = deque()
-        try:
-            for item in items:
+        for item in items:
+            with self._explained_failures():
                 # In a partial, which Dask does not search for futures; earlier items go first.
                 in_flight.append(self.client.submit(partial(function, item), pure=False, fifo_timeout="0ms"))
-                # Asked each time, since workers come and go.
-                while len(in_flight) >= TASKS_PER_THREAD * max(sum(self.client.nthreads().values()), 1):
-                    yield in_flight.popleft().result()
-            while in_flight:
-                yield in_flight.popleft().result()
-        except KilledWorker:
-            raise NcdbError(
-                "One task killed several workers, probably for lack of memory. "
-                "Give each worker more (--memory-limit), and run this command again to resume."
-            ) from None
-        except (CancelledError, ClosedClientError, CommClosedError):
-            raise NcdbError(
-                "The scheduler has gone. Start it again; the same command then resumes."
-            ) from None
+            # Asked each time, since workers come and go.
+            while len(in_flight) >= TASKS_PER_THREAD * max(self.n_threads(), 1):
+                yield self._result(in_flight.popleft())
+        while in_flight:
+            yield self._result(in_flight.popleft())
 
     def start(self, reading: Reading) -> EncodeChunks:
         return partial(self.map, partial(_encode_on_worker, reading, self.device))
+
+    def n_threads(self) -> int:
+        with self._explained_failures():
+            return int(sum(self.client.nthreads().values()))
+
+    def require_ncdb(self) -> None:
+        """A worker without it would die of its first task."""
+        with self._explained_failures():
+            self.client.run(pkgutil.resolve_name, "ncdb:__name__")
+
+    def _result(self, future: Any) -> Any:
+        from distributed import wait
+
+        last_alive, had_workers = time.monotonic(), True
+        with self._explained_failures():
+            while not future.done():
+                with suppress(TimeoutError), self.client.as_current():
+                    wait(future, timeout=1)
+                state = "working" if future.done() else self.client.run_on_scheduler(_state_of_workers)
+                if state == "absent" and had_workers:
+                    log.info("Waiting for a worker to join %s.", self.client.scheduler.address)
+                had_workers = state != "absent"
+                if state != "paused":
+                    last_alive = time.monotonic()
+                elif time.monotonic() - last_alive > PAUSE_SECONDS:
+                    raise NcdbError(f"A worker has paused for lack of memory. {_MORE_MEMORY}")
+            return future.result()
+
+    @contextmanager
+    def _explained_failures(self) -> Iterator[None]:
+        from distributed import KilledWorker
+        from distributed.comm import CommClosedError
+
+        try:
+            yield
+        except NcdbError:
+            raise
+        except KilledWorker:
+            raise NcdbError(
+                f"One task killed several workers, probably for lack of memory. {_MORE_MEMORY}"
+            ) from None
+        except Exception as error:
+            # A client that has lost its scheduler fails in many ways.
+            if self.client.status != "running" or isinstance(error, CancelledError | CommClosedError):
+                raise NcdbError(
+                    "The scheduler has gone. Start it again; the same command then resumes."
+                ) from None
+            if isinstance(error, ImportError) or "deserializ" in str(error):
+                raise NcdbError(
+                    "The cluster can't read ncdb's tasks. Install this version of ncdb for the scheduler "
+                    "and for every worker, and start them again."
+                ) from None
+            raise
+
+
+def _state_of_workers(dask_scheduler: Any) -> str:
+    workers = dask_scheduler.workers.values()
+    is_idle = not any(worker.executing for worker in workers)
+    if is_idle and any(worker.status.name == "paused" for worker in workers):
+        return "paused"
+    return "working" if workers else "absent"
 
 
 def _encode_on_worker(reading: Reading, device: str, passages: Sequence[Passage]) -> RoleVectors:

@@ -177,6 +177,14 @@ def test_markup_json_and_tags_are_sentences_only_on_request(write, name, content
     assert texts(path, format=str(refusal.value).split()[-1].rstrip("."))
 
 
+@pytest.mark.parametrize(
+    "row", ["{n}\t{text}\0", '"{n}"\t"{text}"', "{n};{text}", '{{"note": "\u2028", "text": "{text}"}}']
+)
+def test_rows_in_a_txt_file_give_only_their_text(write, row):
+    content = "\n".join(row.format(n=n, text=text) for n, text in enumerate(ABC))
+    assert texts(write("a.txt", content.replace("\0", "", 2))) == ABC
+
+
 def test_another_format_is_not_read_as_prose():
     with pytest.raises(NcdbError, match=r"has the format jsonl.*--split-cells"):
         find_corpus([CASES / "json-no-ending"], format="prose")

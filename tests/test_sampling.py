@@ -149,6 +149,7 @@ def test_files_and_folders_are_groups(tmp_path, group_by, names):
         (["two flea markets"], Matching(), "--plurals"),
         (["two flea markets"], Matching(lemmas=True), "--lemmas had no effect"),
         (["It rained all day long. " * 20], Matching(), "--corpus-format prose"),
+        (["flea market</b>", "It rained."], Matching(), "1 sentence(s) hold markup"),
         ([], Matching(), "1 corpus file(s) hold no text"),
     ],
 )

@@ -48,7 +48,8 @@ def survey_rows(table: Table) -> list[Row]:
     if "responseid" not in map(header_key, table.headers):
         return []
     rows = list(table.rows)
-    labels = {header: cell.rpartition(" - ") for header, cell in rows[0].cells.items()} if rows else {}
+    titles = rows[0].cells if rows else {}
+    labels = {header: re.sub(" [–—] ", " - ", title).rpartition(" - ") for header, title in titles.items()}
     items = {header: item for header, (question, _, item) in labels.items() if question}
     asked = {labels[header][0] for header in items}
     if len(asked) != 1:

@@ -95,17 +95,20 @@ class Corpus:
                 file, _ROLES, columns=columns, encoding=self.encoding, format=format, has_header=has_header
             )
 
-        table = read()
-        first = list(islice(table.rows, _N_TELLING if "text" in table.columns else 0))
-        texts = [text for row in first if (text := row.text("text"))]
+        def peeked(table: Table) -> tuple[Table, list[str]]:
+            first = list(islice(table.rows, _N_TELLING if "text" in table.columns else 0))
+            texts = [text for row in first if (text := row.text("text"))]
+            if not self.format and len(texts) > 1 and (kind := not_sentences(texts)):
+                raise unread(file, kind, f"--corpus-format {self.format_of(file)}")
+            return replace(table, rows=chain(first, table.rows)), texts
+
+        table, texts = peeked(read())
         # A "target" column, say, may hold labels.
         is_text = self.text_column or not texts or any(len(text) > 20 or " " in text for text in texts)
-        if not self.format and len(texts) > 1 and (kind := not_sentences(texts)):
-            raise unread(file, kind, f"--corpus-format {self.format_of(file)}")
         if ("text" in table.columns and is_text) or not table.headers:
-            return replace(table, rows=chain(first, table.rows))
+            return table
         if number := _unheaded_text_column(read(has_header=False)):
-            return read(has_header=False, text=str(number))
+            return peeked(read(has_header=False, text=str(number)))[0]
         raise table.lacks("the text", "Name it with --text-column, by its number if there is no header.")
 
     def sentences(self, file: Path | None = None) -> Iterator[Sentence]:

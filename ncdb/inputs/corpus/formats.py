@@ -27,7 +27,17 @@ FORMAT_OF_ENDING = {end: name for name, ends in FORMATS.items() for end in ends}
 PROSE = ("prose", "documents")
 PLAIN = ("lines", "per-compound", *PROSE)
 
-TEXT_HEADERS = ["sentence", "context", "sent", "sentences", "content", "body", "target", "example"]
+TEXT_HEADERS = [
+    "sentence",
+    "context",
+    "sent",
+    "sentences",
+    "content",
+    "body",
+    "target",
+    "example",
+    "selftext",
+]
 
 _HEAD_BYTES = 1 << 15
 _HEAD_LINES = 200
@@ -44,6 +54,7 @@ _TAGS_AFTER_TOKEN = re.compile(
     r"\S+( [^a-z\s]+)* ([BI]-[A-Z]+|O|NN\w*|NOUN|DT|DET|IN|ADP|V[BV]\w*|VERB)( \S+)?"
 )
 _NUMBERED = re.compile(r"\d+\t[^\t]* [^\t]*")
+_NUMBERED_CELLS = re.compile(r"\d+[,;|][^\d\s]")
 _FINAL_TOKEN = re.compile(r"(^|\t)[.!?](\t|$)")
 
 
@@ -59,9 +70,14 @@ def choose_format(file: Path, encoding: str, named: str | None) -> str:
         head = decoder_for(encoding, "replace").decode(start).lstrip()
     except UnicodeError:
         return format
-    lines = [line for raw in head.splitlines()[:_HEAD_LINES] if (line := raw.strip())]
+    lines = [
+        line
+        for raw in re.split(r"[\r\n]+", head, maxsplit=_HEAD_LINES)[:_HEAD_LINES]
+        if (line := raw.strip())
+    ]
     found = next((name for mark, name in _SIGNATURES.items() if start.startswith(mark)), None)
-    found = found or (_by_content(head, lines, format) if lines and "\0" not in head else format)
+    is_text = lines and head.count("\0") <= 1 + len(head) // 100
+    found = found or (_by_content(head, lines, format) if is_text else format)
     if found in (None, "documents") and (
         kind := _page(head, found) or not_sentences(_untagged(lines, found))
     ):
@@ -119,11 +135,13 @@ def _by_content(head: str, lines: list[str], by_ending: str) -> str | None:
     has_sentences = _SENTENCE_ELEMENT.search(head) and not _SENTENCE_ELEMENT.match(head)
     if head.startswith("<") and (_TEI.search(head) or (has_sentences and "<html" not in head.lower())):
         return "tei"
-    if TAG_LINE.fullmatch(lines[0]) and not head.startswith(("<!--", "<script")):
+    starts_with_tag = TAG_LINE.fullmatch(lines[0]) and not head.startswith(("<!--", "<script"))
+    if starts_with_tag or any(line.startswith("<doc ") and line.endswith(">") for line in lines):
         return None if by_ending == "vertical" and "<doc" not in head.lower() else "documents"
     if by_ending == "prose":
         return None
-    if _most(lines, _NUMBERED.fullmatch, 0.8) and lines[0][0].isdecimal():
+    has_header = "\t" in lines[0] and not lines[0][0].isdecimal()
+    if _most(lines, _NUMBERED.fullmatch) and not has_header:
         return "numbered"
     if tag_separator(lines, share=0.9):
         return "tagged"
@@ -131,7 +149,8 @@ def _by_content(head: str, lines: list[str], by_ending: str) -> str | None:
         return "tsv"
     headers = [header_key(cell) for cell in re.split("[,;|]", lines[0])]
     is_header = len(headers) > 1 and " " not in lines[0].replace(", ", ",") and not lines[0].endswith(".")
-    return "csv" if is_header and {"text", *TEXT_HEADERS}.intersection(headers) else None
+    is_numbered = len(lines) > 2 and _most(lines, _NUMBERED_CELLS.match, 0.9)
+    return "csv" if is_numbered or (is_header and {"text", *TEXT_HEADERS}.intersection(headers)) else None
 
 
 def _is_conllu(line: str) -> bool:

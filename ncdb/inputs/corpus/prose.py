@@ -20,7 +20,8 @@ _BLANK_LINE = re.compile(r"\n[^\S\n]+(?=\n)")
 _AROUND_SOFT_BREAK = re.compile(r" *\r\s*")
 _SENTENCE_END = re.compile(r"[.!?…。][\"'”’»«“)\]]*\s*$")
 _DOCUMENT_TAG = re.compile(
-    rf"""^(?=<)(?:<doc [^\n]{{0,2000}}title="([^"\n]*+)"[^\n>]*+>\n\1|{TAG_LINE.pattern}) *$""", re.MULTILINE
+    rf"""^(?=<)(?:<doc [^\n]{{0,2000}}title="([^"\n]*+)"[^\n>]*+> *\n\1|{TAG_LINE.pattern}) *$""",
+    re.MULTILINE,
 )
 _BROKEN = r"(?<![\w-])([\w-]*[^\W\d])([-\u2010\u00ad¬]) *+({0}\s*+)(\w++)(\S*+) ?"
 _AFTER_OPEN_HYPHEN = ("and", "or", "to", "und", "oder", "sowie", "bis")

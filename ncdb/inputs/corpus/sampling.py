@@ -195,6 +195,8 @@ def _notes(
             f"{count:,} file(s) look like running prose, but each line was read as one sentence. "
             "--corpus-format prose splits them into sentences."
         )
+    if count := remarks["markup"].total():
+        yield f"{count:,} sentence(s) hold markup, such as </b>, which the model reads as text."
     if count := len(corpus.files) - remarks["read"].total():
         yield f"{count:,} corpus file(s) hold no text."
     if matching.lemmas and not remarks["lemmas"]:

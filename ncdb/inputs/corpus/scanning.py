@@ -56,6 +56,8 @@ class Scanner:
                     elif " " in forms[index][0].text and first_match(folded, self._joined_forms(index)):
                         remarks["spelled otherwise", index] += 1
                 if matches:
+                    if "</" in text:
+                        remarks["markup", -1] += 1
                     yield sentence, matches
 
     def _in_plain_text(

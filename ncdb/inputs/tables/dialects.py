@@ -145,6 +145,8 @@ def _shows_quoting(lines: list[str], width: int) -> bool:
     is_ragged = any(line.count("\t") + 1 != width for line in lines if line)
     if any('""' in cell or (is_ragged and ("\n" in cell or "\t" in cell)) for cell in quoted):
         return True
+    if "\t" in text and len(lines) > 1 and not _QUOTED_CELL.sub("", text).strip():
+        return True
     # Excel quotes just the cells that hold a comma.
     return len(quoted) > 1 and all("," in cell for cell in quoted) and "," not in _QUOTED_CELL.sub("", text)
 

@@ -7,7 +7,7 @@ for row in table.rows:
 
 import logging
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
@@ -158,7 +158,7 @@ def _read_cells(
         headers = _distinct(next(records)[1])
         return headers, ((line, dict(zip(headers, cells, strict=True))) for line, cells in records)
 
-    keys = {header_key(name): role for role in names for name in names[role]}
+    keys = {header_key(name): role for role in names for name in names[role] if has_header}
     records = _best_sheet(path, keys) if format == "xlsx" else _best_dialect(path, format, encoding, keys)
     head = list(islice(records, _HEAD_ROWS))
     if not head:
@@ -222,7 +222,8 @@ def _fit(dialect: Dialect, path: Path, lines: Lines, keys: Mapping[str, str]) ->
     all_fit = not any(any(cells[width:]) for _, cells in head[index:])
     # Spaces part any list into cells, and "head hunter" is no header.
     if dialect.delimiter == " " and not starts_with_quoted_words(lines):
-        return (n_roles if n_roles > 1 and is_even and all_fit else -1,)
+        is_header = n_roles > 1 and not index and not any("\t" in cell for cell in head[0][1])
+        return (n_roles if is_header and is_even and all_fit else -1,)
     leaves_quotes = any(cell.startswith("'") for cell in head[index][1])
     return n_roles, is_even and not n_roles, all_fit, not leaves_quotes
 
@@ -273,10 +274,13 @@ def _find_columns(
     path: Path, headers: Sequence[str], names: Roles, chosen: Mapping[str, str]
 ) -> dict[str, str]:
     found: dict[str, str] = {}
+    by_key: dict[str, list[str]] = defaultdict(list)
+    for header in headers:
+        by_key[header_key(header)].append(header)
     for role in sorted(names, key=lambda role: role not in chosen):
-        free = [header for header in headers if role in chosen or header not in found.values()]
         for name in names[role]:
-            same = [name] if name in free else [h for h in free if header_key(h) == header_key(name)]
+            free = [h for h in by_key[header_key(name)] if role in chosen or h not in found.values()]
+            same = [name] if name in free else free
             if same and any(re.fullmatch(rf"{re.escape(same[0])} \(\d+\)", header) for header in headers):
                 same.append(same[0])
             if len(same) > 1:

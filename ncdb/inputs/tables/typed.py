@@ -113,7 +113,7 @@ def column_records(path: Path, format: str) -> Iterator[Record]:
             rows = (row for batch in batches for row in zip(*map(_values, batch), strict=True))
             for number, row in enumerate(rows, 1):
                 yield number, [_as_text(value, path, number) for value in row]
-        except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
+        except (pa.ArrowException, OSError, ValueError, OverflowError, MemoryError) as error:
             raise NcdbError(
                 f"{path} is not a readable {format.title()} file ({error}). Write it again."
             ) from error

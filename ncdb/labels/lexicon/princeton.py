@@ -44,7 +44,7 @@ def read_omw_tab(path: Path, encoding: str) -> list[Synset]:
         synset, kind = cells[0], cells[1].rpartition(":")[2]
         if synset.endswith("-n") and len(cells) > 2:
             if kind == "lemma":
-                lemmas[synset].append(cells[-1])
+                lemmas[synset].append(cells[2])
             elif kind == "def":
                 glosses.setdefault(synset, cells[-1])
     english = read_wordnet()

@@ -6,17 +6,26 @@ from typing import TYPE_CHECKING, Any
 from ncdb.errors import NcdbError
 
 if TYPE_CHECKING:
+    from ncdb.api.compare import compare
+    from ncdb.api.evaluate import evaluate
     from ncdb.api.find import find
+    from ncdb.api.leaderboard import leaderboard
+    from ncdb.api.load import load
+    from ncdb.api.report import report
     from ncdb.api.score import score
     from ncdb.warehouse.connection import connect
 
-__all__ = ["NcdbError", "connect", "find", "score"]
-
-# Imported on first use, so that a query never waits for the scoring code.
-_MODULES = {"connect": "ncdb.warehouse.connection", "find": "ncdb.api.find", "score": "ncdb.api.score"}
+__all__ = ["NcdbError", "compare", "connect", "evaluate", "find", "leaderboard", "load", "report", "score"]
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _MODULES:
+    """Each function is imported on first use, so that a query never waits for the scoring code."""
+    if name not in __all__:
         raise AttributeError(f"module 'ncdb' has no attribute {name!r}")
-    return getattr(import_module(_MODULES[name]), name)
+    return getattr(
+        import_module("ncdb.warehouse.connection" if name == "connect" else f"ncdb.api.{name}"), name
+    )
+
+
+def __dir__() -> list[str]:
+    return __all__

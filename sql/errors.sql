@@ -1,14 +1,29 @@
--- Where the best setting and the ratings disagree most. A positive error is a score that is too literal.
--- Parameter: target (compound, head or modifier; default: the first of these that is rated).
+-- Where a method and the ratings disagree most. A positive error is a score that is too literal.
+-- Parameters: method (default: the grid's best setting), and target (compound, head or modifier; default: the
+-- first of these that is rated).
+with errors as (
+    select
+        *,
+        'grid' as method
+    from compound_errors
+    union all by name
+    select * from method_errors
+)
+
 select
-    compound,
-    score,
-    rating,
-    score_rank,
-    rating_rank,
-    rank_error,
-    n_used
-from compound_errors
-where run = selected_run() and rating_set = selected_rating_set()
-qualify target = coalesce(getvariable('target'), min(target) over ())
-order by abs(rank_error) desc, compound asc;
+    errors.compound,
+    errors.score,
+    errors.rating,
+    errors.score_rank,
+    errors.rating_rank,
+    errors.rank_error,
+    errors.n_used,
+    stored_sequences.text
+from errors
+left join stored_sequences using (run, compound, sequence)
+where
+    errors.run is not distinct from selected_run()
+    and errors.rating_set = selected_rating_set()
+    and errors.method = coalesce(getvariable('method'), 'grid')
+qualify errors.target = coalesce(getvariable('target'), min(errors.target) over ())
+order by abs(errors.rank_error) desc, errors.compound asc;

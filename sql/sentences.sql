@@ -1,15 +1,22 @@
--- One compound's sentences, from the most literal to the least, by the paper's best reading of a sentence.
--- Parameter: compound (default flea market).
+-- One compound's sentences, from the most literal to the least.
+-- Parameters: compound (default flea market), and method (default: the paper's setting, at the nearest layer).
+with scored as (
+    select
+        *,
+        'paper' as method
+    from paper_sequence_scores
+    union all by name
+    select * from hosted_scores
+)
+
 select
-    sequence_scores.score,
+    scored.score,
     sequences.text
-from sequence_scores
+from scored
 inner join sequences using (run, compound, sequence)
 where
     run = selected_run()
     and compound = coalesce(getvariable('compound'), 'flea market')
-    and sequence_scores.first_layer = 1
-    and sequence_scores.last_layer = 1
-    and sequence_scores.pooling = 'avg'
-    and sequence_scores.estimate = 'comb-cont'
-order by sequence_scores.score desc;
+    and scored.method = coalesce(getvariable('method'), 'paper')
+    and scored.target = 'compound'
+order by scored.score desc;

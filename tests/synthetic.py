@@ -93,5 +93,5 @@ def load_random(
         sampling=Sampling("first", max_sequences=max_sequences),
         **request,
     )
-    with mock.patch("ncdb.study.load.pipeline.plan_reading", return_value=reading):
+    with mock.patch("ncdb.study.load.plan.plan_reading", return_value=reading):
         return load(request, workers or RandomWorkers())

@@ -92,7 +92,10 @@ def test_parameter_summary_counts_a_composite_under_its_third_embedding(query):
 
 def test_best_lists_both_ends_beside_the_papers(query):
     rows = [row for row in query((SQL_FOLDER / "best.sql").read_text()) if row["target"] == "compound"]
-    rhos = [row["rho"] for row in query("from correlations where target = 'compound' order by rho desc")]
+    rhos = [
+        row["rho"]
+        for row in query("from correlations where min_length = 3 and target = 'compound' order by rho desc")
+    ]
     assert [row["rho"] for row in rows] == rhos[:5] + rhos[-5:]
     assert (rows[0]["paper_rho"], rows[-1]["paper_rho"]) == (0.706, -0.649)
 

@@ -7,7 +7,8 @@ import ncdb
 from ncdb.encode.models import Reading
 from ncdb.inputs.records import Passage, Sequence
 from ncdb.study.load.identity import vector_key
-from ncdb.warehouse.connection import FORMAT_VERSION, create_if_missing
+from ncdb.warehouse.connection import create_if_missing
+from ncdb.warehouse.migrations import FORMAT_VERSION
 
 
 def describe_tables(path):

@@ -148,7 +148,7 @@ def test_calibration_on_rated_sentences(tmp_path):
 
 def test_other_languages_and_models_get_the_papers_setting_and_are_told(caplog):
     with caplog.at_level(logging.WARNING, "ncdb"):
-        assert choose_method("fitted", None, "de", "cpu").model == MULTILINGUAL_MODEL
+        assert choose_method("fitted", None, "de", "cpu").reader.models == [MULTILINGUAL_MODEL]
     assert "paper's setting" in caplog.text
     options = {"sentences": [LITERAL], "model": "sentence-transformers/all-MiniLM-L6-v2"}
     assert ncdb.score("red flag", **options)["method"].to_pylist() == ["paper"]

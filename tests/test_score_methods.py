@@ -37,6 +37,10 @@ def random_means(seed, n=200):
     return np.random.default_rng(seed).uniform(size=(n, len(SIGNALS)))
 
 
+def named(means):
+    return dict(zip(SIGNALS, means.T, strict=True))
+
+
 @pytest.fixture(scope="module")
 def stored(demo_db, tmp_path_factory):
     db = shutil.copy(demo_db, tmp_path_factory.mktemp("methods"))
@@ -97,15 +101,15 @@ def test_headlines_and_shouts_are_no_names(text, expected):
 
 def test_fitting_finds_the_signal_that_matters():
     training, held_out = random_means(0), random_means(1)
-    blend = fit_blend(training, 1 + 3 * training[:, :3])
-    assert blend.of_means(held_out) == pytest.approx(1 + 3 * held_out[:, :3], abs=0.25)
+    blend = fit_blend(named(training), 1 + 3 * training[:, :3])
+    assert blend.of_means(named(held_out)) == pytest.approx(1 + 3 * held_out[:, :3], abs=0.25)
 
 
 def test_even_weights_keep_the_two_words_apart():
     means = random_means(0)
-    blend, shifted = even_blend(means), means.copy()
+    blend, shifted = even_blend(named(means)), means.copy()
     shifted[:, SIGNALS.index("gap_head")] += 1
-    compound, head, modifier = (blend.of_means(shifted) - blend.of_means(means)).T
+    compound, head, modifier = (blend.of_means(named(shifted)) - blend.of_means(named(means))).T
     assert (compound > 0).all()
     assert (head > 0).all()
     assert not modifier.any()
@@ -160,7 +164,9 @@ def test_the_comparison_agrees_with_the_view(cli, stored):
     with ncdb.connect(stored) as connection:
         query = "select (method, target), rho from method_correlations where n_sequences = 12"
         expected = dict(connection.execute(query).fetchall())
-    rhos = {(row["method"], row["target"]): float(row["rho"]) for row in result.rows}
+    rhos = {
+        (row["method"], row["target"]): float(row["rho"]) for row in result.rows if row["method"] != "grid"
+    }
     assert len(rhos) == 9
     assert rhos == pytest.approx(expected, abs=1e-5)
     assert min(rhos.values()) > 0.7
@@ -170,8 +176,8 @@ def test_the_comparison_agrees_with_the_view(cli, stored):
 def test_the_report_sets_the_methods_beside_the_papers(cli, stored, tmp_path):
     assert cli("report", "--db", stored, "--out", tmp_path).code == 0
     [page] = tmp_path.rglob("*.html")
-    assert "gain on paper" in page.read_text(encoding="utf-8")
-    assert "favours that method" in page.read_text(encoding="utf-8")
+    assert "unfitted" in page.read_text(encoding="utf-8")
+    assert "fitted: has seen ratings of these compounds" in page.read_text(encoding="utf-8")
 
 
 def test_sql_treats_names_and_quotes_as_the_command_does(cli, tmp_path):

@@ -12,11 +12,13 @@ from scipy import stats
 from synthetic import load_random, write_inputs
 
 import ncdb
-from ncdb.stats.bootstrap import WeightedRatings, holm, interval, paired_test_of_halves, paired_tests
+from ncdb.stats.agreement import agreement
+from ncdb.stats.bootstrap import differences, holm, interval, paired_tests
+from ncdb.stats.folds import N_FOLDS, held_out_halves
 from ncdb.stats.ranks import spearman
 from ncdb.study.analysis import grid as grid_module
 from ncdb.study.analysis.grid import Grid, Setting
-from ncdb.study.analysis.held_out import N_FOLDS, choose, held_out_halves
+from ncdb.study.analysis.held_out import choose
 
 PLANTED = "1-1 avg 3 10 head-cont token"
 
@@ -78,7 +80,7 @@ def test_spearman_agrees_with_scipy_given_ties_and_gaps(scores, ratings):
 @given(arrays(int, (3, 8), elements=st.integers(0, 3)))
 def test_a_weight_acts_as_that_many_copies(rows):
     scores, ratings, weights = rows.astype(float)
-    [rho] = WeightedRatings(ratings, weights[:, None]).rho(scores)
+    rho = agreement(scores[None], ratings, np.arange(8), [weights[:, None]])[0, 0, 0]
     np.testing.assert_allclose(rho, scipy_rho(scores.repeat(rows[2]), ratings.repeat(rows[2])), atol=1e-12)
 
 
@@ -126,7 +128,7 @@ def test_the_test_of_runs_allows_for_the_luck_of_choosing():
         return scores[spearman(scores, np.where(halves, np.nan, ratings))[0].argmax(axis=1)]
 
     tests = [
-        paired_test_of_halves(chosen_scores(ratings), chosen_scores(ratings), ratings, halves)
+        differences(chosen_scores(ratings), chosen_scores(ratings), ratings, halves=halves)["rho"]
         for ratings in generator.normal(size=(60, 40))
     ]
     assert np.mean([test.standard_error for test in tests]) > np.std([test.difference for test in tests])

@@ -88,7 +88,8 @@ class InputOptions:
 
 
 def is_table(source: object) -> bool:
-    return hasattr(source, "__arrow_c_stream__") or hasattr(source, "to_parquet")
+    """A lone column has the same protocol, but is a list of compounds or paths."""
+    return hasattr(source, "__arrow_c_stream__") and (hasattr(source, "columns") or hasattr(source, "schema"))
 
 
 def several(given: Any) -> list[Any]:
@@ -107,6 +108,8 @@ class Files:
     def one(self, source: Source, name: str) -> Path:
         """`name` is what a table is called in messages and, where files name things, in results."""
         if isinstance(source, str | os.PathLike):
+            if not os.fspath(source):
+                raise NcdbError(f"{name}: the path is empty.")
             return Path(source)
         if not is_table(source):
             raise NcdbError(f"{name}: give a path, or an Arrow, pandas or Polars table, not {source!r:.60}.")

@@ -1,40 +1,35 @@
 """`ncdb.score`."""
 
-import json
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Literal
+from typing import Any, Literal
 
 import pyarrow as pa
 
+from ncdb.api.inputs import InputOptions, Place, Source, Sources, as_files, is_table, several
 from ncdb.errors import NcdbError
-from ncdb.inputs.corpus.files import find_corpus
-from ncdb.inputs.corpus.sampling import Sampling
-from ncdb.inputs.matching.forms import Matching
-from ncdb.methods.registry import choose_method
+from ncdb.methods.registry import DEFAULT_METHOD, choose_method
 from ncdb.study.scoring.job import ScoreJob
-
-Place = str | os.PathLike[str]
 
 
 def score(
-    compounds: Place | Iterable[Place] | None = None,
-    corpus: Place | Iterable[Place] | None = None,
+    compounds: Sources | None = None,
+    corpus: Sources | None = None,
     *,
     sentences: Iterable[str] | None = None,
-    method: str = "fitted",
+    method: str = DEFAULT_METHOD,
     per_sentence: bool = False,
-    calibrate: Place | None = None,
+    group_by: str | None = None,
+    db: Place | None = None,
+    calibrate: Source | None = None,
     model: str | None = None,
     language: str = "en",
     device: str = "auto",
-    max_sequences: int = 100,
-    sample: Literal["hash", "first"] = "hash",
-    seed: int = 0,
+    max_sequences: int = InputOptions.max_sequences,
+    sample: Literal["hash", "first"] = InputOptions.sample,
+    seed: int = InputOptions.seed,
     plurals: bool = False,
     spellings: bool = False,
     lemmas: bool = False,
@@ -42,6 +37,7 @@ def score(
     head_first: bool = False,
     corpus_format: str | None = None,
     encoding: str = "utf-8",
+    corpus_encoding: str | None = None,
     text_column: str | None = None,
     compound_column: str | None = None,
     split_cells: bool = False,
@@ -53,61 +49,46 @@ def score(
         ncdb.score(["flea market", "health insurance"], "news/").to_pylist()
 
     `compounds` are compounds, or files that list them. `corpus` is files, folders or globs; text that is
-    already in memory goes in `sentences` instead. The other arguments are the command's flags.
-    Notes go to the logger "ncdb", and bad input raises `NcdbError`.
+    already in memory goes in `sentences` instead. A table serves for a file, and the other keywords are
+    the command's flags. Notes go to the logger "ncdb", and bad input raises `NcdbError`.
     """
+    return score_rows(locals()).read_all()
+
+
+def score_rows(keywords: Mapping[str, Any]) -> pa.RecordBatchReader:
+    """`score` as a stream, for the command: a result for each sentence need not fit in memory."""
+    options, corpus, sentences = InputOptions.among(keywords), keywords["corpus"], keywords.get("sentences")
     if (corpus is None) == (sentences is None):
         raise NcdbError("Give the text either as corpus (paths) or as sentences (strings).")
-    if max_sequences < 1 or seed < 0 or sample not in ("hash", "first"):
-        raise NcdbError('max_sequences must be 1 or more, seed 0 or more, and sample "hash" or "first".')
-    language = re.split("[-_]", language.lower())[0]
-    given = _several(compounds)
-    with _as_files(corpus, sentences) as paths:
-        job = ScoreJob(
-            [str(item) for item in given if not _is_file(item)],
-            [Path(item) for item in given if _is_file(item)],
-            find_corpus(
-                paths,
-                format=corpus_format,
-                encoding=encoding.lower(),
-                text_column=text_column,
-                compound_column=compound_column,
-                split_cells=split_cells,
-                vertical_columns=tuple(vertical_columns),
-                language=language,
-            ),
-            Matching(plurals, spellings, lemmas, lowercase, head_first, language),
-            Sampling(sample, seed, max_sequences),
-            choose_method(method, model, language, device),
-            None if calibrate is None else Path(calibrate),
-            columns,
+    if sentences is not None:
+        # A table, so that each string gets its one row, whatever it holds.
+        texts = [
+            text if isinstance(text, str) else ""
+            for text in ([sentences] if isinstance(sentences, str) else sentences)
+        ]
+        texts = [text.encode(errors="replace").decode() for text in texts]
+        corpus = pa.table(
+            {"index": pa.array(range(len(texts)), pa.int64()), "sentence": pa.array(texts, pa.string())}
         )
-        return job.by_sentence() if per_sentence else job.by_compound()
+    given, calibrate, db = several(keywords["compounds"]), keywords["calibrate"], keywords["db"]
+    with as_files() as files:
+        job = ScoreJob(
+            [*keywords.get("compound", ()), *(str(item) for item in given if not _is_file(item))],
+            files.all([item for item in given if _is_file(item)], "compounds"),
+            options.corpus(files.all(corpus, "corpus")),
+            options.matching,
+            options.sampling,
+            choose_method(keywords["method"], keywords["model"], options.language_code, keywords["device"]),
+            None if calibrate is None else files.one(calibrate, "calibrate"),
+            options.columns,
+            None if db is None else Path(db),
+            options.encoding,
+        )
+        return job.by_sentence() if keywords["per_sentence"] else job.by_compound().to_reader()
 
 
-def _several(given: Place | Iterable[Place] | None) -> list[Place]:
-    if given is None:
-        return []
-    return [given] if isinstance(given, str | os.PathLike) else list(given)
-
-
-def _is_file(given: Place) -> bool:
+def _is_file(given: Source) -> bool:
     """A string is a file if it ends like one. Whether it exists must not decide: a typo is no compound."""
-    return isinstance(given, os.PathLike) or bool(re.search(r"\.[a-z][a-z0-9]{1,6}$", str(given), re.I))
-
-
-@contextmanager
-def _as_files(corpus: Place | Iterable[Place] | None, sentences: Iterable[str] | None) -> Iterator[list[str]]:
-    if sentences is None:
-        yield [os.fspath(place) for place in _several(corpus)]
-        return
-    # A table, so that each string gets its one row, whatever it holds.
-    with TemporaryDirectory() as folder:
-        path = Path(folder, "sentences.jsonl")
-        with path.open("w", encoding="utf-8") as stream:
-            for index, text in enumerate([sentences] if isinstance(sentences, str) else sentences):
-                print(
-                    json.dumps({"index": index, "sentence": text if isinstance(text, str) else ""}),
-                    file=stream,
-                )
-        yield [str(path)]
+    if isinstance(given, os.PathLike) or is_table(given):
+        return True
+    return bool(re.search(r"\.[a-z][a-z0-9]{1,6}$", str(given), re.I))

@@ -18,7 +18,7 @@ import pyarrow as pa
 
 from ncdb.cli.input_options import add_encoding_option
 from ncdb.cli.options import add_db_option, positive_integer
-from ncdb.cli.output import add_output_options, write_result
+from ncdb.cli.output import add_output_options, is_for_people, write_result
 from ncdb.errors import NcdbError
 from ncdb.labels.classify.dataset import Dataset, read_dataset
 from ncdb.labels.classify.experiment import deal_splits, run_experiment, store_experiment
@@ -28,7 +28,8 @@ from ncdb.labels.classify.vector_sets import find_vector_set
 from ncdb.labels.lexicon.label_files import read_compound_file
 from ncdb.labels.lexicon.label_sets import compound_table, find_label_set
 from ncdb.reporting.output_files import replacing
-from ncdb.warehouse.connection import connect, writing
+from ncdb.study.leaderboard.stored import changing
+from ncdb.warehouse.connection import connect
 
 log = logging.getLogger(__name__)
 
@@ -86,14 +87,13 @@ def _evaluate(args: argparse.Namespace) -> None:
         dataset = _dataset(connection, args)
         splits = deal_splits(connection, dataset, range(args.seed, args.seed + args.seeds))
     experiment = run_experiment(dataset, splits, args.model or MODELS)
-    with writing(args.db) as connection:
+    with changing(args.db) as connection:
         store_experiment(connection, experiment)
         summary = connection.sql(
             "select * from classifier_summary where label_set = ? and vector_set = ?",
             params=[dataset.label_set, dataset.vector_set],
         ).to_arrow_table()
-    is_for_people = args.format == "table" or not (args.format or args.out)
-    write_result(_with_spreads(summary) if is_for_people else summary, args.format, args.out)
+    write_result(_with_spreads(summary) if is_for_people(args) else summary, args.format, args.out)
 
 
 def _with_spreads(summary: pa.Table) -> pa.Table:

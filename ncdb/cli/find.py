@@ -33,7 +33,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    found = find(**input_options.keywords_from(args, "format", "out", "version"))
+    found = find(**input_options.keywords_from(args, "format", "out"))
     output_format = choose_format(args.format, args.out)
     # A table is for a terminal. Anywhere else, the list must be whole and fit to be read back.
     if output_format == "table" and (args.out or not sys.stdout.isatty()):

@@ -1,10 +1,11 @@
 """The options of commands that read ratings or a corpus."""
 
 import argparse
+from pathlib import Path
 from typing import Any
 
 from ncdb.api.inputs import InputOptions
-from ncdb.cli.options import positive_integer
+from ncdb.cli.options import as_argument_type, positive_integer
 from ncdb.errors import NcdbError
 from ncdb.inputs.corpus.files import Corpus
 from ncdb.inputs.corpus.formats import FORMATS
@@ -63,12 +64,24 @@ def add_corpus_options(parser: argparse.ArgumentParser, *, required: bool = True
         metavar="LIST",
         help="as in word,tag,lemma (default: told from the first tokens)",
     )
-    group.add_argument(
-        "--language",
-        type=language,
-        default="en",
-        metavar="CODE",
-        help="for splitting prose, for plurals and for the order of words (default: en)",
+    add_language_option(group, "for splitting prose, for plurals and for the order of words")
+
+
+def add_language_option(parser: argparse._ActionsContainer, purpose: str) -> None:
+    parser.add_argument(
+        "--language", type=language, default="en", metavar="CODE", help=f"{purpose} (default: en)"
+    )
+
+
+def add_ratings_option(parser: argparse.ArgumentParser, summary: str) -> None:
+    parser.add_argument(
+        "--ratings", type=Path, nargs="+", action="extend", required=True, metavar="FILE", help=summary
+    )
+
+
+def add_group_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--group-by", metavar="COLUMN", help="sample within each value of a column, file or folder"
     )
 
 
@@ -110,7 +123,9 @@ def corpus_from(args: argparse.Namespace) -> Corpus:
 
 def keywords_from(args: argparse.Namespace, *left_out: str) -> dict[str, Any]:
     """The flags as the keywords of the command's public function."""
-    keywords = {name: value for name, value in vars(args).items() if name not in ("command", *left_out)}
+    keywords = {
+        name: value for name, value in vars(args).items() if name not in ("command", "version", *left_out)
+    }
     if keywords.pop("column", None) is not None:
         keywords["columns"] = columns_from(args)
     return keywords
@@ -131,11 +146,7 @@ def _role_and_header(text: str) -> tuple[str, str]:
     return role.lower().replace("-", "_"), header
 
 
-def language(text: str) -> str:
-    try:
-        return language_code(text)
-    except NcdbError as error:
-        raise argparse.ArgumentTypeError(str(error)) from None
+language = as_argument_type(language_code)
 
 
 def _seed(text: str) -> int:

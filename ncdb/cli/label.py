@@ -20,6 +20,7 @@ import duckdb
 from ncdb.cli.input_options import add_column_option, add_corpus_options, columns_from, corpus_from
 from ncdb.cli.options import add_db_option
 from ncdb.cli.output import add_output_options, write_result
+from ncdb.cli.removing import add_remove_option, is_removing, remove
 from ncdb.errors import NcdbError
 from ncdb.inputs.corpus.files import Corpus
 from ncdb.inputs.text import plain_name
@@ -28,7 +29,8 @@ from ncdb.labels.lexicon import label_sets
 from ncdb.labels.lexicon.frequencies import PAPER_FLOOR, count_in_corpus, read_frequencies
 from ncdb.labels.lexicon.label_files import read_compound_file, read_labels, read_verdicts
 from ncdb.labels.lexicon.sources import WORDNET, read_lexicon
-from ncdb.warehouse.connection import connect, writing
+from ncdb.study.leaderboard.stored import changing
+from ncdb.warehouse.connection import connect
 from ncdb.warehouse.sql import fetch_table
 
 log = logging.getLogger(__name__)
@@ -46,6 +48,7 @@ def _floor(text: str) -> int:
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--name", help="of the label set (default: that of the file, or else the latest set)")
+    add_remove_option(parser, "a label set, with its verdicts and the classifiers' results on it")
     rule = parser.add_argument_group("labelling")
     files = rule.add_mutually_exclusive_group()
     files.add_argument(
@@ -81,6 +84,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    if args.remove is not None and is_removing(args, args.compounds or args.labels or args.verdicts):
+        remove(args, "label_set")
+        return
     if args.export:
         _check_sheet_path(args.export)
     if args.corpus and args.frequencies:
@@ -93,7 +99,7 @@ def run(args: argparse.Namespace) -> None:
         verdicts, exported_from = read_verdicts(args.verdicts, args.encoding)
         with connect(args.db) as connection:
             name = label_sets.find_label_set(connection, name or exported_from)
-        with writing(args.db) as connection:
+        with changing(args.db) as connection:
             label_sets.import_verdicts(connection, name, verdicts, str(args.verdicts))
     if corpus or args.frequencies or args.min_frequency is not None:
         _apply_floor(name, corpus, args)
@@ -118,7 +124,7 @@ def _label(args: argparse.Namespace) -> str:
         compounds, name = lexicon.compounds, name or lexicon.name
     if not compounds or name is None:
         raise NcdbError("--lexicon needs compounds to label. Add --compounds FILE.")
-    with writing(args.db) as connection:
+    with changing(args.db) as connection:
         if lexicon:
             label_sets.apply_rule(connection, name, compounds, lexicon)
         if labels:
@@ -139,7 +145,7 @@ def _apply_floor(name: str | None, corpus: Corpus | None, args: argparse.Namespa
             f'No word of "{name}" is in {args.frequencies or "the corpus"}. Is it the right language?'
         )
     floor = PAPER_FLOOR if args.min_frequency is None else args.min_frequency
-    with writing(args.db) as connection:
+    with changing(args.db) as connection:
         if counts:
             label_sets.store_frequencies(connection, name, counts)
         label_sets.set_frequency_floor(connection, name, floor)

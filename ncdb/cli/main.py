@@ -20,15 +20,16 @@ COMMANDS = {
     "demo": "load a bundled sample, show its ablation and write its report",
     "find": "list the compounds of a corpus, and the least literal of them",
     "score": "say how literal compounds are, from your own text",
+    "evaluate": "judge files of scores against ratings",
     "download": "fetch public ratings and sentences",
     "load": "find, encode and store sentences, and sweep every setting",
     "query": "run SQL on the warehouse",
     "shell": "open an SQL prompt with the vector functions",
     "report": "write the HTML report",
-    "compare": "test whether two settings or runs differ by more than noise",
+    "compare": "test whether two methods, settings or runs differ by more than noise",
     "runs": "list runs, remove one, or drop its vectors",
     "ratings": "score the stored runs against another set of ratings",
-    "methods": "add the methods of `ncdb score` to a run, and compare them with the paper",
+    "methods": "add methods, your own too, and print the leaderboard",
     "properties": "store the heads' frequency, productivity and ambiguity",
     "vectors": "store static word vectors",
     "label": "label compounds from a wordnet, or import labels",
@@ -71,6 +72,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     log = logging.getLogger("ncdb")
     log.handlers = [logging.StreamHandler(sys.stderr)]
     log.setLevel(logging.INFO)
+    # A function's summary is its command's result.
+    summary = logging.getLogger("ncdb.summary")
+    summary.handlers, summary.propagate = [logging.StreamHandler(sys.stdout)], False
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Files and pipes get UTF-8 whatever the locale; a terminal shows what it can.
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")

@@ -1,10 +1,14 @@
 """Options that several commands share."""
 
 import argparse
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from ncdb.encode.models import DEVICES
+from ncdb.errors import NcdbError
 from ncdb.warehouse.connection import DEFAULT_PATH
+from ncdb.warehouse.runs import require_name
 
 
 def positive_integer(text: str) -> int:
@@ -13,10 +17,19 @@ def positive_integer(text: str) -> int:
     return int(text)
 
 
-def visible_name(text: str) -> str:
-    if not text.strip() or not text.isprintable():
-        raise argparse.ArgumentTypeError(f"{text!r} is not a name: it is blank or has control characters")
-    return text
+def as_argument_type(parse: Callable[[str], Any]) -> Callable[[str], Any]:
+    """A public function's own check of a keyword, so that a bad flag is a wrong option."""
+
+    def parse_argument(text: str) -> Any:
+        try:
+            return parse(text)
+        except NcdbError as error:
+            raise argparse.ArgumentTypeError(str(error)) from None
+
+    return parse_argument
+
+
+visible_name = as_argument_type(require_name)
 
 
 def add_device_option(parser: argparse._ActionsContainer) -> None:

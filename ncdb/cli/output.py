@@ -9,7 +9,7 @@ from pathlib import Path
 from ncdb.reporting.output import FORMATS, choose_format, write_result
 from ncdb.reporting.output_files import refuse_to_replace
 
-__all__ = ["add_output_options", "check_outputs", "write_result"]
+__all__ = ["add_output_options", "check_outputs", "is_for_people", "write_result"]
 
 _OUTPUTS = ("out", "save", "export")
 _PATHS_AS_TEXT = ("corpus", "lexicon", "model")
@@ -19,6 +19,10 @@ _PATHS_AS_TEXT = ("corpus", "lexicon", "model")
 def add_output_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--format", choices=FORMATS, help="default: the ending of --out, or else table")
     parser.add_argument("--out", type=Path, metavar="FILE", help="write to a file, not to standard output")
+
+
+def is_for_people(args: argparse.Namespace) -> bool:
+    return choose_format(args.format, args.out) == "table"
 
 
 def check_outputs(args: argparse.Namespace) -> None:

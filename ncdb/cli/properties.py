@@ -17,7 +17,8 @@ from ncdb.cli.output import add_output_options, write_result
 from ncdb.errors import NcdbError
 from ncdb.inputs.text import list_some
 from ncdb.study.analysis import properties
-from ncdb.warehouse.connection import connect, writing
+from ncdb.study.leaderboard.stored import changing
+from ncdb.warehouse.connection import connect
 from ncdb.warehouse.runs import select_run
 from ncdb.warehouse.sql import fetch_table
 
@@ -74,7 +75,7 @@ def run(args: argparse.Namespace) -> None:
             "%s of %d heads: %s.%s", found.feature.capitalize(), len(found.values), found.source, left_out
         )
 
-    with writing(args.db) as connection:
+    with changing(args.db) as connection:
         select_run(connection, name)
         properties.store_properties(connection, name, list(features.values()))
         bands = fetch_table(connection, "splits")

@@ -43,5 +43,9 @@ def run(args: argparse.Namespace) -> None:
     sql = read_query(args.query, sys.stdin)
     with connect(args.db) as connection, explained_errors():
         select_run(connection, args.run, args.rating_set)
+        if "leaderboard" in sql.lower():
+            from ncdb.study.leaderboard.stored import complete_leaderboards
+
+            complete_leaderboards(connection)
         if (result := run_query(connection, sql, dict(args.param))) is not None:
             write_result(result, args.format, args.out)

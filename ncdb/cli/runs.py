@@ -10,11 +10,12 @@ import logging
 
 from ncdb.cli.options import add_db_option
 from ncdb.cli.output import add_output_options, write_result
+from ncdb.study.leaderboard.stored import changing
 from ncdb.study.load import staging
 from ncdb.study.load.disk import describe_size
 from ncdb.warehouse import runs
 from ncdb.warehouse.compaction import compact
-from ncdb.warehouse.connection import connect, writing
+from ncdb.warehouse.connection import connect
 from ncdb.warehouse.sql import fetch_table
 
 log = logging.getLogger(__name__)
@@ -38,7 +39,7 @@ def run(args: argparse.Namespace) -> None:
         runs.select_run(connection, name)
     size = args.db.stat().st_size
     if name is not None:
-        with writing(args.db) as connection:
+        with changing(args.db) as connection:
             (runs.drop_vectors if args.remove is None else runs.remove_run)(connection, name)
     if name is not None or args.compact:
         compact(args.db)

@@ -3,23 +3,26 @@
   ncdb score "flea market" "health insurance" --corpus news/
   ncdb score --compounds my-list.txt --corpus news/ --format csv
   ncdb score "red flag" --corpus tweets.csv --per-sentence --out scored.csv
+  ncdb score "gold mine" "bus stop" --corpus coha.csv --group-by decade
 
 It needs no ratings and no warehouse, and a compound's score does not depend on the rest of the list.
 """
 
 import argparse
+import logging
 from pathlib import Path
 
 import pyarrow as pa
 
-from ncdb.api.inputs import InputOptions
+from ncdb.api.score import score_rows
 from ncdb.cli import input_options
 from ncdb.cli.options import add_device_option
-from ncdb.cli.output import add_output_options, write_result
+from ncdb.cli.output import add_output_options, is_for_people, write_result
 from ncdb.errors import NcdbError
-from ncdb.methods.blend import TARGETS
-from ncdb.methods.registry import METHODS, choose_method
-from ncdb.study.scoring.job import ScoreJob
+from ncdb.inputs.records import TARGETS
+from ncdb.methods.registry import DEFAULT_METHOD, METHODS
+
+log = logging.getLogger(__name__)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -41,10 +44,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--method",
         choices=METHODS,
-        default=METHODS[0],
+        default=DEFAULT_METHOD,
         help="weights fitted to public ratings (default), equal weights, or the paper's best setting",
     )
     parser.add_argument("--model", metavar="NAME", help="read this model, in the paper's setting")
+    input_options.add_group_option(parser)
+    parser.add_argument(
+        "--db", type=Path, metavar="FILE", help="keep what is encoded, and the scores, in a warehouse"
+    )
     add_device_option(parser)
     add_output_options(parser)
     input_options.add_corpus_options(parser)
@@ -53,30 +60,22 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    corpus = input_options.corpus_from(args)
     if files := [text for text in args.compound if "." in text and Path(text[:200]).is_file()]:
         raise NcdbError(f"{files[0]} is a file. To score the compounds in it, write --compounds {files[0]}.")
-    job = ScoreJob(
-        args.compound,
-        args.compounds,
-        corpus,
-        InputOptions.among(vars(args)).matching,
-        InputOptions.among(vars(args)).sampling,
-        choose_method(args.method, args.model, args.language, args.device),
-        args.calibrate,
-        input_options.columns_from(args),
-    )
-    if args.per_sentence:
-        write_result(job.by_sentence(), args.format, args.out)
-    elif args.format == "table" or not (args.format or args.out):
-        write_result(_for_reading(job.by_compound()), "table", args.out)
+    rows = score_rows(input_options.keywords_from(args))
+    if is_for_people(args) and not args.per_sentence:
+        scores = rows.read_all()
+        log.info("Method: %s. Scale: %s.", scores["method"][0], scores["scale"][0])
+        write_result(_for_reading(scores), "table", args.out)
     else:
-        write_result(job.by_compound(), args.format, args.out)
+        write_result(rows, args.format, args.out)
 
 
 def _for_reading(scores: pa.Table) -> pa.Table:
     """Each interval beside its score, to fit a terminal."""
-    table = scores.select(["compound", "n_sentences"])
+    table = scores.select(
+        [name for name in ("compound", "group_name", "n_sentences") if name in scores.column_names]
+    )
     for target in TARGETS:
         columns = (scores[f"{target}_{part}"].to_pylist() for part in ("score", "low", "high"))
         cells = [
@@ -84,5 +83,8 @@ def _for_reading(scores: pa.Table) -> pa.Table:
             for score, low, high in zip(*columns, strict=True)
         ]
         table = table.append_column(f"{target}_score", pa.array(cells))
+    if "group_name" in scores.column_names:
+        for name in ("group_mean", "against", "difference", "p"):
+            table = table.append_column(name, scores[name])
     is_clean = scores["warning"].null_count == len(scores)
     return table if is_clean else table.append_column("warning", scores["warning"])

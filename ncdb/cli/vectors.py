@@ -16,12 +16,13 @@ import duckdb
 
 from ncdb.cli.input_options import add_encoding_option, language
 from ncdb.cli.options import add_db_option
+from ncdb.cli.removing import add_remove_option, is_removing, remove
 from ncdb.errors import NcdbError
 from ncdb.inputs.text import plain_name
 from ncdb.inputs.word_vectors import VectorFile
 from ncdb.labels.classify.vector_sets import listed_words, store_vectors
 from ncdb.labels.lexicon.label_files import read_compound_file
-from ncdb.warehouse.connection import writing
+from ncdb.study.leaderboard.stored import changing
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +30,8 @@ _MAX_NAMED = 10
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, metavar="FILE", help="the vectors")
+    parser.add_argument("file", type=Path, nargs="?", metavar="FILE", help="the vectors")
+    add_remove_option(parser, "a vector set, and the classifiers' results on it")
     parser.add_argument("--name", help="of the vector set (default: the file's name without its ending)")
     parser.add_argument(
         "--only-needed", action="store_true", help="keep only the words of rated and labelled compounds"
@@ -45,10 +47,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    if is_removing(args, args.file):
+        remove(args, "vector_set")
+        return
     file = VectorFile(args.file, args.encoding, args.language)
     name = args.name or plain_name(file.path).stem
     compounds = read_compound_file(args.compounds, args.encoding) if args.compounds else ()
-    with writing(args.db) as connection:
+    with changing(args.db) as connection:
         words = listed_words(connection)
         words |= {word for item in compounds for word in (item.name, item.modifier, item.head)}
         if args.only_needed and not words:

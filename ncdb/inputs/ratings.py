@@ -152,6 +152,12 @@ def _show_heads(compounds: Sequence[Compound], matching: Matching) -> None:
         )
 
 
+def require_ratings(ratings: RatingSet, source: object) -> RatingSet:
+    if not ratings.ratings:
+        raise NcdbError(f"{source} has no ratings. Name their column with --column compound_rating=NAME.")
+    return ratings
+
+
 def _set_name(path: Path) -> str:
     stem = plain_name(path).stem
     return readable((stem.lower() in _GENERIC_STEMS and path.resolve().parent.name) or stem)

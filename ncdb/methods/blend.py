@@ -1,17 +1,15 @@
 """Turns signals into scores by a weighted sum, and finds the weights, with ratings or without."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import get_args
 
 import numpy as np
-from scipy.special import expit, logit
 
-from ncdb.inputs.records import RatingSet, Target
-from ncdb.methods.signals import QUOTED, SIGNALS
-from ncdb.stats.ranks import Floats, Mask
+from ncdb.inputs.records import TARGETS, RatingSet
+from ncdb.methods.base import Signals
+from ncdb.methods.signals import SIGNALS
+from ncdb.stats.ranks import Floats
 
-TARGETS: tuple[Target, ...] = get_args(Target)
 TOP = 5.0
 """Scores run from 0 to this, like the ratings of Reddy and of Cordeiro."""
 
@@ -22,29 +20,31 @@ _MARGIN = 0.25
 
 @dataclass(frozen=True)
 class Blend:
-    centres: Sequence[float]
-    """The features of an average compound."""
-    weights: Sequence[Sequence[float]]
-    """[target, signal]"""
-    intercepts: Sequence[float]
+    centres: Mapping[str, float]
+    """Each feature of an average compound."""
+    weights: Mapping[str, Mapping[str, float]]
+    """By target and signal."""
+    intercepts: Mapping[str, float]
 
-    def of_means(self, means: Floats) -> Floats:
-        """From [compound, signal], each the mean over its sentences, to [compound, target]."""
+    def of_means(self, means: Signals) -> Floats:
+        """From each compound's mean over its sentences to [compound, target]."""
         return self._scores(_features(means))
 
-    def of_sentences(self, signals: Floats, is_name: Mask) -> Floats:
-        """From [sentence, signal] to [sentence, target]."""
-        features = signals.copy()
+    def of_sentences(self, signals: Signals) -> Floats:
         # Quotes are evidence only as a share of many sentences: in one, they would outweigh all else.
-        features[:, QUOTED] = self.centres[QUOTED]
-        scores = self._scores(features)
+        scores = self._scores({name: values for name, values in signals.items() if name != "quoted"})
         # A name has as little to do with its context as an idiom, but it is no figure of speech.
-        scores[is_name, 0] = TOP - 1 + scores[is_name, 0] / TOP
+        names = signals["name"] == 1, TARGETS.index("compound")
+        scores[names] = TOP - 1 + scores[names] / TOP
         return scores
 
-    def _scores(self, features: Floats) -> Floats:
-        sums = (features - np.array(self.centres)) @ np.array(self.weights).T + np.array(self.intercepts)
-        return np.asarray(TOP * expit(sums))
+    def _scores(self, features: Signals) -> Floats:
+        centred = {name: features[name] - centre for name, centre in self.centres.items() if name in features}
+        sums = [
+            self.intercepts[target] + sum(self.weights[target][name] * centred[name] for name in centred)
+            for target in TARGETS
+        ]
+        return np.asarray(TOP / (1 + np.exp(-np.array(sums).T)))
 
 
 def rating_matrix(rating_set: RatingSet) -> Floats:
@@ -54,37 +54,44 @@ def rating_matrix(rating_set: RatingSet) -> Floats:
     return np.array([[rated.get((name, target), np.nan) for target in TARGETS] for name in names])
 
 
-def fit_blend(means: Floats, ratings: Floats) -> Blend:
+def fit_blend(means: Signals, ratings: Floats) -> Blend:
     """Ridge regression on [compound, target], each target's penalty chosen by leaving one compound out."""
     standard, centres, spreads = _standardise(means)
-    logits = logit(ratings.clip(_MARGIN, TOP - _MARGIN) / TOP)
+    shares = ratings.clip(_MARGIN, TOP - _MARGIN) / TOP
+    logits = np.log(shares / (1 - shares))
     weights = [_ridge(standard, column - column.mean()) / spreads for column in logits.T]
-    return Blend(centres.tolist(), np.array(weights).tolist(), logits.mean(axis=0).tolist())
+    return _named(centres, weights, logits.mean(axis=0))
 
 
-def even_blend(means: Floats) -> Blend:
+def even_blend(means: Signals) -> Blend:
     """Equal weights on the standardised signals. A word's score leaves out those of the other word."""
     standard, centres, spreads = _standardise(means)
-    weights = []
-    for target in TARGETS:
-        other = {"head": "_modifier", "modifier": "_head"}.get(target)
-        signs = np.array([0.0 if other and name.endswith(other) else 1.0 for name in SIGNALS])
+
+    def sign(name: str, target: str) -> float:
+        if not name.endswith(("_head", "_modifier")):
+            return -1 if name == "quoted" else 1
         # The compound has two cosines in each space, which together count as one signal.
-        signs[: SIGNALS.index("pair")] /= 1 if other else 2
-        signs[QUOTED] = -1
-        weights.append(signs / spreads / (standard @ signs).std())
-    return Blend(centres.tolist(), np.array(weights).tolist(), [0.0] * len(TARGETS))
+        return 0.5 if target == "compound" else name.endswith(target)
+
+    signs = np.array([[sign(name, target) for name in SIGNALS] for target in TARGETS])
+    return _named(centres, [row / spreads / (standard @ row).std() for row in signs], np.zeros(len(TARGETS)))
 
 
-def _features(means: Floats) -> Floats:
-    features = means.copy()
+def _named(centres: Floats, weights: Sequence[Floats], intercepts: Floats) -> Blend:
+    def by_signal(values: Floats) -> dict[str, float]:
+        return dict(zip(SIGNALS, values.tolist(), strict=True))
+
+    by_target: dict[str, dict[str, float]] = dict(zip(TARGETS, map(by_signal, weights), strict=True))
+    return Blend(by_signal(centres), by_target, dict(zip(TARGETS, intercepts.tolist(), strict=True)))
+
+
+def _features(means: Signals) -> Signals:
     # The root keeps a compound that is nearly always quoted from being an outlier.
-    features[:, QUOTED] = np.sqrt(features[:, QUOTED])
-    return features
+    return {**means, "quoted": np.sqrt(means["quoted"])}
 
 
-def _standardise(means: Floats) -> tuple[Floats, Floats, Floats]:
-    features = _features(means)
+def _standardise(means: Signals) -> tuple[Floats, Floats, Floats]:
+    features = np.column_stack([_features(means)[name] for name in SIGNALS])
     centres, spreads = features.mean(axis=0), features.std(axis=0)
     spreads = np.where(spreads > 1e-9, spreads, np.inf)
     return (features - centres) / spreads, centres, spreads

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ncdb.errors import NcdbError
-from ncdb.methods.blend import TARGETS
+from ncdb.inputs.records import TARGETS
 from ncdb.stats.ranks import Floats
 
 log = logging.getLogger(__name__)

@@ -17,7 +17,7 @@ from ncdb.inputs.corpus.sampling import Sampling, sample_corpus
 from ncdb.inputs.ratings import read_ratings
 from ncdb.inputs.records import sequence_id
 from ncdb.methods.blend import even_blend, fit_blend, rating_matrix
-from ncdb.methods.signals import Background, encode_occurrences, signals_of
+from ncdb.methods.signals import SIGNALS, WORDS, Background, encode_occurrences, read_out
 from ncdb.methods.weights import SHIPPED, Weights
 
 # Fewer than `ncdb score` takes, so that the weights suit the noisier means of a small corpus too.
@@ -44,14 +44,15 @@ def build_weights(folder: Path) -> Weights:
     encoder = SignalEncoder("cpu")
     pieces = Counter(encoder.context_pieces([passage for _, passage in occurrences]))
     shares = {piece: count / pieces.total() for piece, count in pieces.most_common(_N_COMMON_PIECES)}
-    steps = list(encode_occurrences(encoder, occurrences, shares))
+    parts = [[(compound, item.passage) for item in sample.sequences[compound.name]] for compound in compounds]
+    encoded = [encode_occurrences(encoder, part, shares) for part in parts]
     background = Background(
         shares,
-        np.vstack([word["topic"] for step in steps for word in (step.modifier, step.head)]).mean(0).tolist(),
-        np.vstack([step.context["topic"] for step in steps]).mean(0).tolist(),
+        np.vstack([by_role[word]["topic"] for by_role in encoded for word in WORDS]).mean(0).tolist(),
+        np.vstack([by_role["context"]["topic"] for by_role in encoded]).mean(0).tolist(),
     )
-    by_compound = np.split(signals_of(steps, background), counts[usable].cumsum()[:-1])
-    means = np.array([np.nanmean(signals, axis=0) for signals in by_compound])
+    signals = [read_out(*pair, background).signals for pair in zip(encoded, parts, strict=True)]
+    means = {name: np.array([np.nanmean(of_compound[name]) for of_compound in signals]) for name in SIGNALS}
     blends = {"fitted": fit_blend(means, ratings[usable]), "unfitted": even_blend(means)}
     fitted_on = sorted(sequence_id(compound.name) for compound in compounds)
     return Weights("en", encoder.fingerprints, blends, background, fitted_on)

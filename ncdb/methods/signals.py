@@ -1,16 +1,15 @@
 """The evidence that one sentence gives about its compound."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
-from tqdm import tqdm
 
-from ncdb.inputs.records import Compound, Passage
-from ncdb.stats.ranks import Floats
+from ncdb.inputs.records import Passage
+from ncdb.methods.base import Occurrence, Readout
+from ncdb.stats.cosine import cosine
 
 if TYPE_CHECKING:
     from ncdb.encode.signal_encoder import SignalEncoder, Vectors
@@ -19,12 +18,8 @@ SPACES = ("topic", "words_minilm", "words_distilbert", "gap")
 WORDS = ("modifier", "head")
 SIGNALS = (*(f"{space}_{word}" for space in SPACES for word in WORDS), "pair", "quoted")
 """Each word's cosine with the context in each space, the two words' cosine, and whether it is in quotes."""
-QUOTED = SIGNALS.index("quoted")
-PAIR_SPACE = "words_minilm"
+_PAIR_SPACE = "words_minilm"
 
-Occurrence = tuple[Compound, Passage]
-
-_STEP = 512
 # Tokenised corpora put a space inside the quotes, and the Penn Treebank writes `` and ''.
 _OPENING = re.compile(r"""["“‘'`«„]\s?$""")
 _CLOSING = re.compile(r"""\s?[,.!?]?\s?["”’'»](?!s\b)""")
@@ -41,63 +36,36 @@ class Background:
     """These two are of the topic space, where all sentences, and all lone words, lie close together."""
 
 
-@dataclass(frozen=True)
-class SignalVectors:
-    """For each space, one row an occurrence."""
-
-    modifier: "Vectors"
-    head: "Vectors"
-    context: "Vectors"
-    quoted: NDArray[np.bool_]
-
-    def centred(self, background: Background) -> "SignalVectors":
-        def shift(vectors: "Vectors", centre: Sequence[float]) -> "Vectors":
-            return vectors | {"topic": vectors["topic"] - np.array(centre, np.float32)}
-
-        return SignalVectors(
-            shift(self.modifier, background.word_centre),
-            shift(self.head, background.word_centre),
-            shift(self.context, background.context_centre),
-            self.quoted,
-        )
-
-    def signals(self) -> Floats:
-        """[occurrence, signal]; NaN where a word or a context has no pieces."""
-        cosines = [
-            cosine(word[space], self.context[space])
-            for space in SPACES
-            for word in (self.modifier, self.head)
-        ]
-        pair = cosine(self.modifier[PAIR_SPACE], self.head[PAIR_SPACE])
-        return np.column_stack([*cosines, pair, self.quoted])
-
-
 def encode_occurrences(
     encoder: "SignalEncoder", occurrences: Sequence[Occurrence], piece_shares: Mapping[str, float]
-) -> Iterator[SignalVectors]:
-    """The vectors, not yet centred, a bounded number of occurrences at a time."""
-    for step in in_steps(occurrences):
-        compounds, passages = zip(*step, strict=True)
-        both = [word for compound in compounds for word in (compound.modifier, compound.head)]
-        distinct, rows = np.unique(both, return_inverse=True)
-        words = encoder.words(distinct.tolist())
-        yield SignalVectors(
-            {space: words[space][rows[0::2]] for space in SPACES},
-            {space: words[space][rows[1::2]] for space in SPACES},
-            encoder.contexts(passages, piece_shares),
-            np.array([is_quoted(passage) for passage in passages]),
-        )
+) -> dict[str, "Vectors"]:
+    """For modifier, head and context: a row for each occurrence in each space, not yet centred."""
+    compounds, passages = zip(*occurrences, strict=True)
+    both = [word for compound in compounds for word in (compound.modifier, compound.head)]
+    distinct, rows = np.unique(both, return_inverse=True)
+    words = encoder.words(distinct.tolist())
+    by_role = {
+        role: {space: words[space][rows[side::2]] for space in SPACES} for side, role in enumerate(WORDS)
+    }
+    return by_role | {"context": encoder.contexts(passages, piece_shares)}
 
 
-def signals_of(steps: Iterable[SignalVectors], background: Background) -> Floats:
-    return np.vstack([np.empty((0, len(SIGNALS))), *(step.centred(background).signals() for step in steps)])
-
-
-def in_steps(occurrences: Sequence[Occurrence]) -> Iterator[Sequence[Occurrence]]:
-    with tqdm(None, "Scoring", len(occurrences), unit="sentence", delay=2, leave=False, disable=None) as bar:
-        for start in range(0, len(occurrences), _STEP):
-            yield (step := occurrences[start : start + _STEP])
-            bar.update(len(step))
+def read_out(
+    by_role: Mapping[str, "Vectors"], occurrences: Sequence[Occurrence], background: Background
+) -> Readout:
+    vectors = {(space, role): rows for role, spaces in by_role.items() for space, rows in spaces.items()}
+    for role in by_role:
+        centre = background.context_centre if role == "context" else background.word_centre
+        vectors["topic", role] = vectors["topic", role] - np.array(centre, np.float32)
+    signals = {
+        f"{space}_{word}": cosine(vectors[space, word], vectors[space, "context"])
+        for space in SPACES
+        for word in WORDS
+    }
+    signals["pair"] = cosine(vectors[_PAIR_SPACE, "modifier"], vectors[_PAIR_SPACE, "head"])
+    for name, test in (("quoted", is_quoted), ("name", looks_like_name)):
+        signals[name] = np.array([test(passage) for _, passage in occurrences], float)
+    return Readout(signals, vectors)
 
 
 def is_quoted(passage: Passage) -> bool:
@@ -113,9 +81,3 @@ def looks_like_name(passage: Passage) -> bool:
     words = (passage.text[slice(*span)] for span in (passage.modifier, passage.head))
     is_capitalised = all(word[0].isupper() and not word.isupper() for word in words)
     return is_capitalised and any(word.islower() for word in _LONG_WORD.findall(passage.text))
-
-
-def cosine(left: Floats, right: Floats) -> Floats:
-    left, right = left.astype(np.float64), right.astype(np.float64)
-    squares = np.vecdot(left, left) * np.vecdot(right, right)
-    return np.asarray(np.vecdot(left, right) / np.sqrt(np.where(squares > 0, squares, np.nan)))

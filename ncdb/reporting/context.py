@@ -13,7 +13,6 @@ from ncdb.reporting.charts import to_svg
 from ncdb.reporting.signature import short_signature
 from ncdb.reporting.tables import Table
 from ncdb.reporting.templating import render
-from ncdb.study.analysis.comparison import correlated_targets
 from ncdb.warehouse.sql import read_sql
 
 Record = dict[str, Any]
@@ -26,6 +25,11 @@ class MissingData(Exception):
         super().__init__(reason)
         self.reason = reason
         self.command = command
+
+
+def correlated_targets(connection: duckdb.DuckDBPyConnection, run: str, rating_set: str) -> list[str]:
+    query = "select distinct target from correlations where run = ? and rating_set = ? and rho is not null"
+    return sorted(target for (target,) in connection.execute(query, [run, rating_set]).fetchall())
 
 
 @dataclass

@@ -1,23 +1,36 @@
-"""Intervals and paired tests, from resampling the compounds (Efron and Tibshirani 1993)."""
+"""Intervals and paired tests, from resampling the compounds (Efron and Tibshirani 1993).
 
-from dataclasses import dataclass, replace
+Items are compounds, or sentences whose `owners` number their compounds. Scores are [item]; or they are
+[fold, item], chosen anew for each of the `halves` on which they are judged. NaN is a missing value.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
 from math import erfc, hypot, nan, sqrt
+from typing import NamedTuple
 
 import numpy as np
 
-from ncdb.stats.ranks import Floats, Mask, by_coverage, correlation
+from ncdb.stats.agreement import MEASURES, agreement
+from ncdb.stats.folds import SEED
+from ncdb.stats.ranks import Floats, Indices, Mask, by_coverage
 
 MIN_COMPOUNDS = 10
 """With fewer, neither a resample nor a half says anything."""
 
-SEED = 0
 _Z_95 = 1.959964
-_INTERVAL_RESAMPLES = 2000
+_CELLS_PER_BLOCK = 1_000_000
+
+
+class Estimate(NamedTuple):
+    value: float
+    low: float
+    high: float
 
 
 @dataclass(frozen=True)
 class Difference:
-    """Two correlations over the same compounds. What cannot be estimated is NaN."""
+    """One measure of two sides, over the same items. What cannot be estimated is NaN."""
 
     rho: float
     reference_rho: float
@@ -44,78 +57,50 @@ class Difference:
         return erfc(abs(self.difference) / self.standard_error / sqrt(2))
 
 
-class WeightedRatings:
-    """Ratings under many weightings of the items, ready to be correlated with any scores."""
+def estimates(
+    scores: Floats, ratings: Floats, owners: Indices | None = None, halves: Mask | None = None
+) -> dict[str, Estimate]:
+    """Each of the `MEASURES` with its 95% interval."""
+    [resampled], n_compounds = _resample([scores], ratings, owners, halves, for_percentiles=halves is None)
+    results = {}
+    for measure, by_fold in zip(MEASURES, resampled, strict=True):
+        value, *_ = values = _mean_of_folds(by_fold)
+        # Nearly constant ratings leave many resamples undefined, and the rest are no fair sample.
+        if n_compounds < MIN_COMPOUNDS or np.isnan(values).mean() > 0.025:
+            bounds = np.full(2, nan)
+        elif halves is None:
+            bounds = np.nanquantile(values[1:], [0.025, 0.975])
+        else:
+            bounds = value + np.array([-_Z_95, _Z_95]) * _standard_error(by_fold)
+        results[measure] = Estimate(float(value), *bounds.clip(-1, 1).tolist())
+    return results
 
-    def __init__(self, ratings: Floats, weights: Floats) -> None:
-        """`weights` is [item, weighting]: how often each item is drawn."""
-        self._weights = weights
-        ranks = self._ranks(ratings)
-        self._weighted_ranks = ranks * weights
-        self._squares = _column_dots(self._weighted_ranks, ranks)
 
-    def rho(self, scores: Floats) -> Floats:
-        """Spearman's rho under each weighting."""
-        ranks = self._ranks(scores)
-        squares = _column_dots(ranks * self._weights, ranks)
-        return correlation(_column_dots(self._weighted_ranks, ranks), squares * self._squares)
-
-    def _ranks(self, values: Floats) -> Floats:
-        """The weight below each value less the weight above: one sort serves every weighting."""
-        order = values.argsort()
-        running = np.zeros((len(values) + 1, self._weights.shape[1]), self._weights.dtype)
-        np.cumsum(self._weights[order], axis=0, out=running[1:])
-        ranks: Floats = running[values[order].searchsorted(values, "left")]
-        ranks += running[values[order].searchsorted(values, "right")]
-        ranks -= running[-1]
-        return ranks
+def differences(
+    reference: Floats,
+    other: Floats,
+    ratings: Floats,
+    owners: Indices | None = None,
+    halves: Mask | None = None,
+) -> dict[str, Difference]:
+    """Each of the `MEASURES` of `other` against the reference's, over the rated items that both score."""
+    sides, n_compounds = _resample([other, reference], ratings, owners, halves)
+    return {measure: _difference(sides[:, index], n_compounds) for index, measure in enumerate(MEASURES)}
 
 
 def interval(scores: Floats, ratings: Floats) -> tuple[float, float]:
-    """The 95% percentile interval of rho; NaN with too few compounds."""
-    both = ~np.isnan(scores) & ~np.isnan(ratings)
-    if both.sum() < MIN_COMPOUNDS:
-        return nan, nan
-    rhos = WeightedRatings(ratings[both], _draws(both.sum(), _INTERVAL_RESAMPLES)).rho(scores[both])
-    # Nearly constant ratings leave many resamples undefined, and the rest are no fair sample.
-    if np.isnan(rhos).mean() > 0.025:
-        return nan, nan
-    low, high = np.nanquantile(rhos, [0.025, 0.975]).clip(-1, 1)
-    return float(low), float(high)
+    """That of rho alone, over compounds."""
+    return estimates(scores, ratings)["rho"][1:]
 
 
 def paired_tests(reference: Floats, others: Floats, ratings: Floats) -> list[Difference]:
-    """Each row of `others` against the reference, over the rated compounds that both score."""
+    """Like `differences` in rho over compounds, for many rows of `others` at once."""
     tests = {}
-    for rows, scored in by_coverage(others):
-        shared = scored & ~np.isnan(reference) & ~np.isnan(ratings)
-        weighted = WeightedRatings(ratings[shared], _test_weights(shared.sum()))
-        reference_rhos = weighted.rho(reference[shared])
-        for row in rows:
-            tests[row] = _difference(weighted.rho(others[row, shared]), reference_rhos, shared.sum())
+    for rows, _ in by_coverage(others):
+        sides, n_compounds = _resample([reference, *others[rows]], ratings, None, None)
+        for side, row in enumerate(rows, 1):
+            tests[row] = _difference(sides[[side, 0], 0], n_compounds)
     return [tests[row] for row in range(len(others))]
-
-
-def paired_test_of_halves(reference: Floats, other: Floats, ratings: Floats, halves: Mask) -> Difference:
-    """Like `paired_tests`, for the mean rho over held-out halves, each with its own scores.
-
-    `reference`, `other` and `halves` are [fold, compound], and folds 2k and 2k + 1 are one halving.
-    """
-    shared = halves & ~np.isnan(reference) & ~np.isnan(other) & ~np.isnan(ratings)
-    anywhere = shared.any(axis=0)
-    weights = _test_weights(anywhere.sum())
-    rhos = np.full((2, len(halves), weights.shape[1]), np.nan)
-    for fold, members in enumerate(shared):
-        weighted = WeightedRatings(ratings[members], weights[members[anywhere]])
-        rhos[:, fold] = weighted.rho(other[fold, members]), weighted.rho(reference[fold, members])
-    defined = ~np.isnan(rhos).any(axis=0)
-    n_defined = np.where(defined.any(axis=0), defined.sum(axis=0), np.nan)
-    other_means, reference_means = np.where(defined, rhos, 0).sum(axis=1) / n_defined
-    test = _difference(other_means, reference_means, anywhere.sum())
-    # Resampling keeps each fold's setting, and so misses the luck of choosing it. The spread between
-    # halvings stands in for that, as in Chernozhukov et al. (2018).
-    by_halving = (rhos[0, :, 0] - rhos[1, :, 0]).reshape(-1, 2).mean(axis=1)
-    return replace(test, standard_error=hypot(test.standard_error, _deviation(by_halving)))
 
 
 def holm(p_values: Floats) -> Floats:
@@ -126,30 +111,73 @@ def holm(p_values: Floats) -> Floats:
     return adjusted
 
 
-def _difference(rhos: Floats, reference_rhos: Floats, n_compounds: np.integer) -> Difference:
-    error = _deviation((rhos - reference_rhos)[1:]) if n_compounds >= MIN_COMPOUNDS else nan
-    return Difference(float(rhos[0]), float(reference_rhos[0]), error, int(n_compounds))
+def _resample(
+    sides: list[Floats],
+    ratings: Floats,
+    owners: Indices | None,
+    halves: Mask | None,
+    for_percentiles: bool = False,
+) -> tuple[Floats, int]:
+    """[side, measure, fold, weighting], the data as it is first; and the number of compounds."""
+    members = ~np.isnan(ratings) & (np.ones((1, len(ratings)), bool) if halves is None else halves)
+    for side in sides:
+        members &= ~np.isnan(side)
+    anywhere = members.any(axis=0)
+    numbers = np.zeros(len(ratings), np.intp)
+    named, numbers[anywhere] = np.unique(
+        np.flatnonzero(anywhere) if owners is None else owners[anywhere], return_inverse=True
+    )
+    # Fewer resamples of more items bound the time. A standard error needs fewer than a percentile.
+    cells, least, most = (10_000_000, 400, 2000) if for_percentiles else (300_000, 200, 1000)
+    n_resamples = int(np.clip(cells // max(1, anywhere.sum()), least, most))
+    shape = (len(named), n_resamples, int(members.sum(axis=1).max()))
+    kept = None if halves is None else list(_weightings(*shape))
+    by_fold = [
+        agreement(
+            np.array([(side[fold] if side.ndim > 1 else side)[items] for side in sides]),
+            ratings[items],
+            numbers[items],
+            kept or _weightings(*shape),
+        )
+        for fold, items in enumerate(members)
+    ]
+    return np.stack(by_fold, axis=2), len(named)
+
+
+def _weightings(n_compounds: int, n_resamples: int, n_items: int) -> Iterator[Floats]:
+    yield np.ones((n_compounds, 1))
+    generator = np.random.default_rng(SEED)
+    step = max(1, _CELLS_PER_BLOCK // max(1, n_items))
+    for start in range(0, n_resamples, step):
+        width = min(step, n_resamples - start)
+        drawn = generator.integers(max(1, n_compounds), size=(width, n_compounds)) * width
+        counts = np.bincount((drawn + np.arange(width)[:, None]).ravel(), minlength=drawn.size)
+        yield counts.reshape(n_compounds, width).astype(np.float32)
+
+
+def _difference(sides: Floats, n_compounds: int) -> Difference:
+    """From [other or reference, fold, weighting]."""
+    other, reference = np.where(np.isnan(sides).any(axis=0), nan, sides) if sides.shape[1] > 1 else sides
+    error = _standard_error(other - reference) if n_compounds >= MIN_COMPOUNDS else nan
+    return Difference(
+        _mean_of_folds(other)[0].item(), _mean_of_folds(reference)[0].item(), error, n_compounds
+    )
+
+
+def _standard_error(by_fold: Floats) -> float:
+    error = _deviation(_mean_of_folds(by_fold)[1:])
+    if len(by_fold) == 1:
+        return error
+    # Resampling keeps each fold's setting, and so misses the luck of choosing it. The spread between
+    # halvings stands in for that, as in Chernozhukov et al. (2018).
+    return hypot(error, _deviation(by_fold[:, 0].reshape(-1, 2).mean(axis=1)))
+
+
+def _mean_of_folds(by_fold: Floats) -> Floats:
+    counts = (~np.isnan(by_fold)).sum(axis=0)
+    return np.asarray(np.nansum(by_fold, axis=0) / np.where(counts, counts, nan))
 
 
 def _deviation(values: Floats) -> float:
     defined = values[~np.isnan(values)]
     return float(defined.std(ddof=1)) if len(defined) > 1 else nan
-
-
-def _test_weights(n_items: np.integer) -> Floats:
-    """The data as it is, and then the resamples. A standard error needs only 200, which bounds the time."""
-    n_resamples = int(np.clip(300_000 // max(1, int(n_items)), 200, 1000))
-    return np.hstack([np.ones((int(n_items), 1), np.float32), _draws(n_items, n_resamples)])
-
-
-def _draws(n_items: np.integer, n_resamples: int) -> Floats:
-    generator = np.random.default_rng(SEED)
-    counts = np.empty((int(n_items), n_resamples), np.float32)
-    if n_items:
-        for column in counts.T:
-            column[:] = np.bincount(generator.integers(n_items, size=len(column)), minlength=len(column))
-    return counts
-
-
-def _column_dots(left: Floats, right: Floats) -> Floats:
-    return np.asarray(np.einsum("ij,ij->j", left, right), dtype=np.float64)

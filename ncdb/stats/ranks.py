@@ -1,16 +1,17 @@
 """Spearman's rho for many rows at once, for resampling. NaN stands for a missing or undefined value.
 
-The macro `rank_correlations` is the same statistic in SQL, and a test holds the two together.
+The macros `spearman` and `rank_correlations` are the same statistic in SQL, and a test holds them together.
 """
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.floating[Any]]
+from ncdb.stats.cosine import Floats as Floats
+from ncdb.stats.cosine import cosine_of_dots
+
 Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
@@ -29,7 +30,7 @@ def spearman(scores: Floats, ratings: Floats) -> tuple[Floats, Indices]:
             for block in blocks(settings, len(both)):
                 score_ranks = centred_ranks(scores[block].compress(both, axis=1))
                 squares = np.outer(np.vecdot(rating_ranks, rating_ranks), np.vecdot(score_ranks, score_ranks))
-                rho[np.ix_(targets, block)] = correlation(rating_ranks @ score_ranks.T, squares)
+                rho[np.ix_(targets, block)] = cosine_of_dots(rating_ranks @ score_ranks.T, squares)
     return rho, n_items
 
 
@@ -47,11 +48,6 @@ def centred_ranks(rows: Floats) -> NDArray[np.float64]:
     ranks = np.empty(rows.size)
     ranks[order] = in_order
     return ranks.reshape(rows.shape)
-
-
-def correlation(products: Floats, squares: Floats) -> Floats:
-    """From the sum of products and the product of the two sums of squares; NaN if either is constant."""
-    return np.asarray(products / np.sqrt(np.where(squares > 0, squares, np.nan)))
 
 
 def by_coverage(rows: Floats) -> Iterator[tuple[Indices, Mask]]:

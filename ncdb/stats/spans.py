@@ -6,6 +6,8 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
+from ncdb.stats.cosine import cosine_of_dots
+
 STORED_ROLES = ("modif", "head", "cont", "cls")
 ROLES = ("modif", "head", "comp", "cont", "cls")
 COSINES = tuple(f"{first}-{second}" for first, second in combinations(ROLES, 2))
@@ -14,18 +16,25 @@ POOLINGS = ("avg", "sum", "concat")
 _FIRST, _SECOND = np.triu_indices(len(ROLES), k=1)
 
 
-def span_cosines(vectors: NDArray[np.float32], n_pieces: NDArray[np.float64]) -> NDArray[np.float64]:
+Spans = tuple[tuple[int, int], ...]
+"""Each one's first and last layer."""
+
+
+def span_cosines(
+    vectors: NDArray[np.float32], n_pieces: NDArray[np.float64], spans: Spans
+) -> NDArray[np.float64]:
     """Cosines as [item, pooling, span, cosine], NaN where a role is absent.
 
     `vectors` is [item, stored role, layer, width], with zeros for an absent role, and `n_pieces` is
-    [item, stored role]. Spans come in the order of `np.triu_indices(n_layers)`.
+    [item, stored role].
     """
     n_items, n_roles, n_layers, width = vectors.shape
     stacked = vectors.reshape(n_items, n_roles * n_layers, width)
     gram = (stacked @ stacked.transpose(0, 2, 1)).reshape(n_items, n_roles, n_layers, n_roles, n_layers)
     by_layer_pair = np.ascontiguousarray(gram.transpose(1, 3, 0, 2, 4), np.float64).reshape(-1, n_layers**2)
     pooled, concatenated = (
-        (by_layer_pair @ pairs).reshape(n_roles, n_roles, n_items, -1) for pairs in _layer_pairs(n_layers)
+        (by_layer_pair @ pairs).reshape(n_roles, n_roles, n_items, -1)
+        for pairs in _layer_pairs(n_layers, spans)
     )
     # Cosines ignore scale, so avg and sum differ only in how the two words weigh within `comp`.
     weights = (n_pieces[:, :2] * n_pieces[:, :2].all(axis=1, keepdims=True)).T[:, :, None]
@@ -35,12 +44,12 @@ def span_cosines(vectors: NDArray[np.float32], n_pieces: NDArray[np.float64]) ->
 
 
 @cache
-def _layer_pairs(n_layers: int) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+def _layer_pairs(n_layers: int, spans: Spans) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """Which pairs of layers add up to each span's dot product, as [layer pair, span].
 
     A dot product of sums is a block sum of dot products; one of concatenations is the block's trace.
     """
-    first, last = np.triu_indices(n_layers)
+    first, last = np.array(spans).T
     layers = np.arange(n_layers)[:, None]
     inside = (first <= layers) & (layers <= last)
     block = (inside[:, None] & inside).astype(np.float64)
@@ -52,7 +61,5 @@ def _cosines(dots: NDArray[np.float64], weights: NDArray[np.float64]) -> NDArray
     for axis in (0, 1):
         comp = dots.take(0, axis) * weights[0] + dots.take(1, axis) * weights[1]
         dots = np.insert(dots, ROLES.index("comp"), comp, axis)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        norms = np.sqrt(np.einsum("rris->ris", dots))
-        products = norms[_FIRST] * norms[_SECOND]
-        return np.where(products > 0, np.clip(dots[_FIRST, _SECOND] / products, -1, 1), np.nan)
+    squares = np.einsum("rris->ris", dots)
+    return np.asarray(cosine_of_dots(dots[_FIRST, _SECOND], squares[_FIRST] * squares[_SECOND]), np.float64)

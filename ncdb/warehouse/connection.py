@@ -3,8 +3,11 @@
 import logging
 import os
 import re
+import struct
+import sys
 import tempfile
 import time
+import weakref
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -12,14 +15,13 @@ from pathlib import Path
 import duckdb
 
 from ncdb.errors import NcdbError
-from ncdb.warehouse.sql import create_tables, quote_text
+from ncdb.warehouse.migrations import check_format, create_schema, lay_over, upgrade
+from ncdb.warehouse.sql import quote_text
 from ncdb.warehouse.udfs import register_udfs
-from ncdb.warehouse.views import create_views
 
 log = logging.getLogger(__name__)
 
 DEFAULT_PATH = Path("warehouse/ncdb.duckdb")
-FORMAT_VERSION = 1
 READ_PATIENCE_SECONDS = 1.0
 WRITE_PATIENCE_SECONDS = 20.0
 
@@ -50,8 +52,7 @@ def open_for_writing(path: Path, patience: float = WRITE_PATIENCE_SECONDS) -> du
 def writing(path: Path) -> Iterator[duckdb.DuckDBPyConnection]:
     """One transaction, on a warehouse that is created if need be. It locks out every reader."""
     with closing(open_for_writing(path)) as connection, transaction(connection):
-        create_tables(connection)
-        create_views(connection)
+        upgrade(connection)
         yield connection
 
 
@@ -68,7 +69,7 @@ def transaction(connection: duckdb.DuckDBPyConnection) -> Iterator[None]:
     connection.commit()
 
 
-def create_if_missing(path: Path) -> None:
+def create_if_missing(path: Path, views: list[str] | None = None) -> None:
     if path.exists():
         return
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -79,9 +80,7 @@ def create_if_missing(path: Path) -> None:
             attach(connection, draft, "draft", write=True)
             connection.execute("use draft")
             with transaction(connection):
-                create_tables(connection)
-                create_views(connection)
-                connection.execute(f"insert into stored_format values ({FORMAT_VERSION})")
+                create_schema(connection, views)
         if not path.exists():
             draft.rename(path)
 
@@ -102,7 +101,7 @@ def _open(path: Path, *, write: bool, patience: float) -> duckdb.DuckDBPyConnect
         _attach_when_free(connection, path, write=write, patience=patience)
         # With no other database left, cursors of this connection also start in the warehouse.
         connection.execute("use warehouse; detach memory")
-        _check_format(connection, path)
+        check_format(connection, path)
         if write:
             connection.execute(f"set threads = least(current_setting('threads'), {_WRITER_THREADS})")
             connection.execute(f"set memory_limit = '{_WRITER_MEMORY_LIMIT}'")
@@ -110,11 +109,32 @@ def _open(path: Path, *, write: bool, patience: float) -> duckdb.DuckDBPyConnect
         else:
             spill = Path(tempfile.gettempdir()) / f"ncdb-{os.getpid()}-{id(connection)}"
             connection.execute(f"set temp_directory = {quote_text(spill)}")
+            lay_over(connection)
+            _keep_locked(connection, path)
         register_udfs(connection)
     except BaseException:
         connection.close()
         raise
     return connection
+
+
+def _keep_locked(connection: duckdb.DuckDBPyConnection, path: Path) -> None:
+    """DuckDB's own lock is the process's, and so ends when any one of its connections to the file closes.
+
+    Linux also has a lock that lasts as long as an open file. A function holds it until the connection closes.
+    """
+    if sys.platform == "linux":
+        import fcntl
+
+        file = path.open("rb")
+        with suppress(OSError):
+            fcntl.fcntl(file, fcntl.F_OFD_SETLK, struct.pack("hhqqi4x", fcntl.F_RDLCK, os.SEEK_SET, 0, 0, 0))
+
+        def holds_lock() -> bool:
+            return True
+
+        weakref.finalize(holds_lock, file.close)
+        connection.create_function("holds_lock", holds_lock)
 
 
 def _attach_when_free(
@@ -130,7 +150,9 @@ def _attach_when_free(
             reason = str(error)
         if "already attached" in reason:
             raise NcdbError(f"{path} is locked by another connection of this program. Close that one first.")
-        if not re.search(r"set lock|used by another process", reason):
+        if write and re.search("Read-only file system|Permission denied", reason):
+            raise NcdbError(f"{path} or its disk is read-only. Copy it to where you can write, and use --db.")
+        if not re.search(r"set lock|used by another process|already open in", reason):
             raise NcdbError(f"{path} is not an ncdb warehouse that can be opened ({reason}). Check --db.")
         process = re.search(r"PID \d+", reason)
         holder = f"another program ({process[0]})" if process else "another program"
@@ -142,17 +164,3 @@ def _attach_when_free(
             log.info("Waiting up to %.0f s for %s to close %s.", patience, holder, path)
             announced = True
         time.sleep(0.2)
-
-
-def _check_format(connection: duckdb.DuckDBPyConnection, path: Path) -> None:
-    try:
-        [(version,)] = connection.execute("select max(version) from stored_format").fetchall()
-    except (duckdb.CatalogException, duckdb.BinderException):
-        version = None
-    if version is None:
-        raise NcdbError(f"{path} is a DuckDB file but not an ncdb warehouse. Name another file with --db.")
-    if version > FORMAT_VERSION:
-        raise NcdbError(
-            f"{path} has format {version}, from a newer ncdb; this one reads up to format {FORMAT_VERSION}. "
-            "Upgrade ncdb."
-        )

@@ -40,9 +40,12 @@ def _find_file(path: Path) -> Path:
 
 
 def run_query(
-    connection: duckdb.DuckDBPyConnection, sql: str, parameters: Mapping[str, str]
+    connection: duckdb.DuckDBPyConnection,
+    sql: str,
+    parameters: Mapping[str, str],
+    scanned: set[str] | None = None,
 ) -> pa.RecordBatchReader | None:
-    """Run every statement and stream the rows of the last, if it has any."""
+    """Run every statement and stream the last one's rows, if any. `scanned` collects the tables read."""
     statements = connection.extract_statements(sql)
     if not statements:
         raise NcdbError("The query is empty. Give a .sql file or SQL, such as: ncdb query sql/ablation.sql")
@@ -51,6 +54,9 @@ def run_query(
     _note_missing_data(connection, sql)
     for statement in statements:
         values = {name: _parameter_value(connection, name, parameters) for name in statement.named_parameters}
+        if scanned is not None and statement.type != duckdb.StatementType.SET:
+            plan = connection.execute(f"explain (format json) {statement.query}", values).fetchall()
+            scanned.update(re.findall(r'"Table": "[^"]*?(\w+)"', str(plan)))
         result = connection.sql(statement, params=values)
     return None if result is None else result.to_arrow_reader(_ROWS_PER_BATCH)
 
@@ -69,7 +75,9 @@ def _parameter_value(
 def _note_missing_data(connection: duckdb.DuckDBPyConnection, sql: str) -> None:
     """Say why a result will be empty, or what it rests on, where the rows themselves can't."""
     if re.search(r"\bembeddings\b", sql, re.IGNORECASE):
-        for (run,) in connection.execute("select run from stored_runs where not has_vectors").fetchall():
+        for (run,) in connection.execute(
+            "select run from layer_spans natural join stored_runs where not has_vectors group by run"
+        ).fetchall():
             log.warning('Run "%s" has dropped its vectors, so `embeddings` has no rows for it.', run)
     if "selected_run()" in sql:
         runs = connection.execute("select run, note from stored_runs where run = selected_run()").fetchall()

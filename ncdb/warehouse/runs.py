@@ -1,5 +1,7 @@
 """Choosing and removing runs."""
 
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import duckdb
@@ -7,6 +9,12 @@ import duckdb
 from ncdb.errors import NcdbError
 from ncdb.warehouse.sql import quote_name
 from ncdb.warehouse.views import show_other_columns
+
+
+def require_name(name: str | None) -> str | None:
+    if name is not None and not (name.strip() and name.isprintable()):
+        raise NcdbError(f"{name!r} is not a name: it is blank or has control characters")
+    return name
 
 
 def run_names(connection: duckdb.DuckDBPyConnection) -> list[str]:
@@ -19,19 +27,32 @@ def require_run(connection: duckdb.DuckDBPyConnection, run: str) -> None:
         raise NcdbError(f'There is no run "{run}". This warehouse has: {", ".join(names) or "none"}.')
 
 
+def require_set(connection: duckdb.DuckDBPyConnection, kind: str, name: str) -> None:
+    """`kind` is rating_set, vector_set or label_set."""
+    names = [known for (known,) in connection.execute(f"select {kind} from stored_{kind}s").fetchall()]
+    if name not in names:
+        known = ", ".join(sorted(names)) or "none"
+        raise NcdbError(f'There is no {kind.replace("_", " ")} "{name}". This warehouse has: {known}.')
+
+
 def select_run(connection: duckdb.DuckDBPyConnection, run: str | None, rating_set: str | None = None) -> None:
     """Set what `selected_run()` and `selected_rating_set()` return; None keeps the default."""
     if run is not None:
         require_run(connection, run)
         connection.execute("set variable run = ?", [run])
     if rating_set is not None:
-        names = [
-            name for (name,) in connection.execute("select rating_set from stored_rating_sets").fetchall()
-        ]
-        if rating_set not in names:
-            known = ", ".join(names) or "none"
-            raise NcdbError(f'There is no rating set "{rating_set}". This warehouse has: {known}.')
+        require_set(connection, "rating_set", rating_set)
         connection.execute("set variable rating_set = ?", [rating_set])
+
+
+@contextmanager
+def selecting(
+    connection: duckdb.DuckDBPyConnection, run: str | None, rating_set: str | None
+) -> Iterator[tuple[duckdb.DuckDBPyConnection, str | None]]:
+    """Gives the connection after `select_run`, with the selected run, and closes it."""
+    with connection:
+        select_run(connection, run, rating_set)
+        yield connection, connection.execute("select selected_run()").fetchall()[0][0]
 
 
 def require_selected_run(connection: duckdb.DuckDBPyConnection, path: Path) -> str:
@@ -41,7 +62,7 @@ def require_selected_run(connection: duckdb.DuckDBPyConnection, path: Path) -> s
     return run
 
 
-def delete_rows_of(connection: duckdb.DuckDBPyConnection, **key: str) -> None:
+def delete_rows_of(connection: duckdb.DuckDBPyConnection, sparing: Collection[str] = (), **key: str) -> None:
     """Delete the rows with these values from each of ncdb's tables that has all of these columns."""
     tables = connection.execute(
         """
@@ -53,7 +74,22 @@ def delete_rows_of(connection: duckdb.DuckDBPyConnection, **key: str) -> None:
     ).fetchall()
     condition = " and ".join(f"{column} = ${column}" for column in key)
     for (table,) in tables:
-        connection.execute(f"delete from {quote_name(table)} where {condition}", key)
+        if table not in sparing:
+            connection.execute(f"delete from {quote_name(table)} where {condition}", key)
+
+
+def forget_leaderboards(connection: duckdb.DuckDBPyConnection, run: str | None = None) -> None:
+    """Mark the tests of one run, or of all, as out of date."""
+    connection.execute(
+        "delete from stored_leaderboards where coalesce(run = $run, $run is null)", {"run": run}
+    )
+
+
+def forget_model_scores(connection: duckdb.DuckDBPyConnection, run: str) -> None:
+    """For a run whose sequences have changed. The signals stay, so scoring again reads only what is new."""
+    query = "select method from stored_methods where run = ? and kind = 'model'"
+    for (method,) in connection.execute(query, [run]).fetchall():
+        delete_rows_of(connection, run=run, method=method)
 
 
 def remove_run(connection: duckdb.DuckDBPyConnection, run: str) -> None:

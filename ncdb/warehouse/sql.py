@@ -39,6 +39,11 @@ def quote_text(text: object) -> str:
     return "'" + str(text).replace("'", "''") + "'"
 
 
-def create_tables(connection: duckdb.DuckDBPyConnection) -> None:
+def create_tables(connection: duckdb.DuckDBPyConnection, *, temporary: bool = False) -> None:
+    """Those that are missing."""
+    present = {name for (name,) in connection.execute("show tables").fetchall()}
     for path in sorted(SQL_FOLDER.glob("schema/*.sql")):
-        run_sql(connection, f"schema/{path.stem}")
+        if path.stem not in present:
+            connection.execute(
+                read_sql(f"schema/{path.stem}").replace("create ", "create " + "temp " * temporary, 1)
+            )

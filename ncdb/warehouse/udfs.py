@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from ncdb.errors import NcdbError
 from ncdb.stats import spans
+from ncdb.stats.cosine import cosine as row_cosines
 from ncdb.warehouse.arrow import to_list_column, to_matrix
 
 _ROLE_VECTORS = "struct(role varchar, layer integer, n_pieces integer, vector float[])[]"
@@ -26,14 +27,14 @@ _ITEMS_PER_STEP = 16
 
 def cosine(first: pa.ChunkedArray, second: pa.ChunkedArray) -> pa.Array:
     """The cosine of two vectors; NULL if either is NULL or zero."""
-    defined = pc.and_(first.is_valid(), second.is_valid())
-    left, right = (to_matrix(side.filter(defined)).astype(np.float64) for side in (first, second))
-    if left.shape != right.shape:
-        raise NcdbError(f"cosine() got vectors of widths {left.shape[1]} and {right.shape[1]}.")
+    widths, other_widths = (pc.list_value_length(side).fill_null(-1).to_numpy() for side in (first, second))
+    defined = (widths >= 0) & (other_widths >= 0)
+    for row in np.flatnonzero(defined & (widths != other_widths))[:1]:
+        raise NcdbError(f"cosine() got vectors of widths {widths[row]} and {other_widths[row]}.")
     cosines = np.full(len(first), np.nan)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        norms = np.sqrt(np.vecdot(left, left) * np.vecdot(right, right))
-        cosines[defined.to_numpy()] = np.clip(np.vecdot(left, right) / norms, -1, 1)
+    for width in np.unique(widths[defined]):
+        rows = defined & (widths == width)
+        cosines[rows] = row_cosines(to_matrix(first.filter(rows)), to_matrix(second.filter(rows)))
     return pa.array(cosines, from_pandas=True)
 
 
@@ -52,11 +53,17 @@ def pool(vector_lists: pa.ChunkedArray, poolings: pa.ChunkedArray) -> pa.Array:
 
 
 def span_cosines(role_vector_lists: pa.ChunkedArray) -> pa.Array:
-    """The ten cosines for every layer span and pooling, from one sequence's rows of `embeddings`.
+    """The ten cosines for every layer span and pooling, from one sequence's rows of `embeddings`."""
+    return pa.concat_arrays([_span_cosines(step, None) for step in _steps(role_vector_lists)])
+
+
+def cosines_of_spans(role_vector_lists: pa.ChunkedArray, span_lists: pa.ChunkedArray) -> pa.Array:
+    """Like `span_cosines`, for the spans that the first row lists as [first layer, last layer].
 
     Several vectors for one role and layer are added up first, which is how the sweep joins partial sums.
     """
-    return pa.concat_arrays([_span_cosines(step) for step in _steps(role_vector_lists)])
+    listed = np.array(span_lists[0].as_py())
+    return pa.concat_arrays([_span_cosines(step, listed) for step in _steps(role_vector_lists)])
 
 
 def pool_samples(sampled_vector_lists: pa.ChunkedArray) -> pa.Array:
@@ -93,7 +100,7 @@ def _steps(column: pa.ChunkedArray) -> Iterator[pa.Array]:
             yield chunk.slice(start, _ITEMS_PER_STEP)
 
 
-def _span_cosines(lists: pa.ListArray) -> pa.Array:
+def _span_cosines(lists: pa.ListArray, listed: NDArray[np.int64] | None) -> pa.Array:
     role_names, layer_numbers, piece_counts, vector_column = lists.flatten().flatten()
     role_indices = pc.index_in(role_names, pa.array(spans.STORED_ROLES))
     lengths = pc.list_value_length(lists).fill_null(0).to_numpy()
@@ -108,10 +115,11 @@ def _span_cosines(lists: pa.ListArray) -> pa.Array:
     vectors = _scatter(matrix, slots, int(np.prod(shape)))
     n_pieces = np.zeros(shape[:2])
     n_pieces[items, roles] = piece_counts.to_numpy()
-    cosines = spans.span_cosines(vectors.reshape(*shape, -1), n_pieces).astype(np.float32)
+    first, last = np.triu_indices(shape[2]) if listed is None else listed.T - lowest
+    wanted = tuple(zip(first.tolist(), last.tolist(), strict=True))
+    cosines = spans.span_cosines(vectors.reshape(*shape, -1), n_pieces, wanted).astype(np.float32)
 
     # An item gets only the spans whose layers it has, whatever the other rows of the batch hold.
-    first, last = np.triu_indices(shape[2])
     lacks_layer = np.ones((shape[0], shape[2]), bool)
     lacks_layer[items, layers - lowest] = False
     n_lacking = np.pad(lacks_layer.cumsum(axis=1), ((0, 0), (1, 0)))
@@ -147,6 +155,7 @@ def register_udfs(connection: duckdb.DuckDBPyConnection) -> None:
         (cosine, ["float[]", "float[]"], "double"),
         (pool, ["float[][]", "varchar"], "float[]"),
         (span_cosines, [_ROLE_VECTORS], _SPAN_COSINES),
+        (cosines_of_spans, [_ROLE_VECTORS, "integer[][]"], _SPAN_COSINES),
         (pool_samples, [_SAMPLED_VECTORS], _SAMPLE_SUMS),
     ]
     for function, parameters, result in signatures:

@@ -1,6 +1,7 @@
 """Installs the views and macros, in a warehouse or for one connection."""
 
 import json
+import logging
 from collections.abc import Iterable, Iterator
 from functools import cache
 from graphlib import TopologicalSorter
@@ -8,8 +9,11 @@ from hashlib import blake2b
 from typing import Any
 
 import duckdb
+import pyarrow as pa
 
 from ncdb.warehouse.sql import SQL_FOLDER, quote_name, quote_text, read_sql
+
+log = logging.getLogger(__name__)
 
 _CREATE = "create or replace "
 
@@ -24,8 +28,12 @@ def create_views(
         if (name := wanted.pop()) not in needs:
             needs[name] = _names_read(connection, name)
             wanted += sorted(needs[name])
+    users_own = _users_relations(connection) if only is None else set()
     for name in TopologicalSorter({name: sorted(read) for name, read in needs.items()}).static_order():
-        connection.execute(_definition(name, temporary))
+        if name in users_own:
+            log.warning('Your own "%s" hides the view of that name. Rename it to get both.', name)
+        else:
+            connection.execute(_definition(name, temporary))
     if only is None:
         show_other_columns(connection, temporary=temporary)
 
@@ -47,8 +55,13 @@ def show_other_columns(connection: duckdb.DuckDBPyConnection, *, temporary: bool
         connection.execute(definition.replace(f" from stored_{view};", f"{columns} from stored_{view};"))
 
 
-def view_names() -> list[str]:
-    return list(_definitions())
+def query_alone(name: str, rows: pa.Table | None = None) -> pa.Table:
+    """A view that reads no table, or a table macro over some rows, without a warehouse."""
+    with duckdb.connect() as connection:
+        create_views(connection, [name])
+        if rows is not None:
+            connection.register("given", rows)
+        return connection.sql(f"from {name}" + ("" if rows is None else "('given')")).to_arrow_table()
 
 
 @cache
@@ -62,6 +75,16 @@ def _definitions() -> dict[str, str]:
     folders = ("macros", "published", "views")
     paths = sorted(path for folder in folders for path in SQL_FOLDER.glob(f"{folder}/**/*.sql"))
     return {path.stem: read_sql(path.relative_to(SQL_FOLDER).with_suffix("").as_posix()) for path in paths}
+
+
+def _users_relations(connection: duckdb.DuckDBPyConnection) -> set[str]:
+    """A later release may bring a view whose name the user has taken. Each of ncdb's says what a row is."""
+    query = """
+        select lower(table_name) from duckdb_tables()
+        union select lower(view_name) from duckdb_views()
+        where not internal and not starts_with(coalesce(comment, ''), 'One row')
+    """
+    return {name for (name,) in connection.execute(query).fetchall()}
 
 
 def _definition(name: str, temporary: bool) -> str:

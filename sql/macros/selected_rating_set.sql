@@ -1,9 +1,9 @@
--- The set named by --rating-set, or else that of the selected run.
+-- The set named by --rating-set, or else the one loaded with the selected run, or else its first.
 create or replace macro selected_rating_set() as
 coalesce(
     getvariable('rating_set'),
     (
-        select any_value(rating_set) from stored_evaluations
-        where run = selected_run() and is_default
+        select arg_min(rating_set, (not is_default, rating_set)) from leaderboards
+        where run is not distinct from selected_run()
     )
 );

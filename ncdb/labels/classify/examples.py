@@ -10,6 +10,8 @@ import numpy.typing as npt
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ncdb.stats.cosine import cosine
+
 Array = npt.NDArray[Any]
 Weights = Mapping[str, Array]
 
@@ -72,7 +74,7 @@ def unit_rows(matrix: Array) -> Array:
 
 def row_cosines(a: Array, b: Array) -> Array:
     """A model needs a number, so a vector of zeros has cosine 0 here."""
-    return np.asarray((unit_rows(a) * unit_rows(b)).sum(axis=1))
+    return np.nan_to_num(cosine(a, b)).astype(a.dtype)
 
 
 def spread(features: Array) -> Array:

@@ -10,6 +10,7 @@ from ncdb.errors import NcdbError
 from ncdb.inputs.text import shorten
 from ncdb.inputs.word_vectors import VectorFile
 from ncdb.warehouse.arrow import registered
+from ncdb.warehouse.runs import forget_leaderboards
 
 
 def store_vectors(
@@ -18,6 +19,7 @@ def store_vectors(
     """Replace the set with the file's vectors: all, or those that could serve the words. Returns how many."""
     for table in ("stored_vector_sets", "stored_word_vectors"):
         connection.execute(f"delete from {table} where vector_set = ?", [name])
+    forget_leaderboards(connection)
     n_stored = _insert(connection, name, file, bool if words is None else _spells_one_of(words))
     if not n_stored:
         raise NcdbError(f"{file.path} has none of the needed words. Are these vectors for another language?")

@@ -2,10 +2,10 @@
 
 import pyarrow as pa
 
-from ncdb.reporting.context import Record, Report
+from ncdb.reporting.context import Record, Report, correlated_targets
 from ncdb.reporting.plots import changes, clipped
 from ncdb.reporting.signature import short_signature
-from ncdb.study.analysis.comparison import Contestant, compare, correlated_targets
+from ncdb.study.leaderboard.comparison import Contestant, compare
 
 TITLE = "Other runs"
 
@@ -42,11 +42,9 @@ def build(report: Report) -> Record | None:
     tests, compared = [], []
     for other in others:
         correlated = correlated_targets(report.connection, other["run"], report.rating_set)
-        if targets := [target for target in report.targets if target in correlated]:
+        if set(report.targets) & set(correlated):
             sides = Contestant(other["run"]), Contestant(report.run["run"])
-            test = compare(report.connection, *sides, report.rating_set, targets).drop_columns(
-                ["first", "second"]
-            )
+            test = compare(report.connection, *sides, report.rating_set)[0].drop_columns(["first", "second"])
             test = test.add_column(0, "other_run", pa.repeat(other["run"], len(test)))
             tests.append(test.append_column("other_signature", pa.repeat(short_signature(other), len(test))))
             compared.append(other)

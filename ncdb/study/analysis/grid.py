@@ -1,4 +1,4 @@
-"""A run's scores as matrices of settings by compounds, read a bounded part at a time."""
+"""A run's scores as matrices of settings by compounds or sentences, read a bounded part at a time."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -7,7 +7,8 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 
-from ncdb.stats.ranks import Floats, Indices, blocks
+from ncdb.inputs.scores import Item
+from ncdb.stats.ranks import Floats, Indices, Mask, blocks
 from ncdb.warehouse.arrow import registered
 from ncdb.warehouse.sql import fetch_table, read_sql
 
@@ -33,23 +34,38 @@ class Setting(NamedTuple):
 
 
 class Grid:
-    """Settings are numbered in the order in which they win ties, and compounds alphabetically."""
+    """Settings are numbered in the order in which they win ties, and items alphabetically."""
 
     def __init__(
-        self, connection: duckdb.DuckDBPyConnection, run: str, resample: int = 0, concatenated: bool = False
+        self,
+        connection: duckdb.DuckDBPyConnection,
+        run: str,
+        resample: int = 0,
+        concatenated: bool = False,
+        level: str = "compound",
     ) -> None:
-        """The last two choose a side check's scores in place of the paper's grid."""
+        """`resample` and `concatenated` choose a side check's scores, and `level` each sequence's."""
         self.connection = connection
         self.run = run
         self.resample = resample
-        self.compounds = self._column("select distinct compound from stored_sequences where run = $run")
+        self.level = level
+        query = (
+            "select distinct compound, if(? = 'sentence', sequence, '') from stored_sequences where run = ?"
+        )
+        self.items: list[Item] = sorted(connection.execute(query, [level, run]).fetchall())
+        self.compounds = [compound for compound, _ in self.items]
         self._estimates = self._column(
             "with one as (from stored_scores where run = $run limit 1) "
             "select estimate from by_estimate('one')"
         )
         # A reading is a setting but for its estimate: one row of `stored_scores` for each compound.
         self._readings = fetch_table(
-            connection, "build/analysis/grid_readings", run=run, resample=resample, concatenated=concatenated
+            connection,
+            "build/analysis/grid_readings",
+            run=run,
+            resample=resample,
+            concatenated=concatenated,
+            level=level,
         )
         self.n_settings = len(self._readings) * len(self._estimates)
 
@@ -74,15 +90,24 @@ class Grid:
         return np.array(numbers, np.intp)
 
     def ratings(self, rating_set: str, targets: Sequence[str]) -> Floats:
-        """As [target, compound]."""
+        """As [target, item]."""
         query = (
-            "select target, compound, rating from stored_ratings where rating_set = ? and sequence is null"
+            "select target, compound, coalesce(sequence, ''), rating from stored_ratings where rating_set = ?"
         )
-        rows = self.connection.execute(query, [rating_set]).fetchall()
-        ratings = {(target, compound): rating for target, compound, rating in rows}
-        return np.array(
-            [[ratings.get((target, name), np.nan) for name in self.compounds] for target in targets]
+        ratings = {row[:3]: row[3] for row in self.connection.execute(query, [rating_set]).fetchall()}
+        return np.array([[ratings.get((target, *item), np.nan) for item in self.items] for target in targets])
+
+    def barred(self, rating_set: str, targets: Sequence[str]) -> Mask:
+        """As [target, setting]: those that may not be the best."""
+        barred = np.zeros((len(targets), self.n_settings), bool)
+        query = (
+            f"select {', '.join(Setting._fields)} from stored_barred_settings "
+            "where run = ? and rating_set = ? and target = ?"
         )
+        for row, target in zip(barred, targets if self.level == "compound" else (), strict=False):
+            settings = self.connection.execute(query, [self.run, rating_set, target]).fetchall()
+            row[self.numbers([Setting(*setting) for setting in settings])] = True
+        return barred
 
     def sweep(self) -> Iterator[tuple[Indices, Floats]]:
         """Every setting's number and scores."""
@@ -106,11 +131,15 @@ class Grid:
 
     def _read(self, readings: Indices) -> Floats:
         scores = np.full((len(readings), len(self._estimates), len(self.compounds)), np.nan, np.float32)
-        items = pa.table({"compound": self.compounds, "item": np.arange(len(self.compounds))})
+        sequences = [sequence for _, sequence in self.items]
+        items = pa.table(
+            {"compound": self.compounds, "sequence": sequences, "item": np.arange(len(sequences))}
+        )
+        query = read_sql(
+            "build/analysis/" + ("grid_scores" if self.level == "compound" else "sentence_scores")
+        )
         with registered(self.connection, grid_readings=self._readings.take(readings), grid_items=items):
-            rows = self.connection.sql(
-                read_sql("build/analysis/grid_scores"), params={"run": self.run, "resample": self.resample}
-            )
+            rows = self.connection.sql(query, params={"run": self.run, "resample": self.resample})
             for batch in rows.to_arrow_reader(_ROWS_PER_BATCH):
                 places, columns = readings.searchsorted(batch["reading"].to_numpy()), batch["item"].to_numpy()
                 for index, estimate in enumerate(self._estimates):

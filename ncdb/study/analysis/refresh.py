@@ -17,10 +17,21 @@ def refresh(connection: duckdb.DuckDBPyConnection, run: str, rating_set: str) ->
     """Call it once the pair's correlations are stored and its old statistics are deleted."""
     evaluation = _Evaluation(connection, run, rating_set)
     if evaluation.targets:
-        evaluation.store_held_out_choices()
+        evaluation.store_held_out_choices("stored_held_out_choices")
         evaluation.store_intervals_and_tests()
         evaluation.store_variant_correlations()
         evaluation.store_subset_correlations()
+
+
+def choose_for_sentences(connection: duckdb.DuckDBPyConnection, run: str, rating_set: str) -> None:
+    """Store the held-out choices for ratings of sentences, unless that is done."""
+    pair = "where run = $run and rating_set = $rating_set"
+    query = (
+        f"select 1 from stored_sentence_correlations {pair} "
+        f"except select 1 from stored_sentence_choices {pair}"
+    )
+    if connection.execute(query, {"run": run, "rating_set": rating_set}).fetchall():
+        _Evaluation(connection, run, rating_set, "sentence").store_held_out_choices("stored_sentence_choices")
 
 
 def refresh_subsets(connection: duckdb.DuckDBPyConnection, run: str, rating_set: str) -> None:
@@ -36,19 +47,23 @@ def refresh_subsets(connection: duckdb.DuckDBPyConnection, run: str, rating_set:
 class _Evaluation:
     """One run against one rating set."""
 
-    def __init__(self, connection: duckdb.DuckDBPyConnection, run: str, rating_set: str) -> None:
+    def __init__(
+        self, connection: duckdb.DuckDBPyConnection, run: str, rating_set: str, level: str = "compound"
+    ) -> None:
         self._connection = connection
         self._key = {"run": run, "rating_set": rating_set}
-        query = "from ablation where run = $run and rating_set = $rating_set order by parameter != 'best'"
-        self._ablation = connection.sql(query, params=self._key).to_arrow_table().to_pylist()
-        self.targets = sorted({row["target"] for row in self._ablation})
-        self._grid = Grid(connection, run)
+        query = "select target from level_winners where run = ? and rating_set = ? and level = ? order by all"
+        self.targets = [
+            target for (target,) in connection.execute(query, [run, rating_set, level]).fetchall()
+        ]
+        self._grid = Grid(connection, run, level=level)
         self._ratings = self._grid.ratings(rating_set, self.targets)
 
-    def store_held_out_choices(self) -> None:
-        if choices := held_out.choose(self._grid, self._ratings):
+    def store_held_out_choices(self, table: str) -> None:
+        barred = self._grid.barred(self._key["rating_set"], self.targets)
+        if choices := held_out.choose(self._grid, self._ratings, barred):
             self._insert(
-                "stored_held_out_choices",
+                table,
                 self._grid.settings(np.array([choice.setting for choice in choices])),
                 target=[self.targets[choice.target] for choice in choices],
                 fold=[choice.fold for choice in choices],
@@ -57,16 +72,18 @@ class _Evaluation:
             )
 
     def store_intervals_and_tests(self) -> None:
-        scores = self._grid.scores(self._grid.numbers([Setting.of(row) for row in self._ablation]))
+        query = "from ablation where run = $run and rating_set = $rating_set order by parameter != 'best'"
+        ablation = self._connection.sql(query, params=self._key).to_arrow_table().to_pylist()
+        scores = self._grid.scores(self._grid.numbers([Setting.of(row) for row in ablation]))
         for target, ratings in zip(self.targets, self._ratings, strict=True):
-            best, *others = (index for index, row in enumerate(self._ablation) if row["target"] == target)
+            best, *others = (index for index, row in enumerate(ablation) if row["target"] == target)
             low, high = interval(scores[best], ratings)
             self._insert("stored_intervals", pa.table({"target": [target]}), low=[low], high=[high])
             tests = paired_tests(scores[best], scores[others], ratings)
             p_values = np.array([test.p_value for test in tests])
             self._insert(
                 "stored_ablation_tests",
-                pa.Table.from_pylist([self._ablation[index] for index in others]).select(
+                pa.Table.from_pylist([ablation[index] for index in others]).select(
                     ["target", "parameter", "value"]
                 ),
                 n_shared=[test.n_compounds for test in tests],

@@ -2,8 +2,8 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import astuple
 from pathlib import Path
+from typing import NamedTuple
 
 import duckdb
 
@@ -17,11 +17,18 @@ from ncdb.warehouse.views import show_other_columns
 
 log = logging.getLogger(__name__)
 
+_OVERLAP = "stored_sequences inner join stored_rated_compounds using (compound)"
 
-def rating_set_name(
-    connection: duckdb.DuckDBPyConnection, ratings: RatingSet, files: Sequence[Path], chosen: str | None
-) -> str:
+
+class GivenRatings(NamedTuple):
+    ratings: RatingSet
+    files: Sequence[Path]
+    chosen_name: str | None
+
+
+def rating_set_name(connection: duckdb.DuckDBPyConnection, given: GivenRatings) -> str:
     """The name to store under. Unless chosen, it replaces only an older state of the same files."""
+    ratings, files, chosen = given
     if chosen is not None:
         return chosen
     stored = connection.execute(
@@ -47,12 +54,11 @@ def is_stored(connection: duckdb.DuckDBPyConnection, name: str, ratings: RatingS
     return bool(connection.execute(query, [name, _digest(ratings)]).fetchall())
 
 
-def store_ratings(
-    connection: duckdb.DuckDBPyConnection, name: str, ratings: RatingSet, files: Sequence[Path]
-) -> None:
-    """Store or replace a rating set, and score again every run that was scored against it."""
+def store_ratings(connection: duckdb.DuckDBPyConnection, given: GivenRatings) -> str:
+    """Store or replace a rating set, score again the runs that were scored against it, and name it."""
+    name, (ratings, files, _) = rating_set_name(connection, given), given
     if is_stored(connection, name, ratings):
-        return
+        return name
     query = "select run, is_default from stored_evaluations where rating_set = ?"
     evaluations = connection.execute(query, [name]).fetchall()
     if evaluations:
@@ -82,6 +88,7 @@ def store_ratings(
     show_other_columns(connection)
     for run, is_default in evaluations:
         evaluate(connection, run, name, as_default=is_default)
+    return name
 
 
 def evaluate(connection: duckdb.DuckDBPyConnection, run: str, rating_set: str, *, as_default: bool) -> None:
@@ -89,7 +96,7 @@ def evaluate(connection: duckdb.DuckDBPyConnection, run: str, rating_set: str, *
     pair = {"run": run, "rating_set": rating_set}
     query = "select 1 from stored_evaluations where run = $run and rating_set = $rating_set"
     if not connection.execute(query, pair).fetchall():
-        delete_rows_of(connection, **pair)
+        delete_rows_of(connection, (), **pair)
         connection.execute("insert into stored_evaluations values ($run, $rating_set, false)", pair)
         _correlate(connection, run, rating_set)
         refresh(connection, run, rating_set)
@@ -99,11 +106,13 @@ def evaluate(connection: duckdb.DuckDBPyConnection, run: str, rating_set: str, *
 
 
 def runs_covering(connection: duckdb.DuckDBPyConnection, rating_set: str) -> list[str]:
-    query = """
-        select distinct run from stored_sequences inner join stored_rated_compounds using (compound)
-        where rating_set = ? order by run
-    """
+    query = f"select distinct run from {_OVERLAP} where rating_set = ? order by all"
     return [run for (run,) in connection.execute(query, [rating_set]).fetchall()]
+
+
+def rating_sets_covered(connection: duckdb.DuckDBPyConnection, run: str) -> list[str]:
+    query = f"select distinct rating_set from {_OVERLAP} where run = ? order by all"
+    return [name for (name,) in connection.execute(query, [run]).fetchall()]
 
 
 def _correlate(connection: duckdb.DuckDBPyConnection, run: str, rating_set: str) -> None:
@@ -115,6 +124,7 @@ def _correlate(connection: duckdb.DuckDBPyConnection, run: str, rating_set: str)
         for is_per_sentence in per_sentence:
             name = "build/grid/sentence_correlations" if is_per_sentence else "build/grid/correlations"
             run_sql(connection, name, run=run, rating_set=rating_set, first_layer=first_layer)
+    run_sql(connection, "build/grid/barred_settings", run=run, rating_set=rating_set)
 
 
 def _digest(ratings: RatingSet) -> str:
@@ -129,7 +139,7 @@ def _digest(ratings: RatingSet) -> str:
         )
         for rating in ratings.ratings
     )
-    return digest([sorted(map(astuple, ratings.compounds)), judgements])
+    return digest([sorted((item.name, item.modifier, item.head) for item in ratings.compounds), judgements])
 
 
 def _absolute(files: Sequence[Path]) -> list[str]:

@@ -43,17 +43,25 @@ def signature_of(
     reading: Reading, compounds: Iterable[Compound], corpus: object, matching: Any, sampling: Any
 ) -> dict[str, Any]:
     """All that decides a run's scores but `max_sequences`, which may grow. Ratings are no part of it."""
-    signature = {
-        "model": reading.revision,
-        "layers": f"{reading.first_layer}-{reading.last_layer}",
-        "precision": reading.precision,
-        "compounds": digest(sorted((item.name, item.modifier, item.head) for item in compounds)),
+    return sample_signature(
+        corpus,
+        matching,
+        sampling,
+        model=reading.revision,
+        layers=f"{reading.first_layer}-{reading.last_layer}",
+        precision=reading.precision,
+        compounds=digest(sorted((item.name, item.modifier, item.head) for item in compounds)),
+    )
+
+
+def sample_signature(corpus: object, matching: Any, sampling: Any, **more: object) -> dict[str, Any]:
+    fields = {
         "corpus": corpus,
         "matching": _named_fields(matching),
         "sampling": sampling.order,
         "seed": sampling.seed,
     }
-    as_stored: dict[str, Any] = json.loads(json.dumps(signature, sort_keys=True))
+    as_stored: dict[str, Any] = json.loads(json.dumps(fields | more, sort_keys=True))
     return as_stored
 
 

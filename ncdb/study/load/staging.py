@@ -5,27 +5,30 @@ It is a warehouse of its own with one run, and a load that finds it carries on f
 
 import json
 import shutil
-from collections.abc import Mapping
-from contextlib import suppress
-from datetime import UTC, datetime
-from importlib.metadata import version
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import duckdb
 
-from ncdb.encode.models import Reading
 from ncdb.errors import NcdbError
-from ncdb.inputs.records import Compound, Sample, Sequence
+from ncdb.inputs.records import Sample
 from ncdb.study.load.identity import digest, vector_key
-from ncdb.warehouse.arrow import insert_records
-from ncdb.warehouse.connection import connect, open_for_writing, transaction
+from ncdb.study.load.plan import Plan
+from ncdb.study.sample_rows import insert_run, insert_sample
+from ncdb.warehouse.connection import connect, create_if_missing, open_for_writing, transaction
+from ncdb.warehouse.migrations import upgrade
 from ncdb.warehouse.runs import delete_rows_of
 
 STAGED_RUN = ""
 """The run gets its name when it is published."""
 
-_SEQUENCES_PER_INSERT = 20_000
+VECTORS_REMOVED = "Vectors that this load shares with a run were just removed. Run it again."
+
+_VIEWS = ["runs", "resamples", "layer_spans", "with_composites"]
+"""All that the sweep reads."""
 
 
 def staging_folder(warehouse: Path) -> Path:
@@ -67,80 +70,32 @@ def _staged_samples(path: Path) -> list[tuple[int, bool]]:
         return staging.execute("select max_sequences, has_vectors from stored_runs").fetchall()
 
 
+@contextmanager
+def opened(path: Path) -> Iterator[duckdb.DuckDBPyConnection]:
+    """Fails at once if another load is at work in it."""
+    create_if_missing(path, _VIEWS)
+    with closing(open_for_writing(path, patience=0)) as staging:
+        with transaction(staging):
+            upgrade(staging, _VIEWS)
+        yield staging
+
+
 def save_sample(
-    staging: duckdb.DuckDBPyConnection,
-    reading: Reading,
-    compounds: tuple[Compound, ...],
-    sample: Sample,
-    signature: Mapping[str, Any],
-    **run_columns: object,
+    staging: duckdb.DuckDBPyConnection, plan: Plan, sample: Sample, group_by: str | None, note: str | None
 ) -> None:
     """Start the staged run afresh, keeping whatever vectors an earlier attempt left."""
-    run = {
-        **vars(reading),
-        **run_columns,
-        "signature": json.dumps(signature, sort_keys=True),
-        "remarks": sample.notes,
-        "seed": signature["seed"],
-        "ncdb_version": version("ncdb"),
-        "loaded_at": now(),
-    }
-    compound_rows = [
-        {
-            "compound": compound.name,
-            "modifier": compound.modifier,
-            "head": compound.head,
-            "n_occurrences": sample.n_occurrences.get(compound.name, 0),
-        }
-        for compound in compounds
-    ]
-    group_rows = [
-        {
-            "compound": group.compound,
-            "group_name": group.name,
-            "n_occurrences": group.n_occurrences,
-            "sequences": group.sequences,
-        }
-        for group in sample.groups
-    ]
     with transaction(staging):
         delete_rows_of(staging, run=STAGED_RUN)
-        _insert(staging, "stored_runs", [run])
-        _insert(staging, "stored_compounds", compound_rows)
-        _insert(staging, "stored_groups", group_rows)
-        rows: list[dict[str, Any]] = []
-        for compound in sorted(sample.sequences):
-            for position, sequence in enumerate(sample.sequences[compound], start=1):
-                rows.append(_sequence_row(reading, position, sequence))
-            if len(rows) >= _SEQUENCES_PER_INSERT:
-                _insert(staging, "stored_sequences", rows)
-                rows = []
-        _insert(staging, "stored_sequences", rows)
-
-
-def now() -> datetime:
-    return datetime.now(UTC).replace(tzinfo=None)
-
-
-def _sequence_row(reading: Reading, position: int, sequence: Sequence) -> dict[str, Any]:
-    passage = sequence.passage
-    return {
-        "compound": sequence.compound,
-        "sequence": sequence.id,
-        "position": position,
-        "text": sequence.text,
-        "n_tokens": sequence.n_tokens,
-        "modifier_start": sequence.modifier[0],
-        "modifier_end": sequence.modifier[1],
-        "head_start": sequence.head[0],
-        "head_end": sequence.head[1],
-        "file": sequence.file,
-        "line": sequence.line,
-        "other_columns": dict(sequence.columns),
-        "passage": {"text": passage.text, "modifier": passage.modifier, "head": passage.head},
-        "vector_key": vector_key(reading, sequence),
-    }
-
-
-def _insert(staging: duckdb.DuckDBPyConnection, table: str, rows: list[dict[str, Any]]) -> None:
-    insert_records(staging, table, [{"run": STAGED_RUN, **row} for row in rows])
+        insert_run(
+            staging,
+            run=STAGED_RUN,
+            **vars(plan.reading),
+            has_vectors=plan.keep_vectors,
+            max_sequences=plan.sampling.max_sequences,
+            seed=plan.signature["seed"],
+            group_by=group_by,
+            note=note,
+            remarks=sample.notes,
+            signature=json.dumps(plan.signature, sort_keys=True),
+        )
+        insert_sample(staging, STAGED_RUN, plan.compounds, sample, partial(vector_key, plan.reading))

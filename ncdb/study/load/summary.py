@@ -1,19 +1,22 @@
 """What a load tells the user at its end."""
 
 import json
+import shlex
 from collections.abc import Iterator
 
 import duckdb
 
 from ncdb.inputs.text import list_some
 from ncdb.study.load.identity import RATED_SENTENCES
-from ncdb.study.load.pipeline import Outcome
+from ncdb.study.load.progress import Outcome
 from ncdb.warehouse.sql import run_sql
 
 
 def summarise(connection: duckdb.DuckDBPyConnection, outcome: Outcome) -> Iterator[str]:
     yield from _coverage(connection, outcome.run)
     yield from best_settings(connection, outcome.run)
+    if connection.execute("from stored_groups where run = ? limit 1", [outcome.run]).fetchall():
+        yield "Groups: run `ncdb methods` for the default method's scores, then `ncdb query sql/groups.sql`."
     if outcome.n_encoded:
         times = ", ".join(f"{step} {seconds:,.1f} s" for step, seconds in outcome.seconds.items())
         yield f"Encoded {outcome.n_encoded:,} sequences. Time: {times}."
@@ -57,10 +60,27 @@ def best_settings(
     [(rating_set,)] = connection.execute(query, [rating_set, run]).fetchall()
     best = run_sql(connection, "build/grid/summary_settings", run=run, rating_set=rating_set).fetchall()
     if not best:
-        yield f'No correlations: "{rating_set}" rates too few of these compounds. See the view `scores`.'
+        yield _why_no_correlations(connection, run, rating_set)
         return
     yield f'Best settings for "{rating_set}" (chosen on what they are scored on, so optimistic):'
     for target, rho, basis, setting, held_out in best:
         yield f"  {target:8}  rho {rho:.3f} on {basis}: {setting}"
         if held_out is not None:
             yield f"  {'':8}  rho {held_out:.3f} when the setting is chosen on other compounds"
+
+
+def _why_no_correlations(connection: duckdb.DuckDBPyConnection, run: str, rating_set: str) -> str:
+    if not connection.execute("from layer_spans where run = ?", [run]).fetchall():
+        return f"It has no grid. `ncdb methods --run {shlex.quote(run)}` prints its leaderboard."
+    query = """
+        select count(distinct compound) > 1 and count(distinct (target, rating)) = count(distinct target)
+        from stored_ratings semi join (from stored_sequences where run = ?) using (compound)
+        where rating_set = ?
+    """
+    [(are_equal,)] = connection.execute(query, [run, rating_set]).fetchall()
+    reason = (
+        "gives these compounds ratings that are all equal"
+        if are_equal
+        else "rates too few of these compounds"
+    )
+    return f'No correlations: "{rating_set}" {reason}. See the view `scores`.'

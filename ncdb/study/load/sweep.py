@@ -12,12 +12,14 @@ import pyarrow.compute as pc
 from threadpoolctl import threadpool_limits
 
 from ncdb.errors import NcdbError
-from ncdb.study.load.staging import STAGED_RUN
+from ncdb.study.load.staging import STAGED_RUN, VECTORS_REMOVED
 from ncdb.warehouse.arrow import insert_rows, registered
 from ncdb.warehouse.connection import connect_patiently, transaction
 from ncdb.warehouse.sql import fetch_table, run_sql
 
 BATCH_BYTES = 20_000_000
+_MAX_BATCH_SEQUENCES = 1024
+"""With a narrow model, a batch's samples and scores outweigh its vectors."""
 _COMMIT_BYTES = 30_000_000
 """Small commits would be written twice, to the log and then to the file."""
 
@@ -49,8 +51,11 @@ class Sweep:
     def __init__(self, staging: duckdb.DuckDBPyConnection, warehouse: Path, sequence_bytes: int) -> None:
         self._staging = staging
         self._warehouse = warehouse
-        self._batch_size = max(1, BATCH_BYTES // sequence_bytes)
+        self._batch_size = min(max(1, BATCH_BYTES // sequence_bytes), _MAX_BATCH_SEQUENCES)
         run_sql(staging, "build/grid/sweep_samples")
+        self._spans = staging.execute(
+            "select first_layer, last_layer from layer_spans order by all"
+        ).fetchall()
 
     def score(self, n_sequences: Mapping[str, int], advance: Callable[[int], object]) -> None:
         unsaved: list[dict[str, pa.Table]] = []
@@ -96,7 +101,9 @@ class Sweep:
             for start in range(0, len(sequences), self._batch_size):
                 batch = sequences.slice(start, self._batch_size)
                 with registered(cursor, batch_vectors=self._vectors_of(cursor, batch), batch_sequences=batch):
-                    cosines.append(fetch_table(cursor, "build/grid/sequence_cosines", run=STAGED_RUN))
+                    cosines.append(
+                        fetch_table(cursor, "build/grid/sequence_cosines", run=STAGED_RUN, spans=self._spans)
+                    )
                     sums.append(fetch_table(cursor, "build/grid/sample_sums"))
                     pieces.append(fetch_table(cursor, "build/grid/pieces", run=STAGED_RUN))
             all_cosines = pa.concat_tables(cosines)
@@ -107,7 +114,7 @@ class Sweep:
                 swept_cosines=all_cosines,
                 swept_sums=pa.concat_tables(sums),
             ):
-                scores = fetch_table(cursor, "build/grid/scores", run=STAGED_RUN)
+                scores = fetch_table(cursor, "build/grid/scores", run=STAGED_RUN, spans=self._spans)
         return {
             "stored_cosines": all_cosines.filter(pc.field("pooling") != "concat"),
             "stored_scores": scores,
@@ -122,7 +129,7 @@ class Sweep:
         with connect_patiently(self._warehouse) as warehouse:
             published = _stored_vectors(warehouse, missing)
         if len(_without_vectors(missing, published)):
-            raise NcdbError("Vectors that this load shares with a run were just removed. Run it again.")
+            raise NcdbError(VECTORS_REMOVED)
         return pa.concat_tables([staged, published])
 
 

@@ -1,1 +1,1 @@
-"""How literal a compound is: the methods behind `ncdb score`."""
+"""From sentences to a method's scores. `ncdb score` and `ncdb methods` take the same steps."""

@@ -1,83 +1,87 @@
-"""One row of scores for each compound, with intervals."""
+"""One row of scores for each compound, or for it in each group, with intervals."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
-from ncdb.inputs.records import Compound, Sample
-from ncdb.methods.blend import TARGETS
-from ncdb.methods.calibration import Calibration
-from ncdb.methods.registry import Method, measure_once
+from ncdb.inputs.records import TARGETS, Compound, Sample
+from ncdb.methods.base import Method, Signals
 from ncdb.stats.ranks import Floats
+from ncdb.study.scoring.reading import read_signals, select
+from ncdb.study.scoring.summaries import Summary
 
 FEW_SENTENCES = 10
-_RESAMPLES = 1000
-
-Measures = Mapping[str, Floats]
-"""For each compound, a row for each sentence that could be measured."""
 
 
-def measure_sample(method: Method, compounds: Sequence[Compound], sample: Sample, size: int) -> Measures:
-    chosen = [sample.sequences[compound.name][:size] for compound in compounds]
-    pairs = zip(compounds, chosen, strict=True)
-    rows = measure_once(method, [(compound, item.passage) for compound, items in pairs for item in items])
-    parts = np.split(rows, np.cumsum([len(items) for items in chosen])[:-1])
-    return {
-        compound.name: part[~np.isnan(part).any(axis=1)]
-        for compound, part in zip(compounds, parts, strict=True)
+@dataclass(frozen=True)
+class ReadSample:
+    """A sample, with the signals of each of its sequences."""
+
+    compounds: Sequence[Compound]
+    sample: Sample
+    signals: Signals
+    rows: Mapping[str, Mapping[str, int]]
+    """The row among the signals, by compound and sequence."""
+    size: int
+
+    def signals_of(self, compound: str, sequences: Sequence[str] | None = None) -> Signals:
+        """Of the compound's own sample, unless others are named."""
+        rows = self.rows[compound]
+        chosen = list(rows.values())[: self.size] if sequences is None else [rows[name] for name in sequences]
+        return select(self.signals, np.array(chosen, np.intp))
+
+
+def read_sample(
+    method: Method, compounds: Sequence[Compound], sample: Sample, size: int, db: Path | None = None
+) -> ReadSample:
+    """Reads each compound's first sequences and its groups', but not the grid's further long ones."""
+    grouped = {(group.compound, name) for group in sample.groups for name in group.sequences}
+    kept = {
+        name: tuple(item for place, item in enumerate(items) if place < size or (name, item.id) in grouped)
+        for name, items in sample.sequences.items()
     }
-
-
-def point_scores(method: Method, measures: Measures, names: Sequence[str]) -> Floats:
-    """[compound, target]; NaN without a sentence."""
-    scores = np.full((len(names), len(TARGETS)), np.nan)
-    for row, name in enumerate(names):
-        if len(measures[name]):
-            scores[row] = method.of_means(measures[name].mean(axis=0, keepdims=True))
-    return scores
+    pairs = [(compound, item) for compound in compounds for item in kept[compound.name]]
+    rows: dict[str, dict[str, int]] = {compound.name: {} for compound in compounds}
+    for row, (compound, item) in enumerate(pairs):
+        rows[compound.name][item.id] = row
+    signals = read_signals(method.reader, [(compound, item.passage) for compound, item in pairs], db)
+    return ReadSample(compounds, replace(sample, sequences=kept), signals, rows, size)
 
 
 def compound_table(
-    method: Method, measures: Measures, names: Sequence[str], sample: Sample, calibration: Calibration
+    names: Sequence[str], summaries: Sequence[Summary], n_occurrences: Sequence[int], method: str, scale: str
 ) -> pa.Table:
-    scores = calibration(point_scores(method, measures, names))
-    bounds = np.array([_interval(method, measures[name], calibration) for name in names])
-    counts = [len(measures[name]) for name in names]
-    warnings = [_warning(n, sample.n_occurrences[name]) for n, name in zip(counts, names, strict=True)]
+    def stacked(part: str) -> Floats:
+        return np.reshape([getattr(summary, part) for summary in summaries], (-1, len(TARGETS)))
+
+    bounds = {end: stacked(end) for end in ("low", "high")}
+    warnings = [_warning(summary.n_used, n) for summary, n in zip(summaries, n_occurrences, strict=True)]
     return pa.table(
         {
             "compound": pa.array(names, pa.string()),
-            "n_sentences": pa.array(counts, pa.int64()),
-            **score_columns(scores),
+            "n_sentences": pa.array([summary.n_used for summary in summaries], pa.int64()),
+            **score_columns(stacked("score")),
             **{
-                f"{target}_{end}": _numbers(bounds[:, side, index])
+                f"{target}_{end}": numbers(values[:, index])
                 for index, target in enumerate(TARGETS)
-                for side, end in enumerate(("low", "high"))
+                for end, values in bounds.items()
             },
-            "method": pa.array([method.name] * len(names), pa.string()),
+            "method": pa.array([method] * len(names), pa.string()),
             "warning": pa.array(warnings, pa.string()),
+            "scale": pa.array([scale] * len(names), pa.string()),
         }
     )
 
 
 def score_columns(scores: Floats) -> dict[str, pa.Array]:
-    return {f"{target}_score": _numbers(column) for target, column in zip(TARGETS, scores.T, strict=True)}
+    return {f"{target}_score": numbers(column) for target, column in zip(TARGETS, scores.T, strict=True)}
 
 
-def _numbers(values: Floats) -> pa.Array:
+def numbers(values: Floats) -> pa.Array:
     return pa.array(values.round(6), pa.float64(), from_pandas=True)
-
-
-def _interval(method: Method, rows: Floats, calibration: Calibration) -> Floats:
-    """[low or high, target]: the middle 95% of the scores of resampled sentences."""
-    if (n := len(rows)) < 2:
-        return np.full((2, len(TARGETS)), np.nan)
-    # A generator of its own, or the interval would depend on the compounds before this one.
-    generator = np.random.default_rng(0)
-    # Drawing one fewer makes up for the bootstrap's too small variance, which matters with few sentences.
-    counts = generator.multinomial(n - 1, np.full(n, 1 / n), _RESAMPLES)
-    return np.quantile(calibration(method.of_means(counts @ rows / (n - 1))), [0.025, 0.975], axis=0)
 
 
 def _warning(n_sentences: int, n_occurrences: int) -> str | None:

@@ -1,9 +1,14 @@
-"""From compounds and a corpus to a table of scores."""
+"""From compounds and a corpus to a table of scores.
+
+These are the steps of `ncdb methods`, with storing left to `--db`: a warehouse in memory would take longer to
+set up than a notebook's call on a few sentences takes in all.
+"""
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -13,20 +18,20 @@ from ncdb.inputs.compounds import fold
 from ncdb.inputs.corpus.files import Corpus
 from ncdb.inputs.corpus.sampling import Sampling, sample_corpus
 from ncdb.inputs.matching.forms import Matching
-from ncdb.inputs.ratings import parse_compound, read_ratings
-from ncdb.inputs.records import Compound, RatingSet, Sample
+from ncdb.inputs.ratings import parse_compound, read_ratings, require_ratings
+from ncdb.inputs.records import TARGETS, Compound, RatingSet, Sample
 from ncdb.inputs.text import list_some
-from ncdb.methods.blend import TARGETS, rating_matrix
+from ncdb.methods.base import Method, Signals
+from ncdb.methods.blend import rating_matrix
 from ncdb.methods.calibration import Calibration, fit_calibration
-from ncdb.methods.registry import Method
-from ncdb.study.scoring.by_compound import (
-    FEW_SENTENCES,
-    Measures,
-    compound_table,
-    measure_sample,
-    point_scores,
-)
-from ncdb.study.scoring.by_sentence import Use, compound_of, find_uses, sentence_scores, sentence_table
+from ncdb.study.groups import in_order
+from ncdb.study.load.identity import sample_signature
+from ncdb.study.scoring.by_compound import FEW_SENTENCES, ReadSample, compound_table, read_sample
+from ncdb.study.scoring.by_group import with_groups
+from ncdb.study.scoring.by_sentence import SpooledUses, sample_of_uses, score_uses, sentence_batches
+from ncdb.study.scoring.keeping import keep_scores
+from ncdb.study.scoring.summaries import summarise
+from ncdb.study.scoring.uses import Use, compound_of, find_uses
 
 log = logging.getLogger(__name__)
 
@@ -40,9 +45,12 @@ class ScoreJob:
     matching: Matching
     sampling: Sampling
     method: Method
-    calibrate: Path | None
-    columns: Mapping[str, str]
+    calibrate: Path | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)
     """The user's own headers in the calibration file, or else in the lists."""
+    db: Path | None = None
+    encoding: str = "utf-8"
+    """Of the lists and the calibration file."""
 
     def by_compound(self) -> pa.Table:
         compounds = self._listed() or _distinct(list(self._named_by_corpus()))
@@ -50,30 +58,106 @@ class ScoreJob:
             raise NcdbError("The corpus names no compounds. List some, or check --compound-column.")
         ratings = self._ratings()
         rated = () if not ratings or ratings.sentences else ratings.compounds
-        sample, measures = self._measure(_distinct([*compounds, *rated]))
-        names = [compound.name for compound in compounds]
-        counts = {name: len(measures[name]) for name in names}
-        if missing := [name for name in names if not counts[name]]:
-            log.warning("No sentence, and so no score, for %s.", list_some(missing))
-        if few := [name for name in names if 0 < counts[name] < FEW_SENTENCES]:
-            log.warning(
-                "Too few sentences (under %d) to trust the score of %s.", FEW_SENTENCES, list_some(few)
-            )
-        return compound_table(self.method, measures, names, sample, self._calibration(ratings, measures))
+        read = self.read(_distinct([*compounds, *rated]))
+        self._keep(read.compounds, read.sample, read.signals, per_sentence=False)
+        return self.table(read, [compound.name for compound in compounds], self._calibration(ratings, read))
 
-    def by_sentence(self) -> pa.Table:
+    def by_sentence(self) -> pa.RecordBatchReader:
+        """The corpus has been read when this returns. Its rows are scored as they are asked for."""
+        if self.corpus.group_by:
+            raise NcdbError(
+                "--group-by is for compounds' scores. With --per-sentence, each row keeps its columns."
+            )
         if not (compounds := self._listed()):
             self._require_compound_columns()
         ratings = self._ratings()
-        uses = list(find_uses(self.corpus, compounds, self.matching))
-        measures = self._measure(ratings.compounds)[1] if ratings and not ratings.sentences else {}
-        table = sentence_table(self.method, uses, self._calibration(ratings, measures))
-        found = {use.sequence.compound for use in uses if use.sequence}
-        if missing := [compound.name for compound in compounds if compound.name not in found]:
+        uses = SpooledUses(find_uses(self.corpus, compounds, self.matching))
+        self._check_text(uses.some_texts)
+        if missing := [compound.name for compound in compounds if compound.name not in uses.found]:
             log.warning("No sentence for %s. --plurals and --spellings may find more.", list_some(missing))
-        if n_unscored := len(table) - table.column(-1).null_count:
-            log.warning("%d of %d row(s) have no score; the last column says why.", n_unscored, len(table))
-        return table
+        read = self.read(ratings.compounds) if ratings and not ratings.sentences else None
+        calibration = self._calibration(ratings, read)
+        if self.db:
+            found, sample = sample_of_uses(uses)
+            size = max(map(len, sample.sequences.values()), default=0)
+            signals = read_sample(self.method, found, sample, size, self.db).signals
+            self._keep(found, sample, signals, per_sentence=True)
+        return sentence_batches(self.method, uses, calibration, self._scale(calibration), self.db)
+
+    def read(self, compounds: Sequence[Compound]) -> ReadSample:
+        sample = sample_corpus(self.corpus, compounds, self.matching, self.sampling)
+        for note in sample.notes:
+            log.warning("%s", note)
+        self._check_text([item.passage.text for items in sample.sequences.values() for item in items])
+        return read_sample(self.method, compounds, sample, self.sampling.max_sequences, self.db)
+
+    def table(
+        self, read: ReadSample, names: Sequence[str], calibration: Calibration = Calibration()
+    ) -> pa.Table:
+        places = {
+            name: place for place, name in enumerate(in_order(group.name for group in read.sample.groups))
+        }
+        groups: dict[str, list[Any]] = {name: [] for name in names}
+        for group in sorted(read.sample.groups, key=lambda group: places[group.name]):
+            groups.get(group.compound, []).append(group)
+        # A compound that no group has still gets its row.
+        rows = [(name, group) for name in names for group in groups[name] or [None]]
+        own_sample = () if self.corpus.group_by else None
+        summaries = [
+            summarise(
+                self.method, read.signals_of(name, group.sequences if group else own_sample), calibration
+            )
+            for name, group in rows
+        ]
+        counts = [
+            group.n_occurrences if group else read.sample.n_occurrences[name] * (own_sample is None)
+            for name, group in rows
+        ]
+        _warn_of_rare(
+            [
+                (f"{name} ({group.name})" if group else name, summary.n_used)
+                for (name, group), summary in zip(rows, summaries, strict=True)
+            ]
+        )
+        table = compound_table(
+            [name for name, _ in rows], summaries, counts, self.method.name, self._scale(calibration)
+        )
+        return (
+            with_groups(table, [group and group.name for _, group in rows], summaries)
+            if self.corpus.group_by
+            else table
+        )
+
+    def _scale(self, calibration: Calibration) -> str:
+        targets = [target for target, line in zip(TARGETS, calibration.lines, strict=True) if line]
+        if not targets or not self.calibrate:
+            return self.method.scale
+        rest = (
+            ""
+            if len(targets) == len(TARGETS)
+            else f" for the {' and '.join(targets)}, else {self.method.scale}"
+        )
+        return f"that of {self.calibrate.name}{rest}"
+
+    def _check_text(self, texts: Sequence[str]) -> None:
+        if objection := self.method.objection(texts):
+            log.warning("%s Name its language with --language.", objection)
+
+    def _keep(
+        self, compounds: Sequence[Compound], sample: Sample, signals: Signals, per_sentence: bool
+    ) -> None:
+        if self.db and any(sample.sequences.values()):
+            corpus = self.corpus.signature(ordered=per_sentence or self.sampling.order == "first")
+            signature = sample_signature(
+                corpus,
+                self.matching,
+                self.sampling,
+                method=self.method.name,
+                reader=self.method.reader.key,
+                max_sequences=self.sampling.max_sequences,
+                per_sentence=per_sentence,
+            )
+            keep_scores(self.db, signature, compounds, sample, self.method, signals)
 
     def _listed(self) -> list[Compound]:
         compounds = [parse_compound(text, self.matching) for text in self.typed]
@@ -86,16 +170,11 @@ class ScoreJob:
     def _ratings(self) -> RatingSet | None:
         if not self.calibrate:
             return None
-        if not (ratings := self._read([self.calibrate], self.columns)).ratings:
-            raise NcdbError(
-                f"{self.calibrate} has no ratings. Name their column with --column compound_rating=NAME."
-            )
-        return ratings
+        return require_ratings(self._read([self.calibrate], self.columns), self.calibrate)
 
     def _read(self, paths: Sequence[Path], columns: Mapping[str, str]) -> RatingSet:
-        encoding = self.corpus.encoding
         return read_ratings(
-            paths, columns=columns, encoding=encoding, matching=self.matching, has_corpus=True
+            paths, columns=columns, encoding=self.encoding, matching=self.matching, has_corpus=True
         )
 
     def _require_compound_columns(self) -> None:
@@ -124,20 +203,13 @@ class ScoreJob:
                 except NcdbError as error:
                     raise row.error(str(error)) from None
 
-    def _measure(self, compounds: Sequence[Compound]) -> tuple[Sample, Measures]:
-        sample = sample_corpus(self.corpus, compounds, self.matching, self.sampling)
-        for note in sample.notes:
-            log.warning("%s", note)
-        return sample, measure_sample(self.method, compounds, sample, self.sampling.max_sequences)
-
-    def _calibration(self, ratings: RatingSet | None, measures: Measures) -> Calibration:
+    def _calibration(self, ratings: RatingSet | None, read: ReadSample | None) -> Calibration:
         if not ratings:
             return Calibration()
-        if not ratings.sentences:
-            folded = {fold(name): rows for name, rows in measures.items()}
-            scores = point_scores(
-                self.method, folded, [fold(compound.name) for compound in ratings.compounds]
-            )
+        if read and not ratings.sentences:
+            spelled = {fold(compound.name): compound.name for compound in read.compounds}
+            names = (spelled[fold(compound.name)] for compound in ratings.compounds)
+            scores = np.array([summarise(self.method, read.signals_of(name)).score for name in names])
             return fit_calibration(scores, rating_matrix(ratings), self.calibrate)
         by_name = {compound.name: compound for compound in ratings.compounds}
         rated = {(item.compound, item.sequence, item.target): item.rating for item in ratings.ratings}
@@ -146,7 +218,14 @@ class ScoreJob:
             [rated.get((item.compound, item.id, target), np.nan) for target in TARGETS]
             for item in ratings.sentences
         ]
-        return fit_calibration(sentence_scores(self.method, uses), np.array(values), self.calibrate)
+        return fit_calibration(score_uses(self.method, uses, self.db), np.array(values), self.calibrate)
+
+
+def _warn_of_rare(counts: list[tuple[str, int]]) -> None:
+    if missing := [name for name, count in counts if not count]:
+        log.warning("No sentence, and so no score, for %s.", list_some(missing))
+    if few := [name for name, count in counts if 0 < count < FEW_SENTENCES]:
+        log.warning("Too few sentences (under %d) to trust the score of %s.", FEW_SENTENCES, list_some(few))
 
 
 def _distinct(compounds: Sequence[Compound]) -> list[Compound]:

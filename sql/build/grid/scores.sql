@@ -25,7 +25,10 @@ pooled as (
         sample_id,
         pooling as pooled_by,
         -- The sums are weighted by their pieces already.
-        unnest(span_cosines(list({ role: role, layer: layer, n_pieces: 1, vector: vector })), max_depth := 2)
+        unnest(
+            cosines_of_spans(list({ role: role, layer: layer, n_pieces: 1, vector: vector }), $spans),
+            max_depth := 2
+        )
     from swept_sums
     group by sample_id, pooled_by
 ),

@@ -1,9 +1,9 @@
--- The ten cosines of every span, for each sequence of a batch.
+-- The ten cosines of every span in `layer_spans`, for each sequence of a batch.
 with by_passage as (
     select
         vector_key,
         unnest(
-            span_cosines(list({ role: role, layer: layer, n_pieces: n_pieces, vector: vector })),
+            cosines_of_spans(list({ role: role, layer: layer, n_pieces: n_pieces, vector: vector }), $spans),
             max_depth := 2
         )
     from batch_vectors

@@ -1,12 +1,22 @@
--- What the methods of `ncdb score` read of a run: each compound's first sentences, of any length.
+-- A run's sequences as a reader takes them, and whether that reader has read each.
+with already_read as (
+    select distinct
+        compound,
+        sequence
+    from stored_signals
+    where run = $run and reader = $reader
+)
+
 select
     compound,
     stored_compounds.modifier,
     stored_compounds.head,
     stored_sequences.sequence,
-    stored_sequences.passage
+    stored_sequences.position,
+    stored_sequences.passage,
+    already_read.sequence is not null as is_read
 from stored_sequences
 inner join stored_compounds using (run, compound)
-inner join stored_runs using (run)
-where run = $run and stored_sequences.position <= stored_runs.max_sequences
+left join already_read using (compound, sequence)
+where run = $run
 order by compound, stored_sequences.position;

@@ -24,24 +24,16 @@ scored as (
     where estimate = best_estimate and score is not null
 ),
 
-ranked as (
+judged as (
     select
         scored.*,
         stored_ratings.rating,
-        -- Average ranks, from 1 for the least literal.
-        (rank() over by_score + count(*) over by_score) / 2 as score_rank,
-        (rank() over by_rating + count(*) over by_rating) / 2 as rating_rank
+        (scored.run, rating_set, target) as trial
     from scored
     inner join stored_ratings using (rating_set, target, compound)
     where stored_ratings.sequence is null
-    window
-        by_score as (partition by scored.run, rating_set, target order by scored.score),
-        by_rating as (partition by scored.run, rating_set, target order by stored_ratings.rating)
 )
 
-select
-    *,
-    score_rank - rating_rank as rank_error
-from ranked;
+select * from with_rank_errors('judged');
 
 comment on view compound_errors is 'One row per rated compound and target, under the best setting.';

@@ -7,7 +7,8 @@ with counts as (
         count(*) filter (where windowed) as n_windowed,
         -- Judged by the usual spelling: one sentence in capitals does not make a word unknown.
         median(greatest(modifier_pieces, head_pieces)) > 1 as is_split
-    from stored_pieces
+    from stored_sequences
+    left join stored_pieces using (run, compound, sequence)
     group by run, compound
 )
 

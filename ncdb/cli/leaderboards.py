@@ -1,0 +1,24 @@
+"""Prints a leaderboard: whole for programs, and narrow enough for a terminal."""
+
+import argparse
+import logging
+
+import pyarrow as pa
+
+from ncdb.cli.output import is_for_people, write_result
+
+log = logging.getLogger(__name__)
+
+_ALWAYS = ["method", "target", "rho", "low", "high", "n_compounds", "coverage", "difference", "p"]
+_WHERE_KNOWN = ["n_sentences", "rho_within", "auc", "auc_within"]
+
+
+def write_leaderboard(board: pa.Table, args: argparse.Namespace) -> None:
+    if is_for_people(args) and len(board):
+        log.info(
+            "rho is Spearman's, within low and high (95%). difference and p are against the best method."
+        )
+        seen = pa.array(["yes" if has_seen else "" for has_seen in board["has_seen_ratings"].to_pylist()])
+        board = board.select(_ALWAYS + [name for name in _WHERE_KNOWN if board[name].null_count < len(board)])
+        board = board.append_column("has_seen_ratings", seen) if "yes" in seen.to_pylist() else board
+    write_result(board, args.format, args.out)

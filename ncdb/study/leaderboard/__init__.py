@@ -1,0 +1,1 @@
+"""Judges methods against ratings, and against each other."""

@@ -1,0 +1,16 @@
+-- Reads wanted (place, name, modifier, head, passage). The signals that any run holds for those.
+select
+    wanted.place,
+    stored_signals.signal,
+    any_value(stored_signals.value) as value
+from stored_signals
+inner join stored_sequences using (run, compound, sequence)
+inner join stored_compounds using (run, compound)
+inner join wanted
+    on
+        stored_sequences.compound = wanted.name
+        and stored_compounds.modifier = wanted.modifier
+        and stored_compounds.head = wanted.head
+        and stored_sequences.passage = wanted.passage
+where stored_signals.reader = $reader
+group by all;

@@ -1,0 +1,4 @@
+select
+    *,
+    'english' as reader
+from stored_method_signals;

@@ -1,0 +1,17 @@
+create table if not exists stored_sentence_choices (
+    run varchar not null,
+    rating_set varchar not null,
+    target varchar not null,
+    fold smallint not null,
+    first_layer smallint not null,
+    last_layer smallint not null,
+    pooling varchar not null,
+    min_length smallint not null,
+    n_sequences integer not null,
+    estimate varchar not null,
+    aggregation varchar not null,
+    chosen_rho double not null,
+    held_out_rho double
+);
+
+comment on table stored_sentence_choices is 'One row per held-out half of the compounds of rated sentences.';

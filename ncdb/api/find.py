@@ -1,12 +1,15 @@
 """`ncdb.find`."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 import pyarrow as pa
 
 from ncdb.api.inputs import InputOptions, Sources, as_files
 from ncdb.errors import NcdbError
+from ncdb.methods.registry import DEFAULT_METHOD, choose_method
 from ncdb.study.finding.candidates import MIN_COUNT, find_compounds, found_table
+from ncdb.study.finding.ranking import N_SCORED, N_SENTENCES, ranked
 
 
 def find(
@@ -15,6 +18,12 @@ def find(
     language: str = "en",
     min_count: int = MIN_COUNT,
     top: int | None = None,
+    score: bool = False,
+    explain: bool = False,
+    device: str = "auto",
+    max_sequences: int = N_SENTENCES,
+    sample: Literal["hash", "first"] = InputOptions.sample,
+    seed: int = InputOptions.seed,
     corpus_format: str | None = None,
     encoding: str = "utf-8",
     corpus_encoding: str | None = None,
@@ -25,7 +34,7 @@ def find(
 ) -> pa.Table:
     """A corpus's noun compounds, as the Arrow table that `ncdb find` prints.
 
-        ncdb.find("news/", min_count=10).to_pylist()
+        ncdb.find("news/", score=True, top=200).to_pylist()
 
     `corpus` is files, folders, globs or tables. The other arguments are the command's flags.
     """
@@ -33,4 +42,8 @@ def find(
     if min_count < 1 or (top is not None and top < 1):
         raise NcdbError("min_count and top must be 1 or more.")
     with as_files() as files:
-        return found_table(find_compounds(options.corpus(files.all(corpus, "corpus")), min_count, top))
+        text = options.corpus(files.all(corpus, "corpus"))
+        if not (score or explain):
+            return found_table(find_compounds(text, min_count, top))
+        sampling, method = options.sampling, choose_method(DEFAULT_METHOD, None, text.language, device)
+        return ranked(find_compounds(text, min_count, top or N_SCORED), text, sampling, method, explain)

@@ -21,6 +21,7 @@ def score(
     sentences: Iterable[str] | None = None,
     method: str = DEFAULT_METHOD,
     per_sentence: bool = False,
+    explain: bool = False,
     group_by: str | None = None,
     db: Place | None = None,
     calibrate: Source | None = None,
@@ -83,6 +84,7 @@ def score_rows(keywords: Mapping[str, Any]) -> pa.RecordBatchReader:
             options.columns,
             None if db is None else Path(db),
             options.encoding,
+            keywords["explain"],
         )
         return job.by_sentence() if keywords["per_sentence"] else job.by_compound().to_reader()
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from ncdb.reporting.output import FORMATS, choose_format, write_result
 from ncdb.reporting.output_files import refuse_to_replace
 
-__all__ = ["add_output_options", "check_outputs", "is_for_people", "write_result"]
+__all__ = ["add_output_options", "check_outputs", "is_for_people", "wants_page", "write_result"]
 
 _OUTPUTS = ("out", "save", "export")
 _PATHS_AS_TEXT = ("corpus", "lexicon", "model")
@@ -22,7 +22,13 @@ def add_output_options(parser: argparse.ArgumentParser) -> None:
 
 
 def is_for_people(args: argparse.Namespace) -> bool:
-    return choose_format(args.format, args.out) == "table"
+    return wants_page(args) or choose_format(args.format, args.out) == "table"
+
+
+def wants_page(args: argparse.Namespace) -> bool:
+    """Only the commands that can explain a score write a page."""
+    is_html = args.out and args.out.suffix.lower() in (".html", ".htm") and not args.out.is_dir()
+    return bool("explain" in args and is_html and not args.format)
 
 
 def check_outputs(args: argparse.Namespace) -> None:
@@ -31,7 +37,7 @@ def check_outputs(args: argparse.Namespace) -> None:
     for output in filter(given.get, _OUTPUTS):
         others = (path for name in given if name != output for path in _paths(name, given[name]))
         refuse_to_replace(given[output], others)
-    if "format" in given:
+    if "format" in given and not wants_page(args):
         choose_format(args.format, args.out)
 
 

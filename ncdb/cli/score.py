@@ -3,6 +3,7 @@
   ncdb score "flea market" "health insurance" --corpus news/
   ncdb score --compounds my-list.txt --corpus news/ --format csv
   ncdb score "red flag" --corpus tweets.csv --per-sentence --out scored.csv
+  ncdb score Frühstück Apfelsaft --corpus texte/ --language de --explain
   ncdb score "gold mine" "bus stop" --corpus coha.csv --group-by decade
 
 It needs no ratings and no warehouse, and a compound's score does not depend on the rest of the list.
@@ -16,8 +17,9 @@ import pyarrow as pa
 
 from ncdb.api.score import score_rows
 from ncdb.cli import input_options
+from ncdb.cli.evidence import add_explain_option, write_evidence
 from ncdb.cli.options import add_device_option
-from ncdb.cli.output import add_output_options, is_for_people, write_result
+from ncdb.cli.output import add_output_options, is_for_people, wants_page, write_result
 from ncdb.errors import NcdbError
 from ncdb.inputs.records import TARGETS
 from ncdb.methods.registry import DEFAULT_METHOD, METHODS
@@ -26,7 +28,7 @@ log = logging.getLogger(__name__)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("compound", nargs="*", help='in quotes, as in "flea market" or Apfel+Saft')
+    parser.add_argument("compound", nargs="*", help='in quotes, as in "flea market"; Apfel+Saft sets a joint')
     parser.add_argument(
         "--compounds",
         type=Path,
@@ -39,6 +41,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--per-sentence", action="store_true", help="score each occurrence; a table gets one row for each row"
     )
+    add_explain_option(parser)
     parser.add_argument("--calibrate", type=Path, metavar="FILE", help="give scores on these ratings' scale")
     input_options.add_column_option(parser)
     parser.add_argument(
@@ -62,11 +65,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     if files := [text for text in args.compound if "." in text and Path(text[:200]).is_file()]:
         raise NcdbError(f"{files[0]} is a file. To score the compounds in it, write --compounds {files[0]}.")
+    args.explain |= wants_page(args)
     rows = score_rows(input_options.keywords_from(args))
     if is_for_people(args) and not args.per_sentence:
         scores = rows.read_all()
         log.info("Method: %s. Scale: %s.", scores["method"][0], scores["scale"][0])
-        write_result(_for_reading(scores), "table", args.out)
+        if args.explain:
+            write_evidence(scores, args)
+        else:
+            write_result(_for_reading(scores), "table", args.out)
     else:
         write_result(rows, args.format, args.out)
 

@@ -223,7 +223,7 @@ def _read_rows(
     rows = widen(rows if found == table.columns else [replace(row, columns=found) for row in rows], matching)
     if not any(f"{target}_rating" in rows[0].columns for target in TARGETS):
         unused = [shorten(h) for h in table.headers if h not in found.values() and _is_numeric(rows, h)]
-        if unused:
+        if unused and "log_likelihood" not in table.headers:  # That is a list from `ncdb find`.
             log.warning(
                 "%s: read as a list without ratings. For one of %s, add --column compound_rating=NAME.",
                 path,

@@ -22,7 +22,7 @@ _FOREIGN_ENDINGS = "arrow bz2 docx feather gz htm html jsonl md ndjson ods pdf s
 """Any other ending gets CSV. These promise something else."""
 MAX_TABLE_ROWS = 1000
 _MAX_LIST_ITEMS = 6
-_VISIBLE_CONTROLS = {code: repr(chr(code))[1:-1] for code in (*range(32), *range(127, 160))}
+VISIBLE_CONTROLS = {code: repr(chr(code))[1:-1] for code in (*range(32), *range(127, 160))}
 
 
 def write_result(
@@ -112,7 +112,7 @@ def _table_cell(value: Any) -> str:
     if isinstance(value, list) and len(value) > _MAX_LIST_ITEMS:
         return f"[{', '.join(map(_table_cell, value[:_MAX_LIST_ITEMS]))}, … {len(value)} in all]"
     # A corpus's control characters must not reach the terminal.
-    return str(value).translate(_VISIBLE_CONTROLS)
+    return str(value).translate(VISIBLE_CONTROLS)
 
 
 def _write_delimited(delimiter: str, batches: pa.RecordBatchReader, stream: TextIO) -> None:

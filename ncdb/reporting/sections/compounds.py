@@ -6,7 +6,7 @@ from ncdb.study.analysis.grid import Setting
 TITLE = "Compounds"
 
 # Characters of a sentence that are shown on either side of the compound.
-_CONTEXT = 110
+CONTEXT = 110
 
 
 def build(report: Report) -> Record:
@@ -18,9 +18,9 @@ def build(report: Report) -> Record:
         headings |= {"rating": f"rating of the {target}", "rank_error": "error in ranks"}
     headings["n_used"] = "sentences"
     caption = f"Each compound's score by the setting {setting}."
-    context = _CONTEXT if len(rows) <= 4000 else _CONTEXT // 2
+    context = CONTEXT if len(rows) <= 4000 else CONTEXT // 2
     sentences = [
-        [_pieces(sentence, context) for sentence in pair]
+        [marked_pieces(sentence, context) for sentence in pair]
         for pair in zip(rows["most_literal"].to_pylist(), rows["least_literal"].to_pylist(), strict=True)
     ]
     return {
@@ -47,7 +47,7 @@ def _setting(report: Report) -> Setting:
     return Setting(layer, layer, "avg", 3, report.run["max_sequences"], "comb-cont", "token")
 
 
-def _pieces(sentence: Record | None, context: int) -> list[tuple[str, str]]:
+def marked_pieces(sentence: Record | None, context: int) -> list[tuple[str, str]]:
     """The sentence around its compound, as runs of text with their role, if any."""
     if sentence is None:
         return []

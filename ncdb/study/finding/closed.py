@@ -8,8 +8,9 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cache
 
+from ncdb.inputs.compounds import fold
 from ncdb.inputs.records import Compound
-from ncdb.inputs.splitting import Split, common_words, split_word
+from ncdb.inputs.splitting import Split, common_words, lemma_of, split_word
 from ncdb.study.finding.counting import BEFORE
 from ncdb.study.finding.languages import Language
 from ncdb.study.finding.phrases import Refusal, Use, is_mostly_name
@@ -35,7 +36,9 @@ def judge_closed(
     uses: Sequence[Use], word: str, split: Split, language: Language, tagger: Tagger
 ) -> Compound | Refusal:
     common = [use for use in uses if language.capitalises_nouns or use.words[0].islower()]
-    if is_mostly_name(common, uses):
+    if is_mostly_name(common, uses) or (
+        language.capitalises_nouns and _is_bare(uses, word, language, tagger)
+    ):
         return Refusal.NAME
     kinds = [
         tagger.in_context(use.tokens[: BEFORE + 3], BEFORE, BEFORE)[BEFORE] for use in common[:_N_TAGGED]
@@ -43,6 +46,15 @@ def judge_closed(
     if kinds.count(Kind.NOUN) <= len(kinds) / 2:
         return Refusal.NAME if Kind.NAME in kinds else Refusal.OTHER
     return Compound(word.title() if language.capitalises_nouns else word, split.modifier, split.head)
+
+
+def _is_bare(uses: Sequence[Use], word: str, language: Language, tagger: Tagger) -> bool:
+    """Where capitals tell nothing, a name is a word that no dictionary has and no article goes with."""
+    if lemma_of(word, language.code):
+        return False
+    is_inflected = any(fold(use.words[0]) not in (word, f"{word}s") for use in uses)
+    before = {tagger.possible(use.tokens[BEFORE - 1])[0] for use in uses}
+    return not is_inflected and before.isdisjoint((Kind.DETERMINER, Kind.ADJECTIVE))
 
 
 @cache

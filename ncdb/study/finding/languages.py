@@ -29,16 +29,16 @@ _CLASSICAL = (
 _LANGUAGES = [
     Language(
         "en",
-        prefix=f"{_CLASSICAL}|after|any|arch|auto|bio|co|counter|down|every|ex|fore"
-        "|mid|non|off|out|over|post|pre|pro|re|self|some|under|with",
+        prefix=f"{_CLASSICAL}|after|any|arch|auto|bio|co|counter|down|every|ex|fore?"
+        "|mal|mid|non|off|out|over|post|pre|pro|re|self|some|under|with",
         suffix=r"ability|age|arian|.?ation|hood|ology|ship|thing|.{1,2}ing|self",
     ),
     Language(
         "de",
         has_phrases=False,
         capitalises_nouns=True,
-        prefix=f"{_CLASSICAL}|auf|aus|bei|durch|ein|fort|gegen|her(aus|vor)?|hin"
-        "|mit|nach|über|unter|vor|voraus|weg|wie?der|zurück|zusammen",
+        prefix=f"{_CLASSICAL}|auf|aus|bei|dar|durch|ein|fort|gegen|her(aus|vor)?|hin"
+        "|mit|nach|rück|über|unter|vor|voraus|weg|wie?der|zurück|zusammen",
     ),
     Language(
         "fr",

@@ -23,7 +23,7 @@ class Kind(Enum):
     NOUN = r"NOUN|NN|NOM|NC|N$|SUBST"
     ADJECTIVE = r"ADJ|JJ|AJ|A[QO]|A$"
     VERB = r"VERB|VER|V[BVM]|VP|VINF|V$"
-    DETERMINER = r"DET|DT$|AT[01]?$|ART|DPS|P(RP|P)\$|APPGE"
+    DETERMINER = r"DET|DT$|AT[01]?$|ART|DPS|P(RP|P)\$|APPGE|APPRART|P(POS|D|I)AT"
     OTHER = ""
 
 

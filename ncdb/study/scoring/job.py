@@ -29,6 +29,7 @@ from ncdb.study.load.identity import sample_signature
 from ncdb.study.scoring.by_compound import FEW_SENTENCES, ReadSample, compound_table, read_sample
 from ncdb.study.scoring.by_group import with_groups
 from ncdb.study.scoring.by_sentence import SpooledUses, sample_of_uses, score_uses, sentence_batches
+from ncdb.study.scoring.explaining import with_evidence
 from ncdb.study.scoring.keeping import keep_scores
 from ncdb.study.scoring.summaries import summarise
 from ncdb.study.scoring.uses import Use, compound_of, find_uses
@@ -51,6 +52,7 @@ class ScoreJob:
     db: Path | None = None
     encoding: str = "utf-8"
     """Of the lists and the calibration file."""
+    explain: bool = False
 
     def by_compound(self) -> pa.Table:
         compounds = self._listed() or _distinct(list(self._named_by_corpus()))
@@ -67,6 +69,10 @@ class ScoreJob:
         if self.corpus.group_by:
             raise NcdbError(
                 "--group-by is for compounds' scores. With --per-sentence, each row keeps its columns."
+            )
+        if self.explain:
+            raise NcdbError(
+                "--explain and an .html page are for compounds' scores. Leave out --per-sentence."
             )
         if not (compounds := self._listed()):
             self._require_compound_columns()
@@ -88,6 +94,9 @@ class ScoreJob:
         sample = sample_corpus(self.corpus, compounds, self.matching, self.sampling)
         for note in sample.notes:
             log.warning("%s", note)
+        return self.encode(compounds, sample)
+
+    def encode(self, compounds: Sequence[Compound], sample: Sample) -> ReadSample:
         self._check_text([item.passage.text for items in sample.sequences.values() for item in items])
         return read_sample(self.method, compounds, sample, self.sampling.max_sequences, self.db)
 
@@ -122,6 +131,8 @@ class ScoreJob:
         table = compound_table(
             [name for name, _ in rows], summaries, counts, self.method.name, self._scale(calibration)
         )
+        if self.explain:
+            table = with_evidence(table, self.method, read, [group for _, group in rows], counts)
         return (
             with_groups(table, [group and group.name for _, group in rows], summaries)
             if self.corpus.group_by
@@ -160,12 +171,14 @@ class ScoreJob:
             keep_scores(self.db, signature, compounds, sample, self.method, signals)
 
     def _listed(self) -> list[Compound]:
-        compounds = [parse_compound(text, self.matching) for text in self.typed]
+        listed: Sequence[Compound] = ()
         if self.lists:
             is_same_file = not self.calibrate or [*self.lists] == [self.calibrate]
-            columns = self.columns if is_same_file else {}
-            compounds += self._read(self.lists, columns).compounds
-        return _distinct(compounds)
+            listed = self._read(self.lists, self.columns if is_same_file else {}).compounds
+        # A closed compound that is typed whole takes its split from a list that has it.
+        whole = {fold(compound.name): compound for compound in listed if compound.name.isalpha()}
+        typed = [whole.get(fold(text)) or parse_compound(text, self.matching) for text in self.typed]
+        return _distinct([*typed, *listed])
 
     def _ratings(self) -> RatingSet | None:
         if not self.calibrate:

@@ -1,0 +1,92 @@
+"""The evidence behind a compound's score: its uses at either end, and the signals that moved it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from ncdb.inputs import records
+from ncdb.inputs.records import TARGETS, Group
+from ncdb.methods.base import RATING_SCALE, Method, Signals
+from ncdb.methods.blend import TOP
+from ncdb.methods.signals import looks_like_name
+from ncdb.stats.ranks import Floats
+from ncdb.study.scoring.by_compound import FEW_SENTENCES, ReadSample
+from ncdb.study.scoring.reading import is_readable, select
+from ncdb.study.scoring.summaries import sentence_scores
+
+_COLUMNS = pa.schema(
+    {
+        "modifier": pa.string(),
+        "head": pa.string(),
+        "count": pa.int64(),
+        "figurative_share": pa.float64(),
+        "two_kinds": pa.bool_(),
+        "reasons": pa.string(),
+        "most_literal": pa.string(),
+        "least_literal": pa.string(),
+    }
+)
+_MIDDLE = TOP / 2
+_CLEAR = 0.5
+"""How far from the middle of the scale a use must be to count for a kind."""
+_SMALLEST_KIND = 0.2
+
+
+def with_evidence(
+    scores: pa.Table,
+    method: Method,
+    read: ReadSample,
+    groups: Sequence[Group | None],
+    counts: Sequence[int],
+) -> pa.Table:
+    """`groups` and `counts` have an item for each row of `scores`."""
+    compounds = {compound.name: compound for compound in read.compounds}
+    rows = []
+    for row, group, count in zip(
+        scores.select(["compound", "n_sentences"]).to_pylist(), groups, counts, strict=True
+    ):
+        name = row["compound"]
+        known = {"modifier": compounds[name].modifier, "head": compounds[name].head, "count": count}
+        if row["n_sentences"]:
+            uses = {item.id: item for item in read.sample.sequences[name]}
+            ids = group.sequences if group else list(uses)[: read.size]
+            known |= _evidence(method, read.signals_of(name, ids), [uses[key] for key in ids])
+        rows.append(known)
+    for field, column in zip(_COLUMNS, pa.Table.from_pylist(rows, _COLUMNS).columns, strict=True):
+        scores = scores.append_column(field, column)
+    return scores
+
+
+def has_two_kinds(scores: Floats) -> bool | None:
+    """Whether some uses are clearly literal, some clearly figurative, and few lie between."""
+    if len(scores) < FEW_SENTENCES:
+        return None
+    literal, figurative = np.mean(scores >= _MIDDLE + _CLEAR), np.mean(scores <= _MIDDLE - _CLEAR)
+    return bool(min(literal, figurative) >= max(_SMALLEST_KIND, 1 - literal - figurative))
+
+
+def _evidence(method: Method, signals: Signals, uses: Sequence[records.Sequence]) -> dict[str, Any]:
+    readable = np.flatnonzero(is_readable(signals))
+    signals = select(signals, readable)
+    scores = sentence_scores(method, signals)[:, TARGETS.index("compound")]
+    # A name, such as the Red Flag exercise, is an example of neither kind.
+    is_name = np.array([looks_like_name(uses[row].passage) for row in readable.tolist()])
+    examples = scores if is_name.all() else np.where(is_name, np.nan, scores)
+    evidence: dict[str, Any] = {
+        "most_literal": uses[readable[np.nanargmax(examples)]].text,
+        "least_literal": uses[readable[np.nanargmin(examples)]].text,
+        "reasons": _reasons(method, signals),
+    }
+    # A cosine has no point at which a use turns figurative.
+    if method.scale.startswith(RATING_SCALE):
+        evidence |= {
+            "figurative_share": round(np.mean(scores < _MIDDLE), 2),
+            "two_kinds": has_two_kinds(scores),
+        }
+    return evidence
+
+
+def _reasons(method: Method, signals: Signals) -> str | None:
+    return None

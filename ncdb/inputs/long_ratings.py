@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from statistics import fmean, stdev
 
 from ncdb.errors import NcdbError
@@ -75,7 +76,8 @@ def widen(rows: list[Row], matching: Matching) -> list[Row]:
     """Other rows are returned as they are."""
     found = dict(rows[0].columns)
     free = {header_key(header): header for header in rows[0].cells if header not in found.values()}
-    keys = [_subject(row) for row in rows] if free else []
+    key_of = cache(compound_key)
+    keys = [(key_of(_name(row)), row.text("text")) for row in rows] if free else []
     if len(set(keys)) == len(keys) and free.keys().isdisjoint(_CONSTITUENTS):
         return rows
     rater = next((free[key] for key in free if _RATER.fullmatch(key)), None)
@@ -94,9 +96,8 @@ def widen(rows: list[Row], matching: Matching) -> list[Row]:
     return _means([replace(row, columns=found) for row in rows], keys, rater) if rater else rows
 
 
-def _subject(row: Row) -> tuple[str, ...]:
-    name = compound_key(row.text("compound") or f"{row.text('modifier')} {row.text('head')}")
-    return name, row.text("text")
+def _name(row: Row) -> str:
+    return row.text("compound") or f"{row.text('modifier')} {row.text('head')}"
 
 
 def _with_targets(

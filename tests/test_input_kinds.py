@@ -316,6 +316,27 @@ def test_a_name_that_restricts_a_file_is_in_its_signature(write):
     assert signature("my_text.txt") == signature("text.txt")
 
 
+def test_a_load_names_the_format_and_a_renamed_file_is_a_new_run(cli, write, tiny_model, tmp_path):
+    def load(name):
+        corpus = write(name, f"{A}\n{C}\nIt rained.\n")
+        options = ["--model", tiny_model, "--layers", "0", "--db", tmp_path / "w.duckdb"]
+        return cli("load", "--ratings", CASES / "compounds.txt", "--corpus", corpus, *options)
+
+    first, second = load("flea_market.txt"), load("night_owl.txt")
+    assert "Corpus format: lines" in first.out
+    assert ("(1): night owl" in first.out, "(1): flea market" in second.out) == (True, True)
+
+
+def test_scores_for_each_sentence_follow_the_same_rules(cli, tiny_model):
+    def rows(*arguments):
+        return cli("score", *arguments, "--per-sentence", "--model", tiny_model, "--format", "csv").rows
+
+    rated = rows("--corpus", CASES / "rated-sentences.tsv")
+    assert [bool(row["compound_score"]) for row in rated] == [True] * 4
+    numbered = rows("flea market", "night owl", "--corpus", CASES / "eng_news_2020_10K-sentences.txt")
+    assert [(row["id"], row["sentence"]) for row in numbered] == [("2", C), ("3", A), ("4", B)]
+
+
 def test_a_packed_tar_is_not_unpacked_anew_for_each_file(tmp_path, monkeypatch):
     with tarfile.open(tmp_path / "a.tgz", "w:gz") as archive:
         for number in range(40, 0, -1):

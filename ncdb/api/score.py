@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -67,6 +68,7 @@ def score_rows(keywords: Mapping[str, Any]) -> pa.RecordBatchReader:
             text if isinstance(text, str) else ""
             for text in ([sentences] if isinstance(sentences, str) else sentences)
         ]
+        options = replace(options, corpus_format="parquet")
         texts = [text.encode(errors="replace").decode() for text in texts]
         corpus = pa.table(
             {"index": pa.array(range(len(texts)), pa.int64()), "sentence": pa.array(texts, pa.string())}

@@ -2,24 +2,22 @@
 
 import re
 
-# In these languages the noun comes first, but for numerals and a few common adjectives.
-_BEFORE_THE_NOUN = {
-    "es": "alt[oa]|baj[oa]|buen[oa]?|cort[oa]|doble|fals[oa]|gran|larg[oa]|libre|mal[oa]?|medi[oa]|nuev[oa]"
-    "|primer[oa]?|segund[oa]|tercer[oa]?|viej[oa]",
-    "fr": "basse|bas|beau|beaux|belle|bon|bonne|courte?|demi|double|faux|fausse|grande?|gros|grosse|haute?"
-    "|jeune|libre|long|longue|mauvaise?|nouveau|nouvel|nouvelle|petite?|premier|première|tiers|vieux|vieille",
-    "it": "alt[oa]|bass[oa]|bel|bell[oa]|buon[oa]?|cattiv[oa]|doppi[oa]|fals[oa]|gran|grande|liber[oa]"
-    "|mezz[oa]|nuov[oa]|piccol[oa]|prim[oa]|second[oa]|terz[oa]|vecchi[oa]",
-    "pt": "alt[oa]|baix[oa]|boa|bom|curt[oa]|dupl[oa]|fals[oa]|grande|livre|long[oa]|má|mau|mei[oa]|nov[oa]"
-    "|pequen[oa]|primeir[oa]|segund[oa]|terceir[oa]|velh[oa]",
+LEADING_ADJECTIVES = {
+    "es": r"(buen[oa]?|mal[oa]?|gran|grande|(alt|baj|cort|larg|fals|medi|nuev|viej|segund)[oa]"
+    r"|(primer|tercer)[oa]?)s?",
+    "fr": r"(bon(ne)?|mauvaise?|grande?|petite?|gros(se)?|belle|bel|jeune|vieille|vieil|nouvel(le)?"
+    r"|fausse|haute?|bas(se)?|courte?|long(ue)?|pleine?|premi[eè]re?|derni[eè]re?|seconde?|\w+ième)s?"
+    r"|beaux?|nouveaux?|vieux|faux",
+    "it": r"bel|buon|gran|grand[ei]|(alt|bass|bell|buon|cattiv|fals|mezz|nuov|piccol|prim|second|terz)[oaie]",
+    "pt": r"(boa|mau|má|grande|(pequen|nov|velh|alt|baix|curt|long|fals|mei|últim"
+    r"|primeir|segund|terceir|quart|quint|sext|sétim)[ao])s?|bom|bons",
 }
-
-HEAD_FIRST_LANGUAGES = tuple(_BEFORE_THE_NOUN)
+"""In these languages the noun comes first, but for a few common adjectives."""
 
 
 def starts_with_head(name: str, language: str) -> bool:
     """As disco voador does, and petit déjeuner does not."""
-    if language not in _BEFORE_THE_NOUN or "+" in name:
+    if language not in LEADING_ADJECTIVES or "+" in name:
         return False
     first, *others = re.split(r"[\s_-]+", name.strip().lower())
-    return bool(others) and not re.fullmatch(f"({_BEFORE_THE_NOUN[language]})s?", first)
+    return bool(others) and not re.fullmatch(LEADING_ADJECTIVES[language], first)

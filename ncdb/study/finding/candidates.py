@@ -40,6 +40,7 @@ class Found:
 
 def find_compounds(corpus: Corpus, min_count: int = MIN_COUNT, top: int | None = None) -> list[Found]:
     language = language_of(corpus.language)
+    log.info("%s", corpus.format_note)
     with TemporaryFile(prefix="ncdb-") as spool:
         stream = TokenStream(_sentences(corpus), spool)
         vocabulary = Vocabulary(stream, language)

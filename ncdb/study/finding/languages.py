@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ncdb.errors import NcdbError
+from ncdb.inputs.matching.word_order import LEADING_ADJECTIVES
 
 
 @dataclass(frozen=True)
@@ -45,17 +46,14 @@ _LANGUAGES = [
         is_head_first=True,
         links=("de", "d'", "du", "des", "à", "au", "aux", "en"),
         participle=r".+(é|[^ao]i|u|ant|is|[^a]it)e?s?",
-        leading_adjective=r"(bon(ne)?|mauvaise?|grande?|petite?|gros(se)?|belle|bel|jeune|vieille|vieil|nouvel(le)?"
-        r"|fausse|haute?|bas(se)?|courte?|long(ue)?|pleine?|premi[eè]re?|derni[eè]re?|seconde?|\w+ième)s?"
-        r"|beaux?|nouveaux?|vieux|faux",
+        leading_adjective=LEADING_ADJECTIVES["fr"],
     ),
     Language(
         "pt",
         is_head_first=True,
         links=("de", "d'", "do", "da", "dos", "das", "à", "ao", "em", "sem"),
         participle=r".+([aií]d[ao]|[^n][st][ao]|nte)s?",
-        leading_adjective=r"(boa|mau|má|grande|(pequen|nov|velh|alt|baix|curt|long|fals|mei|últim"
-        r"|primeir|segund|terceir|quart|quint|sext|sétim)[ao])s?|bom|bons",
+        leading_adjective=LEADING_ADJECTIVES["pt"],
     ),
 ]
 

@@ -79,7 +79,8 @@ def plan_load(request: LoadRequest) -> Plan:
 
 def _corpus_signature(request: LoadRequest) -> object:
     if request.corpus:
-        return request.corpus.signature(ordered=request.sampling.order == "first")
+        is_ordered = request.sampling.order == "first"
+        return request.corpus.signature(ordered=is_ordered, compounds=request.ratings.compounds)
     # Not the file's hash, which a corrected rating would change.
     sentences = [(item.compound, item.text, item.modifier, item.head) for item in request.ratings.sentences]
     return {identity.RATED_SENTENCES: identity.digest(sentences)}

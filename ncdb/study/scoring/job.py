@@ -77,6 +77,7 @@ class ScoreJob:
         if not (compounds := self._listed()):
             self._require_compound_columns()
         ratings = self._ratings()
+        log.info("%s", self.corpus.format_note)
         uses = SpooledUses(find_uses(self.corpus, compounds, self.matching))
         self._check_text(uses.some_texts)
         if missing := [compound.name for compound in compounds if compound.name not in uses.found]:
@@ -93,7 +94,7 @@ class ScoreJob:
     def read(self, compounds: Sequence[Compound]) -> ReadSample:
         sample = sample_corpus(self.corpus, compounds, self.matching, self.sampling)
         for note in sample.notes:
-            log.warning("%s", note)
+            log.log(logging.INFO if note == self.corpus.format_note else logging.WARNING, "%s", note)
         return self.encode(compounds, sample)
 
     def encode(self, compounds: Sequence[Compound], sample: Sample) -> ReadSample:
@@ -158,7 +159,8 @@ class ScoreJob:
         self, compounds: Sequence[Compound], sample: Sample, signals: Signals, per_sentence: bool
     ) -> None:
         if self.db and any(sample.sequences.values()):
-            corpus = self.corpus.signature(ordered=per_sentence or self.sampling.order == "first")
+            is_ordered = per_sentence or self.sampling.order == "first"
+            corpus = self.corpus.signature(ordered=is_ordered, compounds=compounds)
             signature = sample_signature(
                 corpus,
                 self.matching,

@@ -116,6 +116,9 @@ def main() -> None:
         }
         for kind, more in long_lists.items():
             cases[f"lines, {kind} compounds added"] = (lines, list(dict.fromkeys(few + more))[:N_MANY], 100)
+        if args.more:
+            closed = random.Random(0).sample(long_lists["closed"], len(few))
+            cases["lines, closed compounds instead"] = (lines, closed, 100)
         # A process for each scan, so that none inherits another's tables or memory.
         with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
             rounds = [

@@ -1,3 +1,4 @@
+import random
 import re
 import unicodedata
 
@@ -7,8 +8,11 @@ from hypothesis import strategies as st
 
 from ncdb.errors import NcdbError
 from ncdb.inputs.compounds import make_compound
+from ncdb.inputs.corpus.files import find_corpus
+from ncdb.inputs.corpus.sampling import sample_corpus
 from ncdb.inputs.matching.forms import Matching, compound_forms, find_sequence
 from ncdb.inputs.matching.search import Search
+from ncdb.inputs.matching.sieve import Sieve
 from ncdb.inputs.ratings import parse_compound
 from ncdb.inputs.records import Compound
 
@@ -184,3 +188,62 @@ def test_the_block_search_misses_nothing(block, is_loose):
         if matched := {n for n, compound in enumerate(COMPOUNDS) if find_sequence(line, compound, matching)}:
             assert candidates[index][0] == line
             assert candidates[index][1] >= matched
+
+
+SIFTED = [
+    "flea market",
+    "top dog",
+    "ice cube",
+    "bed+bug",
+    "eye+ing",
+    "über+fall",
+    "coup d'état",
+    "жы ab",
+    "ki+wis",
+]
+DISGUISES = {
+    " ": ["  ", "\u00a0", "\t", "\u200b", "\u2009", "-", "\u2011", "_"],
+    "e": ["e\u00ad", "E"],
+    "é": ["e\u0301", "É"],
+    "ü": ["u\u0308", "Ü"],
+    "'": ["’"],
+    "k": ["\u212a"],
+    "i": ["İ", "I\u0307"],
+    "ы": ["Ы"],
+}
+
+
+@pytest.mark.parametrize("names", [SIFTED[:3], SIFTED[:-1], [*SIFTED, "ra+gus"]], ids=["8", "7", "6"])
+def test_the_sieve_drops_only_lines_without_a_compound(names):
+    rng, matching = random.Random(0), Matching(spellings=True)
+    compounds = [parse_compound(name) for name in names]
+    block = []
+    for _ in range(1500):
+        name = rng.choice(compounds).name.lower()
+        text = "".join(rng.choice(DISGUISES.get(c, [c])) if rng.random() < 0.2 else c for c in name)
+        before, after = (rng.choice(["", "", "(", "“", "a ", "ab, ", "né "]) for _ in "ab")
+        block += [
+            before + text + after[::-1],
+            "Nothing in this café — nor in any other place that we know of, or that they have heard of.",
+        ]
+    sieve = Sieve(form.text for compound in compounds for form in compound_forms(compound, matching))
+    places, kept = sieve.lines("".join(f"{line}\n" for line in block).encode())
+    assert kept.decode().split("\n")[:-1] == [block[place] for place in places]
+    holding = {
+        n for n in range(0, len(block), 2) if any(find_sequence(block[n], c, matching) for c in compounds)
+    }
+    assert len(holding) > 1000
+    assert holding <= set(places)
+    assert not any(place % 2 for place in places)
+
+
+@pytest.mark.parametrize("fault", [b"caf\xe9", b"\xc3 \xa9", b"\xc3", b"\xed\xa0\x80"])
+def test_a_large_file_keeps_its_line_numbers_and_its_faults(tmp_path, fault):
+    path, filler = tmp_path / "a.txt", "It rained all day in the café.\r\n".encode() * 20_000
+    path.write_bytes(filler + b"The flea market opens.\r\n" + filler)
+    assert [s.line for s in sample_corpus(find_corpus([path]), [FLEA_MARKET]).sequences["flea market"]] == [
+        20_001
+    ]
+    path.write_bytes(filler + fault + b"\n" + filler)
+    with pytest.raises(NcdbError, match="line 20001: not utf-8"):
+        sample_corpus(find_corpus([path]), [FLEA_MARKET])

@@ -35,7 +35,6 @@ from ncdb.inputs.text import (
     ending,
     open_bytes,
     plain_name,
-    read_blocks,
     read_lines,
     readable,
     shorten,
@@ -75,11 +74,9 @@ class Corpus:
     def is_plain(self, file: Path) -> bool:
         return self.format_of(file) in PLAIN
 
-    def blocks(self, file: Path) -> Iterator[tuple[int, str]]:
-        """Of plain text, runs of sentences or paragraphs, one a line."""
-        if (format := self.format_of(file)) in PROSE:
-            return read_paragraphs(file, self.encoding, has_tags=format == "documents")
-        return read_blocks(file, self.encoding)
+    def paragraphs(self, file: Path) -> Iterator[tuple[int, str]]:
+        """Of prose, runs of paragraphs, one a line."""
+        return read_paragraphs(file, self.encoding, has_tags=self.format_of(file) == "documents")
 
     def is_table(self, file: Path) -> bool:
         return self.format_of(file) in FORMAT_ENDINGS
@@ -121,7 +118,7 @@ class Corpus:
                 case "numbered":
                     yield from _numbered(path, self.encoding)
                 case "prose" | "documents":
-                    for first, block in self.blocks(path):
+                    for first, block in self.paragraphs(path):
                         for line, text in zip(paragraph_lines(first, block), block.split("\n"), strict=False):
                             yield from split_sentences(text, line, self.language)
                 case "conllu":

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import chain
 from pathlib import Path
 
@@ -14,8 +14,9 @@ from ncdb.inputs.corpus.formats import PROSE
 from ncdb.inputs.corpus.prose import looks_like_prose, paragraph_lines, split_sentences
 from ncdb.inputs.matching.forms import Form, Match, Matching, clean, compound_forms, first_match
 from ncdb.inputs.matching.search import Search
+from ncdb.inputs.matching.sieve import Sieve
 from ncdb.inputs.records import Compound, Sentence
-from ncdb.inputs.text import BLOCK_BYTES, plain_name
+from ncdb.inputs.text import BLOCK_BYTES, decoded, plain_name, read_utf8_blocks
 
 Found = tuple[Sentence, list[tuple[int, Match]]]
 """A sentence, cleaned, and each compound in it by its place in the list."""
@@ -24,6 +25,8 @@ Remarks = Counter[tuple[str, int]]
 """Counts of things worth a note, by kind and compound (or -1)."""
 
 _ANY, _UNLISTED = -1, -2
+_LEAST_TO_SIFT = BLOCK_BYTES // 2
+"""Bytes. In a small file, the sieve would cost more than it saves."""
 
 
 class Scanner:
@@ -45,7 +48,8 @@ class Scanner:
         with tqdm(
             desc=file.name, total=size, unit="B", unit_scale=True, delay=2, leave=False, disable=None
         ) as bar:
-            read = self._in_plain_text if is_plain else self._in_sentences
+            is_prose = self._corpus.format_of(file) in PROSE
+            read = self._in_prose if is_prose else self._in_lines if is_plain else self._in_sentences
             forms, uses_lemmas = self._forms, self._matching.lemmas
             for sentence, candidates in read(file, remarks, bar):
                 sentence.text = text = clean(sentence.text)
@@ -60,29 +64,42 @@ class Scanner:
                         remarks["markup", -1] += 1
                     yield sentence, matches
 
-    def _in_plain_text(
-        self, file: Path, remarks: Remarks, bar: tqdm
-    ) -> Iterator[tuple[Sentence, Iterable[int]]]:
-        corpus = self._corpus
-        is_prose = corpus.format_of(file) in PROSE
-        owner = _ANY
-        for first, block in corpus.blocks(file):
+    @cached_property
+    def _sieve(self) -> Sieve:
+        return Sieve(form.text for forms in self._forms for form in forms)
+
+    def _sifted(self, block: bytes, file: Path, first: int) -> Iterator[tuple[int, str, set[int]]]:
+        """As `Search.candidates`."""
+        if len(block) < _LEAST_TO_SIFT or not (sifted := self._sieve.lines(block)):
+            return self._search.candidates(decoded(block, file, first))
+        places, kept = sifted
+        return ((places[index], text, found) for index, text, found in self._search.candidates(kept.decode()))
+
+    def _in_lines(self, file: Path, remarks: Remarks, bar: tqdm) -> Iterator[tuple[Sentence, Iterable[int]]]:
+        corpus, owner = self._corpus, _ANY
+        for first, block in read_utf8_blocks(file, corpus.encoding, scale=4 if self._sieve.is_useful else 1):
             bar.update(len(block))
-            remarks["read", -1] = 1
-            if first == 1 and not is_prose:
-                start = [line for line in block.split("\n", 40)[:-1] if line.strip()]
+            if first == 1:
+                remarks["read", -1] = 1
+                head = decoded(block, file, first)
+                start = [line for line in head.split("\n", 40)[:-1] if line.strip()]
                 if (owner := self._owner(file, start)) == _UNLISTED:
                     remarks["unlisted file", -1] += 1
                     return
-                if not corpus.format and looks_like_prose(block, corpus.language):
+                if not corpus.format and looks_like_prose(head, corpus.language):
                     remarks["prose", -1] += 1
-            lines = paragraph_lines(first, block)
-            for index, text, candidates in self._search.candidates(block):
-                if is_prose:
-                    sentences = split_sentences(clean(text), lines[index], corpus.language)
-                    yield from self._narrow(list(sentences), candidates)
-                elif owner == _ANY or owner in candidates:
+            for index, text, candidates in self._sifted(block, file, first):
+                if owner == _ANY or owner in candidates:
                     yield Sentence(text, first + index), candidates if owner == _ANY else [owner]
+
+    def _in_prose(self, file: Path, remarks: Remarks, bar: tqdm) -> Iterator[tuple[Sentence, Iterable[int]]]:
+        for first, block in self._corpus.paragraphs(file):
+            bar.update(len(block))
+            remarks["read", -1] = 1
+            lines = paragraph_lines(first, block)
+            for index, text, candidates in self._sifted(block.encode(), file, first):
+                sentences = split_sentences(clean(text), lines[index], self._corpus.language)
+                yield from self._narrow(list(sentences), candidates)
 
     def _narrow(
         self, sentences: list[Sentence], candidates: set[int]

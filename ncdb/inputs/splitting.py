@@ -26,6 +26,8 @@ _LEAST_EVIDENCE = 4.0
 _SHORTEST_NESTED = 9
 _LINK_COST = 0.6
 _INFLECTION_COST = 0.8
+_INFLECTION_DOUBT = 2.0
+"""A further cost where there is a choice: nut+shell, not nuts+hell."""
 
 
 class NoSplitError(NcdbError):
@@ -38,6 +40,7 @@ class Split(NamedTuple):
     """The word's end, as it is spelled there."""
     evidence: float
     """The sum of the parts' Zipf frequencies, less the cost of a link or an inflection."""
+    is_inflected: bool = False
 
 
 class _Part(NamedTuple):
@@ -65,7 +68,8 @@ _MORPHOLOGIES = {
     ),
     "de": _Morphology(
         r"^(anti|der|des|die|dis|emp|ent|ern|inter|kom|kon|per|prä|pro|sub|trans|ver|zer)\+|er\+ei$"
-        r"|\+(ant|bar|ber|chen|ent|erin|ern|haft|heit|ier|innen|ion|ismus|ist|keit|lein|ler|ling|ner|nis|schaft"
+        r"|(?<!ungs)(?<!ions)\+haft(en)?$"
+        r"|\+(ant|bar|ber|chen|ent|erin|ern|heit|ier|innen|ion|ismus|ist|keit|lein|ler|ling|ner|nis|schaft"
         r"|sel|tel|ten|ter|tum|ung)(en)?$",
         ("ei", "öl"),
         (
@@ -81,13 +85,19 @@ LANGUAGES = tuple(_MORPHOLOGIES)
 @lru_cache(maxsize=1 << 16)
 def split_word(word: str, language: str | None = None) -> Split | None:
     """The likeliest split, if any is plausible. Without a language, in the one that uses the word most."""
-    word = word.lower()
-    if not word.isalpha() or len(word) > LONGEST_WORD:
+    if not word.lower().isalpha() or len(word) > LONGEST_WORD:
         return None
-    languages = [language] if language else LANGUAGES
-    most = max(zipf(word, code) for code in languages)
-    splits = (split for code in languages if zipf(word, code) == most for split in _splits(word, code))
-    return max(splits, key=lambda split: split.evidence, default=None)
+    uses = {code: zipf(word, code) for code in ([language] if language else LANGUAGES)}
+    # German has borrowed bestseller, but would write it with a capital.
+    splits = (
+        _splits(word, "en") if word.islower() and uses.get("en", 0) > max(0, max(uses.values()) - 1) else []
+    )
+    splits = splits or [
+        s for code in uses if uses[code] == max(uses.values()) for s in _splits(word.lower(), code)
+    ]
+    return max(
+        splits, key=lambda split: split.evidence - _INFLECTION_DOUBT * split.is_inflected, default=None
+    )
 
 
 def closed_parts(word: str) -> tuple[str, str]:
@@ -122,7 +132,10 @@ def lemma_of(word: str, language: str) -> str:
     lemmas = _dictionary(language)
     if language not in _MORPHOLOGIES or not _MORPHOLOGIES[language].capitalises_nouns:
         return lemmas.get(word, "")
-    noun = lemmas.get(word.title(), "")
+    noun = lemmas.get(title := word.title(), "")
+    # The dictionary takes Beutel for a form of beuteln, but knows the noun of Beutels.
+    if not noun.istitle() and any(lemmas.get(title + ending) == title for ending in ("s", "n")):
+        return title
     lemma = noun if noun.istitle() else lemmas.get(word, noun)
     # The dictionary has some in their old spelling: Paß.
     return lemma.replace("ß", "ss") if "ss" in word else lemma
@@ -151,10 +164,14 @@ def _splits(word: str, language: str) -> list[Split]:
                     continue
                 cost += _INFLECTION_COST * is_inflected
                 evidence = modifier.weight + head.weight - cost
-                splits.append(
-                    Split(modifier.lemma if modifier.is_noun else stem, _cased(end, head), evidence)
-                )
-            elif len(stem) >= _SHORTEST_NESTED and (inner := split_word(stem, language)):
+                written = modifier.lemma if modifier.is_noun else stem
+                splits.append(Split(written, _cased(end, head), evidence, is_inflected))
+            elif (
+                len(stem) >= _SHORTEST_NESTED
+                and len(end) > 3
+                and start.startswith(stem)
+                and (inner := split_word(stem, language))
+            ):
                 # Too rare a compound for the dictionary: Donaudampfschifffahrts+kapitän.
                 evidence = inner.evidence / 2 + head.weight - cost
                 nested.append(Split(_cased(stem, head), _cased(end, head), evidence))

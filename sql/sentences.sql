@@ -1,5 +1,5 @@
 -- One compound's sentences, from the most literal to the least.
--- Parameters: compound (default flea market), and method (default: the paper's setting, at the nearest layer).
+-- Parameters: compound (default flea market), and method (default: the paper's setting, nearest layer).
 with scored as (
     select
         *,
@@ -10,7 +10,7 @@ with scored as (
 )
 
 select
-    scored.score,
+    scored.score::float as score,
     sequences.text
 from scored
 inner join sequences using (run, compound, sequence)

@@ -14,9 +14,11 @@ select
     rho,
     n_compounds
 from subset_correlations('chosen') as correlated
-anti join stored_barred_settings using (
-    run, rating_set, target, first_layer, last_layer, pooling, min_length, n_sequences, estimate, aggregation
-)
+anti join stored_barred_settings
+    using (
+        run, rating_set, target,
+        first_layer, last_layer, pooling, min_length, n_sequences, estimate, aggregation
+    )
 where rho is not null
 qualify row_number() over (partition by target order by rho desc, tie_order(correlated) asc) <= 5
 order by target asc, rho desc, tie_order(correlated) asc;

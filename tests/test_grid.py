@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from synthetic import letters, load_random, random_vectors, write_inputs
 
 import ncdb
+from ncdb.warehouse import views
 from ncdb.warehouse.sql import run_sql
 
 SETTING = ", ".join(reference.Setting._fields)
@@ -207,3 +208,13 @@ def test_ablation_varies_each_parameter_alone(connection):
     }
     assert {parameter: count for parameter, count, _ in rows} == others
     assert max(change for *_, change in rows) == 0
+
+
+def test_the_view_of_layer_spans_decides_what_is_swept(tmp_path, monkeypatch):
+    views.views_digest()  # It is cached, and other tests need the true one.
+    narrowed = views._definitions()["layer_spans"].replace("<= upper_layer.layer", "= upper_layer.layer")
+    monkeypatch.setitem(views._definitions(), "layer_spans", narrowed)
+    load_random(tmp_path / "w.duckdb", *write_inputs(tmp_path, 3, 2))
+    with duckdb.connect(tmp_path / "w.duckdb") as connection:
+        swept = connection.execute("select distinct first_layer, last_layer from stored_cosines order by all")
+        assert swept.fetchall() == [(0, 0), (1, 1), (2, 2)]

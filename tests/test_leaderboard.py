@@ -267,6 +267,17 @@ def test_a_setting_that_scores_few_compounds_cannot_be_the_best(tmp_path):
     ]
 
 
+def test_the_demos_best_settings_have_their_sentences(demo_db):
+    query = "select min(n_filled) from best_settings join sample_sizes using (run, min_length, n_sequences)"
+    assert rows(demo_db, query) == [(40,)]
+
+
+def test_equal_ratings_are_named_as_the_cause(cli, db, tmp_path):
+    (tmp_path / "flat.csv").write_text("compound,rating\nmoda heada,2\nmodb headb,2\nmodc headc,2\n")
+    result = cli("ratings", tmp_path / "flat.csv", "--db", db)
+    assert "all equal" in result.out + result.err
+
+
 @pytest.fixture(scope="module")
 def macros():
     with duckdb.connect() as connection:

@@ -1,9 +1,11 @@
 import io
 import json
+import re
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 
 import duckdb
 import openpyxl
@@ -11,6 +13,8 @@ import pyarrow.parquet
 import pytest
 from synthetic import load_random, write_inputs
 
+import ncdb
+from ncdb.warehouse.connection import open_for_writing
 from ncdb.warehouse.sql import SQL_FOLDER
 
 
@@ -137,6 +141,52 @@ def test_a_locked_warehouse_says_who_has_it(db):
         )
     assert b"is locked by another program (PID" in result.stderr
     assert len(result.stderr.splitlines()) == 1
+
+
+@pytest.mark.skipif(
+    sys.platform != "linux", reason="only Linux has a lock that outlasts another file's close"
+)
+def test_a_warehouse_stays_locked_until_its_last_connection_closes(db):
+    write = [sys.executable, "-c", "import duckdb, sys; duckdb.connect(sys.argv[1])", db]
+    with ncdb.connect(db):
+        ncdb.connect(db).close()
+        assert b"lock" in subprocess.run(write, capture_output=True).stderr
+    assert subprocess.run(write).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("reason", "message"),
+    [
+        ("Cannot open file: Read-only file system", "or its disk is read-only"),
+        ("Der Prozess kann nicht zugreifen. File is already open in duckdb.exe (PID 7)", "locked by another"),
+    ],
+)
+def test_the_systems_reason_for_a_failed_write_is_passed_on(db, monkeypatch, reason, message):
+    monkeypatch.setattr("ncdb.warehouse.connection.attach", Mock(side_effect=duckdb.IOException(reason)))
+    with pytest.raises(ncdb.NcdbError, match=message):
+        open_for_writing(db, patience=0)
+
+
+def test_ready_queries_follow_the_tie_rule_and_the_nearest_layer(cli, tmp_path):
+    db, (ratings, corpus) = tmp_path / "w.duckdb", write_inputs(tmp_path, 5)
+    ratings.write_text(re.sub(r"part\d", "reddy90", ratings.read_text()))
+    load_random(db, ratings, corpus, layers=(2, 3))
+
+    def rows(*arguments):
+        return cli("query", *arguments, "--db", db, "--format", "csv").rows
+
+    best = rows(
+        "select setting_text(r) as setting from ranked_settings r where place <= 5 order by target, place"
+    )
+    assert [row["setting"] for row in rows("sql/subset.sql")] == [row["setting"] for row in best]
+    assert rows("sql/sentences.sql", "--param", "compound=moda heada") == rows(
+        """
+        select score, text from sequence_scores natural join sequences
+        where compound = 'moda heada'
+            and (first_layer, last_layer, pooling, estimate) = (2, 2, 'avg', 'comb-cont')
+        order by score desc
+        """
+    )
 
 
 def test_a_query_imports_nothing_heavy(db):

@@ -60,6 +60,7 @@ def test_a_warehouse_keeps_what_was_read_and_shows_the_scores(score, n_read, tmp
     )
     assert cli("ratings", inputs / "ratings.csv", "--db", db).code == 0
     assert ncdb.leaderboard(db=db, no_encode=True)["n_compounds"].to_pylist() == [3] * 3
+    assert "The one method here, <b>paper</b>" in ncdb.report(db=db, out=tmp_path).read_text(encoding="utf-8")
 
 
 def test_scoring_into_a_study_leaves_its_run_selected_and_agrees_with_its_grid(score, inputs, tmp_path):

@@ -1,18 +1,23 @@
 """What a section of the report works with."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import duckdb
 import pyarrow as pa
+import pyarrow.compute as pc
 from markupsafe import Markup
 from matplotlib.figure import Figure
 
-from ncdb.reporting.charts import to_svg
+from ncdb.inputs.records import sequence_id
+from ncdb.methods.registry import fitted_on
+from ncdb.reporting.charts import Chart
 from ncdb.reporting.signature import short_signature
 from ncdb.reporting.tables import Table
 from ncdb.reporting.templating import render
+from ncdb.study.leaderboard.stored import selected_leaderboard
 from ncdb.warehouse.sql import read_sql
 
 Record = dict[str, Any]
@@ -41,7 +46,7 @@ class Report:
     targets: list[str]
     """The targets for which the run has a correlation, the main one first."""
     tables: list[Table] = field(default_factory=list)
-    _n_charts: int = 0
+    charts: list[Chart] = field(default_factory=list)
 
     @classmethod
     def of_selection(cls, connection: duckdb.DuckDBPyConnection) -> "Report":
@@ -49,6 +54,33 @@ class Report:
         [(run, rating_set)] = connection.execute("select selected_run(), selected_rating_set()").fetchall()
         targets = correlated_targets(connection, run, rating_set)
         return cls(connection, next(iter(runs.to_pylist()), None), rating_set, targets)
+
+    @property
+    def has_grid(self) -> bool:
+        return self.run is not None and self.run["first_layer"] is not None
+
+    @cached_property
+    def board(self) -> pa.Table:
+        """The leaderboard's rows that have a correlation."""
+        return selected_leaderboard(self.connection).filter(pc.field("rho").is_valid())
+
+    @cached_property
+    def leader(self) -> Record | None:
+        """The best method's row for the main target."""
+        return next((row for row in self.board.to_pylist() if row["method"] == row["against"]), None)
+
+    @cached_property
+    def has_papers_compounds(self) -> bool:
+        """Told by the hashes that ship with `fitted`, which are of 271 of the paper's 280."""
+        rated = self.records("select distinct compound from stored_ratings where rating_set = $rating_set")
+        ours, papers = {sequence_id(row["compound"]) for row in rated}, set(fitted_on("fitted"))
+        return len(ours & papers) >= 0.95 * max(len(ours), len(papers))
+
+    def like_for_like(self) -> Record | None:
+        if not (self.has_papers_compounds and self.targets):
+            return None
+        best = self.ready("build/report/search").to_pylist()[0]
+        return {"rho": best["rho"], "paper_rho": best["paper_rho"], "n_sequences": best["paper_sequences"]}
 
     def query(self, sql: str, /, **parameters: object) -> pa.Table:
         """Run one statement. `$run` and `$rating_set` are the selected ones unless given."""
@@ -78,6 +110,7 @@ class Report:
         *,
         provenance: Mapping[str, str] | None = None,
         searchable: bool = False,
+        folded: bool = True,
     ) -> Markup:
         """A sortable table, also saved as tables/NAME.csv and .tex.
 
@@ -85,7 +118,7 @@ class Report:
         run, signature and rating set that go with it, for results that come from something else.
         """
         table = self.export(name, caption, rows, headings, provenance=provenance)
-        return render("table.html", table=table, searchable=searchable)
+        return render("table.html", table=table, searchable=searchable, folded=folded)
 
     def export(
         self,
@@ -98,15 +131,19 @@ class Report:
     ) -> Table:
         """Like `table`, for a section that lays out the rows itself."""
         headings = headings or {column: column.replace("_", " ") for column in rows.column_names}
+        if not self.has_papers_compounds:
+            rows = rows.drop_columns([column for column in rows.column_names if column.startswith("paper_")])
+            headings = {
+                column: heading for column, heading in headings.items() if column in rows.column_names
+            }
         table = Table(name, caption, rows, headings, self.provenance if provenance is None else provenance)
         self.tables.append(table)
         return table
 
-    def chart(self, figure: Figure, caption: str, names: Mapping[str, str] | None = None) -> Markup:
-        """An inline chart. `names` gives a tooltip to each mark that has one of its keys as its URL."""
-        self._n_charts += 1
-        svg = to_svg(figure, caption, names or {}, f"chart{self._n_charts}-")
-        return render("chart.html", svg=svg, caption=caption)
+    def chart(self, name: str, figure: Figure, caption: str, points: Sequence[object] = ()) -> Markup:
+        """An inline chart, also saved as charts/NAME.pdf and .svg. `points` are as points.js takes them."""
+        self.charts.append(chart := Chart.of(name, caption, figure))
+        return render("chart.html", chart=chart, svg=chart.inline(), points=points)
 
     def require_correlations(self) -> None:
         if not self.targets:

@@ -1,5 +1,6 @@
-"""Puts the sections together and writes the page and its tables."""
+"""Puts the sections together and writes the page, its tables and its charts."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib import import_module
 from importlib.metadata import version
@@ -8,10 +9,11 @@ from pathlib import Path
 import duckdb
 from markupsafe import Markup
 
-from ncdb.reporting.charts import chart_style
+from ncdb.reporting import charts, tables
 from ncdb.reporting.context import MissingData, Report
-from ncdb.reporting.sections import RUN_SECTIONS, SECTIONS
-from ncdb.reporting.tables import FOLDER, Table
+from ncdb.reporting.output_files import replacing
+from ncdb.reporting.sections import GRID_SECTIONS, RUN_SECTIONS, SECTIONS
+from ncdb.reporting.signature import long_signature
 from ncdb.reporting.templating import render
 
 
@@ -23,38 +25,49 @@ class Section:
 
 
 def write_report(connection: duckdb.DuckDBPyConnection, out: Path) -> Path:
-    """Write OUT/index.html and OUT/tables/ for the selected run and rating set, and return the page."""
-    (out / FOLDER).mkdir(parents=True, exist_ok=True)
+    """Write OUT/index.html, OUT/tables and OUT/charts for the selected run and rating set."""
+    out.mkdir(parents=True, exist_ok=True)
     report = Report.of_selection(connection)
-    names = ["answer", *(RUN_SECTIONS if report.run else ()), *SECTIONS]
-    with chart_style():
-        sections = [section for name in names if (section := _build_section(name, report))]
-    html = render("page.html", report=report, sections=sections, version=version("ncdb"))
-    _write_tables(report.tables, out / FOLDER)
-    page = out / "index.html"
-    page.write_text(html, encoding="utf-8")
+    left_out = {*(() if report.run else RUN_SECTIONS), *(() if report.has_grid else GRID_SECTIONS)}
+    sections, missing = [], dict[tuple[str, str], list[str]]()
+    with charts.chart_style():
+        for name in (name for name in SECTIONS if name not in left_out):
+            module = import_module(f"ncdb.reporting.sections.{name}")
+            try:
+                variables = module.build(report)
+            except MissingData as lack:
+                missing.setdefault((lack.reason, lack.command), []).append(module.TITLE)
+                continue
+            if variables is not None:
+                body = render(f"sections/{name}.html", report=report, **variables)
+                sections.append(Section(name, module.TITLE, body))
+    html = render(
+        "page.html",
+        report=report,
+        sections=sections,
+        missing=missing,
+        long_signature=report.run and long_signature(report.run),
+        version=version("ncdb"),
+    )
+    of_tables = {
+        table.path(end): text.encode() for table in report.tables for end, text in table.files.items()
+    }
+    of_charts = {chart.path(end): data for chart in report.charts for end, data in chart.files.items()}
+    _replace_files(out, tables.FOLDER, of_tables)
+    _replace_files(out, charts.FOLDER, of_charts)
+    with replacing(page := out / "index.html") as draft:
+        draft.write_text(html, encoding="utf-8")
     return page
 
 
-def _build_section(name: str, report: Report) -> Section | None:
-    module = import_module(f"ncdb.reporting.sections.{name}")
-    try:
-        variables = module.build(report)
-    except MissingData as missing:
-        return Section(name, module.TITLE, render("missing.html", missing=missing))
-    if variables is None:
-        return None
-    return Section(name, module.TITLE, render(f"sections/{name}.html", report=report, **variables))
-
-
-def _write_tables(tables: list[Table], folder: Path) -> None:
-    """Replace the tables of the last report, which may be another run's, and leave other files alone."""
-    files = {f"{table.name}.{ending}": text for table in tables for ending, text in table.files.items()}
-    listing = folder / ".written"
+def _replace_files(out: Path, folder: str, files: Mapping[str, bytes]) -> None:
+    """Those of the last report, which may be another run's, go. Other files are left alone."""
+    (out / folder).mkdir(exist_ok=True)
+    listing = out / folder / ".written"
     earlier = listing.read_text(encoding="utf-8").splitlines() if listing.exists() else []
-    for path in folder.iterdir():
+    for path in (out / folder).iterdir():
         if path.name in earlier:
             path.unlink()
-    listing.write_text("\n".join(files), encoding="utf-8")
-    for name, text in files.items():
-        (folder / name).write_text(text, encoding="utf-8", newline="")
+    listing.write_text("\n".join(Path(name).name for name in files), encoding="utf-8")
+    for name, content in files.items():
+        (out / name).write_bytes(content)

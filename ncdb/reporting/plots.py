@@ -128,6 +128,24 @@ def changes(rows: Sequence[Record], labels: Sequence[str], title: str) -> Figure
     return figure
 
 
+def intervals(rows: Sequence[Record], title: str) -> Figure:
+    """Each method's rho with its interval: hollow if the method has seen the ratings."""
+    figure, axes = panel(0.9 + 0.2 * len(rows))
+    places = np.arange(len(rows))
+    rho, low, high = (np.array([row[name] for row in rows], float) for name in ("rho", "low", "high"))
+    has_seen = np.array([bool(row["has_seen_ratings"]) for row in rows])
+    axes.hlines(places, low, high, color=BLUE)
+    axes.plot(rho[~has_seen], places[~has_seen], "o", color=BLUE, markersize=5)
+    if has_seen.any():
+        axes.plot(
+            rho[has_seen], places[has_seen], "o", color=BLUE, ms=5, mfc="white", label="has seen the ratings"
+        )
+        figure.legend(loc="outside lower center")
+    _label_rows(axes, [clipped(row["method"], 20) for row in rows])
+    axes.set(xlabel="ρ", title=title)
+    return figure
+
+
 def _label_rows(axes: Axes, labels: Sequence[str]) -> None:
     axes.set_yticks(range(len(labels)), labels, size=8)
     axes.set_ylim(len(labels) - 0.4, -0.6)

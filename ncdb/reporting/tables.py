@@ -10,7 +10,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from ncdb.reporting.templating import render
+from ncdb.reporting.latex import lay_out
+from ncdb.reporting.templating import render, show
 
 FOLDER = "tables"
 # A larger file is linked, which keeps the page small.
@@ -43,12 +44,19 @@ class Table:
     @cached_property
     def files(self) -> dict[str, str]:
         """The text of each form, by its file's ending."""
-        return {"csv": self._csv(), "tex": str(render("table.tex", table=self))}
+        cells = [[show(record[column], column) for column in self.headings] for record in self.records]
+        layout = lay_out(
+            list(self.headings.values()), cells, [column in self.numeric for column in self.headings]
+        )
+        return {"csv": self._csv(), "tex": str(render("table.tex", table=self, layout=layout))}
+
+    def path(self, ending: str) -> str:
+        return f"{FOLDER}/{self.name}.{ending}"
 
     def address(self, ending: str) -> str:
         text = self.files[ending]
         if len(text) > _MAX_EMBEDDED_CHARACTERS:
-            return f"{FOLDER}/{self.name}.{ending}"
+            return self.path(ending)
         return f"data:application/octet-stream;base64,{b64encode(text.encode()).decode()}"
 
     def _csv(self) -> str:

@@ -6,26 +6,11 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 from markupsafe import Markup
 
-_LATEX = str.maketrans(
-    {character: "\\" + character for character in "#$%&_{}"}
-    | {character: "{" + character + "}" for character in "[]*"}  # After \\ they would be its arguments.
-    | dict.fromkeys(map(chr, range(32)), " ")
-    | {
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        "ρ": r"$\rho$",
-        "±": r"$\pm$",
-        "−": "$-$",
-    }
-)
+from ncdb.reporting.latex import escape
 
 
 def show(value: Any, column: str = "", digits: int = 3) -> str:
-    """A value as people read it. Columns whose names start with `p_` hold p-values."""
+    """A value as people read it. The columns `p` and `p_…` hold p-values."""
     if value is None:
         return "–"
     if isinstance(value, bool):
@@ -33,7 +18,7 @@ def show(value: Any, column: str = "", digits: int = 3) -> str:
     if isinstance(value, Decimal):
         value = int(value) if value.as_tuple().exponent == 0 else float(value)
     if isinstance(value, float):
-        if column.startswith("p_") and value < 0.001:
+        if column.partition("_")[0] == "p" and value < 0.001:
             return "< 0.001"
         return (f"{value:z,.0f}" if abs(value) >= 1000 else f"{value:z.{digits}f}").replace("-", "−")
     return f"{value:,}".replace("-", "−") if isinstance(value, int) else str(value)
@@ -51,7 +36,7 @@ _environment = Environment(
     lstrip_blocks=True,
     keep_trailing_newline=True,
 )
-_environment.filters |= {"show": show, "counted": count, "latex": lambda text: text.translate(_LATEX)}
+_environment.filters |= {"show": show, "counted": count, "latex": escape}
 
 
 def render(template: str, /, **variables: object) -> Markup:

@@ -15,4 +15,4 @@ create table if not exists stored_method_scores (
     n_used bigint
 );
 
-comment on table stored_method_scores is 'One row per score of a compound, of it in a group, or of a sequence.';
+comment on table stored_method_scores is 'One row per score of a compound, of it in a group, or a sequence.';

@@ -4,18 +4,9 @@ Each is a module with a `TITLE` and `build(report)`, which returns the variables
 name. It returns None to be left out, or raises `MissingData` to name the command that would fill it.
 """
 
-RUN_SECTIONS = (
-    "sentences",
-    "layers",
-    "ablation",
-    "settings",
-    "methods",
-    "bands",
-    "checks",
-    "runs",
-    "groups",
-    "compounds",
-)
-"""After the answer, if there is a run."""
+GRID_SECTIONS = ("search", "sentences", "layers", "ablation", "settings", "bands", "checks", "runs")
+"""The first paper's, which need a run of `ncdb load`."""
 
-SECTIONS: tuple[str, ...] = ("static_vectors", "classifier")
+RUN_SECTIONS = ("compounds", "groups")
+
+SECTIONS = ("answer", *RUN_SECTIONS, "methods", *GRID_SECTIONS, "static_vectors", "classifier")

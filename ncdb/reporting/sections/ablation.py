@@ -48,20 +48,27 @@ def _findings(report: Report, target: str, rows: list[Record]) -> Record:
     if rest:
         labels = [f"{row['parameter']} {row['value']}{'*' * _is_thin(row)}" for row in rest]
         note = " * Few compounds have that many sentences." if any(map(_is_thin, rest)) else ""
-        charts.append((changes(rest, labels, "Sample and pooling"), f"Changing the other parameters.{note}"))
+        charts.append(
+            ("others", changes(rest, labels, "Sample and pooling"), f"Changing the other parameters.{note}")
+        )
     if estimates:
         figure = changes(estimates, [row["value"] for row in estimates], "Estimate")
-        charts.insert(0, (figure, f"Changing the estimate from {best['estimate']}."))
+        charts.insert(0, ("estimates", figure, f"Changing the estimate from {best['estimate']}."))
     if spans:
         level = [row for row in spans if row["beyond_noise"] is False]
         figure = span_heat_map([best, *spans], "change", "Change in ρ", boxed=[best, *level])
-        charts.insert(0, (figure, "Changing the layers. Framed: the best, and those not shown to be worse."))
+        charts.insert(
+            0, ("layers", figure, "Changing the layers. Framed: the best, and those not shown to be worse.")
+        )
     tested = [row for row in others if row["beyond_noise"] is not None]
     return {
         "best": best,
         "n_tested": len(tested),
         "real": [row for row in tested if row["beyond_noise"]],
-        "charts": [report.chart(figure, f"{caption} Target: {target}.") for figure, caption in charts],
+        "charts": [
+            report.chart(f"ablation-{target}-{name}", figure, f"{caption} Target: {target}.")
+            for name, figure, caption in charts
+        ],
     }
 
 

@@ -1,63 +1,76 @@
-"""The result in plain words, with the data that it rests on."""
+"""The leaderboard and its verdict in plain words, with the data that it rests on."""
 
-from markupsafe import Markup
+import pyarrow.compute as pc
 
 from ncdb.reporting.context import MissingData, Record, Report
-from ncdb.reporting.scatter import score_against_rating
-from ncdb.reporting.sections.compounds import row_anchors
+from ncdb.reporting.plots import intervals
 from ncdb.stats.bootstrap import MIN_COMPOUNDS
+from ncdb.study.leaderboard.ranking import caveats
 
 TITLE = "The answer"
 
-_ROLES = {
-    "modif": "the modifier",
-    "head": "the head",
-    "comp": "the compound",
-    "cont": "the rest of the sentence",
-    "cls": "the classification token",
+_HEADINGS = {
+    "method": "method",
+    "rho": "ρ",
+    "low": "95% from",
+    "high": "to",
+    "rho_within": "ρ within compounds",
+    "auc": "AUC",
+    "auc_within": "AUC within",
+    "n_compounds": "compounds",
+    "n_sentences": "sentences",
+    "difference": "against the best",
+    "p": "p",
+    "has_seen_ratings": "has seen the ratings",
 }
-_COMPOSITES = {"add": "add the two", "mult": "multiply the two", "comb": "take their sum plus their product"}
+_SIGNIFICANT = 0.05
 
 
 def build(report: Report) -> Record:
-    if report.run is None:
+    if report.run is None and not len(report.board):
         raise MissingData("This warehouse has no run.", "ncdb load --ratings FILE --corpus PATH")
-    variables = {"coverage": report.ready("build/report/coverage").to_pylist()[0], "best": None}
-    if not report.targets:
-        return variables
-    answers = report.ready("build/report/answer")
-    best = answers.to_pylist()[0]
-    headings = {
-        "target": "rating of the",
-        "rho": "ρ",
-        "low": "95% from",
-        "high": "to",
-        "held_out_rho": "held-out ρ",
-        "n_compounds": "compounds",
-        "paper_rho": "the paper's ρ (ENCOW)",
-        "setting": "best setting",
-    }
-    caption = (
-        "The best setting for each target: layers, pooling, minimum length, sentences, estimate, aggregation."
-    )
-    anchors = row_anchors(report)
-    return variables | {
-        "best": best,
-        "estimate": describe_estimate(best["estimate"]),
+    variables = {
+        "coverage": report.run and report.ready("build/report/coverage").to_pylist()[0],
+        "best": report.leader,
         "min_compounds": MIN_COMPOUNDS,
-        "table": report.table("answer", caption, answers.select(list(headings)), headings),
-        "charts": [_scatter(report, target, anchors) for target in report.targets],
     }
-
-
-def describe_estimate(estimate: str) -> str:
-    first, second = estimate.split("-")
-    if first in _COMPOSITES:
-        cosines = f"the cosines of the modifier and of the head with {_ROLES[second]}"
-        return f"take {cosines}, and {_COMPOSITES[first]}"
-    return f"take the cosine of {_ROLES[first]} with {_ROLES[second]}"
-
-
-def _scatter(report: Report, target: str, anchors: dict[str, str]) -> Markup:
-    figure, names = score_against_rating(report.ready("errors", target=target).to_pylist(), anchors, target)
-    return report.chart(figure, f"Score against the rating of the {target}, by its best setting.", names)
+    if not report.leader:
+        return variables
+    panels = dict.fromkeys(zip(*report.board.select(["level", "target"]).to_pydict().values(), strict=True))
+    tables, charts = [], []
+    for level, target in panels:
+        rows = report.board.filter((pc.field("level") == level) & (pc.field("target") == target))
+        name = f"leaderboard-{target}" + "-in-sentences" * (level == "sentence")
+        caption = (
+            f"Each method against the ratings of the {target}{' in each sentence' * (level == 'sentence')}."
+        )
+        filled = {column: text for column, text in _HEADINGS.items() if rows[column].null_count < len(rows)}
+        tables.append(report.table(name, caption, rows, filled, folded=bool(tables)))
+        charts.append(
+            report.chart(
+                name, intervals(rows.to_pylist(), target), f"ρ for the {target}, with its 95% interval."
+            )
+        )
+        if len(tables) == 1:
+            others = [row for row in rows.to_pylist() if row["method"] != report.leader["method"]]
+    methods = set(report.board["method"].to_pylist())
+    [ratings] = report.records(
+        "select min(rating) as lowest, max(rating) as highest from stored_ratings "
+        "where rating_set = $rating_set and target = $target",
+        target=report.leader["target"],
+    )
+    return variables | {
+        "ratings": ratings,
+        "tables": tables,
+        "charts": charts,
+        "methods": methods,
+        "beaten": [
+            row
+            for row in others
+            if row["p"] is not None and row["p"] < _SIGNIFICANT and row["difference"] < 0
+        ],
+        "level_with": [row for row in others if row["p"] is not None and row["p"] >= _SIGNIFICANT],
+        "best_unseen": next((row for row in others if not row["has_seen_ratings"] and row["rho"]), None),
+        "caveats": list(caveats(report.board)),
+        "like_for_like": report.like_for_like(),
+    }

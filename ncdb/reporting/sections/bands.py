@@ -39,17 +39,22 @@ def build(report: Report) -> Record:
     bands = report.records(
         """
         from split_summary
-        left join (select *, parameter as feature, value as band from paper_summary)
+        left join (select *, parameter as feature, value as band from paper_summary where $compares)
             using (target, feature, band)
         where run = $run and rating_set = $rating_set and mean_rho is not null
         order by target, list_position(['low', 'mid', 'high'], band)
-        """
+        """,
+        compares=report.has_papers_compounds,
     )
     charts = []
     for feature in FEATURES:
         if rows := [row for row in bands if row["feature"] == feature]:
             figure = distributions(rows, [f"{row['target']}, {row['band']}" for row in rows], feature)
-            charts.append(report.chart(figure, f"ρ of every setting, by target and band of {feature}."))
+            charts.append(
+                report.chart(
+                    f"bands-{feature}", figure, f"ρ of every setting, by target and band of {feature}."
+                )
+            )
     caption = "The bands (the paper's Table 8)."
     return {
         "sources": sources,

@@ -51,6 +51,7 @@ def _describe(report: Report, experiment: Record, number: int) -> Record:
             f"{experiment['label_set']}, {name}",
             summary.filter(pc.field("split") == split),
             headings,
+            folded=False,
             provenance={"ncdb_version": experiment["ncdb_version"]},
         )
         for split, (name, *_) in _SPLITS.items()
@@ -63,14 +64,20 @@ def _describe(report: Report, experiment: Record, number: int) -> Record:
         },
         "baseline": next(row for row in rows if (row["split"], row["model"]) == ("random", "head-majority")),
         "charts": [
-            _chart(report, rows, "auc", "AUC, where 0.5 is chance"),
-            _chart(report, rows, "tuned_f1_noncompositional", "Non-compositional F1 at the tuned threshold"),
+            _chart(report, number, rows, "auc", "AUC, where 0.5 is chance"),
+            _chart(
+                report,
+                number,
+                rows,
+                "tuned_f1_noncompositional",
+                "Non-compositional F1 at the tuned threshold",
+            ),
         ],
         "tables": tables,
     }
 
 
-def _chart(report: Report, rows: list[Record], measure: str, caption: str) -> Markup:
+def _chart(report: Report, number: int, rows: list[Record], measure: str, caption: str) -> Markup:
     models = list(dict.fromkeys(row["model"] for row in rows))
     figure, axes = panel(1.1 + 0.27 * len(models))
     for split, (name, colour, marker, shift) in _SPLITS.items():
@@ -88,4 +95,6 @@ def _chart(report: Report, rows: list[Record], measure: str, caption: str) -> Ma
     axes.set_ylim(len(models) - 0.5, -0.5)
     axes.grid(axis="x")
     figure.legend(loc="outside upper right", ncols=2)
-    return report.chart(figure, f"{caption}: mean and standard deviation over the seeds.")
+    return report.chart(
+        f"classifier-{number}-{measure}", figure, f"{caption}: mean and standard deviation over the seeds."
+    )

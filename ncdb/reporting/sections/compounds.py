@@ -1,50 +1,94 @@
 """Every compound, with its error and its most and least literal sentences."""
 
+from markupsafe import Markup
+
 from ncdb.reporting.context import Record, Report
+from ncdb.reporting.scatter import score_against_rating
+from ncdb.reporting.templating import show
 from ncdb.study.analysis.grid import Setting
+from ncdb.warehouse.sql import run_sql
 
 TITLE = "Compounds"
 
+_HEADINGS = {
+    "compound": "compound",
+    "score": "score",
+    "rating": "rating",
+    "rank_error": "error in ranks",
+    "head_score": "head: score",
+    "head_rating": "head: rating",
+    "modifier_score": "modifier: score",
+    "modifier_rating": "modifier: rating",
+    "n_sequences": "sentences",
+}
 # Characters of a sentence that are shown on either side of the compound.
 CONTEXT = 110
 
 
 def build(report: Report) -> Record:
-    setting = _setting(report)
-    target = report.targets[0] if report.targets else "compound"
-    rows = report.ready("build/report/compounds", target=target, **setting._asdict())
-    headings = {"compound": "compound", "score": "score"}
-    if report.targets:
-        headings |= {"rating": f"rating of the {target}", "rank_error": "error in ranks"}
-    headings["n_used"] = "sentences"
-    caption = f"Each compound's score by the setting {setting}."
+    assert report.run
+    target = report.leader["target"] if report.leader else [*report.targets, "compound"][0]
+    method, sentence_method = _featured_methods(report, target)
+    key = {"run": report.run["run"], "rating_set": report.rating_set, "target": target}
+    run_sql(report.connection, "build/report/featured", method=method, sentence_method=sentence_method, **key)
+    rows = report.ready("build/report/compounds", target=target)
+    headings = {
+        column: heading for column, heading in _HEADINGS.items() if rows[column].null_count < len(rows)
+    }
+    settings = report.records("from featured_settings where target = $target", target=target)
+    setting = Setting.of(settings[0]) if settings and method in ("grid", "paper") else None
+    [source] = report.records(
+        "select scale from method_sources where run = $run and method = $method",
+        method="grid" if setting else method,
+    )
+    caption = f"Each compound's scores by {method}. Scale: {source['scale']}."
     context = CONTEXT if len(rows) <= 4000 else CONTEXT // 2
     sentences = [
         [marked_pieces(sentence, context) for sentence in pair]
         for pair in zip(rows["most_literal"].to_pylist(), rows["least_literal"].to_pylist(), strict=True)
     ]
+    anchors = {name: f"c{number}" for number, name in enumerate(sorted(rows["compound"].to_pylist()))}
+    rated = report.records("select distinct target from featured_errors order by all")
     return {
         "table": report.export("compounds", caption, rows.select(list(headings)), headings),
+        "charts": [_scatter(report, row["target"], method, anchors) for row in rated],
         "sentences": sentences,
-        "anchors": row_anchors(report),
+        "anchors": anchors,
+        "method": method,
+        "sentence_method": "that setting" if setting else sentence_method,
         "setting": setting,
+        "scale": source["scale"],
     }
 
 
-def row_anchors(report: Report) -> dict[str, str]:
-    """The id of each compound's row, for links from the charts."""
-    names = report.query("select compound from stored_compounds where run = $run order by compound")
-    return {name: f"c{number}" for number, name in enumerate(names["compound"].to_pylist())}
+def _featured_methods(report: Report, target: str) -> tuple[str, str]:
+    """The leader, or else the default; and the same for sentences, if it scores any."""
+    [(default,)] = report.connection.execute("select selected_method()").fetchall()
+    method = report.leader["method"] if report.leader else default
+    # With too few compounds for halves, the best setting is not on the leaderboard.
+    if method == "paper" and report.targets and "grid" not in report.board["method"].to_pylist():
+        method = "grid"
+    query = """
+        from hosted_scores
+        where run = $run and method = $method and target = $target and sequence > '' limit 1
+    """
+    has_sentences = method in ("grid", "paper") or report.records(query, method=method, target=target)
+    return method, method if has_sentences else default
 
 
-def _setting(report: Report) -> Setting:
-    """The best one, or without ratings the paper's, at the nearest layer that the run has."""
-    if report.targets:
-        query = "from best_settings where run = $run and rating_set = $rating_set and target = $target"
-        return Setting.of(report.records(query, target=report.targets[0])[0])
-    assert report.run
-    layer = min(max(1, report.run["first_layer"]), report.run["last_layer"])
-    return Setting(layer, layer, "avg", 3, report.run["max_sequences"], "comb-cont", "token")
+def _scatter(report: Report, target: str, method: str, anchors: dict[str, str]) -> Markup:
+    query = "from featured_errors where target = $target order by abs(rank_error) desc, compound"
+    rows = report.records(query, target=target)
+    figure, places = score_against_rating(rows, target, method)
+    points = [
+        [
+            *place,
+            f"{row['compound']}: rating {show(row['rating'], digits=2)}, score {show(row['score'])}.",
+            anchors.get(row["compound"]),
+        ]
+        for place, row in zip(places, rows, strict=True)
+    ]
+    return report.chart(f"scores-{target}", figure, f"Score against the rating of the {target}.", points)
 
 
 def marked_pieces(sentence: Record | None, context: int) -> list[tuple[str, str]]:

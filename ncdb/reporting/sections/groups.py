@@ -3,14 +3,16 @@
 from collections import Counter, defaultdict
 
 import numpy as np
+import pyarrow as pa
 from markupsafe import Markup
 from matplotlib.colors import Normalize
 
-from ncdb.reporting.charts import BLUE, panel
+from ncdb.reporting.charts import BLUE, GREY, panel
 from ncdb.reporting.context import Record, Report
 from ncdb.reporting.plots import COLOUR_MAP, clipped, ink_on
+from ncdb.study.groups import compare_groups, in_order
 
-TITLE = "Scores by group"
+TITLE = "Groups"
 
 _MAX_GROUPS = 20
 _MAX_LINE_CHARTS = 12
@@ -26,6 +28,15 @@ _HEADINGS = {
     "n_used": "sentences used",
     "n_occurrences": "occurrences",
 }
+_MEAN_HEADINGS = {
+    "group_name": "group",
+    "compound_score": "mean score",
+    "n_shared": "shared compounds",
+    "difference": "difference",
+    "low": "95% from",
+    "high": "to",
+    "p_value": "p",
+}
 
 Scores = dict[str, Record]
 """One compound's rows, by group."""
@@ -34,7 +45,8 @@ Scores = dict[str, Record]
 def build(report: Report) -> Record | None:
     rows = report.query(
         """
-        select * exclude (run) from group_scores where run = $run and compound_score is not null
+        select * exclude (run, layer) from method_group_scores
+        where run = $run and method = selected_method() and compound_score is not null
         order by compound, try_cast(group_name as double), group_name
         """
     )
@@ -46,22 +58,31 @@ def build(report: Report) -> Record | None:
         sizes[row["group_name"]] += row["n_used"]
         by_compound[row["compound"]][row["group_name"]] = row
     largest = dict(sizes.most_common(_MAX_GROUPS))
-    query = """
-        select distinct group_name from stored_groups where run = $run
+    groups = in_order(largest)
+    means = report.query(
+        """
+        select * exclude (run) from group_means where run = $run and method = selected_method()
         order by try_cast(group_name as double), group_name
-    """
-    groups = [name for name in report.query(query)["group_name"].to_pylist() if name in largest]
+        """
+    )
+    by_group = {row["group_name"]: row for row in means.to_pylist()}
     drawn = [name for name, scores in by_compound.items() if scores.keys() & largest.keys()]
     drawn.sort(key=lambda name: -_movement(by_compound[name]))
     mapped = {name: by_compound[name] for name in sorted(drawn[:_MAX_MAPPED_COMPOUNDS])}
-    caption = "Each compound's score in each group."
+    method, scale = (rows[name][0].as_py() for name in ("method", "scale"))
+    caption = f"Each compound's score in each group, by {method}. Scale: {scale}."
     return {
-        "layer": rows["layer"][0].as_py(),
+        "method": method,
+        "scale": scale,
+        "means": _mean_table(report, rows, means, groups),
         "n_groups": len(sizes),
         "n_drawn_groups": len(groups),
         "n_compounds": len(by_compound),
         "n_mapped": len(mapped),
-        "lines": [_line_chart(report, name, by_compound[name], groups) for name in drawn[:_MAX_LINE_CHARTS]],
+        "lines": [
+            _line_chart(report, number, by_compound[name], by_group, groups)
+            for number, name in enumerate(drawn[:_MAX_LINE_CHARTS], 1)
+        ],
         "maps": _heat_maps(report, mapped, groups) if len(drawn) > _MAX_LINE_CHARTS else [],
         "table": report.table("by-group", caption, rows, _HEADINGS, searchable=True),
     }
@@ -77,7 +98,17 @@ def _values(scores: Scores, groups: list[str], column: str) -> np.ndarray:
     return np.array([scores[group][column] if group in scores else None for group in groups], float)
 
 
-def _line_chart(report: Report, compound: str, scores: Scores, groups: list[str]) -> Markup:
+def _mean_table(report: Report, rows: pa.Table, means: pa.Table, groups: list[str]) -> Markup:
+    tests = {group: compare_groups(rows, group, groups[0]).to_pylist()[:1] for group in groups[1:]}
+    own = [next(iter(tests.get(name, ())), {}) for name in means["group_name"].to_pylist()]
+    for column in ("difference", "low", "high", "p_value"):
+        means = means.append_column(column, pa.array([test.get(column) for test in own], pa.float64()))
+    caption = f"Each group's mean over the compounds that all share, and a paired test against {groups[0]}."
+    return report.table("group-means", caption, means, _MEAN_HEADINGS, folded=False)
+
+
+def _line_chart(report: Report, number: int, scores: Scores, means: Scores, groups: list[str]) -> Markup:
+    compound = next(iter(scores.values()))["compound"]
     figure, axes = panel(2.8 if "rotation" in _slant(groups) else 2.2)
     values, errors, counts = (
         _values(scores, groups, name) for name in ("compound_score", "standard_error", "n_used")
@@ -85,13 +116,16 @@ def _line_chart(report: Report, compound: str, scores: Scores, groups: list[str]
     # A line between genres would suggest an order that they lack.
     line = "-" if all(group[:1].isdigit() for group in groups) else ""
     axes.errorbar(range(len(groups)), values, errors, fmt=f"o{line}", color=BLUE, markersize=4)
+    axes.plot(_values(means, groups, "compound_score"), f"_{line and ':'}", color=GREY, markersize=10)
     axes.set_xticks(range(len(groups)), [clipped(group, 14) for group in groups], **_slant(groups))
     axes.set(xlim=(-0.5, len(groups) - 0.5), ylabel="score")
     axes.set_title(clipped(compound, 40), pad=16)
     for place, count in enumerate(np.nan_to_num(counts)):
         axes.text(place, 1.02, f"{count:.0f}", transform=axes.get_xaxis_transform(), ha="center", size=7)
     return report.chart(
-        figure, f"{compound}: score ± standard error, under each group's number of sentences."
+        f"groups-{number}",
+        figure,
+        f"{compound} ± standard error, under the numbers of sentences. Grey is the mean.",
     )
 
 
@@ -117,7 +151,11 @@ def _heat_maps(report: Report, compounds: dict[str, Scores], groups: list[str]) 
         axes.set_yticks(range(len(names[part])), [clipped(name, 18) for name in names[part]], size=7.5)
         figure.colorbar(image, location="top", label="score")
         charts.append(
-            report.chart(figure, f"From {names[part][0]} to {names[part][-1]}. Numbers count sentences.")
+            report.chart(
+                f"groups-map-{len(charts) + 1}",
+                figure,
+                f"From {names[part][0]} to {names[part][-1]}. Numbers count sentences.",
+            )
         )
     return charts
 

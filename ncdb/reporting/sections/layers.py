@@ -37,7 +37,11 @@ def build(report: Report) -> Record:
 
 def _heat_maps(report: Report, target: str, spans: list[Record]) -> list[Markup]:
     return [
-        report.chart(span_heat_map(spans, column, f"{name} ρ"), f"{name} ρ with the rating of the {target}.")
+        report.chart(
+            f"layers-{target}-{name.lower()}",
+            span_heat_map(spans, column, f"{name} ρ"),
+            f"{name} ρ with the rating of the {target}.",
+        )
         for column, name in _STATISTICS.items()
     ]
 
@@ -57,4 +61,8 @@ def _width_chart(report: Report, widths: list[Record], column: str) -> Markup:
     axes.locator_params("x", integer=True, min_n_ticks=1)
     axes.set(xlabel="layers in the span", ylabel=f"{_STATISTICS[column].lower()} ρ")
     figure.legend(loc="outside upper center", ncols=3)
-    return report.chart(figure, f"{_STATISTICS[column]} ρ by the width of the span.")
+    return report.chart(
+        f"span-width-{_STATISTICS[column].lower()}",
+        figure,
+        f"{_STATISTICS[column]} ρ by the width of the span.",
+    )

@@ -33,7 +33,7 @@ _TEST_HEADINGS = {
 
 
 def build(report: Report) -> Record | None:
-    others = report.records("from runs where run != $run order by loaded_at")
+    others = report.records("from runs where run != $run and first_layer is not null order by loaded_at")
     if not others:
         return None
     report.require_correlations()
@@ -72,7 +72,11 @@ def _results(report: Report, tests: pa.Table, compared: list[Record]) -> Record:
             if row["target"] == target and row["p_value"] is not None
         ]:
             figure = changes(rows, [clipped(row["other_run"], 18) for row in rows], target)
-            charts.append(report.chart(figure, f"Held-out ρ of each run less this one's, for the {target}."))
+            charts.append(
+                report.chart(
+                    f"runs-{target}", figure, f"Held-out ρ of each run less this one's, for the {target}."
+                )
+            )
     return {
         "charts": charts,
         "tests": report.table(

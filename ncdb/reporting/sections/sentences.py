@@ -9,6 +9,7 @@ _HEADINGS = {
     "target": "rating of the",
     "reading": "best layers, pooling and estimate",
     "rho": "ρ",
+    "held_out_rho": "held-out ρ",
     "fixed_reading": "fixed in advance",
     "fixed_rho": "its ρ",
     "n_sentences": "sentences",
@@ -27,10 +28,14 @@ def build(report: Report) -> Record | None:
     )
     charts = [
         report.chart(
+            f"sentences-{target}",
             span_heat_map([span for span in spans if span["target"] == target], "rho", "Maximum ρ"),
             f"Maximum ρ with each sentence's rating of the {target}.",
         )
         for target in bests["target"].to_pylist()
     ]
     caption = "The score of each sentence against its own rating."
-    return {"table": report.table("sentence-level", caption, bests, _HEADINGS), "charts": charts}
+    return {
+        "table": report.table("sentence-level", caption, bests, _HEADINGS, folded=False),
+        "charts": charts,
+    }

@@ -67,4 +67,4 @@ def build(report: Report) -> Record:
 def _estimate_chart(report: Report, target: str, estimates: list[Record]) -> Markup:
     rows = [row for row in estimates if row["target"] == target]
     figure = distributions(rows, [row["value"] for row in rows], target)
-    return report.chart(figure, f"ρ with the rating of the {target}, by estimate.")
+    return report.chart(f"estimates-{target}", figure, f"ρ with the rating of the {target}, by estimate.")

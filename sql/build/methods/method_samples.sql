@@ -8,9 +8,10 @@ from samples
 inner join stored_sequences using (run, compound, sequence)
 where run = $run and samples.min_length = (select min(sample_grid.min_length) from sample_grid)
 group by compound, samples.n_sequences
-union all by name
+union all
 select
     compound,
+    null as n_sequences,
     group_name,
     sequences
 from stored_groups

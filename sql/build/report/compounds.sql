@@ -1,36 +1,30 @@
--- Each compound under one setting, with its error and the sentences that score highest and lowest.
+-- Each compound's featured scores and ratings, its error, and the sentences that score highest and lowest.
 with scored as (
     select
         compound,
-        score,
-        n_used
-    from scores
-    where
-        run = $run and first_layer = $first_layer and last_layer = $last_layer and pooling = $pooling
-        and min_length = $min_length and n_sequences = $n_sequences and estimate = $estimate
-        and aggregation = $aggregation
-),
-
-errors as (
-    select
-        compound,
-        rank_error
-    from compound_errors
-    where run = $run and rating_set = $rating_set and target = $target
+        map(list(target), list(score)) as of_target
+    from featured_scores
+    group by compound
 ),
 
 rated as (
     select
         compound,
-        rating
+        map(list(target), list(rating)) as of_target
     from stored_ratings
-    where rating_set = $rating_set and target = $target and sequence is null
+    where rating_set = $rating_set and sequence is null
+    group by compound
+),
+
+errors as (
+    select * from featured_errors
+    where target = $target
 ),
 
 sentences as (
     select
         compound,
-        sequence_scores.score,
+        featured_sentences.score,
         {
             text: stored_sequences.text,
             modifier_start: stored_sequences.modifier_start,
@@ -38,11 +32,9 @@ sentences as (
             head_start: stored_sequences.head_start,
             head_end: stored_sequences.head_end
         } as sentence
-    from sequence_scores
-    inner join stored_sequences using (run, compound, sequence)
-    where
-        run = $run and sequence_scores.first_layer = $first_layer and sequence_scores.last_layer = $last_layer
-        and sequence_scores.pooling = $pooling and sequence_scores.estimate = $estimate
+    from featured_sentences
+    inner join stored_sequences using (compound, sequence)
+    where stored_sequences.run = $run
 ),
 
 extremes as (
@@ -56,16 +48,20 @@ extremes as (
 
 select
     compound,
-    scored.score::double as score,
-    rated.rating,
+    scored.of_target['compound'] as score,
+    rated.of_target['compound'] as rating,
     round(errors.rank_error)::integer as rank_error,
-    coalesce(scored.n_used, 0) as n_used,
+    scored.of_target['head'] as head_score,
+    rated.of_target['head'] as head_rating,
+    scored.of_target['modifier'] as modifier_score,
+    rated.of_target['modifier'] as modifier_rating,
+    compounds.n_sequences,
     extremes.most_literal,
     extremes.least_literal
-from stored_compounds
+from compounds
 left join scored using (compound)
 left join rated using (compound)
 left join errors using (compound)
 left join extremes using (compound)
-where stored_compounds.run = $run
-order by abs(errors.rank_error) desc, scored.score desc, compound asc;
+where compounds.run = $run
+order by abs(errors.rank_error) desc, scored.of_target['compound'] desc, compound asc;

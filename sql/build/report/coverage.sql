@@ -5,11 +5,7 @@ select
     count(*) filter (where compounds.n_sequences >= stored_runs.max_sequences) as n_filled,
     sum(compounds.n_sequences) as n_sequences,
     sum(compounds.n_windowed) as n_windowed,
-    list_sort(list(compounds.compound) filter (where compounds.n_sequences = 0)) as not_found,
-    (
-        select max(rated.n_sentences) from sentence_correlations as rated
-        where rated.run = $run and rated.rating_set = $rating_set and rated.rho is not null
-    ) as n_rated_sentences
+    list_sort(list(compounds.compound) filter (where compounds.n_sequences = 0)) as not_found
 from compounds
 inner join stored_runs using (run)
 where run = $run;

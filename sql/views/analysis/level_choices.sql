@@ -9,4 +9,4 @@ select
     'sentence' as level
 from stored_sentence_choices;
 
-comment on view level_choices is 'One row per held-out half, for ratings of compounds and of sentences alike.';
+comment on view level_choices is 'One row per held-out half, for ratings of compounds or of sentences.';

@@ -56,4 +56,4 @@ left join stored_method_tests as tests
         and (correlated.rating_set, correlated.method, correlated.target, correlated.level)
         = (tests.rating_set, tests.method, tests.target, tests.level);
 
-comment on view leaderboard is 'One row per run, rating set, method and target: rho, its interval and a test.';
+comment on view leaderboard is 'One row per run, rating set, method and target: rho, interval and test.';

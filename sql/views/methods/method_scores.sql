@@ -17,7 +17,7 @@ select
     high
 from hosted_scores
 where sequence is null and group_name is null
-union all by name
+union all
 select
     run,
     long.compound,
@@ -25,7 +25,9 @@ select
     long.n_sequences,
     paper_settings.target,
     long.score,
-    long.n_used
+    long.n_used,
+    null as low,
+    null as high
 from by_estimate('of_paper') as long
 inner join paper_settings using (run, estimate)
 where paper_settings.has_its_layer;

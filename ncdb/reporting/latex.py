@@ -1,0 +1,80 @@
+"""Lays a table out for LaTeX, so that it fits a page with no package but booktabs."""
+
+import re
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+_ESCAPES = str.maketrans(
+    {character: "\\" + character for character in "#$%&_{}"}
+    | {character: "{" + character + "}" for character in "[]*"}  # After \\ they would be its arguments.
+    | dict.fromkeys(map(chr, range(32)), " ")
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "ρ": r"$\rho$",
+        "±": r"$\pm$",
+        "−": "$-$",
+    }
+)
+_LINES_PER_PAGE = 30
+_CHARACTERS_PER_LINE = 88
+"""With the gaps between columns. The template chooses the largest type at which that fits."""
+_NARROWEST_TEXT = 12
+_EM_PER_CHARACTER = 0.55
+
+
+@dataclass(frozen=True)
+class Layout:
+    headings: list[str]
+    parts: list[list[list[str]]]
+    """The rows of each page."""
+
+
+def escape(text: str) -> str:
+    """A long word may break anywhere."""
+    pieces = re.sub(r"\S{14}(?=\S{4})", "\\g<0>\0", text.replace("\0", " ")).split("\0")
+    return r"\allowbreak{}".join(piece.translate(_ESCAPES) for piece in pieces)
+
+
+def lay_out(headings: Sequence[str], rows: Sequence[Sequence[str]], is_number: Sequence[bool]) -> Layout:
+    """Headings are stacked, the widest text is wrapped until a line is short enough, and pages are filled."""
+    longest = [
+        max(map(len, [*heading.split(), *(row[place] for row in rows), ""]))
+        for place, heading in enumerate(headings)
+    ]
+
+    def widths_within(limit: int) -> list[int]:
+        return [
+            width if number else min(width, limit) for width, number in zip(longest, is_number, strict=True)
+        ]
+
+    room = _CHARACTERS_PER_LINE - 2 * len(headings)
+    fitting = (limit for limit in range(room, _NARROWEST_TEXT, -1) if sum(widths_within(limit)) <= room)
+    widths = widths_within(next(fitting, _NARROWEST_TEXT))
+    parts: list[list[list[str]]] = [[]]
+    n_lines = 0
+    for row in rows:
+        height = max(len(textwrap.wrap(text, width)) or 1 for text, width in zip(row, widths, strict=True))
+        if (n_lines := n_lines + height) > _LINES_PER_PAGE and parts[-1]:
+            parts.append([])
+            n_lines = height
+        parts[-1].append([_cell(text, width) for text, width in zip(row, widths, strict=True)])
+    return Layout(list(map(_heading, headings, widths, is_number)), parts)
+
+
+def _cell(text: str, width: int) -> str:
+    if len(text) <= width:
+        return text.translate(_ESCAPES)
+    return rf"\parbox[t]{{{width * _EM_PER_CHARACTER:.1f}em}}{{\raggedright {escape(text)}\strut}}"
+
+
+def _heading(text: str, width: int, is_number: bool) -> str:
+    lines = [line.translate(_ESCAPES) for line in textwrap.wrap(text, max(width, 6), break_long_words=False)]
+    if len(lines) < 2:
+        return "".join(lines)
+    return rf"\shortstack[{'r' if is_number else 'l'}]{{" + r"\\".join(lines) + "}"

@@ -1,225 +1,204 @@
-"""How well the methods of `ncdb score` agree with people, beside the paper's best setting.
+"""How well the default method agrees with people, paired against the other shipped methods.
 
-  python benchmarks/score_accuracy.py $DATA [en280] [farahmand] [semeval]
+  ncdb download en280 --out en280
+  python benchmarks/score_accuracy.py $DATA en280/ [SET...] [--against fitted unfitted paper]
 
-The signals are cached, so that only the first run encodes anything.
+No compound is scored with weights that were fitted to it: for each of ten folds, the default is trained anew
+on the download without that fold's compounds. What the models read is cached, so only the first run is slow.
 """
 
 import argparse
+import gzip
 import hashlib
-from dataclasses import astuple
-from functools import partial
+import logging
+import pickle
+from dataclasses import replace
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
-from scipy.stats import rankdata
+from score_sets import SETS
 from tabulate import tabulate
 
-from ncdb.inputs.corpus.files import find_corpus
-from ncdb.inputs.corpus.sampling import Sampling, sample_corpus
-from ncdb.inputs.matching.forms import Matching
-from ncdb.inputs.ratings import read_ratings
-from ncdb.inputs.records import MIN_LENGTHS
-from ncdb.methods.blend import TARGETS, fit_blend, rating_matrix
-from ncdb.methods.registry import METHODS, choose_method
-from ncdb.methods.signals import SIGNALS, SPACES, looks_like_name
-from ncdb.methods.weights import read_weights
-from ncdb.stats.bootstrap import Difference, interval, paired_tests
-from ncdb.stats.ranks import spearman
-from ncdb.study.scoring.by_sentence import find_uses
+from ncdb.inputs.records import TARGETS, sequence_id
+from ncdb.methods.blend import fit_blend
+from ncdb.methods.multilingual.evidence import plain_signals
+from ncdb.methods.multilingual.method import MultilingualMethod, probe_signals
+from ncdb.methods.multilingual.rebuild import training_data
+from ncdb.methods.multilingual.training import Examples, train
+from ncdb.methods.multilingual.weights import FORMAT, shipped_weights
+from ncdb.methods.registry import DEFAULT_METHOD, METHODS, choose_method, default_method
+from ncdb.stats.bootstrap import differences, estimates
+from ncdb.stats.cosine import cosine
+from ncdb.stats.folds import grouped_folds
+from ncdb.study.scoring.reading import STEP, is_readable, read_signals, select
+from ncdb.study.scoring.summaries import sentence_scores
 
-N_REPEATS, N_FOLDS, N_RESAMPLES = 10, 10, 1000
-SCORERS = {name: choose_method(name, None, "en", "auto") for name in METHODS}
-HEADERS = ["method", "target", "n", "rho", "95% interval", "gain on paper", "95% interval", "p"]
+N_FOLDS = 10
+SIZES = {"en280": (100, 10, 3)}
+HEADERS = ["target", "measure", "n", "method", "value", "95% interval", "default's gain", "95% interval", "p"]
 
 
-def measure(cache, occurrences):
-    """Each method's rows. The two blends share theirs."""
-    rows = {}
-    for name, depends_on in (("fitted", (SIGNALS, read_weights().background)), ("paper", ())):
-        path = (
-            cache / f"{hashlib.sha256(repr((name, depends_on, occurrences)).encode()).hexdigest()[:16]}.npy"
-        )
+class Bench:
+    def __init__(self, data, download, folder):
+        self.data, self.download, self.folder = data, download, folder
+
+    def cached(self, key, compute):
+        path = self.folder / f"{hashlib.sha256(repr(key).encode()).hexdigest()[:16]}.pickle"
         if not path.exists():
-            cache.mkdir(parents=True, exist_ok=True)
-            np.save(path, SCORERS[name].measure(occurrences))
-        rows[name] = np.load(path)
-    return rows | {"unfitted": rows["fitted"]}
+            self.folder.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(pickle.dumps(compute()))
+        return pickle.loads(path.read_bytes())
 
+    @cached_property
+    def training(self):
+        return self.cached((FORMAT, "training"), lambda: training_data(self.download))[1:]
 
-class RatedSet:
-    def __init__(self, folder, cache):
-        rating_set = read_ratings([folder / "ratings.tsv"])
-        self.compounds, self.ratings = rating_set.compounds, rating_matrix(rating_set)
-        self.subsets = {rating.compound: rating.columns.get("subset") for rating in rating_set.ratings}
-        corpus = find_corpus([folder / "sentences.tsv.gz"])
-        sample = sample_corpus(corpus, self.compounds, sampling=Sampling("first"))
-        found = [
-            (owner, position, sequence)
-            for owner, compound in enumerate(self.compounds)
-            for position, sequence in enumerate(sample.sequences[compound.name][:100])
-        ]
-        owners, positions, self.sequences = zip(*found, strict=True)
-        self.owners, self.positions = np.array(owners), np.array(positions)
-        self.rows = measure(cache, [(self.compounds[owner], item.passage) for owner, _, item in found])
+    @cached_property
+    def folds(self):
+        """Of each compound that the shipped weights were fitted to."""
+        names = sorted({name for part in self.training for name in part.compounds})
+        return dict(zip(names, grouped_folds(names, N_FOLDS).tolist(), strict=True))
 
-    def means(self, method, kept=True):
-        rows = self.rows[method]
-        parts = (rows[(self.owners == owner) & kept] for owner in range(len(self.compounds)))
-        return np.array(
-            [np.nanmean(part, 0) if len(part) else np.full(rows.shape[1], np.nan) for part in parts]
+    @cache  # noqa: B019 (there is one Bench)
+    def weights_without(self, fold):
+        if fold < 0:
+            return shipped_weights()
+        parts = (
+            part.where(np.array([self.folds[name] != fold for name in part.compounds]))
+            for part in self.training
         )
+        probes, sums = train(*parts)
+        return replace(shipped_weights(), probes=probes, sums=sums)
 
-    def shipped(self, method, kept=True):
-        """[1, compound, target]"""
-        return SCORERS[method].of_means(self.means(method, kept))[None]
+    def examples(self, rated):
+        reader = default_method(rated.language, "cpu").reader
 
-    def cross_validated(self, means):
-        """[repeat, compound, target]. Scaling, penalty and weights all come from the training folds."""
-        generator = np.random.default_rng(0)
-        scores = np.empty((N_REPEATS, *self.ratings.shape))
-        for repeat in scores:
-            folds = generator.permutation(len(means)) % N_FOLDS
-            for fold in range(N_FOLDS):
-                training = (folds != fold) & ~np.isnan(means).any(axis=1)
-                blend = fit_blend(means[training], self.ratings[training])
-                repeat[folds == fold] = blend.of_means(means[folds == fold])
+        def read(rows):
+            encoded = reader.encode(rated.occurrences[rows])
+            signals = plain_signals(encoded, reader.weights.centres)
+            return Examples(rated.names[rows].tolist(), signals, encoded.states, rated.ratings[rows])
+
+        steps = [slice(start, start + STEP) for start in range(0, len(rated.ratings), STEP)]
+        key = (FORMAT, reader.weights.centres.word["granite"].sum(), rated.language, rated.occurrences)
+        return self.cached(key, lambda: Examples.joined(list(map(read, steps))))
+
+    def default_scores(self, rated, kept):
+        examples, reader = self.examples(rated), default_method(rated.language, "cpu").reader
+        # The use probe alone has seen Portuguese labels, and no compound's score reads it.
+        is_seen = rated.level == "sentence" or rated.language == "en"
+        folds = np.array([self.folds.get(name, -1) if is_seen else -1 for name in rated.names])
+        scores = np.full(rated.ratings.shape, np.nan)
+        for fold in np.unique(folds).tolist():
+            weights, rows = self.weights_without(fold), kept & (folds == fold)
+            own = examples.where(rows)
+            method = MultilingualMethod(DEFAULT_METHOD, replace(reader, weights=weights))
+            signals = {**own.signals, **probe_signals(weights.probes, own.states)}
+            scores[rows] = scores_of(method, signals, rated.names[rows], rated.level)
         return scores
 
-    def rhos(self, scores):
-        return [spearman(scores[:, :, t], self.ratings.T[[t]])[0].mean() for t in range(len(TARGETS))]
+    def other_scores(self, name, rated, kept):
+        if name == "static":
+            return static_scores(self.data, rated)
+        method = choose_method(name, None, rated.language, "cpu")
+        key = (method.reader.key, rated.occurrences)
+        signals = select(self.cached(key, lambda: read_signals(method.reader, rated.occurrences)), kept)
+        scores, names = np.full(rated.ratings.shape, np.nan), rated.names[kept]
+        is_seen = np.mean([sequence_id(name) in method.fitted_on for name in names]) > 0.5
+        if is_seen and rated.level == "compound":
+            scores[kept] = refitted_scores(signals, names, rated.ratings[kept])
+        else:
+            scores[kept] = scores_of(method, signals, names, rated.level)
+        return scores
 
-    def compare(self, title, methods, members=True):
-        rows = []
-        for index, target in enumerate(TARGETS):
-            ratings = np.where(members, self.ratings[:, index], np.nan)
-            for name, scores in methods.items() if not np.isnan(ratings).all() else ():
-                mine = scores[:, :, index]
-                tests = paired_tests(methods["paper"][0, :, index], mine, ratings)
-                # The repeats share their compounds, so averaging them makes the error no smaller.
-                test = Difference(*np.mean([astuple(test) for test in tests], axis=0))
-                bounds = np.mean([interval(repeat, ratings) for repeat in mine], axis=0)
-                gain = [f"{test.difference:+.3f}", span(test.low, test.high), f"{test.p_value:.1g}"]
-                own = [name, target, int(test.n_compounds), f"{test.rho:.3f}", span(*bounds)]
-                rows.append(own + (gain if name != "paper" else [""] * 3))
-        show(title, rows, HEADERS)
-
-
-def en280(data, cache):
-    rated = RatedSet(data / "en280", cache)
-
-    def methods(kept=True):
-        fitted = rated.cross_validated(rated.means("fitted", kept))
-        return {"fitted": fitted} | {name: rated.shipped(name, kept) for name in ("unfitted", "paper")}
-
-    scores = methods()
-    rated.compare(f"en280; fitted is {N_REPEATS} x {N_FOLDS}-fold cross-validated", scores)
-    is_among_180 = [rated.subsets[compound.name] in ("reddy90", "cordeiro90") for compound in rated.compounds]
-    rated.compare("reddy90 and cordeiro90", scores, is_among_180)
-    is_elsewhere = [not item.columns["source"].startswith(("semeval", "astitch")) for item in rated.sequences]
-    rated.compare("without sentences from the sources of `ncdb download`", methods(np.array(is_elsewhere)))
-    show("shipped weights, in sample", [numbers(rated.rhos(rated.shipped("fitted")))], TARGETS)
-
-    rows = [
-        [size, name, *numbers(rated.rhos(scores))]
-        for size in (1, 3, 10, 30, 100)
-        for name, scores in methods(rated.positions < size).items()
-    ]
-    show("by number of sentences", rows, ["sentences", "method", *TARGETS])
-    rows, means = [], rated.means("fitted")
-    for group in (*SPACES, "pair", "quoted"):
-        is_in = np.array([signal.startswith(group) for signal in SIGNALS])
-        alone, without = (rated.rhos(rated.cross_validated(means * kept)) for kept in (is_in, ~is_in))
-        rows.append([group, *numbers(alone), *numbers(without)])
-    show("by signal", rows, ["signal", *(f"{how}: {t}" for how in ("alone", "without") for t in TARGETS)])
-
-    errors = scores["fitted"].mean(axis=0) - rated.ratings
-    show("mean absolute error", [numbers(np.abs(errors).mean(axis=0))], TARGETS)
-    rows = [
-        [rated.compounds[row].name, *numbers([rated.ratings[row, 0], rated.ratings[row, 0] + errors[row, 0]])]
-        for row in np.argsort(-np.abs(errors[:, 0]))[:12]
-    ]
-    show("largest errors", rows, ["compound", "rating", "score"])
+    def report(self, title, against):
+        rated = SETS[title](self.data)
+        # Outside English, `ncdb score` had only the paper's setting.
+        others = [*(against if rated.language == "en" else ["paper"]), *["static"] * (title == "ladec")]
+        for size in SIZES.get(title, [None]):
+            kept = rated.places < size if size else np.ones(len(rated.ratings), bool)
+            scores = {name: self.other_scores(name, rated, kept) for name in others}
+            rows = compare(rated, self.default_scores(rated, kept), scores)
+            heading = f"{title}, {kept.sum():,} sentences" + (f", up to {size} a compound" if size else "")
+            print(f"\n{heading}\n\n{tabulate(rows, HEADERS, 'github', disable_numparse=True)}", flush=True)
 
 
-def farahmand(data, cache):
-    rated = RatedSet(data / "farahmand", cache)
-    n_seen = sum(read_weights().was_fitted_on(compound.name) for compound in rated.compounds)
-    title = f"farahmand, with the shipped weights; {n_seen} of its compounds were fitted on"
-    rated.compare(title, {name: rated.shipped(name) for name in METHODS})
+def scores_of(method, signals, names, level):
+    """A row for each sentence: its own scores, or its compound's."""
+    if level == "sentence":
+        return sentence_scores(method, signals)
+    scores, readable = np.full((len(names), len(TARGETS)), np.nan), is_readable(signals)
+    readable &= ~np.isnan(list(signals.values())).any(axis=0)
+    for name in np.unique(names[readable]):
+        rows = (names == name) & readable
+        scores[names == name] = method.of_compound(
+            select(signals, rows), np.full((1, rows.sum()), 1 / rows.sum())
+        )
+    return scores
 
 
-def semeval(data, cache):
-    corpus = find_corpus(sorted((data / "upstream").rglob("train_zero_shot.csv")))
-    matching = Matching(plurals=True, spellings=True)
-    english = [use for use in find_uses(corpus, [], matching) if use.cells["Language"] == "EN"]
-    uses = [use for use in english if use.sequence and use.sequence.n_tokens >= MIN_LENGTHS[0]]
-    rows = measure(cache, [(use.compound, use.sequence.passage) for use in uses])
-    is_name = np.array([looks_like_name(use.sequence.passage) for use in uses])
-    everything = np.ones(len(uses), bool)
+def refitted_scores(signals, names, ratings):
+    """`fitted`, cross-validated on this set's own sentences."""
+    distinct, firsts, owners = np.unique(names, return_index=True, return_inverse=True)
+    means = {
+        name: np.array([np.nanmean(values[owners == owner]) for owner in range(len(distinct))])
+        for name, values in signals.items()
+    }
+    folds, scores = grouped_folds(distinct.tolist(), N_FOLDS), np.empty((len(distinct), len(TARGETS)))
+    for fold in range(N_FOLDS):
+        blend = fit_blend(select(means, folds != fold), ratings[firsts][folds != fold])
+        scores[folds == fold] = blend.of_means(select(means, folds == fold))
+    return scores[owners]
 
-    def scores(names):
-        return {method: SCORERS[method].of_sentences(rows[method], names)[:, 0] for method in METHODS}
 
-    labels = np.array([use.cells["Label"] == "1" for use in uses])
-    compare = partial(compare_aucs, labels, np.array([use.compound.name for use in uses]))
-    compare(
-        f"SemEval-2022 train_zero_shot, {len(uses)} of {len(english)} English rows",
-        scores(is_name),
-        everything,
+def static_scores(data, rated):
+    """The compound's cosine with each word, and the sum of the two."""
+    with gzip.open(data / "static" / "vectors.en.txt.gz", "rt", encoding="utf-8") as lines:
+        vectors = dict(line.split(" ", 1) for line in lines)
+    whole, head, modifier = (
+        np.array(
+            [vectors.get(getattr(item, part), "0 " * 300).split() for item, _ in rated.occurrences], float
+        )
+        for part in ("name", "head", "modifier")
     )
-    compare(f"the {(~is_name).sum()} rows that do not look like names", scores(is_name), ~is_name)
-    compare("without the rule for names", scores(~everything), everything)
-    lifted = scores(is_name) | {"paper": scores(is_name)["paper"] + 100 * is_name}
-    compare("with names on top for the paper's setting too", lifted, everything)
+    return np.column_stack([(h := cosine(whole, head)) + (m := cosine(whole, modifier)), h, m])
 
 
-def compare_aucs(labels, owners, title, scores, kept):
-    """`within` is the mean over the compounds that have both labels. Intervals resample the compounds."""
-    groups = [np.flatnonzero((owners == owner) & kept) for owner in np.unique(owners[kept])]
-    resamples = np.random.default_rng(0).integers(len(groups), size=(N_RESAMPLES, len(groups)))
-    draws = np.vstack([np.arange(len(groups)), resamples])
-    drawn_rows = [np.concatenate([groups[group] for group in draw]) for draw in draws]
-    aucs = {}
-    for name, values in scores.items():
-        of_groups = np.array([auc(values[rows], labels[rows]) for rows in groups])
-        aucs[name, "overall"] = np.array([auc(values[rows], labels[rows]) for rows in drawn_rows])
-        aucs[name, "within"] = np.nanmean(of_groups[draws], axis=1)
+def compare(rated, default, others):
+    _, firsts, owners = np.unique(rated.names, return_index=True, return_inverse=True)
+    items = firsts if rated.level == "compound" else slice(None)
     rows = []
-    for (name, kind), values in aucs.items():
-        gains = values - aucs["paper", kind]
-        own, gain = (span(*np.quantile(column[1:], [0.025, 0.975])) for column in (values, gains))
-        rows.append([name, kind, f"{values[0]:.3f}", own, f"{gains[0]:+.3f}", gain])
-    title += f"; {(~np.isnan(of_groups)).sum()} of {len(groups)} compounds have both labels"
-    show(title, rows, ["method", "kind", "AUC", "95% interval", "gain on paper", "95% interval"])
-
-
-def auc(scores, labels):
-    n_pairs = labels.sum() * (~labels).sum()
-    return (rankdata(scores)[labels].sum() - labels.sum() * (labels.sum() + 1) / 2) / (n_pairs or np.nan)
+    for column, target in enumerate(TARGETS):
+        ratings, mine = rated.ratings[items, column], default[items, column]
+        if np.isnan(ratings).all():
+            continue
+        kind = "auc" if len(np.unique(ratings)) == 2 else "rho"
+        for measure in [kind, f"{kind}_within"][: 1 + (rated.level == "sentence")]:
+            for name, scores in {DEFAULT_METHOD: default, **others}.items():
+                value, low, high = estimates(scores[items, column], ratings, owners[items])[measure]
+                test = differences(scores[items, column], mine, ratings, owners[items])[measure]
+                gain = [f"{test.difference:+.3f}", span(test.low, test.high), f"{test.p_value:.1g}"]
+                own = [target, measure, test.n_compounds, name, f"{value:.3f}", span(low, high)]
+                rows.append(own + (gain if name != DEFAULT_METHOD else [""] * 3))
+    return rows
 
 
 def span(low, high):
     return f"{low:.3f} to {high:.3f}"
 
 
-def numbers(values):
-    return [f"{value:.3f}" for value in values]
-
-
-def show(title, rows, headers):
-    print(f"\n{title}\n\n{tabulate(rows, headers, 'github', disable_numparse=True)}", flush=True)
-
-
 def main():
-    parts = {part.__name__: part for part in (en280, farahmand, semeval)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
-    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)} (default: all)")
+    parser.add_argument("download", type=Path, help="as written by `ncdb download en280`")
+    parser.add_argument("sets", nargs="*", help=f"any of {', '.join(SETS)} (default: all)")
+    parser.add_argument("--against", nargs="+", choices=METHODS[1:], default=["fitted"], help="in English")
     parser.add_argument("--cache", type=Path, default=Path("warehouse/score-signals"))
     args = parser.parse_args()
-    for name in args.parts or parts:
-        parts[name](args.data, args.cache)
+    logging.disable(logging.WARNING)
+    bench = Bench(args.data, args.download, args.cache)
+    for title in args.sets or SETS:
+        bench.report(title, args.against)
 
 
 if __name__ == "__main__":

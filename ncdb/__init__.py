@@ -9,13 +9,25 @@ if TYPE_CHECKING:
     from ncdb.api.compare import compare
     from ncdb.api.evaluate import evaluate
     from ncdb.api.find import find
+    from ncdb.api.fit import fit
     from ncdb.api.leaderboard import leaderboard
     from ncdb.api.load import load
     from ncdb.api.report import report
     from ncdb.api.score import score
     from ncdb.warehouse.connection import connect
 
-__all__ = ["NcdbError", "compare", "connect", "evaluate", "find", "leaderboard", "load", "report", "score"]
+__all__ = [
+    "NcdbError",
+    "compare",
+    "connect",
+    "evaluate",
+    "find",
+    "fit",
+    "leaderboard",
+    "load",
+    "report",
+    "score",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -41,7 +41,7 @@ def test_literal_compounds_score_above_idioms(six):
 
 def test_intervals_hold_their_scores(six):
     for row in six.values():
-        assert (row["n_sentences"], row["warning"], row["method"]) == (12, None, "fitted")
+        assert (row["n_sentences"], row["warning"], row["method"]) == (12, None, "multilingual")
         for target in ("compound", "head", "modifier"):
             assert 0 < row[f"{target}_low"] < row[f"{target}_score"] < row[f"{target}_high"] < 5
 
@@ -117,7 +117,7 @@ def test_a_row_with_two_compounds_is_scored_for_the_first_but_a_line_for_both(tm
 
 def test_spellings_and_distant_text_leave_the_score_alone():
     near = "word " * 130 + "and it was a {} for all of us" + " word" * 130
-    texts = [near.format(spelling) for spelling in ("red flag", "red-flag", "redflag", "Red_Flag")]
+    texts = [near.format(spelling) for spelling in ("red flag", "red-flag", "redflag", "red_flag")]
     scores = ncdb.score("red flag", sentences=texts, per_sentence=True, spellings=True)[
         "head_score"
     ].to_pylist()

@@ -139,7 +139,7 @@ def test_weights_are_small_and_can_be_rebuilt(tmp_path):
     )
 
 
-@pytest.mark.parametrize("method", ["fitted", "unfitted", "paper"])
+@pytest.mark.parametrize("method", ["multilingual", "fitted", "unfitted", "paper"])
 def test_sql_gives_the_scores_of_the_command(stored, method):
     compounds = ["flea market", "red herring"]
     by_compound = ncdb.score(compounds, SAMPLE / "sentences.tsv", method=method)
@@ -167,7 +167,7 @@ def test_the_comparison_agrees_with_the_view(cli, stored):
     rhos = {
         (row["method"], row["target"]): float(row["rho"]) for row in result.rows if row["method"] != "grid"
     }
-    assert len(rhos) == 9
+    assert len(rhos) == 12
     assert rhos == pytest.approx(expected, abs=1e-5)
     assert min(rhos.values()) > 0.7
     assert "favours" in result.err
@@ -189,7 +189,8 @@ def test_sql_treats_names_and_quotes_as_the_command_does(cli, tmp_path):
     with ncdb.connect(db) as connection:
         for view, per_sentence in (("method_scores", False), ("method_sequence_scores", True)):
             query = (
-                f"select distinct round(score, 5) from {view} where method = 'fitted' and target = 'compound'"
+                f"select distinct round(score, 5) from {view} "
+                "where method = selected_method() and target = 'compound'"
             )
             expected = ncdb.score(ratings, corpus, per_sentence=per_sentence)["compound_score"].to_pylist()
             scores = [score for (score,) in connection.execute(query).fetchall()]

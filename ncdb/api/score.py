@@ -20,7 +20,7 @@ def score(
     corpus: Sources | None = None,
     *,
     sentences: Iterable[str] | None = None,
-    method: str = DEFAULT_METHOD,
+    method: Place = DEFAULT_METHOD,
     per_sentence: bool = False,
     explain: bool = False,
     group_by: str | None = None,

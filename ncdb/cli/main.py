@@ -20,6 +20,7 @@ COMMANDS = {
     "demo": "load a bundled sample, show its ablation and write its report",
     "find": "list the compounds of a corpus, and the least literal of them",
     "score": "say how literal compounds are, from your own text",
+    "fit": "learn a scoring method from your own ratings",
     "evaluate": "judge files of scores against ratings",
     "download": "fetch public ratings and sentences",
     "load": "find, encode and store sentences, and sweep every setting",

@@ -46,9 +46,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     input_options.add_column_option(parser)
     parser.add_argument(
         "--method",
-        choices=METHODS,
+        metavar="NAME|FILE.json",
         default=DEFAULT_METHOD,
-        help="weights fitted to public ratings (default), equal weights, or the paper's best setting",
+        help=f"{', '.join(METHODS)}, or a file from `ncdb fit` (default: %(default)s)",
     )
     parser.add_argument("--model", metavar="NAME", help="read this model, in the paper's setting")
     input_options.add_group_option(parser)

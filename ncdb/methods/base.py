@@ -63,8 +63,14 @@ class Method(Protocol):
     def objection(self, texts: Sequence[str]) -> str | None:
         """Why the method does not hold for this text, if it does not."""
 
+    def caveat(self, texts: Sequence[str]) -> str | None:
+        """What to bear in mind about its scores of this text, if anything."""
+
     def of_sentences(self, signals: Signals) -> Floats:
         """A row for each sentence, on its own."""
 
     def of_compound(self, signals: Signals, shares: Floats) -> Floats:
         """A compound's scores under each weighting of its sentences. Each row of `shares` sums to 1."""
+
+    def reasons(self, signals: Signals, compound: Compound) -> Mapping[str, float]:
+        """What moved the compound's score from an average compound's, in plain words, and by how much."""

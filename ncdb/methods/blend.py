@@ -33,9 +33,8 @@ class Blend:
     def of_sentences(self, signals: Signals) -> Floats:
         # Quotes are evidence only as a share of many sentences: in one, they would outweigh all else.
         scores = self._scores({name: values for name, values in signals.items() if name != "quoted"})
-        # A name has as little to do with its context as an idiom, but it is no figure of speech.
         names = signals["name"] == 1, TARGETS.index("compound")
-        scores[names] = TOP - 1 + scores[names] / TOP
+        scores[names] = as_name(scores[names])
         return scores
 
     def _scores(self, features: Signals) -> Floats:
@@ -45,6 +44,11 @@ class Blend:
             for target in TARGETS
         ]
         return np.asarray(TOP / (1 + np.exp(-np.array(sums).T)))
+
+
+def as_name(scores: Floats) -> Floats:
+    """A name has as little to do with its context as an idiom, but it is no figure of speech."""
+    return TOP - 1 + scores / TOP
 
 
 def rating_matrix(rating_set: RatingSet) -> Floats:

@@ -1,8 +1,9 @@
 """`fitted` and `unfitted`: ten signals from two small English models, blended."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
+from ncdb.inputs.records import Compound
 from ncdb.methods.base import RATING_SCALE, Occurrence, Readout, Signals
 from ncdb.methods.signals import SIGNALS, encode_occurrences, read_out
 from ncdb.methods.weights import read_weights
@@ -39,6 +40,12 @@ class BlendMethod:
 
     def objection(self, texts: Sequence[str]) -> str | None:
         return None if looks_english(texts) else f"This text does not look English, as {self.name} needs."
+
+    def caveat(self, texts: Sequence[str]) -> str | None:
+        return None
+
+    def reasons(self, signals: Signals, compound: Compound) -> Mapping[str, float]:
+        return {}
 
     def of_sentences(self, signals: Signals) -> Floats:
         return read_weights().blends[self.name].of_sentences(signals)

@@ -1,6 +1,6 @@
 """`paper`: the paper's best setting on any model, by the very SQL that the grid uses."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from ncdb.encode.models import Reading, plan_reading
-from ncdb.inputs.records import TARGETS
+from ncdb.inputs.records import TARGETS, Compound
 from ncdb.methods.base import Occurrence, Readout, Signals
 from ncdb.stats import spans
 from ncdb.stats.ranks import Floats
@@ -71,6 +71,12 @@ class PaperMethod:
 
     def objection(self, texts: Sequence[str]) -> str | None:
         return None
+
+    def caveat(self, texts: Sequence[str]) -> str | None:
+        return None
+
+    def reasons(self, signals: Signals, compound: Compound) -> Mapping[str, float]:
+        return {}
 
     def of_sentences(self, signals: Signals) -> Floats:
         return np.column_stack([signals[name] for name in self.reader.signal_names])

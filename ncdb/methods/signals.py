@@ -18,6 +18,7 @@ SPACES = ("topic", "words_minilm", "words_distilbert", "gap")
 WORDS = ("modifier", "head")
 SIGNALS = (*(f"{space}_{word}" for space in SPACES for word in WORDS), "pair", "quoted")
 """Each word's cosine with the context in each space, the two words' cosine, and whether it is in quotes."""
+CAPITALISES_NOUNS = ("de", "lb")
 _PAIR_SPACE = "words_minilm"
 
 # Tokenised corpora put a space inside the quotes, and the Penn Treebank writes `` and ''.
@@ -76,8 +77,10 @@ def is_quoted(passage: Passage) -> bool:
     )
 
 
-def looks_like_name(passage: Passage) -> bool:
+def looks_like_name(passage: Passage, language: str = "en") -> bool:
     """Whether both words have capitals, as in the Red Flag exercise, and not as in a headline or a shout."""
+    if language in CAPITALISES_NOUNS:
+        return False
     words = (passage.text[slice(*span)] for span in (passage.modifier, passage.head))
     is_capitalised = all(word[0].isupper() and not word.isupper() for word in words)
     return is_capitalised and any(word.islower() for word in _LONG_WORD.findall(passage.text))

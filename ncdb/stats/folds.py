@@ -1,11 +1,11 @@
-"""Seeded halves of the compounds, for choosing on one and judging on the other."""
+"""Seeded parts of the compounds, for choosing or fitting on some and judging on the others."""
 
 from collections.abc import Sequence
 from hashlib import shake_128
 
 import numpy as np
 
-from ncdb.stats.ranks import Floats, Mask
+from ncdb.stats.ranks import Floats, Indices, Mask
 
 SEED = 0
 N_HALVINGS = 50
@@ -26,3 +26,9 @@ def held_out_halves(compounds: Sequence[str], ratings: Floats) -> Mask:
     halves = np.zeros((N_FOLDS, len(compounds)), bool)
     halves[0::2, rated], halves[1::2, rated] = is_first, ~is_first
     return halves
+
+
+def grouped_folds(groups: Sequence[str], n_folds: int) -> Indices:
+    """Each item's fold. A group is never split, and the order of the items makes no difference."""
+    lots = np.array([shake_128(f"{SEED} {group}".encode()).hexdigest(8) for group in groups])
+    return np.unique(lots, return_inverse=True)[1] % n_folds

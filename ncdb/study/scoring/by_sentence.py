@@ -97,7 +97,7 @@ def score_uses(
 
 
 def sentence_batches(
-    method: Method, uses: SpooledUses, calibration: Calibration, scale: str, db: Path | None
+    method: Method, uses: SpooledUses, calibration: Calibration, scale: str, db: Path | None, language: str
 ) -> pa.RecordBatchReader:
     def batches() -> Iterator[pa.RecordBatch]:
         n_unscored = 0
@@ -105,7 +105,7 @@ def sentence_batches(
             for batch in uses.batches() if uses.n_rows else [[]]:
                 scores = calibration(score_uses(method, batch, db, bar.update))
                 n_unscored += int(np.isnan(scores).any(axis=1).sum())
-                yield _record_batch(uses, batch, scores, method.name, scale)
+                yield _record_batch(uses, batch, scores, method.name, scale, language)
         if n_unscored:
             log.warning("%d of %d row(s) have no score; the last column says why.", n_unscored, uses.n_rows)
 
@@ -115,7 +115,7 @@ def sentence_batches(
 
 
 def _record_batch(
-    whole: SpooledUses, uses: list[Use], scores: Floats, method: str, scale: str
+    whole: SpooledUses, uses: list[Use], scores: Floats, method: str, scale: str, language: str
 ) -> pa.RecordBatch:
     def column(header: str, kind: pa.DataType) -> pa.Array:
         cells = [use.cells.get(header) for use in uses]
@@ -126,7 +126,7 @@ def _record_batch(
         use.reason or (_NO_CONTEXT if np.isnan(score) else None)
         for use, score in zip(uses, scores[:, 0], strict=True)
     ]
-    names = [use.sequence and looks_like_name(use.sequence.passage) for use in uses]
+    names = [use.sequence and looks_like_name(use.sequence.passage, language) for use in uses]
     added = {
         "compound": pa.array([use.compound and use.compound.name for use in uses], pa.string()),
         **score_columns(scores),

@@ -1,6 +1,6 @@
 """The evidence behind a compound's score: its uses at either end, and the signals that moved it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -32,6 +32,9 @@ _MIDDLE = TOP / 2
 _CLEAR = 0.5
 """How far from the middle of the scale a use must be to count for a kind."""
 _SMALLEST_KIND = 0.2
+_N_REASONS = 4
+_WEAKEST_REASON = 0.25
+"""As a share of the strongest, since a user's scale may be any."""
 
 
 def with_evidence(
@@ -40,6 +43,7 @@ def with_evidence(
     read: ReadSample,
     groups: Sequence[Group | None],
     counts: Sequence[int],
+    language: str,
 ) -> pa.Table:
     """`groups` and `counts` have an item for each row of `scores`."""
     compounds = {compound.name: compound for compound in read.compounds}
@@ -52,7 +56,11 @@ def with_evidence(
         if row["n_sentences"]:
             uses = {item.id: item for item in read.sample.sequences[name]}
             ids = group.sequences if group else list(uses)[: read.size]
-            known |= _evidence(method, read.signals_of(name, ids), [uses[key] for key in ids])
+            signals = read.signals_of(name, ids)
+            known |= _evidence(method, signals, [uses[key] for key in ids], language)
+            known["reasons"] = in_words(
+                method.reasons(select(signals, is_readable(signals)), compounds[name])
+            )
         rows.append(known)
     for field, column in zip(_COLUMNS, pa.Table.from_pylist(rows, _COLUMNS).columns, strict=True):
         scores = scores.append_column(field, column)
@@ -67,17 +75,18 @@ def has_two_kinds(scores: Floats) -> bool | None:
     return bool(min(literal, figurative) >= max(_SMALLEST_KIND, 1 - literal - figurative))
 
 
-def _evidence(method: Method, signals: Signals, uses: Sequence[records.Sequence]) -> dict[str, Any]:
+def _evidence(
+    method: Method, signals: Signals, uses: Sequence[records.Sequence], language: str
+) -> dict[str, Any]:
     readable = np.flatnonzero(is_readable(signals))
     signals = select(signals, readable)
     scores = sentence_scores(method, signals)[:, TARGETS.index("compound")]
     # A name, such as the Red Flag exercise, is an example of neither kind.
-    is_name = np.array([looks_like_name(uses[row].passage) for row in readable.tolist()])
+    is_name = np.array([looks_like_name(uses[row].passage, language) for row in readable.tolist()])
     examples = scores if is_name.all() else np.where(is_name, np.nan, scores)
     evidence: dict[str, Any] = {
         "most_literal": uses[readable[np.nanargmax(examples)]].text,
         "least_literal": uses[readable[np.nanargmin(examples)]].text,
-        "reasons": _reasons(method, signals),
     }
     # A cosine has no point at which a use turns figurative.
     if method.scale.startswith(RATING_SCALE):
@@ -88,5 +97,11 @@ def _evidence(method: Method, signals: Signals, uses: Sequence[records.Sequence]
     return evidence
 
 
-def _reasons(method: Method, signals: Signals) -> str | None:
-    return None
+def in_words(reasons: Mapping[str, float]) -> str | None:
+    """The few that moved the score most."""
+    strongest = sorted(reasons.items(), key=lambda item: -abs(item[1]))[:_N_REASONS]
+    telling = [item for item in strongest if abs(item[1]) > _WEAKEST_REASON * abs(strongest[0][1])]
+    sides: dict[str, list[str]] = {}
+    for meaning, points in telling:
+        sides.setdefault("Higher" if points > 0 else "Lower", []).append(f"{meaning} ({points:+.2f})")
+    return " ".join(f"{side}: {'; '.join(meanings)}." for side, meanings in sides.items()) or None

@@ -89,7 +89,8 @@ class ScoreJob:
             size = max(map(len, sample.sequences.values()), default=0)
             signals = read_sample(self.method, found, sample, size, self.db).signals
             self._keep(found, sample, signals, per_sentence=True)
-        return sentence_batches(self.method, uses, calibration, self._scale(calibration), self.db)
+        scale = self._scale(calibration)
+        return sentence_batches(self.method, uses, calibration, scale, self.db, self.matching.language)
 
     def read(self, compounds: Sequence[Compound]) -> ReadSample:
         sample = sample_corpus(self.corpus, compounds, self.matching, self.sampling)
@@ -133,7 +134,9 @@ class ScoreJob:
             [name for name, _ in rows], summaries, counts, self.method.name, self._scale(calibration)
         )
         if self.explain:
-            table = with_evidence(table, self.method, read, [group for _, group in rows], counts)
+            table = with_evidence(
+                table, self.method, read, [group for _, group in rows], counts, self.matching.language
+            )
         return (
             with_groups(table, [group and group.name for _, group in rows], summaries)
             if self.corpus.group_by
@@ -154,6 +157,8 @@ class ScoreJob:
     def _check_text(self, texts: Sequence[str]) -> None:
         if objection := self.method.objection(texts):
             log.warning("%s Name its language with --language.", objection)
+        if caveat := self.method.caveat(texts):
+            log.warning("%s", caveat)
 
     def _keep(
         self, compounds: Sequence[Compound], sample: Sample, signals: Signals, per_sentence: bool

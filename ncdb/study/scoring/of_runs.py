@@ -43,6 +43,8 @@ def _add_with_reader(db: Path, run: str, methods: list[Method], with_default: bo
     if objection := methods[0].objection(texts):
         log.warning("%s It is left out. Name the text's language with --language.", objection)
         return False
+    if caveat := methods[0].caveat(texts):
+        log.warning("%s", caveat)
     unread = sequences.filter(pc.invert(sequences["is_read"])).to_pylist()
     wanted = {method.name: with_default and method is methods[0] for method in methods}
     if not unread and wanted.items() <= stored.items():

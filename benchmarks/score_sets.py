@@ -1,0 +1,127 @@
+"""The rated sets that benchmarks/score_accuracy.py judges on."""
+
+import csv
+import gzip
+import random
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from ncdb.errors import NcdbError
+from ncdb.inputs.compounds import make_compound
+from ncdb.inputs.corpus.files import find_corpus
+from ncdb.inputs.corpus.sampling import Sampling, sample_corpus
+from ncdb.inputs.matching.forms import Matching, find_named
+from ncdb.inputs.ratings import read_ratings
+from ncdb.methods.blend import rating_matrix
+
+N_LADEC_FOR_DEVELOPMENT = 350
+
+
+@dataclass(frozen=True)
+class RatedSet:
+    """A row for each sentence. Unless `level` is "sentence", its ratings are its compound's."""
+
+    language: str
+    level: str
+    occurrences: list
+    ratings: np.ndarray
+
+    @property
+    def names(self):
+        return np.array([compound.name for compound, _ in self.occurrences])
+
+    @property
+    def places(self):
+        """Each sentence's place among its compound's, which stand together."""
+        _, firsts, owners = np.unique(self.names, return_index=True, return_inverse=True)
+        return np.arange(len(owners)) - firsts[owners]
+
+    def without(self, names):
+        kept = ~np.isin(self.names, list(names))
+        occurrences = [self.occurrences[row] for row in np.flatnonzero(kept)]
+        return replace(self, occurrences=occurrences, ratings=self.ratings[kept])
+
+
+def read_rows(path, **dialect):
+    with (gzip.open if path.suffix == ".gz" else open)(
+        path, "rt", encoding="utf-8", errors="replace"
+    ) as text:
+        return list(csv.DictReader(text, **(dialect or {"delimiter": "\t", "quoting": csv.QUOTE_NONE})))
+
+
+def sampled(compounds, ratings, paths, matching, order, fewest, most):
+    found = sample_corpus(find_corpus(paths), compounds, matching, Sampling(order)).sequences
+    rows = [
+        ((compound, item.passage), values)
+        for compound, values in zip(compounds, ratings, strict=True)
+        if len(found[compound.name]) >= fewest
+        for item in found[compound.name][:most]
+    ]
+    return RatedSet(
+        matching.language, "compound", [row[0] for row in rows], np.array([row[1] for row in rows])
+    )
+
+
+def of_folder(folder, language, fewest, most):
+    rated = read_ratings([folder / "ratings.tsv"])
+    corpus, matching = [folder / "sentences.tsv.gz"], Matching(language=language)
+    return sampled(rated.compounds, rating_matrix(rated), corpus, matching, "first", fewest, most)
+
+
+def ladec(data):
+    """Closed compounds with five paragraphs or more, but for those on which their weights were chosen."""
+    rated = {
+        row["stim"]: [float(row[column]) for column in ("ratingcmp", "ratingC2", "ratingC1")]
+        for row in read_rows(data / "ratings" / "LADECv1-2019.csv", delimiter=",")
+        if row["correctParse"] == "yes" and row["isPlural"] == "0" and row["ratingcmp"]
+    }
+    splits = {row["compound"]: row for row in read_rows(data / "static" / "compounds-en.tsv")}
+    compounds = [make_compound(*row.values()) for name, row in splits.items() if name in rated]
+    corpus = sorted((data / "corpora").glob("wiki*_en.txt.gz"))
+    whole = sampled(compounds, [rated[item.name] for item in compounds], corpus, Matching(), "hash", 5, 10)
+    return whole.without(random.Random(0).sample(list(dict.fromkeys(whole.names)), N_LADEC_FOR_DEVELOPMENT))
+
+
+def german(data):
+    """Nobody checked these labels: a program gave them, by whether a thesaurus has the head as a hypernym."""
+    compounds, labels = [], []
+    for row in read_rows(data / "static" / "labels-de.tsv"):
+        with suppress(NcdbError):
+            compounds.append(make_compound(row["compound"], row["modifier"], row["head"]))
+            labels.append([np.nan, row["label"] == "compositional", np.nan])
+    articles = read_rows(
+        data / "corpora" / "10kgnad-test.csv.gz", fieldnames=["topic", "text"], delimiter=";", quotechar="'"
+    )
+    with TemporaryDirectory() as scratch:
+        Path(scratch, "news.txt").write_text("\n".join(row["text"] for row in articles), encoding="utf-8")
+        corpus = [Path(scratch, "news.txt"), data / "corpora" / "de_gsd-ud-dev.conllu.gz"]
+        return sampled(compounds, labels, corpus, Matching(plurals=True, language="de"), "hash", 4, 10)
+
+
+def of_sentences(path, language, column):
+    """Without the rows that are marked as names."""
+    matching, occurrences, ratings = Matching(language=language), [], []
+    for row in read_rows(path):
+        compound = make_compound(row["compound"], head_first=matching.is_head_first(row["compound"]))
+        if row.get("is_name") != "1" and (found := find_named(row["sentence"], compound, matching)):
+            occurrences.append((compound, found.passage))
+            ratings.append([float(row[column]), np.nan, np.nan])
+    return RatedSet(language, "sentence", occurrences, np.array(ratings))
+
+
+SETS = {
+    "en280": lambda data: of_folder(data / "en280", "en", 1, 100),
+    "farahmand": lambda data: of_folder(data / "farahmand", "en", 1, 100),
+    "ladec": ladec,
+    "pt180": lambda data: of_folder(data / "pt180", "pt", 10, 20),
+    "fr180": lambda data: of_folder(data / "fr180", "fr", 10, 20),
+    "german": german,
+    "astitch-en": lambda data: of_sentences(data / "sentence-ratings/astitch-en.tsv.gz", "en", "literal"),
+    "astitch-pt": lambda data: of_sentences(data / "sentence-ratings/astitch-pt.tsv.gz", "pt", "literal"),
+    "nctti-en": lambda data: of_sentences(data / "sentence-ratings/nctti-en.tsv", "en", "compound_rating"),
+    "nctti-pt": lambda data: of_sentences(data / "sentence-ratings/nctti-pt.tsv", "pt", "compound_rating"),
+}

@@ -1,0 +1,1 @@
+"""The default method, and those that `ncdb fit` derives from it."""

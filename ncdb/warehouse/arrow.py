@@ -31,6 +31,20 @@ def to_matrix(column: pa.Array | pa.ChunkedArray) -> NDArray[np.float32]:
     return np.asarray(values, dtype=np.float32).reshape(len(column), widths[0] if widths else 0)
 
 
+def to_blobs(matrix: NDArray[np.float32]) -> pa.Array:
+    """Each row's bytes, without a copy."""
+    offsets = np.arange(len(matrix) + 1, dtype=np.int64) * matrix.shape[1] * matrix.itemsize
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(np.ascontiguousarray(matrix))]
+    return pa.Array.from_buffers(pa.large_binary(), len(matrix), buffers)
+
+
+def from_blobs(blobs: pa.Array) -> NDArray[np.float32]:
+    blobs = blobs.cast(pa.large_binary())
+    _, offsets, content = blobs.buffers()
+    start, end = np.frombuffer(offsets, np.int64)[[blobs.offset, blobs.offset + len(blobs)]]
+    return np.frombuffer(content[start:end], np.float32).reshape(len(blobs), -1)
+
+
 @contextmanager
 def registered(connection: duckdb.DuckDBPyConnection, **tables: Any) -> Iterator[None]:
     """Let SQL read Arrow tables under the given names."""

@@ -8,21 +8,22 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from duckdb.func import FunctionNullHandling, PythonUDFType
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ncdb.errors import NcdbError
 from ncdb.stats import spans
 from ncdb.stats.cosine import cosine as row_cosines
-from ncdb.warehouse.arrow import to_list_column, to_matrix
+from ncdb.warehouse.arrow import from_blobs, to_blobs, to_matrix
 
 _ROLE_VECTORS = "struct(role varchar, layer integer, n_pieces integer, vector float[])[]"
 _SPAN_COSINES = "struct(first_layer smallint, last_layer smallint, pooling varchar, {})[]".format(
     ", ".join(f'"{name}" float' for name in spans.COSINES)
 )
-_SAMPLED_VECTORS = "struct(samples integer[], n_pieces integer, vector float[])[]"
-_SAMPLE_SUMS = "struct(sample_id integer, pooling varchar, vector float[])[]"
+_MEMBERS = "struct(samples integer[], n_pieces integer[], vectors blob)[]"
+_SAMPLE_SUMS = "struct(sample_id integer, pooling varchar, vectors blob)[]"
 # Keeps the Gram matrices and their block sums within the processor's cache.
 _ITEMS_PER_STEP = 16
+_NUMBERS_PER_STEP = 32_768
 
 
 def cosine(first: pa.ChunkedArray, second: pa.ChunkedArray) -> pa.Array:
@@ -54,44 +55,64 @@ def pool(vector_lists: pa.ChunkedArray, poolings: pa.ChunkedArray) -> pa.Array:
 
 def span_cosines(role_vector_lists: pa.ChunkedArray) -> pa.Array:
     """The ten cosines for every layer span and pooling, from one sequence's rows of `embeddings`."""
-    return pa.concat_arrays([_span_cosines(step, None) for step in _steps(role_vector_lists)])
+    return pa.concat_arrays([_span_cosines(step) for step in _steps(role_vector_lists)])
 
 
-def cosines_of_spans(role_vector_lists: pa.ChunkedArray, span_lists: pa.ChunkedArray) -> pa.Array:
-    """Like `span_cosines`, for the spans that the first row lists as [first layer, last layer].
+def cosines_of_spans(
+    part_lists: pa.ChunkedArray,
+    piece_lists: pa.ChunkedArray,
+    layer_lists: pa.ChunkedArray,
+    span_lists: pa.ChunkedArray,
+) -> pa.Array:
+    """The sweep's `span_cosines`, for blobs of [role, layer, width], which pass through DuckDB much faster.
 
-    Several vectors for one role and layer are added up first, which is how the sweep joins partial sums.
+    A row's parts are added up first. The layers and the spans, as [first, last], are the first row's.
     """
-    listed = np.array(span_lists[0].as_py())
-    return pa.concat_arrays([_span_cosines(step, listed) for step in _steps(role_vector_lists)])
+    (lowest, highest), listed = layer_lists[0].as_py(), np.array(span_lists[0].as_py())
+    wanted = tuple(map(tuple, (listed - lowest).tolist()))
+    n_pieces = to_matrix(piece_lists).astype(np.float64)
+    cosines = []
+    for step in _steps(part_lists):
+        parts = from_blobs(step.flatten())
+        if len(parts) > len(step):
+            starts = step.offsets.to_numpy()[:-1] - step.offsets[0].as_py()
+            sums = [rows.sum(axis=0, dtype=np.float64) for rows in np.split(parts, starts[1:])]
+            parts = np.array(sums, np.float32)
+        vectors = parts.reshape(len(step), len(spans.STORED_ROLES), highest - lowest + 1, -1)
+        cosines.append(spans.span_cosines(vectors, n_pieces[: len(step)], wanted).astype(np.float32))
+        n_pieces = n_pieces[len(step) :]
+    return _cosine_lists(np.concatenate(cosines), *listed.T, np.ones((len(part_lists), len(listed)), bool))
 
 
-def pool_samples(sampled_vector_lists: pa.ChunkedArray) -> pa.Array:
-    """For many overlapping samples at once, the sums of the members' vectors under each pooling."""
-    return pa.concat_arrays([_pool_samples(chunk) for chunk in sampled_vector_lists.chunks])
-
-
-def _pool_samples(lists: pa.ListArray) -> pa.Array:
-    samples, piece_counts, vector_column = lists.flatten().flatten()
-    matrix, n_pieces = to_matrix(vector_column), piece_counts.to_numpy()
-    sample_ids, sample_indices = np.unique(samples.flatten().to_numpy(), return_inverse=True)
-    is_member = np.zeros((len(sample_ids), len(matrix)), bool)
-    is_member[sample_indices, pc.list_parent_indices(samples).to_numpy()] = True
-    bounds = lists.offsets.to_numpy() - lists.offsets[0].as_py()
-
-    sums = np.empty((len(lists), 2, len(sample_ids), matrix.shape[1]), np.float32)
-    for item, rows in enumerate(map(slice, bounds, bounds[1:])):
-        weights = np.concatenate([is_member[:, rows], is_member[:, rows] * n_pieces[rows]], dtype=np.float64)
-        # In double precision, so that the sums don't depend on the order in which the rows arrive.
-        sums[item] = (weights @ matrix[rows].astype(np.float64)).reshape(sums.shape[1:])
-    _, pooling, sample = np.indices(sums.shape[:3]).reshape(3, -1)
+def pool_samples(member_lists: pa.ChunkedArray) -> pa.Array:
+    """For each list of sequences, the sums of each of their overlapping samples under both poolings."""
+    sample_ids, sums = zip(*(_pool_samples(members.values) for members in member_lists), strict=True)
     fields = {
-        "sample_id": pa.array(sample_ids[sample]),
-        "pooling": pa.array(["avg", "sum"]).take(pooling),
-        "vector": to_list_column(sums.reshape(-1, matrix.shape[1])),
+        "sample_id": pa.array(np.concatenate([np.tile(ids, 2) for ids in sample_ids])),
+        "pooling": pa.array(["avg", "sum"]).take(
+            np.concatenate([np.repeat([0, 1], len(i)) for i in sample_ids])
+        ),
+        "vectors": to_blobs(np.concatenate(sums) if len(sums) > 1 else sums[0]),
     }
-    offsets = np.arange(len(lists) + 1, dtype=np.int32) * 2 * len(sample_ids)
-    return pa.ListArray.from_arrays(offsets, pa.StructArray.from_arrays(list(fields.values()), list(fields)))
+    return _lists_of(fields, [2 * len(ids) for ids in sample_ids])
+
+
+def _pool_samples(members: pa.StructArray) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
+    samples, piece_lists, blobs = members.flatten()
+    vectors = from_blobs(blobs).reshape(len(members), len(spans.STORED_ROLES), -1)
+    sample_ids, sample_indices = np.unique(samples.flatten().to_numpy(), return_inverse=True)
+    is_member = np.zeros((len(sample_ids), len(members)))
+    is_member[sample_indices, pc.list_parent_indices(samples).to_numpy()] = 1
+    sums = np.empty((2 * len(sample_ids), *vectors.shape[1:]), np.float32)
+    step = max(_NUMBERS_PER_STEP // len(members), 64)
+    for role, n_pieces in enumerate(to_matrix(piece_lists).T):
+        # In double precision, so that the sums don't depend on the order in which the rows arrive.
+        weights = np.concatenate([is_member, is_member * n_pieces])
+        for start in range(0, sums.shape[2], step):
+            sums[:, role, start : start + step] = weights @ vectors[:, role, start : start + step].astype(
+                float
+            )
+    return sample_ids, sums.reshape(len(sums), vectors[0].size)
 
 
 def _steps(column: pa.ChunkedArray) -> Iterator[pa.Array]:
@@ -100,7 +121,7 @@ def _steps(column: pa.ChunkedArray) -> Iterator[pa.Array]:
             yield chunk.slice(start, _ITEMS_PER_STEP)
 
 
-def _span_cosines(lists: pa.ListArray, listed: NDArray[np.int64] | None) -> pa.Array:
+def _span_cosines(lists: pa.ListArray) -> pa.Array:
     role_names, layer_numbers, piece_counts, vector_column = lists.flatten().flatten()
     role_indices = pc.index_in(role_names, pa.array(spans.STORED_ROLES))
     lengths = pc.list_value_length(lists).fill_null(0).to_numpy()
@@ -115,7 +136,7 @@ def _span_cosines(lists: pa.ListArray, listed: NDArray[np.int64] | None) -> pa.A
     vectors = _scatter(matrix, slots, int(np.prod(shape)))
     n_pieces = np.zeros(shape[:2])
     n_pieces[items, roles] = piece_counts.to_numpy()
-    first, last = np.triu_indices(shape[2]) if listed is None else listed.T - lowest
+    first, last = np.triu_indices(shape[2])
     wanted = tuple(zip(first.tolist(), last.tolist(), strict=True))
     cosines = spans.span_cosines(vectors.reshape(*shape, -1), n_pieces, wanted).astype(np.float32)
 
@@ -123,16 +144,32 @@ def _span_cosines(lists: pa.ListArray, listed: NDArray[np.int64] | None) -> pa.A
     lacks_layer = np.ones((shape[0], shape[2]), bool)
     lacks_layer[items, layers - lowest] = False
     n_lacking = np.pad(lacks_layer.cumsum(axis=1), ((0, 0), (1, 0)))
-    whole = np.broadcast_to((n_lacking[:, last + 1] == n_lacking[:, first])[:, None], cosines.shape[:3])
+    return _cosine_lists(
+        cosines, first + lowest, last + lowest, n_lacking[:, last + 1] == n_lacking[:, first]
+    )
+
+
+def _cosine_lists(
+    cosines: NDArray[np.float32],
+    first: NDArray[np.int64],
+    last: NDArray[np.int64],
+    has_span: NDArray[np.bool_],
+) -> pa.Array:
+    """From [item, pooling, span, cosine], and [item, span] for those to keep."""
+    whole = np.broadcast_to(has_span[:, None], cosines.shape[:3])
     _, pooling, span = np.nonzero(whole)
-    kept = cosines[whole]
+    columns = np.ascontiguousarray(cosines[whole].T)
     fields = {
-        "first_layer": pa.array((first[span] + lowest).astype(np.int16)),
-        "last_layer": pa.array((last[span] + lowest).astype(np.int16)),
+        "first_layer": pa.array(first.astype(np.int16)[span]),
+        "last_layer": pa.array(last.astype(np.int16)[span]),
         "pooling": pa.array(spans.POOLINGS).take(pooling),
-        **{name: pa.array(kept[:, index], from_pandas=True) for index, name in enumerate(spans.COSINES)},
+        **{name: pa.array(row, from_pandas=True) for name, row in zip(spans.COSINES, columns, strict=True)},
     }
-    offsets = np.pad(whole.sum(axis=(1, 2)).cumsum(), (1, 0)).astype(np.int32)
+    return _lists_of(fields, whole.sum(axis=(1, 2)))
+
+
+def _lists_of(fields: dict[str, pa.Array], lengths: ArrayLike) -> pa.Array:
+    offsets = np.pad(np.cumsum(lengths), (1, 0)).astype(np.int32)
     return pa.ListArray.from_arrays(offsets, pa.StructArray.from_arrays(list(fields.values()), list(fields)))
 
 
@@ -140,10 +177,6 @@ def _scatter(matrix: NDArray[np.float32], slots: NDArray[np.intp], n_slots: int)
     """For each slot, the sum of its rows."""
     if np.array_equal(slots, np.arange(n_slots)):
         return matrix
-    if len(np.unique(slots)) == len(slots):
-        vectors = np.zeros((n_slots, matrix.shape[1]), np.float32)
-        vectors[slots] = matrix
-        return vectors
     totals = np.zeros((n_slots, matrix.shape[1]), np.float64)
     for slot, vector in zip(slots, matrix, strict=True):
         totals[slot] += vector
@@ -155,8 +188,8 @@ def register_udfs(connection: duckdb.DuckDBPyConnection) -> None:
         (cosine, ["float[]", "float[]"], "double"),
         (pool, ["float[][]", "varchar"], "float[]"),
         (span_cosines, [_ROLE_VECTORS], _SPAN_COSINES),
-        (cosines_of_spans, [_ROLE_VECTORS, "integer[][]"], _SPAN_COSINES),
-        (pool_samples, [_SAMPLED_VECTORS], _SAMPLE_SUMS),
+        (cosines_of_spans, ["blob[]", "integer[]", "integer[]", "integer[][]"], _SPAN_COSINES),
+        (pool_samples, [_MEMBERS], _SAMPLE_SUMS),
     ]
     for function, parameters, result in signatures:
         connection.create_function(

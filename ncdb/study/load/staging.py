@@ -75,6 +75,8 @@ def opened(path: Path) -> Iterator[duckdb.DuckDBPyConnection]:
     """Fails at once if another load is at work in it."""
     create_if_missing(path, _VIEWS)
     with closing(open_for_writing(path, patience=0)) as staging:
+        # Compressing floats takes as long as writing them, and the warehouse does it again.
+        staging.execute("set disabled_compression_methods = 'alprd,rle'")
         with transaction(staging):
             upgrade(staging, _VIEWS)
         yield staging

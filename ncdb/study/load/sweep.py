@@ -7,13 +7,15 @@ from contextlib import closing
 from pathlib import Path
 
 import duckdb
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from threadpoolctl import threadpool_limits
 
 from ncdb.errors import NcdbError
+from ncdb.stats.spans import STORED_ROLES
 from ncdb.study.load.staging import STAGED_RUN, VECTORS_REMOVED
-from ncdb.warehouse.arrow import insert_rows, registered
+from ncdb.warehouse.arrow import insert_rows, registered, to_blobs, to_list_column, to_matrix
 from ncdb.warehouse.connection import connect_patiently, transaction
 from ncdb.warehouse.sql import fetch_table, run_sql
 
@@ -53,9 +55,11 @@ class Sweep:
         self._warehouse = warehouse
         self._batch_size = min(max(1, BATCH_BYTES // sequence_bytes), _MAX_BATCH_SEQUENCES)
         run_sql(staging, "build/grid/sweep_samples")
-        self._spans = staging.execute(
-            "select first_layer, last_layer from layer_spans order by all"
+        [(*self._layers, self._width)] = staging.execute(
+            "select first_layer, last_layer, width from stored_runs"
         ).fetchall()
+        spans = staging.execute("select first_layer, last_layer from layer_spans order by all").fetchall()
+        self._parameters = {"run": STAGED_RUN, "layers": self._layers, "spans": spans}
 
     def score(self, n_sequences: Mapping[str, int], advance: Callable[[int], object]) -> None:
         unsaved: list[dict[str, pa.Table]] = []
@@ -100,10 +104,8 @@ class Sweep:
         with cursor:
             for start in range(0, len(sequences), self._batch_size):
                 batch = sequences.slice(start, self._batch_size)
-                with registered(cursor, batch_vectors=self._vectors_of(cursor, batch), batch_sequences=batch):
-                    cosines.append(
-                        fetch_table(cursor, "build/grid/sequence_cosines", run=STAGED_RUN, spans=self._spans)
-                    )
+                with registered(cursor, batch=self._packed(batch, self._vectors_of(cursor, batch))):
+                    cosines.append(fetch_table(cursor, "build/grid/sequence_cosines", **self._parameters))
                     sums.append(fetch_table(cursor, "build/grid/sample_sums"))
                     pieces.append(fetch_table(cursor, "build/grid/pieces", run=STAGED_RUN))
             all_cosines = pa.concat_tables(cosines)
@@ -114,12 +116,36 @@ class Sweep:
                 swept_cosines=all_cosines,
                 swept_sums=pa.concat_tables(sums),
             ):
-                scores = fetch_table(cursor, "build/grid/scores", run=STAGED_RUN, spans=self._spans)
+                scores = fetch_table(cursor, "build/grid/scores", **self._parameters)
         return {
             "stored_cosines": all_cosines.filter(pc.field("pooling") != "concat"),
             "stored_scores": scores,
             "stored_pieces": pa.concat_tables(pieces),
         }
+
+    def _packed(self, batch: pa.Table, vectors: pa.Table) -> pa.Table:
+        """Each sequence with all its vectors in one blob. DuckDB is slow to gather lists of floats."""
+        keys = pc.unique(batch["vector_key"])
+        first_layer, last_layer = self._layers
+        means = np.zeros(
+            (len(keys), len(STORED_ROLES), last_layer - first_layer + 1, self._width), np.float32
+        )
+        n_pieces, windowed = np.zeros(means.shape[:2], np.int32), np.zeros(len(keys), bool)
+        for rows in filter(len, vectors.to_batches()):
+            passage = pc.index_in(rows["vector_key"], keys).to_numpy()
+            role = pc.index_in(rows["role"], pa.array(STORED_ROLES)).to_numpy()
+            means[passage, role, rows["layer"].to_numpy() - first_layer] = to_matrix(rows["vector"])
+            n_pieces[passage, role], windowed[passage] = rows["n_pieces"], rows["windowed"]
+        packed = pa.table(
+            {
+                "n_pieces": to_list_column(n_pieces),
+                "windowed": windowed,
+                "vectors": to_blobs(means.reshape(len(keys), -1)),
+            }
+        )
+        if len(keys) < len(batch):
+            packed = packed.take(pc.index_in(batch["vector_key"], keys))
+        return pa.table(batch.columns + packed.columns, batch.column_names + packed.column_names)
 
     def _vectors_of(self, staging: duckdb.DuckDBPyConnection, batch: pa.Table) -> pa.Table:
         """From the staging file, and from the warehouse for what an earlier load encoded."""

@@ -25,10 +25,7 @@ pooled as (
         sample_id,
         pooling as pooled_by,
         -- The sums are weighted by their pieces already.
-        unnest(
-            cosines_of_spans(list({ role: role, layer: layer, n_pieces: 1, vector: vector }), $spans),
-            max_depth := 2
-        )
+        unnest(cosines_of_spans(list(vectors), [1, 1, 1, 1], $layers, $spans), max_depth := 2)
     from swept_sums
     group by sample_id, pooled_by
 ),

@@ -30,11 +30,15 @@ class RandomWorkers:
     fail_after: int | None = None
     """Chunks to return before a Ctrl-C."""
     encoded: list = field(default_factory=list)
+    n_at_once: int = 0
 
     def map(self, function, items):
         return map(function, items)
 
-    def start(self, reading):
+    def n_tasks(self):
+        return self.n_at_once
+
+    def start(self, reading, n_passages):
         def encode_chunks(chunks):
             for number, chunk in enumerate(chunks):
                 if number == self.fail_after:

@@ -1,6 +1,7 @@
 """Models against a plain forward pass of one sentence at a time."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -23,6 +24,7 @@ from ncdb.encode.encoder import Encoder, plan_batches
 from ncdb.encode.models import DEFAULT_MODEL, plan_reading
 from ncdb.encode.padded import PaddedForward
 from ncdb.encode.unpadded import UnpaddedForward
+from ncdb.study.load.workers import LocalWorkers
 
 PASSAGES = [
     passage("They all rode the gravy train for years.", "gravy", "train"),
@@ -254,6 +256,24 @@ def test_lower_precisions_are_close_and_ignore_the_batch(tiny_model, precision):
     assert 1e-4 < np.linalg.norm(together - exact) / np.linalg.norm(exact) < 0.03
     alone = encoder_of(tiny_model, precision).encode(PASSAGES[:1]).means[0, :, 1:]
     assert np.linalg.norm(alone - together[0]) < np.linalg.norm(alone - exact[0]) / 2
+
+
+@pytest.mark.parametrize(
+    ("architecture", "features", "n_passages", "advice"),
+    [
+        ("Bert", ["avx_vnni", "avx512_bf16"], 10_000, ["int8"]),
+        ("Bert", ["avx_vnni"], 100, []),
+        ("Bert", ["avx2"], 10_000, []),
+        ("GPT2", ["avx_vnni", "avx512_bf16"], 10_000, ["bfloat16"]),
+    ],
+)
+def test_a_long_load_hears_of_a_faster_precision(
+    tmp_path, monkeypatch, caplog, architecture, features, n_passages, advice
+):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: dict.fromkeys(features, True))
+    with caplog.at_level("INFO", "ncdb"):
+        LocalWorkers("cpu").start(plan_reading(save_tiny(tmp_path, architecture)), n_passages)
+    assert re.findall(r"--precision (\w+)", caplog.text) == advice
 
 
 def test_without_onednn_float32_works_and_int8_is_refused(tiny_model, monkeypatch):

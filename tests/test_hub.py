@@ -7,8 +7,10 @@ from pathlib import Path
 
 import pytest
 from huggingface_hub import constants
+from synthetic import write_inputs
 from tiny import passage, save_tiny
 
+import ncdb
 from ncdb import NcdbError
 from ncdb.encode.encoder import Encoder
 from ncdb.encode.models import plan_reading
@@ -87,6 +89,21 @@ def test_only_a_revision_that_is_asked_for_follows_the_hub(hub):
     assert plan_reading(NAME, revision=FIRST).revision == FIRST
     with pytest.raises(NcdbError, match="no such revision"):
         plan_reading(NAME, revision="v9")
+
+
+def test_a_load_keeps_its_commit_until_another_is_asked_for(hub, tmp_path):
+    def load(**options):
+        inputs = write_inputs(tmp_path, n_compounds=2, n_sentences=2)
+        [run] = ncdb.load(*inputs, db=tmp_path / "w.duckdb", model=NAME, layers=1, **options).to_pylist()
+        return run["run"], run["revision"]
+
+    assert load() == ("tiny", FIRST)
+    hub.main = SECOND
+    # Another program has updated the cache.
+    plan_reading(NAME, revision="main")
+    assert load() == ("tiny", FIRST)
+    assert load(revision="main") == load() == ("tiny-2", SECOND)
+    assert load(run="tiny") == ("tiny", FIRST)
 
 
 @pytest.mark.parametrize("architecture", ["Bert", "GPT2"])

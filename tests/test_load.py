@@ -10,11 +10,15 @@ from types import SimpleNamespace
 from unittest import mock
 
 import duckdb
+import numpy as np
 import pytest
 import reference
+from hypothesis import given
+from hypothesis import strategies as st
 from synthetic import RandomWorkers, load_random, write_inputs
 
 import ncdb
+from ncdb.study.load import encoding
 from ncdb.study.load.staging import staging_folder, unfinished_loads
 from ncdb.study.load.summary import summarise
 
@@ -289,6 +293,43 @@ def test_dropping_vectors_during_the_load_gives_the_same_scores(loaded, tmp_path
     assert load_random(db, *loaded.inputs, **ONE_LAYER).n_encoded == 0
     assert load_random(db, *loaded.inputs, keep_vectors=True, **ONE_LAYER).n_encoded == 96
     assert results(db, "random") == loaded.results
+
+
+@pytest.mark.parametrize(("n_tasks", "n_portions"), [(1, 4), (6, 2)])
+def test_portions_between_drops_grow_with_the_cluster(loaded, tmp_path, monkeypatch, n_tasks, n_portions):
+    monkeypatch.setattr("ncdb.study.load.pipeline.SEQUENCES_BETWEEN_DROPS", 30)
+    monkeypatch.setattr(encoding, "CHUNK_PASSAGES", 8)
+    workers = RandomWorkers(n_at_once=n_tasks)
+    with mock.patch.object(encoding, "encode_missing", wraps=encoding.encode_missing) as encode:
+        load_random(tmp_path / "w.duckdb", *loaded.inputs, keep_vectors=False, workers=workers, **ONE_LAYER)
+    assert encode.call_count == n_portions
+
+
+def test_rounded_vectors_are_another_run_of_floats_in_half_the_space(loaded, tmp_path, monkeypatch):
+    monkeypatch.setattr("synthetic.WIDTH", 4096)
+    sizes, vectors = [], []
+    for run in ("exact", "rounded"):
+        db = tmp_path / f"{run}.duckdb"
+        load_random(db, *loaded.inputs, run=run, round_vectors=run == "rounded", **ONE_LAYER)
+        sizes.append(db.stat().st_size)
+        vectors.append(np.array(rows(db, "select vector from embeddings order by compound, sequence, role")))
+    exact, rounded = vectors
+    # DuckDB packs exact floats into 3.5 bytes.
+    assert sizes[0] - sizes[1] >= 1.5 * exact.size
+    assert 0 < np.abs(rounded - exact).max() < 0.0051
+    assert rows(db, "select distinct typeof(vector) from embeddings") == [("FLOAT[]",)]
+    with pytest.raises(ncdb.NcdbError, match="differs from it in: round_vectors"):
+        load_random(db, *loaded.inputs, run="rounded", **ONE_LAYER)
+    assert load_random(db, *loaded.inputs, **ONE_LAYER).n_encoded == 96
+
+
+@given(st.floats(-12, 12), st.integers(0, 99))
+def test_rounding_keeps_vectors_of_any_size_within_half_a_percent(exponent, seed):
+    vectors = (np.random.default_rng(seed).normal(size=(3, 64)) * [[0], [1], [10**exponent]]).astype(
+        np.float32
+    )
+    errors = np.linalg.norm(encoding.rounded(vectors) - vectors, axis=1)
+    assert (errors <= 0.005 * np.linalg.norm(vectors, axis=1)).all()
 
 
 def test_dropping_vectors_later_gives_the_space_back(demo_db, tmp_path, cli):

@@ -31,12 +31,14 @@ def load(
     run: str | None = None,
     rating_set: str | None = None,
     model: Place = DEFAULT_MODEL,
+    revision: str | None = None,
     layers: str | int | tuple[int, int] | None = None,
     precision: str = "float32",
     device: str = "auto",
     scheduler: str | None = None,
     drop_vectors: bool = False,
     keep_vectors: bool = False,
+    round_vectors: bool = False,
     group_by: str | None = None,
     language: str = "en",
     max_sequences: int = InputOptions.max_sequences,
@@ -96,6 +98,8 @@ def load(
             run=require_name(run),
             rating_set=require_name(rating_set),
             keep_vectors=keep_vectors if keep_vectors or drop_vectors else None,
+            revision=revision,
+            round_vectors=round_vectors,
         )
         with (
             connect_cluster(scheduler, device) if scheduler else nullcontext(LocalWorkers(device)) as workers

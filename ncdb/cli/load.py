@@ -34,6 +34,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="Hugging Face name or folder (default: %(default)s)",
     )
     model.add_argument(
+        "--revision",
+        metavar="NAME",
+        help="a branch, tag or commit (default: the warehouse's, or the cache's)",
+    )
+    model.add_argument(
         "--layers",
         type=as_argument_type(parse_layers),
         metavar="FIRST-LAST",
@@ -42,6 +47,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     model.add_argument("--precision", choices=PRECISIONS, default="float32", help="default: %(default)s")
     add_device_option(model)
     model.add_argument("--scheduler", metavar="ADDRESS", help="scan and encode on this Dask cluster")
+    model.add_argument("--round-vectors", action="store_true", help="store about 16 bits a number, not 32")
     vectors = model.add_mutually_exclusive_group()
     vectors.add_argument("--drop-vectors", action="store_true", help="keep only the scores")
     vectors.add_argument(

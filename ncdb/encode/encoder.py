@@ -11,13 +11,15 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from ncdb.encode.devices import Streams, choose_device
+from ncdb.encode.devices import Streams, choose_device, has_fast_bfloat16
 from ncdb.encode.forward import load_forward
 from ncdb.encode.hub import is_out_of_memory
 from ncdb.encode.models import Reading
 from ncdb.encode.padded import to_device
 from ncdb.encode.pieces import NO_ROLE, PieceCutter, Pieces
+from ncdb.encode.products import has_fast_int8
 from ncdb.encode.tokenizer import load_tokenizer
+from ncdb.encode.unpadded import UnpaddedForward
 from ncdb.encode.vectors import RoleVectors
 from ncdb.errors import NcdbError
 from ncdb.inputs.records import Passage
@@ -41,6 +43,13 @@ class Encoder:
         if self.device.type == "cuda":
             # The batches' streams would not wait for the weights to arrive.
             torch.cuda.synchronize()
+
+    def faster_precision(self) -> str | None:
+        if self.reading.precision != "float32":
+            return None
+        if isinstance(self._forward, UnpaddedForward) and has_fast_int8():
+            return "int8"
+        return "bfloat16" if has_fast_bfloat16(self.device) else None
 
     def encode(self, passages: Sequence[Passage]) -> RoleVectors:
         [vectors] = self.encode_chunks([passages])

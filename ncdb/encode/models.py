@@ -26,6 +26,8 @@ class Reading:
     precision: str
     width: int
     has_cls: bool
+    is_rounded: bool = False
+    """Whether its vectors are stored in under 16 bits a number."""
 
     @property
     def n_layers(self) -> int:

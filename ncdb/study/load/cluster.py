@@ -66,17 +66,17 @@ class ClusterWorkers:
                 # In a partial, which Dask does not search for futures; earlier items go first.
                 in_flight.append(self.client.submit(partial(function, item), pure=False, fifo_timeout="0ms"))
             # Asked each time, since workers come and go.
-            while len(in_flight) >= TASKS_PER_THREAD * max(self.n_threads(), 1):
+            while len(in_flight) >= self.n_tasks():
                 yield self._result(in_flight.popleft())
         while in_flight:
             yield self._result(in_flight.popleft())
 
-    def start(self, reading: Reading) -> EncodeChunks:
+    def start(self, reading: Reading, n_passages: int) -> EncodeChunks:
         return partial(self.map, partial(_encode_on_worker, reading, self.device))
 
-    def n_threads(self) -> int:
+    def n_tasks(self) -> int:
         with self._explained_failures():
-            return int(sum(self.client.nthreads().values()))
+            return TASKS_PER_THREAD * max(int(sum(self.client.nthreads().values())), 1)
 
     def require_ncdb(self) -> None:
         """A worker without it would die of its first task."""

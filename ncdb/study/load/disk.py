@@ -8,7 +8,7 @@ import duckdb
 
 from ncdb.encode.models import Reading
 from ncdb.errors import NcdbError
-from ncdb.study.load.encoding import sequence_bytes
+from ncdb.study.load.encoding import stored_bytes
 
 log = logging.getLogger(__name__)
 
@@ -31,8 +31,8 @@ def announce_disk(
     ).fetchall()
     n_spans = reading.n_layers * (reading.n_layers + 1) // 2
     scores = n_spans * (n_sequences * _SEQUENCE_BYTES_PER_SPAN + n_samples * _SAMPLE_BYTES_PER_SPAN)
-    published = scores + keep_vectors * (n_missing + n_staged) * sequence_bytes(reading)
-    needed = published + scores + min(n_missing, n_held) * sequence_bytes(reading) + _SPARE_BYTES
+    published = scores + keep_vectors * (n_missing + n_staged) * stored_bytes(reading)
+    needed = published + scores + min(n_missing, n_held) * stored_bytes(reading) + _SPARE_BYTES
     free = shutil.disk_usage(warehouse.parent).free
     log.info(
         f"{n_sequences:,} sequences of {n_compounds:,} compounds, {n_missing:,} of them to encode. "
@@ -42,7 +42,8 @@ def announce_disk(
         raise NcdbError(
             f"The load needs {describe_size(needed)} of disk, "
             f"and {warehouse.parent} has {describe_size(free)} free. "
-            "Free some, or use --drop-vectors, fewer --layers, a lower --max-sequences or another --db."
+            "Free some, or use --round-vectors, --drop-vectors, fewer --layers, "
+            "a lower --max-sequences or another --db."
         )
 
 

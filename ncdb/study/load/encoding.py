@@ -7,6 +7,7 @@ from contextlib import closing
 import duckdb
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from ncdb.encode.models import Reading
 from ncdb.encode.vectors import RoleVectors
@@ -26,6 +27,21 @@ def sequence_bytes(reading: Reading) -> int:
     return n_roles * reading.n_layers * reading.width * 4
 
 
+def stored_bytes(reading: Reading) -> int:
+    return sequence_bytes(reading) // (2 if reading.is_rounded else 1)
+
+
+def rounded(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Each to the decimals that leave its root mean square three digits.
+
+    DuckDB has no 16-bit float, but it packs short decimals as small integers, and reads them as FLOAT.
+    """
+    sizes = np.sqrt(np.vecdot(vectors, vectors) / vectors.shape[-1])[..., None]
+    steps = (10.0 ** (np.floor(np.log10(np.where(sizes > 0, sizes, 1), dtype=float)) - 2)).astype(np.float32)
+    # Adding 0 turns -0 into 0, which alone is packed.
+    return np.asarray(np.rint(vectors / steps) * steps + np.float32(0))
+
+
 def stored_keys(connection: duckdb.DuckDBPyConnection) -> pa.Table:
     return connection.sql("select distinct vector_key from stored_vectors").to_arrow_table()
 
@@ -39,6 +55,7 @@ def list_missing(staging: duckdb.DuckDBPyConnection, published_keys: pa.Table) -
 
 def encode_missing(
     staging: duckdb.DuckDBPyConnection,
+    reading: Reading,
     encode_chunks: EncodeChunks,
     compounds: Sequence[str],
     advance: Callable[[int], object],
@@ -61,15 +78,14 @@ def encode_missing(
             in_flight.append(rows)
             yield [Passage.from_stored(stored) for stored in rows["passage"].to_pylist()]
 
-    [(first_layer,)] = staging.execute("select first_layer from stored_runs").fetchall()
     with closing(encode_chunks(chunks())) as results:
         for vectors in results:
             rows = in_flight.popleft()
-            insert_rows(staging, "stored_vectors", _vector_rows(rows, vectors, first_layer))
+            insert_rows(staging, "stored_vectors", _vector_rows(rows, vectors, reading))
             advance(len(rows))
 
 
-def _vector_rows(passages: pa.Table, vectors: RoleVectors, first_layer: int) -> pa.Table:
+def _vector_rows(passages: pa.Table, vectors: RoleVectors, reading: Reading) -> pa.Table:
     present = np.broadcast_to(vectors.n_pieces[:, :, None] > 0, vectors.means.shape[:3])
     passage, role, layer = np.nonzero(present)
     matrix = vectors.means.reshape(present.size, -1) if present.all() else vectors.means[present]
@@ -78,9 +94,9 @@ def _vector_rows(passages: pa.Table, vectors: RoleVectors, first_layer: int) -> 
             "compound": passages["compound"].take(passage),
             "vector_key": passages["vector_key"].take(passage),
             "role": pa.array(STORED_ROLES).take(role),
-            "layer": layer + first_layer,
+            "layer": layer + reading.first_layer,
             "n_pieces": vectors.n_pieces[passage, role],
             "windowed": vectors.windowed[passage],
-            "vector": to_list_column(matrix),
+            "vector": to_list_column(rounded(matrix) if reading.is_rounded else matrix),
         }
     )

@@ -36,7 +36,8 @@ def vector_key(reading: Reading, sequence: Sequence) -> int:
     """Equal for sequences whose vectors are equal, in whichever run. Warehouses store it."""
     passage = sequence.passage
     encoder = (reading.revision, reading.first_layer, reading.last_layer, reading.precision)
-    return int(digest((encoder, sequence.compound, passage.text, passage.modifier, passage.head), 8), 16)
+    parts = (encoder, sequence.compound, passage.text, passage.modifier, passage.head)
+    return int(digest((*parts, *_later_options(reading)), 8), 16)
 
 
 def signature_of(
@@ -51,7 +52,12 @@ def signature_of(
         layers=f"{reading.first_layer}-{reading.last_layer}",
         precision=reading.precision,
         compounds=digest(sorted((item.name, item.modifier, item.head) for item in compounds)),
+        **_later_options(reading),
     )
+
+
+def _later_options(reading: Reading) -> dict[str, bool]:
+    return {"round_vectors": True} if reading.is_rounded else {}
 
 
 def sample_signature(corpus: object, matching: Any, sampling: Any, **more: object) -> dict[str, Any]:
@@ -93,7 +99,9 @@ def find_run(
     run = next((run for run in runs if run.name == name), None)
     if run is None or run.signature == signature:
         return run
-    differences = [part for part in signature if signature[part] != run.signature.get(part)]
+    differences = [
+        part for part in {**signature, **run.signature} if signature.get(part) != run.signature.get(part)
+    ]
     # Ratings for some of a run's compounds are another rating set, not another run.
     if differences == ["compounds"] and set(compounds) <= set(stored_compounds(connection, name)):
         return run

@@ -89,30 +89,36 @@ def _encode_and_sweep(
         published_keys = encoding.stored_keys(warehouse)
     n_missing = outcome.n_encoded = encoding.list_missing(staged, published_keys)
     unswept = unswept_compounds(staged)
+
     # Vectors that will be dropped are swept and deleted as they come, so they never fill the disk.
-    portion_size = sum(unswept.values()) if plan.keep_vectors else SEQUENCES_BETWEEN_DROPS
-    portions = list(bundles(unswept, portion_size))
-    n_held = max((sum(map(unswept.__getitem__, portion)) for portion in portions), default=0)
+    def portion_size() -> int:
+        if plan.keep_vectors:
+            return sum(unswept.values())
+        return max(SEQUENCES_BETWEEN_DROPS, workers.n_tasks() * encoding.CHUNK_PASSAGES)
+
+    n_held = max(portion_size(), *unswept.values(), 0)
     announce_disk(staged, db, plan.reading, n_missing, n_held)
     with outcome.timing("sweeping"):
         sweep = Sweep(staged, db, encoding.sequence_bytes(plan.reading))
     with outcome.timing("starting"):
-        encode = workers.start(plan.reading) if n_missing else None
+        encode = workers.start(plan.reading, n_missing) if n_missing else None
     with ExitStack() as bars:
         encoded = bars.enter_context(progress_bar("Encoding", n_missing))
         swept = None
-        for portion in portions:
+        while unswept:
+            # Sized anew each time, since a cluster's workers come and go.
+            portion = next(bundles(unswept, portion_size()))
             if encode:
                 with outcome.timing("encoding"):
-                    encoding.encode_missing(staged, encode, portion, encoded.update)
-            if portion is portions[-1]:
+                    encoding.encode_missing(staged, plan.reading, encode, portion, encoded.update)
+            if len(portion) == len(unswept):
                 # The sweep can use the model's memory.
                 encode = None
                 encoded.close()
             if swept is None:
                 swept = bars.enter_context(progress_bar("Sweeping", sum(unswept.values())))
             with outcome.timing("sweeping"):
-                sweep.score({compound: unswept[compound] for compound in portion}, swept.update)
+                sweep.score({compound: unswept.pop(compound) for compound in portion}, swept.update)
             if not plan.keep_vectors:
                 staged.execute("delete from stored_vectors where compound <= ?", [portion[-1]])
                 staged.execute("checkpoint")

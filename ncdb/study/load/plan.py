@@ -34,6 +34,8 @@ class LoadRequest:
     keep_vectors: bool | None = None
     """None leaves a stored run as it is, and keeps a new run's."""
     note: str | None = None
+    revision: str | None = None
+    round_vectors: bool = False
 
 
 @dataclass(frozen=True)
@@ -54,10 +56,8 @@ class Plan:
 
 
 def plan_load(request: LoadRequest) -> Plan:
-    if request.warehouse.exists():
-        # A foreign or newer file should be refused before any download.
-        connect_patiently(request.warehouse).close()
-    reading = plan_reading(request.model, request.layers, request.precision)
+    reading = plan_reading(request.model, request.layers, request.precision, _revision(request))
+    reading = replace(reading, is_rounded=request.round_vectors)
     compounds, sampling = request.ratings.compounds, request.sampling
     signature = identity.signature_of(
         reading, compounds, _corpus_signature(request), request.matching, sampling
@@ -75,6 +75,20 @@ def plan_load(request: LoadRequest) -> Plan:
         sampling = replace(sampling, max_sequences=stored.max_sequences)
     keep_vectors = stored.has_vectors if request.keep_vectors is None else request.keep_vectors
     return Plan(reading, compounds, sampling, stored.signature, keep_vectors, stored)
+
+
+def _revision(request: LoadRequest) -> str | None:
+    """A load keeps to the commit that the warehouse has for its model, though the hub has moved on."""
+    if not request.warehouse.exists():
+        return request.revision
+    # Opened in any case, since a foreign or newer file should be refused before any download.
+    with connect_patiently(request.warehouse) as warehouse:
+        stored = warehouse.execute(
+            "select revision from stored_runs where model = ? and width is not null "
+            "order by run is not distinct from ? desc, loaded_at desc",
+            [request.model, request.run],
+        ).fetchall()
+    return request.revision or (stored[0][0] if stored and not Path(request.model).is_dir() else None)
 
 
 def _corpus_signature(request: LoadRequest) -> object:

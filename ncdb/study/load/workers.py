@@ -1,5 +1,6 @@
 """Who does a load's heavy work: this process, or a cluster."""
 
+import logging
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -7,13 +8,21 @@ from typing import Any, Protocol
 from ncdb.encode.models import Reading
 from ncdb.study.load.encoding import EncodeChunks
 
+log = logging.getLogger(__name__)
+
+LONG_LOAD = 25_000
+"""Passages times layers: about a minute of BERT-base on one core."""
+
 
 class Workers(Protocol):
     def map(self, function: Callable[[Any], Any], items: Iterable[Any]) -> Iterable[Any]:
         """Results in the order of the items."""
 
-    def start(self, reading: Reading) -> EncodeChunks:
-        """Get ready to encode."""
+    def start(self, reading: Reading, n_passages: int) -> EncodeChunks:
+        """Get ready to encode so many."""
+
+    def n_tasks(self) -> int:
+        """How many it takes just now to keep them all busy."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +39,15 @@ class LocalWorkers:
     def map(self, function: Callable[[Any], Any], items: Iterable[Any]) -> Iterable[Any]:
         return map(function, items)
 
-    def start(self, reading: Reading) -> EncodeChunks:
+    def start(self, reading: Reading, n_passages: int) -> EncodeChunks:
         from ncdb.encode.encoder import Encoder
 
-        return Encoder(reading, self.device).encode_chunks
+        encoder = Encoder(reading, self.device)
+        if n_passages * reading.last_layer >= LONG_LOAD and (faster := encoder.faster_precision()):
+            log.info(
+                "This processor has instructions for --precision %s: faster, and a little less exact.", faster
+            )
+        return encoder.encode_chunks
+
+    def n_tasks(self) -> int:
+        return 1

@@ -4,9 +4,11 @@ INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
 # Further options for `ncdb download`, such as --mirror ADDRESS.
 DOWNLOAD_OPTIONS ?=
 # A process for each core, with one thread each. A file's tests stay together, for their fixtures.
-PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+PYTEST = OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+# With no hub and no cache, so that a test which needs a download fails until it is marked slow.
+QUICK = HF_HUB_OFFLINE=1 HF_HUB_CACHE=.venv/no-models $(PYTEST) -m 'not slow'
 
-.PHONY: install demo reproduce quick test lint benchmark
+.PHONY: install demo reproduce quick lowest test lint benchmark
 
 install: .venv/installed
 
@@ -18,9 +20,16 @@ reproduce: .venv/installed
 	$(BIN)/ncdb load --ratings data/en280/ratings.tsv --corpus data/en280/sentences.tsv.gz --max-sequences 10
 	$(BIN)/ncdb report
 
-# With no hub and no cache, so that a test which needs a download fails until it is marked slow.
 quick: .venv/installed-dev
-	HF_HUB_OFFLINE=1 HF_HUB_CACHE=.venv/no-models $(PYTEST) -m 'not slow'
+	$(QUICK)
+
+# The quick tests, against the lowest versions that pyproject.toml allows.
+lowest: BIN := .venv-lowest/bin
+lowest:
+	$(PYTHON) -m venv .venv-lowest
+	$(BIN)/python tests/lowest.py > .venv-lowest/constraints.txt
+	$(BIN)/pip install --quiet --constraint .venv-lowest/constraints.txt --editable '.[dev]'
+	$(QUICK)
 
 test: .venv/installed-dev
 	$(PYTEST)

@@ -192,8 +192,8 @@ def test_ctrl_c_keeps_the_work_and_others_can_query_meanwhile(loaded, db, monkey
     answers = []
 
     class Watched(RandomWorkers):
-        def start(self, reading):
-            for_real = super().start(reading)
+        def start(self, *arguments):
+            for_real = super().start(*arguments)
 
             def encode_chunks(chunks):
                 for vectors in for_real(chunks):

@@ -81,7 +81,8 @@ def cosines_of_spans(
         vectors = parts.reshape(len(step), len(spans.STORED_ROLES), highest - lowest + 1, -1)
         cosines.append(spans.span_cosines(vectors, n_pieces[: len(step)], wanted).astype(np.float32))
         n_pieces = n_pieces[len(step) :]
-    return _cosine_lists(np.concatenate(cosines), *listed.T, np.ones((len(part_lists), len(listed)), bool))
+    has_span = np.ones((len(part_lists), len(listed)), bool)
+    return _cosine_lists(np.concatenate(cosines), listed[:, 0], listed[:, 1], has_span)
 
 
 def pool_samples(member_lists: pa.ChunkedArray) -> pa.Array:

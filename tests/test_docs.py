@@ -34,12 +34,25 @@ def test_every_ready_query_is_documented():
 
 def test_links_lead_somewhere():
     for path, text in PAGES.items():
-        for target in re.findall(r"\]\((?!http)([^)#]+)", text):
-            assert (path.parent / target).exists(), f"{path.name}: {target}"
+        for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)", text):
+            page = (path.parent / target).resolve() if target else path
+            assert page.exists(), f"{path.name}: {target}"
+            headings = re.findall(r"^#+ (.*)", PAGES.get(page, "").lower(), re.MULTILINE)
+            anchors = [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
+            assert anchor in ["", *anchors], f"{path.name}: {target}#{anchor}"
+
+
+def test_the_notebook_example_gives_a_leaderboard_and_a_chart(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    monkeypatch.setenv("MPLBACKEND", "agg")
+    [example] = re.findall(r"```python\n(.*?)```", PAGES[ROOT / "docs" / "evaluate.md"], re.DOTALL)
+    exec(example, names := {})
+    assert set(names["board"].method) == set(names["ideas"])
+    assert list(names["plt"].gca().lines[0].get_xdata()) == list(names["board"].rho)
 
 
 def test_the_worked_examples_give_rows(demo_db):
-    examples = re.findall(r"```sql\n(.*?)```", PAGES[ROOT / "docs" / "queries.md"], re.DOTALL)
+    examples = re.findall(r"```sql\n(.*?)```", PAGES[ROOT / "docs" / "warehouse.md"], re.DOTALL)
     assert examples
     with ncdb.connect(demo_db) as connection:
         for example in examples:

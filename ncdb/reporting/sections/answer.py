@@ -1,6 +1,7 @@
 """The leaderboard and its verdict in plain words, with the data that it rests on."""
 
 import pyarrow.compute as pc
+from markupsafe import Markup
 
 from ncdb.reporting.context import MissingData, Record, Report
 from ncdb.reporting.plots import intervals
@@ -37,7 +38,7 @@ def build(report: Report) -> Record:
     if not report.leader:
         return variables
     panels = dict.fromkeys(zip(*report.board.select(["level", "target"]).to_pydict().values(), strict=True))
-    tables, charts = [], []
+    tables, charts = list[Markup](), list[Markup]()
     for level, target in panels:
         rows = report.board.filter((pc.field("level") == level) & (pc.field("target") == target))
         name = f"leaderboard-{target}" + "-in-sentences" * (level == "sentence")

@@ -100,7 +100,7 @@ def _values(scores: Scores, groups: list[str], column: str) -> np.ndarray:
 
 def _mean_table(report: Report, rows: pa.Table, means: pa.Table, groups: list[str]) -> Markup:
     tests = {group: compare_groups(rows, group, groups[0]).to_pylist()[:1] for group in groups[1:]}
-    own = [next(iter(tests.get(name, ())), {}) for name in means["group_name"].to_pylist()]
+    own: list[Record] = [next(iter(tests.get(name, ())), {}) for name in means["group_name"].to_pylist()]
     for column in ("difference", "low", "high", "p_value"):
         means = means.append_column(column, pa.array([test.get(column) for test in own], pa.float64()))
     caption = f"Each group's mean over the compounds that all share, and a paired test against {groups[0]}."
@@ -136,7 +136,7 @@ def _heat_maps(report: Report, compounds: dict[str, Scores], groups: list[str]) 
         for column in ("compound_score", "n_used")
     )
     scale = Normalize(np.nanmin(values), np.nanmax(values))
-    charts = []
+    charts: list[Markup] = []
     for start in range(0, len(names), _COMPOUNDS_PER_MAP):
         part = slice(start, start + _COMPOUNDS_PER_MAP)
         figure, axes = panel(1.4 + 0.15 * len(names[part]))

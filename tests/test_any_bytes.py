@@ -15,6 +15,7 @@ from ncdb.inputs.corpus.files import find_corpus
 from ncdb.inputs.corpus.sampling import sample_corpus
 from ncdb.inputs.matching.forms import Matching
 from ncdb.inputs.ratings import parse_compound, read_ratings
+from ncdb.inputs.scores import read_scores
 from ncdb.inputs.word_vectors import VectorFile
 from ncdb.labels.lexicon import princeton
 from ncdb.labels.lexicon.frequencies import read_frequencies
@@ -31,6 +32,8 @@ SEEDS = {
 }
 SEEDS |= {
     "labels.csv": b"compound,modifier,head,label,verdict\nflea market,flea,market,nc,c\nnight owl,,,c,nc\n",
+    "scores.csv": b"compound,sentence,score,group_name\nflea market,A flea market.,1.5,a\nnight owl,,2,b\n",
+    "scores.json": b'[\n {\n  "compound": "flea market",\n  "head_score": 1.5\n },\n {"compound": "a b"}\n]',
     "counts.tsv": b"word\tfrequency\nflea\t1,200\nowl\t7\n",
     "lemmas.tab": b"# title\n12633638-n\tdeu:lemma\tApfel\n12633638-n\tdeu:def\t0\tObst\n",
     "split.txt": b"Title\nApfelsaft\tApfel\tSaft\nLaufband\tlaufen|Lauf\tBand\n",
@@ -80,6 +83,15 @@ READERS = {
     "vectors": (
         lambda path: [batch["word"].to_pylist() for batch in VectorFile(path).batches()],
         some("vec"),
+    ),
+    "scores": (
+        lambda path: [
+            item
+            for group in read_scores(path, ["flea market"]).values()
+            for scores in group.by_target.values()
+            for item in scores
+        ],
+        some("scores."),
     ),
     "labels": (lambda path: [(item.compound.name,) for item in read_labels(path, "utf-8")], ["labels.csv"]),
     "verdicts": (lambda path: [(item.compound,) for item in read_verdicts(path, "utf-8")[0]], ["labels.csv"]),

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import json
 import os
 import shutil
 import tarfile
@@ -167,8 +168,18 @@ def test_what_stands_beside_a_sentence_is_a_column():
             "words with",
         ),
         ("a.csv", f"id,body\n1,<p>{A}</p>\n2,<p>{B}</p>\n", "markup"),
+        ("a.txt", f"Title\n<p>{A}\n<p>{B}\n", "markup"),
+        ("a.txt", "<w AT0>The <w NN1>flea <w NN1>market <w VVZ>opens <w AV0>early", "markup"),
+        ("a.txt", f'1\t{{"text": "{A}"}}\n2\t{{"text": "{B}"}}\n', "JSON"),
+        ("a.txt", "the-d flea-n market-n opens-v early-a\n", "words with tags"),
+        ("a.txt", "The_at flea_nn market_nn opens_vbz early_rb\n", "words with tags"),
+        (
+            "a.mrg",
+            "( (S\n (NP (DT The) (NN flea) (NN market) )\n (VP (VBZ opens) )\n (. .) ))\n",
+            "parse trees",
+        ),
     ],
-    ids=range(11),
+    ids=range(17),
 )
 def test_markup_json_and_tags_are_sentences_only_on_request(write, name, content, kind):
     path = write(name, content)
@@ -451,7 +462,7 @@ def test_raters_and_words_combine_and_split_a_closed_compound(write):
     ("content", "message"),
     [
         ("rater,compound,rating\na,night owl,1\na,night owl,2\n", 'line 3: "a" gave .* on line 2'),
-        ("genre,compound,rating\na,night owl,1\nb,night owl,2\n", "line 3: .* also on line 2"),
+        ("genre,compound,rating\na,night owl,1\nb,night owl,2\n", "line 3: .* also on line 2.*annotator"),
         ("compound,const,mean\nnight owl,owl,1\nnight owl,day,2\n", 'line 3: "day" is no word'),
         (
             "ResponseId,Q1,Q2\nResponse ID,Literal? - a b,Known? - a b\nR_1,1,2\n",
@@ -512,3 +523,68 @@ def test_vectors_of_several_languages_need_a_choice(write):
     with pytest.raises(NcdbError, match=r"/c/de/ and /c/en/. Choose one with --language"):
         vectors(path)
     assert vectors(path, language="en") == {"gift": 3}
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.json", json.dumps([{"text": text, "more": {"a": [1]}} for text in ABC])),
+        ("a.json", json.dumps([{"text": text, "more": {"a": [1]}} for text in ABC], indent=2)),
+        ("a.txt", '"id" "text"\n' + "".join(f'"{n}" {n} "{text}"\n' for n, text in enumerate(ABC))),
+        ("a.txt", '"text"\n' + "".join(f'"{n}" "{text}"\n' for n, text in enumerate(ABC))),
+        ("a.vrt", "".join("  <s>\n    " + text.replace(" ", "\n    ") + "\n  </s>\n" for text in ABC)),
+        ("a.vrt", "word\tlemma\tpos\n" + "".join(t.replace(" ", "\t_\tX\n") + "\t_\tX\n\n" for t in ABC)),
+        (
+            "a.zip",
+            zipped({"a.txt": "\n".join(ABC), "README_en.txt": A, "CHANGELOG.md": A, "metadata.json": "{"}),
+        ),
+    ],
+    ids=["array", "indented array", "R", "R, one column", "indented", "with a header", "notes beside it"],
+)
+def test_other_layouts(write, name, content):
+    assert texts(write(name, content)) == ABC
+
+
+@pytest.mark.parametrize(
+    ("content", "kind"),
+    [
+        (b"{\\rtf1 A flea market.}", "formatted document"),
+        (zipped({"a.txt": A}), "zip archive"),
+        ((CASES / "archives/corpus.tar.gz").read_bytes(), "tar archive"),
+    ],
+    ids=["rtf", "zip", "tar"],
+)
+def test_a_file_that_lost_its_ending_is_named_for_what_it_is(write, content, kind):
+    with pytest.raises(NcdbError, match=f"is a {kind}"):
+        texts(write("a", content))
+
+
+def test_documents_in_cells_have_their_broken_words_joined(write):
+    path = write("a.jsonl", json.dumps({"text": A.replace("market", "mar-\nket")}))
+    assert texts(path, split_cells=True) == [A]
+
+
+def test_a_date_past_the_year_9999_is_text(tmp_path):
+    pq.write_table(
+        pa.table({"text": [A], "at": pa.array([2**60], pa.timestamp("us"))}), tmp_path / "a.parquet"
+    )
+    assert texts(tmp_path / "a.parquet") == [A]
+
+
+@pytest.mark.parametrize("header", ["PID", "rated_by", "Evaluator", "annotator_initials", "Proband"])
+def test_other_names_for_who_rated(write, header):
+    path = write("a.csv", f"{header},compound,rating\na,flea market,1\nb,flea market,3\na,night owl,1\n")
+    assert ratings(path) == MEANS
+
+
+@pytest.mark.parametrize("marked", ["/en/{}", "{}-n", "{}/NN", "{}_N", "{}|noun"])
+def test_other_marks_on_words(write, marked):
+    path = write("a.txt", f"{marked.format('flea')} 1 2\n{marked.format('market')} 3 4\n")
+    assert vectors(path) == {"flea": 1, "market": 3}
+
+
+@pytest.mark.parametrize("more", [[], ["--only-needed"]])
+def test_an_unknown_mark_is_shown_as_the_cause(cli, write, tmp_path, more):
+    path, db = write("a.txt", "en:flea 1 2\nen:market 3 4\n"), tmp_path / "w.db"
+    cli("ratings", CASES / "ratings.csv", "--db", db)
+    assert 'look like "en:flea", "en:market"' in cli("vectors", path, "--db", db, *more).err

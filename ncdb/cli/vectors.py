@@ -67,6 +67,8 @@ def run(args: argparse.Namespace) -> None:
     if missing:
         named = ", ".join(missing[:_MAX_NAMED]) + (", …" if len(missing) > _MAX_NAMED else "")
         log.warning(f"{len(missing):,} of the {len(words):,} needed words have no vector: {named}")
+        if len(missing) > 0.9 * len(words):
+            log.warning(file.spelling_hint)
         log.warning("`ncdb query missing_vectors.sql` lists those of rated and labelled compounds.")
 
 

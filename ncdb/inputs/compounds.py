@@ -12,7 +12,7 @@ from ncdb.inputs.text import shorten
 
 MAX_NAME = 200
 
-INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
+INVISIBLE = re.compile("[\u00ad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
 """Soft hyphens, zero-width characters and marks of direction."""
 JOINERS = "\u200c\u200d"
 """The invisible characters that Persian and Indic scripts spell with."""

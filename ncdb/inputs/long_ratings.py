@@ -18,8 +18,9 @@ from ncdb.inputs.text import shorten
 log = logging.getLogger(__name__)
 
 _RATER = re.compile(
-    "(anno(tator)?|rater|participant|subj(ect)?|worker|judge|respondent|coder|informant|user|prolificp)"
-    "(id|nr|no|number|name|code)?"
+    "(anno(tator)?|rater|participant|subj(ect)?|worker|judge|respondent|coder|informant|user|prolificp"
+    "|evaluator|assessor|labell?er|turker|person|proband|teilnehmer|vp|(rated|annotated|judged)by|pp?(?=id))"
+    "(id|nr|no|num|number|name|code|initials|index)?"
 )
 _ANSWERS = (
     "mean",

@@ -56,6 +56,7 @@ ROLES = {
 }
 
 _ID_HEADERS = ("id", "contextid", "sentenceid", "sentid")
+_WHO_RATED = ' For their mean, call the column that says who rated "annotator".'
 _GENERIC_STEMS = ("ratings", "rating", "compounds", "data")
 
 
@@ -279,17 +280,17 @@ def _ratings(compound: Compound, listed: Sequence[_Entry]) -> Iterator[Rating]:
         rating, std = first.values[target]
         for repeat in repeats:
             if repeat.values[target][0] != rating:
-                raise _conflict(repeat, first, f"another {target} rating")
+                raise _conflict(repeat, first, f"another {target} rating", _WHO_RATED)
         yield Rating(
             compound.name, target, rating, std, sequence_id(text) if text else None, first.row.others
         )
 
 
-def _conflict(entry: _Entry, earlier: _Entry, difference: str) -> NcdbError:
+def _conflict(entry: _Entry, earlier: _Entry, difference: str, advice: str = "") -> NcdbError:
     place = "" if entry.row.path == earlier.row.path else f" of {earlier.row.path}"
     what = f"this sentence for {shorten(entry.name)}" if entry.text else shorten(entry.name)
     return entry.row.error(
-        f"{what} is also on line {earlier.row.line}{place}, with {difference}. Keep one of the two."
+        f"{what} is also on line {earlier.row.line}{place}, with {difference}. Keep one of the two.{advice}"
     )
 
 

@@ -24,12 +24,12 @@ MAX_UNPACKED = 2_000_000_000
 BLOCK_BYTES = 1 << 16
 """Small enough for the processor's cache. Larger blocks also fragment the heap."""
 
-_COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
+_COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst", ".zstd")
 _HIDDEN = (".", "~$", "__MACOSX")
-# The last two lines are what Hugging Face's datasets and the Leipzig corpora keep beside their text.
+# Also what Spark, Hugging Face's datasets and the Leipzig corpora keep beside their text.
 _ABOUT_DATA = re.compile(
-    r"(readme|licen[sc]e|copying|credits|sha256sums)(\.\w+)?"
-    r"|(dataset_infos?|dataset_dict|state)\.json|cache-[0-9a-f]{16}\w*\.arrow"
+    r"(licen[sc]e|copying|credits|changelog|sha256sums)(\.\w+)?|readme([-_.].*)?|_(common_)?metadata"
+    r"|(dataset_infos?|dataset_dict|state|metadata)\.json|cache-[0-9a-f]{16}\w*\.arrow"
     r"|.*_\d+[km]-(words|sources|co_[ns]|inv_so|inv_w|meta)\.txt"
 )
 _UNREADABLE = {

@@ -26,11 +26,12 @@ _NUMBER = re.compile(r"[-+]?((\d+([.,]\d*)?|\.\d+)(e[-+]?\d+)?|nan|inf)", re.IGN
 _GAP = re.compile(r"[ \t]+")
 _PICKLE = re.compile(rb"\x80[\x02-\x05]|PK\x03\x04|\(dp\d+\n")
 _UNDECODED = re.compile("[\udc80-\udcff]")
-_LANGUAGE_PREFIX = re.compile(r"/c/([\w-]+)/(.+)")
+_LANGUAGE_PREFIX = re.compile(r"(?:/c)?/([a-z]{2,3}(?:-\w+)?)/(.+)")
 _TAGGED = re.compile(
-    r"(.+)[_|](NOUN|PROPN|VERB|ADJ|ADV|ADP|AUX|DET|PRON|NUM|[CS]?CONJ|PART|INTJ|PUNCT|SYM|X|NN[SP]*|JJ|VB.?|RB)"
+    r"(.+)(?:[_|/]|-(?=[nvjar]$))(N|n|noun|SUBST|[AVvjar]|verb|adj|adv|NOUN|"
+    r"PROPN|VERB|ADJ|ADV|ADP|AUX|DET|PRON|NUM|[CS]?CONJ|PART|INTJ|PUNCT|SYM|X|NN[SP]*|JJ|VB.?|RB)"
 )
-_NOUN_TAGS = ("NOUN", "NN")
+_NOUN_TAGS = ("NOUN", "NN", "N", "n", "noun", "SUBST")
 _FASTTEXT_MODEL = (793712314).to_bytes(4, "little")
 
 
@@ -90,6 +91,16 @@ class VectorFile:
             )
             position += len(batch)
 
+    @property
+    def spelling_hint(self) -> str:
+        """For when most needed words are missing, which a prefix or a tag would explain."""
+        words = [
+            shorten(word, 30) for _, word, _ in islice(self._unmarked(), 100) if any(map(str.isalpha, word))
+        ]
+        return (
+            f"The file's words look like {', '.join(words[-3:])}. If they have a prefix or a tag, remove it."
+        )
+
     def _distinct(self, is_wanted: Callable[[str], bool]) -> Iterator[_Entry]:
         seen: set[str] = set()
         n_repeats = 0
@@ -119,7 +130,7 @@ class VectorFile:
         first = [word for _, word, _ in islice(self._entries(), 100)]
         if sum(bool(_LANGUAGE_PREFIX.fullmatch(word)) for word in first) > len(first) / 2:
             return self._of_one_language()
-        if sum(bool(_TAGGED.fullmatch(word)) for word in first) > len(first) / 2:
+        if sum(bool(_TAGGED.fullmatch(word)) for word in first) > max(1, len(first) / 2):
             log.info("%s: the words carry tags. A word gets its noun's vector, or else its first.", self.path)
             return self._nouns_first()
         return self._entries()

@@ -44,7 +44,7 @@ def _sentences(path: Path, encoding: str) -> Iterator[tuple[int, dict[str, str],
             if len(cells := line.split("\t")) < len(names):
                 raise NcdbError(
                     f"{path}, line {number}: CoNLL-U has {len(names)} tab-separated columns, "
-                    f"not {len(cells)}. Correct the line, or name another --corpus-format."
+                    f"not {len(cells)}. Correct the line, or for other columns add --corpus-format vertical."
                 )
             cells.append("_")
             row = pick(cells)

@@ -25,7 +25,7 @@ from ncdb.inputs.corpus.formats import (
     not_sentences,
     unread,
 )
-from ncdb.inputs.corpus.prose import paragraph_lines, read_paragraphs, split_sentences
+from ncdb.inputs.corpus.prose import join_broken_words, paragraph_lines, read_paragraphs, split_sentences
 from ncdb.inputs.corpus.tei import read_tei
 from ncdb.inputs.corpus.vertical import read_tagged, read_vertical
 from ncdb.inputs.records import Compound, Sentence
@@ -200,7 +200,8 @@ class Corpus:
             if not (text := row.text("text")):
                 continue
             if self.split_cells:
-                for part in split_sentences(text.replace("\r", ""), row.line, self.language):
+                text = join_broken_words(text.replace("\r", ""), "\n")
+                for part in split_sentences(text, row.line, self.language):
                     yield Sentence(part.text, row.line, row.others, row.text("compound"))
             else:
                 yield Sentence(text, row.line, row.others, row.text("compound"))

@@ -8,6 +8,7 @@ from pathlib import Path
 from ncdb.errors import NcdbError
 from ncdb.inputs.corpus.prose import TAG_LINE
 from ncdb.inputs.corpus.vertical import tag_separator
+from ncdb.inputs.tables.dialects import starts_with_quoted_words
 from ncdb.inputs.tables.reader import FORMAT_ENDINGS, header_key
 from ncdb.inputs.text import decoder_for, ending, open_bytes, shorten
 
@@ -45,16 +46,26 @@ _SIGNATURES = {b"PAR1\x15": "parquet", b"ARROW1\0": "arrow", b"\xff\xff\xff\xff"
 _TEI = re.compile(r"<(\w+:)?(TEI|teiCorpus|TEI\.2|bncDoc)[\s>]")
 _SENTENCE_ELEMENT = re.compile(r"<(s|sentence)[\s>]")
 _PAGE = re.compile(r"\s*(<\?xml|<!doctype|<html|<mediawiki)", re.IGNORECASE)
+_FOREIGN = {
+    rb"%PDF-|\{\\rtf": "a formatted document. Save it as plain text",
+    rb"PK\x03\x04": "a zip archive, a workbook or a document. Give it its ending, such as .zip or .xlsx",
+    rb"(?s).{257}ustar(\0|  \0)": "a tar archive. Give it its ending, such as .tar or .tar.gz",
+}
 _END_TAG = re.compile(r"</[\w:.-]+>")
 _ELEMENT = re.compile(r"<(?!script)[A-Za-z/!?].*>", re.DOTALL)
+_ANY_TAG = re.compile(r"</?[A-Za-z][\w:.-]*+(?: [^<>]*+)?/?>")
+_BLOCK_TAG = re.compile(r"<(p|div|li|td|h\d|seg|s)[ >]", re.IGNORECASE)
 _JSON_OBJECT = re.compile(r'\{\s*"[^"]*"\s*:')
 _JSON = re.compile(r"""(\[\s*)*(\{\s*(["'][^"']*["'])\s*:|\[\s*(["'])[^"']*\4\s*[,\]]\s*(["'\]]|$))""")
-_TREE = re.compile(r"\([A-Z$]+ [^ ()]+\)+ *(\(|$)")
+_TREE = re.compile(r"\([A-Z$]+ [^ ()]+\)[ )]*+(\(|$)")
+_MARKED_TOKEN = re.compile(r"\S+[-_\\#^~+][A-Za-z$.,:]{1,5}\d?")
 _TAGS_AFTER_TOKEN = re.compile(
     r"\S+( [^a-z\s]+)* ([BI]-[A-Z]+|O|NN\w*|NOUN|DT|DET|IN|ADP|V[BV]\w*|VERB)( \S+)?"
 )
 _NUMBERED = re.compile(r"\d+\t[^\t]* [^\t]*")
 _NUMBERED_CELLS = re.compile(r"\d+[,;|][^\d\s]")
+_QUOTED_ROW = re.compile(r'"[^" ]*" [^"]*"')
+"""As from R's write.table."""
 _FINAL_TOKEN = re.compile(r"(^|\t)[.!?](\t|$)")
 
 
@@ -65,6 +76,8 @@ def choose_format(file: Path, encoding: str, named: str | None) -> str:
         return format
     with open_bytes(file) as stream:
         start = stream.read(_HEAD_BYTES)
+    if reason := next((what for mark, what in _FOREIGN.items() if re.match(mark, start)), None):
+        raise NcdbError(f"{file} is {reason}.")
     # Bytes that are not text are for the reader to report, with their line.
     try:
         head = decoder_for(encoding, "replace").decode(start).lstrip()
@@ -78,7 +91,7 @@ def choose_format(file: Path, encoding: str, named: str | None) -> str:
     found = next((name for mark, name in _SIGNATURES.items() if start.startswith(mark)), None)
     is_text = lines and head.count("\0") <= 1 + len(head) // 100
     found = found or (_by_content(head, lines, format) if is_text else format)
-    if found in (None, "documents") and (
+    if found in (None, "documents", "numbered") and (
         kind := _page(head, found) or not_sentences(_untagged(lines, found))
     ):
         raise unread(file, kind, "--corpus-format lines")
@@ -99,15 +112,25 @@ def choose_format(file: Path, encoding: str, named: str | None) -> str:
 def not_sentences(texts: Sequence[str]) -> str | None:
     """What the texts hold instead, if they do. The odd tag in a sentence is text."""
     texts = [text[:2000] for text in texts[:30]]
-    if _most(texts, _ELEMENT.fullmatch) or _most(texts, lambda text: len(_END_TAG.findall(text)) > 2):
+    if _most(texts, _is_markup):
         return f"markup, as in {shorten(next(text for text in texts if '<' in text))}"
     if _most(texts, _JSON.match):
         return "JSON"
-    if _most(texts, _TREE.search):
+    if _most(texts, _TREE.search, 0.4):
         return "parse trees"
-    if tag_separator(texts, share=0.5) or (len(texts) > 4 and _most(texts, _TAGS_AFTER_TOKEN.fullmatch)):
-        return f"words with tags, as in {shorten(texts[0])}"
+    tokens = [token[-50:] for text in texts for token in text.split()[:30]]
+    if (
+        tag_separator(texts, share=0.5)
+        or (len(texts) > 4 and _most(texts, _TAGS_AFTER_TOKEN.fullmatch))
+        or (len(tokens) > 3 * len(texts) and _most(tokens, _MARKED_TOKEN.fullmatch, 0.8))
+    ):
+        return f"words with tags, as in {shorten(max(texts, key=lambda text: ' ' in text))}"
     return None
+
+
+def _is_markup(text: str) -> bool:
+    is_dense = len(_END_TAG.findall(text)) > 2 or len(_ANY_TAG.findall(text)) > max(4, text.count(" ") / 4)
+    return is_dense or bool(_ELEMENT.fullmatch(text) or _BLOCK_TAG.match(text))
 
 
 def unread(file: Path, kind: str, option: str) -> NcdbError:
@@ -149,6 +172,8 @@ def _by_content(head: str, lines: list[str], by_ending: str) -> str | None:
         return "tsv"
     headers = [header_key(cell) for cell in re.split("[,;|]", lines[0])]
     is_header = len(headers) > 1 and " " not in lines[0].replace(", ", ",") and not lines[0].endswith(".")
+    if starts_with_quoted_words(enumerate(lines)) and _most(lines, _QUOTED_ROW.match, 0.6):
+        return "csv"
     is_numbered = len(lines) > 2 and _most(lines, _NUMBERED_CELLS.match, 0.9)
     return "csv" if is_numbered or (is_header and {"text", *TEXT_HEADERS}.intersection(headers)) else None
 
@@ -177,6 +202,8 @@ def _page(head: str, found: str | None) -> str | None:
 
 
 def _untagged(lines: list[str], found: str | None) -> list[str]:
+    if found == "numbered":
+        return [line.rpartition("\t")[2] for line in lines]
     return [line for line in lines if not TAG_LINE.fullmatch(line)] if found else lines
 
 

@@ -1,5 +1,6 @@
 """One pass over a corpus file for all compounds at once."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
@@ -25,6 +26,7 @@ Remarks = Counter[tuple[str, int]]
 """Counts of things worth a note, by kind and compound (or -1)."""
 
 _ANY, _UNLISTED = -1, -2
+_MARKUP = re.compile("</|<(br ?/?|p)>")
 _LEAST_TO_SIFT = BLOCK_BYTES // 2
 """Bytes. In a small file, the sieve would cost more than it saves."""
 
@@ -60,7 +62,7 @@ class Scanner:
                     elif " " in forms[index][0].text and first_match(folded, self._joined_forms(index)):
                         remarks["spelled otherwise", index] += 1
                 if matches:
-                    if "</" in text:
+                    if "<" in text and _MARKUP.search(text):
                         remarks["markup", -1] += 1
                     yield sentence, matches
 

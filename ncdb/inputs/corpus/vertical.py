@@ -11,13 +11,14 @@ from ncdb.inputs.corpus.token_columns import LEMMA_ENDING, NO_LEMMA, Layout, cho
 from ncdb.inputs.records import Sentence, Tokens
 from ncdb.inputs.text import MAX_LINE, read_blocks, read_lines, too_long
 
-_TAG = re.compile(r"<(/?)([A-Za-z?!][^\s/>]*)([^\t]*)>\s*")
-_NO_TOKEN = re.compile(r"\n(<[A-Za-z?!/][^\t\n]*>[^\S\n]*|[^\S\n]*)(?=\n)")
+_TAG = re.compile(r"\s*<(/?)([A-Za-z?!][^\s/>]*)([^\t]*)>\s*")
+_NO_TOKEN = re.compile(r"\n([^\S\n]*+<[A-Za-z?!/][^\t\n]*>[^\S\n]*|[^\S\n]*)(?=\n)")
 _ATTRIBUTE = re.compile(r"""\s([\w:.-]++)\s*+=\s*+(?:"([^"]*)"|'([^']*)'|([^\s"']+))""")
 _ENTITY = re.compile(r"&#?\w{1,30};")
 _SENTENCE_TAGS = ("s", "sentence")
 _TEXT_TAGS = ("doc", "text")
 _PARAGRAPH_TAGS = ("p", "head", "u", "div", "item", "speech")
+_COLUMN_NAMES = {"word", "token", "form", "lemma", "pos", "upos", "tag", "textid"}
 _FINAL = re.compile(r"[.!?…。]+")
 _TEXT_MARK = re.compile(r"(?:@@|##)(\d+)|<[ph]>")
 _TAGGED = {
@@ -35,10 +36,14 @@ _Run = tuple[int, str, str | None]
 def read_vertical(path: Path, encoding: str, columns: Sequence[str] = ()) -> Iterator[Sentence]:
     """`columns` names a token's cells in order. The attributes of the tags around a sentence stay with it."""
     head = [line for _, line in islice(read_lines(path, encoding), 2000)]
+    has_header = len(_COLUMN_NAMES.intersection("".join(head[:1]).lower().split("\t"))) > 2
+    head = head[has_header:]
     layout = choose_layout([_decode(line).split("\t") for line in head if "\t" in line], columns)
     has_tags = any((tag := _TAG.fullmatch(line)) and tag[2] in _SENTENCE_TAGS for line in head)
     ends: tuple[str, ...] = (*_SENTENCE_TAGS, *_TEXT_TAGS, *(() if has_tags else _PARAGRAPH_TAGS))
     found = _token_runs(path, encoding)
+    if has_header and (start := next(found, None)):
+        found = chain([(2, "".join(start[1][1:].partition("\n")[1:]), start[2])], found)
     if not has_tags and not _ends_at_empty_lines(head, layout):
         found = _with_sentence_ends(found, layout, has_sent=any("\tSENT" in line for line in head))
     around: dict[str, dict[str, str]] = {}

@@ -229,7 +229,8 @@ def _fit(dialect: Dialect, path: Path, lines: Lines, keys: Mapping[str, str]) ->
         is_header = n_roles > 1 and not index and not any("\t" in cell for cell in head[0][1])
         return (n_roles if is_header and is_even and all_fit else -1,)
     leaves_quotes = any(cell.startswith("'") for cell in head[index][1])
-    return n_roles, is_even and not n_roles, all_fit, not leaves_quotes
+    is_from_r = dialect.delimiter == " " and is_even
+    return n_roles, is_even and not n_roles, all_fit, not leaves_quotes, is_from_r
 
 
 def _find_header(head: Sequence[Record], keys: Mapping[str, str]) -> tuple[int, int]:

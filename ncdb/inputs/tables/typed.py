@@ -85,21 +85,39 @@ def _unescaped(text: str) -> str:
 
 
 def json_rows(path: Path, encoding: str) -> Iterator[tuple[int, dict[str, str]]]:
-    for number, line in read_lines(path, encoding):
-        # An array with an object a line serves too, since --format json writes one.
-        if not (line := line.strip().strip("[],")):
-            continue
+    """Of JSON Lines, or of an array of objects."""
+    for number, text in _json_texts(path, encoding):
         try:
-            value = json.loads(line)
+            values = json.loads(f"[{text}]")
         except (ValueError, RecursionError):
-            value = None
-        if not isinstance(value, dict):
-            raise NcdbError(f'{path}, line {number}: not a JSON object. Write one a line: {{"text": "…"}}')
-        cells = {key: _as_text(cell, path, number) for key, cell in value.items()}
-        if "\\ud" in line or "\\uD" in line:
-            # Half an emoji, as in tweets that were cut to length, is no character and cannot be stored.
-            cells = {_whole(key): _whole(cell) for key, cell in cells.items()}
-        yield number, cells
+            values = [None]
+        for value in values:
+            if not isinstance(value, dict):
+                raise NcdbError(
+                    f'{path}, line {number}: not a JSON object. Write one a line: {{"text": "…"}}'
+                )
+            cells = {key: _as_text(cell, path, number) for key, cell in value.items()}
+            if "\\ud" in text or "\\uD" in text:
+                # Half an emoji, as in tweets that were cut to length, is no character and cannot be stored.
+                cells = {_whole(key): _whole(cell) for key, cell in cells.items()}
+            yield number, cells
+
+
+def _json_texts(path: Path, encoding: str) -> Iterator[tuple[int, str]]:
+    """Each line without an array's marks. An indented object goes on until its brace closes."""
+    lines = read_lines(path, encoding)
+    for number, line in lines:
+        parts, size = [line.strip().strip("[],")], 0
+        if parts[0] == "{":
+            end = line[: len(line) - len(line.lstrip())] + "}"
+            for _, part in lines:
+                if (size := size + len(part) + 1) > MAX_LINE:
+                    raise too_long(path, number, "the object", 'Write one a line: {"text": "…"}')
+                parts.append(part.rstrip("], ") if part.startswith(end) else part)
+                if part.startswith(end):
+                    break
+        if parts[0]:
+            yield number, "".join(parts)
 
 
 def column_records(path: Path, format: str) -> Iterator[Record]:
@@ -161,7 +179,10 @@ def _arrow_batches(stream: IO[bytes]) -> tuple[list[str], Iterator[Any]]:
 def _values(column: Any) -> list[Any]:
     """Python's times stop at microseconds, so finer ones are written out by Arrow."""
     if "[ns" not in str(column.type):
-        return list(column.to_pylist())
+        try:
+            return list(column.to_pylist())
+        except OverflowError:  # Nor do they reach past the year 9999.
+            return list(column.cast("string").to_pylist())
     coarse = column.cast(_in_microseconds(column.type), safe=False)
     if column.type.num_fields:
         return list(coarse.to_pylist())

@@ -22,7 +22,10 @@ def store_vectors(
     forget_leaderboards(connection)
     n_stored = _insert(connection, name, file, bool if words is None else _spells_one_of(words))
     if not n_stored:
-        raise NcdbError(f"{file.path} has none of the needed words. Are these vectors for another language?")
+        raise NcdbError(
+            f"{file.path} has none of the needed words. Are these vectors for another language? "
+            + file.spelling_hint
+        )
     connection.execute(
         "insert into stored_vector_sets values (?, ?, ?, ?, ?, current_localtimestamp())",
         [name, str(file.path), file.dimensions, n_stored, file.n_words],

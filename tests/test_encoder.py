@@ -31,6 +31,7 @@ PASSAGES = [
     passage("The market near the flea market closed, " + "and so it stayed " * 5, "flea", "market"),
     passage("Guinea pig owners agree.", "Guinea", "pig"),
     passage("They all rode the gravy train for years and years.", "gravy", "train"),
+    passage("A flea market " + "and so on, " * 35, "flea", "market"),
 ]
 
 
@@ -261,10 +262,10 @@ def test_lower_precisions_are_close_and_ignore_the_batch(tiny_model, precision):
 @pytest.mark.parametrize(
     ("architecture", "features", "n_passages", "advice"),
     [
-        ("Bert", ["avx_vnni", "avx512_bf16"], 10_000, ["int8"]),
-        ("Bert", ["avx_vnni"], 100, []),
-        ("Bert", ["avx2"], 10_000, []),
-        ("GPT2", ["avx_vnni", "avx512_bf16"], 10_000, ["bfloat16"]),
+        ("Bert", ["avx_vnni", "avx512_bf16"], 10**8, ["int8"]),
+        ("Bert", ["avx_vnni"], 10**4, []),
+        ("Bert", ["avx2"], 10**8, []),
+        ("GPT2", ["avx_vnni", "avx512_bf16"], 10**8, ["bfloat16"]),
     ],
 )
 def test_a_long_load_hears_of_a_faster_precision(

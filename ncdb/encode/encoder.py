@@ -10,6 +10,7 @@ from itertools import islice
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
 
 from ncdb.encode.devices import Streams, choose_device, has_fast_bfloat16
 from ncdb.encode.forward import load_forward
@@ -29,6 +30,7 @@ log = logging.getLogger(__name__)
 
 _CPU_BATCH_PIECES = 1024
 _GPU_BATCH_PIECES = 16_384
+_THREAD_POOLS = ThreadpoolController()
 
 
 class Encoder:
@@ -74,7 +76,8 @@ class Encoder:
         n_workers = {"cpu": self._n_threads or n_cores, "cuda": 2}.get(self.device.type, 1)
         workers = ThreadPoolExecutor(n_workers, initializer=torch.set_num_threads, initargs=(1,))
         try:
-            yield workers, n_workers
+            with _THREAD_POOLS.limit(limits=1, user_api="blas"):
+                yield workers, n_workers
         finally:
             workers.shutdown(cancel_futures=True)
             torch.set_num_threads(n_cores)

@@ -14,6 +14,8 @@ Product = Callable[[Tensor], Tensor]
 """From float32 [piece, inputs] to float32 [piece, outputs]."""
 
 _USUAL_ROWS = 1024
+_RANGE_BYTES = 8
+"""torch's one-pass rounding ends each row with its step and its lowest value. Weights of 0 skip them."""
 
 
 def float32_product(weight: Tensor, bias: Tensor, gelu: bool = False) -> Product:
@@ -45,16 +47,14 @@ def _quantised_product(weight: Tensor, bias: Tensor, gelu: bool = False) -> Prod
     # Seven bits for the weights: AVX2 adds pairs of products in 16 bits, which eight would overflow.
     weight_scales = weight.abs().amax(dim=1).clamp_min(1e-12) / 63
     rounded = (weight / weight_scales[:, None]).round_()
-    packed = torch.ops.onednn.qlinear_prepack(rounded.to(torch.int8), None)
+    packed = torch.ops.onednn.qlinear_prepack(functional.pad(rounded.to(torch.int8), (0, _RANGE_BYTES)), None)
     zero_points = torch.zeros(len(weight), dtype=torch.int64)
     rounded_sums = rounded.sum(dim=1) * weight_scales
 
     def product(inputs: Tensor) -> Tensor:
         # A range for each piece, not one for the batch, so that a sentence's vectors don't depend on others.
-        low = inputs.amin(dim=1, keepdim=True)
-        step = (inputs.amax(dim=1, keepdim=True) - low).clamp_min_(1e-12) / 255
-        # torch vectorises neither one addcmul with two columns nor the cast to bytes.
-        levels = torch.from_numpy(inputs.mul(1 / step).add_(0.5 - low / step).numpy().astype(np.uint8))
+        levels = torch.ops.quantized.embedding_bag_byte_prepack(inputs)
+        step, low = levels[:, -_RANGE_BYTES:].contiguous().view(torch.float32).split(1, dim=1)
         outputs: Tensor = torch.ops.onednn.qlinear_pointwise(
             levels, 1.0, 0, packed, weight_scales, zero_points, None, 1.0, 0, torch.float32, "none", [], ""
         )

@@ -15,6 +15,9 @@ from ncdb.encode.products import PRODUCTS
 Weights = Callable[[str], Tensor]
 """A weight by its name, in whichever precision it was saved."""
 
+_MAX_SHORT_PIECES = 128
+"""For short sentences, NumPy's products are up to twice as fast as torch's fused attention."""
+
 
 class UnpaddedForward:
     max_padding = 1.0
@@ -71,13 +74,22 @@ class _Block:
 
     def _attend(self, projected: Tensor, shapes: Sequence[tuple[int, ...]]) -> Tensor:
         """Sentences of one length attend as one batch, so no mask is needed."""
-        outputs = []
+        outputs = torch.empty(len(projected), projected.shape[1] // 3)
         sizes = [n_sentences * length for n_sentences, length in shapes]
-        for rows, shape in zip(projected.split(sizes), shapes, strict=True):
-            query, key, value = rows.view(*shape, 3, self._n_heads, -1).permute(2, 0, 3, 1, 4)
-            attended = functional.scaled_dot_product_attention(query, key, value)
-            outputs.append(attended.transpose(1, 2).reshape(len(rows), -1))
-        return torch.cat(outputs)
+        for rows, into, shape in zip(projected.split(sizes), outputs.split(sizes), shapes, strict=True):
+            heads = rows.view(*shape, 3, self._n_heads, -1).permute(2, 0, 3, 1, 4)
+            _attention(heads, into.view(*shape, self._n_heads, -1).transpose(1, 2))
+        return outputs
+
+
+def _attention(heads: Tensor, into: Tensor) -> None:
+    """`heads` is [query or key or value, sentence, head, piece, width]."""
+    if heads.shape[3] > _MAX_SHORT_PIECES:
+        into.copy_(functional.scaled_dot_product_attention(heads[0], heads[1], heads[2]))
+        return
+    query, key, value = heads.numpy()
+    scores = torch.from_numpy(query @ key.swapaxes(2, 3)).mul_(query.shape[3] ** -0.5)
+    np.matmul(scores.softmax(dim=3).numpy(), value, out=into.numpy())
 
 
 def _rows_of(table: Tensor, groups: Sequence[NDArray[np.int64]]) -> Tensor:

@@ -82,7 +82,9 @@ class Weights:
             return [float(f"{number:.5g}") for number in value]
 
         fields = {"format": FORMAT, **asdict(self)}
-        lines = (f'"{key}": {json.dumps(value, default=plain, sort_keys=True)}' for key, value in fields.items())
+        lines = (
+            f'"{key}": {json.dumps(value, default=plain, sort_keys=True)}' for key, value in fields.items()
+        )
         return "{\n" + ",\n".join(lines) + "\n}\n"
 
     @cached_property

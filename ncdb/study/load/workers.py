@@ -10,8 +10,8 @@ from ncdb.study.load.encoding import EncodeChunks
 
 log = logging.getLogger(__name__)
 
-LONG_LOAD = 25_000
-"""Passages times layers: about a minute of BERT-base on one core."""
+LONG_LOAD = 2000 * 12 * 768**2
+"""Passages times layers times the squared width: about a minute on one core."""
 
 
 class Workers(Protocol):
@@ -43,7 +43,8 @@ class LocalWorkers:
         from ncdb.encode.encoder import Encoder
 
         encoder = Encoder(reading, self.device)
-        if n_passages * reading.last_layer >= LONG_LOAD and (faster := encoder.faster_precision()):
+        is_long = n_passages * reading.last_layer * reading.width**2 >= LONG_LOAD
+        if is_long and (faster := encoder.faster_precision()):
             log.info(
                 "This processor has instructions for --precision %s: faster, and a little less exact.", faster
             )

@@ -32,7 +32,7 @@ def folder(empty_warehouse, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copy(empty_warehouse, "w.db")
     Path("news/deep").mkdir(parents=True)
-    for name in ("q.sql", "h.tsv", "news/deep/a.txt", "elsewhere.txt"):
+    for name in ("q.sql", "h.tsv", "h.json", "news/deep/a.txt", "elsewhere.txt"):
         Path(name).write_text("select 1")
     Path("soft.csv").symlink_to("w.db")
     Path("model.safetensors").symlink_to("w.db")
@@ -59,6 +59,15 @@ def contents(folder):
         "score a+b --corpus news --out news/deep/a.txt",
         "score a+b --corpus news --out elsewhere.txt",
         "score a+b --corpus h.tsv news/**/*.txt --out news/deep/a.txt",
+        "score a+b --corpus news --db new.db --out new.db",
+        "score a+b --corpus news --method h.json --out h.json",
+        "find --corpus news --out news/deep/a.txt",
+        "find --corpus news --out soft.csv",
+        "evaluate elsewhere.txt h.tsv --ratings q.sql --out hard.csv",
+        "evaluate elsewhere.txt --ratings h.tsv --out h.tsv",
+        "compare a b --db w.db --out soft.csv",
+        "methods --add mine=h.tsv --db w.db --out hard.csv",
+        "fit --ratings h.json --corpus news --out h.json",
         "classify --db w.db --save model.safetensors",
         "label --labels h.tsv --db new.xlsx --export new.xlsx",
         "label --labels h.tsv --db w.db --export new.xlsx --out new.xlsx",

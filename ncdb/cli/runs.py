@@ -16,6 +16,7 @@ from ncdb.study.load.disk import describe_size
 from ncdb.warehouse import runs
 from ncdb.warehouse.compaction import compact
 from ncdb.warehouse.connection import connect
+from ncdb.warehouse.leftovers import discard_leftovers, leftovers
 from ncdb.warehouse.sql import fetch_table
 
 log = logging.getLogger(__name__)
@@ -26,7 +27,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     action.add_argument("--remove", metavar="NAME", help="delete a run")
     action.add_argument("--drop-vectors", metavar="NAME", help="delete a run's vectors and keep its results")
     action.add_argument(
-        "--discard-unfinished", action="store_true", help="delete the work of interrupted loads"
+        "--discard-unfinished", action="store_true", help="delete the work of interrupted commands"
     )
     action.add_argument("--compact", action="store_true", help="give the file's unused space back")
     add_output_options(parser)
@@ -49,6 +50,7 @@ def run(args: argparse.Namespace) -> None:
     if args.discard_unfinished:
         for path in staging.unfinished_loads(args.db):
             staging.discard(path)
+        discard_leftovers(args.db)
     with connect(args.db) as connection:
         write_result(fetch_table(connection, "runs"), args.format, args.out)
     if unfinished := staging.unfinished_loads(args.db):
@@ -56,4 +58,11 @@ def run(args: argparse.Namespace) -> None:
             "%d unfinished load(s), %s in all. Repeat a command to resume it, or use --discard-unfinished.",
             len(unfinished),
             describe_size(sum(path.stat().st_size for path in unfinished)),
+        )
+    for folder in leftovers(args.db):
+        size = sum(file.stat().st_size for file in folder.rglob("*"))
+        log.info(
+            "An interrupted command left %s (%s). --discard-unfinished deletes it.",
+            folder,
+            describe_size(size),
         )

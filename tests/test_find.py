@@ -63,7 +63,12 @@ def test_german_compounds_are_listed_as_a_dictionary_would():
     text = corpus(
         "de", "Kindergärten", "den Kindergarten", "Apfelsaft", "Wissenschaft", "Deutschland", "Vorschläge"
     )
-    assert found(text, "de") == {"Kindergarten": ("Kind", "Garten", 8), "Apfelsaft": ("Apfel", "Saft", 4)}
+    text = pa.concat_tables([text, corpus("de", "die Vorsitzende", "viele Arbeitslose", "das Wochenende")])
+    assert found(text, "de") == {
+        "Wochenende": ("Woche", "Ende", 4),
+        "Kindergarten": ("Kind", "Garten", 8),
+        "Apfelsaft": ("Apfel", "Saft", 4),
+    }
 
 
 ROMANCE = {
@@ -164,3 +169,15 @@ def test_log_likelihood_agrees_with_scipy(together, sign):
     expected = chi2_contingency(table, correction=False, lambda_="log-likelihood").statistic
     [value] = log_likelihood(np.array([together]), np.array([100]), np.array([500]), 10_000)
     assert math.isclose(value, sign * expected)
+
+
+@pytest.mark.parametrize(("language", "is_warned"), [("de", True), ("en", False)])
+def test_text_in_another_language_is_noticed(caplog, language, is_warned):
+    found(corpus("en", *["flea market"] * 5), language)
+    assert ("seems to need --language" in caplog.text) is is_warned
+
+
+def test_another_model_can_score_what_is_found(tiny_model):
+    table = ncdb.find(corpus("en", "flea market", "red flag"), min_count=4, score=True, model=tiny_model)
+    assert set(table["method"].to_pylist()) == {"paper"}
+    assert table["compound_score"][0].as_py() < table["compound_score"][1].as_py()

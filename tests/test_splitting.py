@@ -76,3 +76,11 @@ def test_a_split_head_is_the_end_of_its_word(word):
         modifier, head = word_spans(make_compound(word))
         assert modifier == (0, len(word) - len(split.head))
         assert word[slice(*head)].lower() == split.head.lower()
+
+
+def test_a_typed_word_without_a_split_does_not_stop_the_others(cli, tmp_path, tiny_model):
+    (text := tmp_path / "a.txt").write_text("Sie trinkt gern Apfelsaft am Tisch.\n", encoding="utf-8")
+    result = cli("score", "Apfelsaft", "Tisch", "--corpus", text, "--model", tiny_model, "--format", "csv")
+    assert [(row["compound"], row["n_sentences"]) for row in result.rows] == [("Apfelsaft", "1")]
+    assert "Apfelsaft = Apfel + Saft" in result.err
+    assert "plausible split: Tisch." in result.err

@@ -20,6 +20,8 @@ def find(
     top: int | None = None,
     score: bool = False,
     explain: bool = False,
+    method: str = DEFAULT_METHOD,
+    model: str | None = None,
     device: str = "auto",
     max_sequences: int = N_SENTENCES,
     sample: Literal["hash", "first"] = InputOptions.sample,
@@ -45,5 +47,5 @@ def find(
         text = options.corpus(files.all(corpus, "corpus"))
         if not (score or explain):
             return found_table(find_compounds(text, min_count, top))
-        sampling, method = options.sampling, choose_method(DEFAULT_METHOD, None, text.language, device)
-        return ranked(find_compounds(text, min_count, top or N_SCORED), text, sampling, method, explain)
+        sampling, chosen = options.sampling, choose_method(method, model, text.language, device)
+        return ranked(find_compounds(text, min_count, top or N_SCORED), text, sampling, chosen, explain)

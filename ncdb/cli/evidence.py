@@ -5,7 +5,18 @@ import argparse
 import pyarrow as pa
 
 from ncdb.cli.output import wants_page
+from ncdb.methods.registry import DEFAULT_METHOD, METHODS
 from ncdb.reporting.output_files import replacing
+
+
+def add_method_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--method",
+        metavar="NAME|FILE.json",
+        default=DEFAULT_METHOD,
+        help=f"{', '.join(METHODS)}, or a file from `ncdb fit` (default: %(default)s)",
+    )
+    parser.add_argument("--model", metavar="NAME", help="read this model, in the paper's setting")
 
 
 def add_explain_option(parser: argparse.ArgumentParser) -> None:

@@ -12,7 +12,7 @@ import sys
 
 from ncdb.api.find import find
 from ncdb.cli import input_options
-from ncdb.cli.evidence import add_explain_option, write_evidence
+from ncdb.cli.evidence import add_explain_option, add_method_options, write_evidence
 from ncdb.cli.options import add_device_option, positive_integer
 from ncdb.cli.output import add_output_options, is_for_people, wants_page, write_result
 from ncdb.study.finding.candidates import MIN_COUNT
@@ -37,6 +37,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--score", action="store_true", help="score them, and list the least literal first")
     add_explain_option(parser)
+    add_method_options(parser)
     add_device_option(parser)
     add_output_options(parser)
     input_options.add_corpus_options(parser)

@@ -17,12 +17,11 @@ import pyarrow as pa
 
 from ncdb.api.score import score_rows
 from ncdb.cli import input_options
-from ncdb.cli.evidence import add_explain_option, write_evidence
+from ncdb.cli.evidence import add_explain_option, add_method_options, write_evidence
 from ncdb.cli.options import add_device_option
 from ncdb.cli.output import add_output_options, is_for_people, wants_page, write_result
 from ncdb.errors import NcdbError
 from ncdb.inputs.records import TARGETS
-from ncdb.methods.registry import DEFAULT_METHOD, METHODS
 
 log = logging.getLogger(__name__)
 
@@ -44,13 +43,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_explain_option(parser)
     parser.add_argument("--calibrate", type=Path, metavar="FILE", help="give scores on these ratings' scale")
     input_options.add_column_option(parser)
-    parser.add_argument(
-        "--method",
-        metavar="NAME|FILE.json",
-        default=DEFAULT_METHOD,
-        help=f"{', '.join(METHODS)}, or a file from `ncdb fit` (default: %(default)s)",
-    )
-    parser.add_argument("--model", metavar="NAME", help="read this model, in the paper's setting")
+    add_method_options(parser)
     input_options.add_group_option(parser)
     parser.add_argument(
         "--db", type=Path, metavar="FILE", help="keep what is encoded, and the scores, in a warehouse"

@@ -77,12 +77,26 @@ class _Entry:
 
 def parse_compound(text: str, matching: Matching = Matching()) -> Compound:
     """A compound as it is typed: "flea market", flea_market, Apfel+Saft."""
-    if not text.strip():
-        raise NcdbError('a compound is empty. Write it in quotes, as in "flea market".')
-    compound = make_compound(text, head_first=matching.is_head_first(text))
-    _show_heads([compound] if "+" not in text else [], matching)
-    show_splits([text.strip()])
-    return compound
+    return parse_compounds([text], matching)[text]
+
+
+def parse_compounds(
+    texts: Sequence[str], matching: Matching, has_others: bool = False
+) -> dict[str, Compound]:
+    """A word with no plausible split is named and left out, unless nothing would then be left."""
+    compounds, unsplit = {}, None
+    for text in texts:
+        if not text.strip():
+            raise NcdbError('a compound is empty. Write it in quotes, as in "flea market".')
+        try:
+            compounds[text] = make_compound(text, head_first=matching.is_head_first(text))
+        except NoSplitError as error:
+            unsplit = unsplit or error
+    if unsplit and not (compounds or has_others):
+        raise unsplit
+    _show_heads([compound for text, compound in compounds.items() if "+" not in text], matching)
+    show_splits(text.strip() for text in texts)
+    return compounds
 
 
 def read_ratings(

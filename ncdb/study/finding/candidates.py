@@ -19,7 +19,7 @@ from ncdb.inputs.records import Compound, Sentence
 from ncdb.stats.association import log_likelihood
 from ncdb.study.finding.closed import convincing_split, judge_closed
 from ncdb.study.finding.counting import BEFORE, Windows, count_pairs, unpack
-from ncdb.study.finding.languages import Language, language_of
+from ncdb.study.finding.languages import Language, language_of, likelier_language
 from ncdb.study.finding.phrases import Refusal, Use, judge_phrase, may_be_content
 from ncdb.study.finding.tagging import Tagger, load_tagger
 from ncdb.study.finding.tokens import TokenStream
@@ -46,6 +46,10 @@ def find_compounds(corpus: Corpus, min_count: int = MIN_COUNT, top: int | None =
         vocabulary = Vocabulary(stream, language)
         if not vocabulary.n_words:
             raise NcdbError("The corpus holds no words. Check the path after --corpus, and --text-column.")
+        if other := likelier_language(language, vocabulary.count):
+            log.warning(
+                "The corpus was read as %s, but seems to need --language %s.", language.code, other.code
+            )
         tagger = Tagger(language.code, stream.tokens)
         candidates = np.concatenate(
             [
@@ -57,7 +61,8 @@ def find_compounds(corpus: Corpus, min_count: int = MIN_COUNT, top: int | None =
     refusals: Counter[Refusal] = Counter()
     found = list(islice(_judged(candidates, windows, stream, vocabulary, language, tagger, refusals), top))
     summary = (
-        f"Found {len(found):,} compound(s) with {min_count} uses or more in {vocabulary.n_words:,} words. "
+        f"{'Stopped at the most strongly associated' if len(found) == top else 'Found'} {len(found):,} "
+        f"compound(s) with {min_count} uses or more in {vocabulary.n_words:,} words. "
         f"Left out {refusals[Refusal.NAME]:,} name(s) "
         f"and {refusals[Refusal.FRAGMENT]:,} fragment(s) of longer terms."
     )

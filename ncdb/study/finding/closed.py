@@ -18,6 +18,7 @@ from ncdb.study.finding.tagging import Kind, Tagger
 
 _SHORTEST = 6
 _SHORTEST_REST = 4
+_ADJECTIVE_ENDING = re.compile("(end|los)(e[nr]?)?")
 _N_TAGGED = 3
 _LEAST_RELIABILITY = 0.15
 
@@ -27,6 +28,10 @@ def convincing_split(word: str, language: Language) -> Split | None:
         return None
     start, end = word[: -len(split.head)], split.head.lower()
     if re.fullmatch(language.prefix, start) or re.fullmatch(language.suffix, end):
+        return None
+    # Adjectives as nouns: the Vorsitzende is no Ende, nor the Arbeitslose a Los.
+    adjective = language.capitalises_nouns and _ADJECTIVE_ENDING.fullmatch(end)
+    if adjective and lemma_of(start + adjective[1], language.code).islower():
         return None
     reliability = _reliability(start, language.code, 1) * _reliability(end, language.code, -1)
     return split if reliability >= _LEAST_RELIABILITY else None

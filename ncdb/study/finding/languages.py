@@ -1,5 +1,6 @@
 """What a noun compound looks like in each language that `ncdb find` knows."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from ncdb.errors import NcdbError
@@ -9,6 +10,8 @@ from ncdb.inputs.matching.word_order import LEADING_ADJECTIVES
 @dataclass(frozen=True)
 class Language:
     code: str
+    commonest: str
+    """Words that tell a text in it from one in the others."""
     has_phrases: bool = True
     """Whether compounds are written as several words."""
     capitalises_nouns: bool = False
@@ -30,12 +33,14 @@ _CLASSICAL = (
 _LANGUAGES = [
     Language(
         "en",
+        "the of and",
         prefix=f"{_CLASSICAL}|after|any|arch|auto|bio|co|counter|down|every|ex|fore?"
-        "|mal|mid|non|off|out|over|post|pre|pro|re|self|some|under|with",
+        "|mal|mid|non|off|out|over|post|pre|pro|re|self|some|under|ups?|with",
         suffix=r"ability|age|arian|.?ation|hood|ology|ship|thing|.{1,2}ing|self",
     ),
     Language(
         "de",
+        "der die und",
         has_phrases=False,
         capitalises_nouns=True,
         prefix=f"{_CLASSICAL}|auf|aus|bei|dar|durch|ein|fort|gegen|her(aus|vor)?|hin"
@@ -43,6 +48,7 @@ _LANGUAGES = [
     ),
     Language(
         "fr",
+        "le les et",
         is_head_first=True,
         links=("de", "d'", "du", "des", "à", "au", "aux", "en"),
         participle=r".+(é|[^ao]i|u|ant|is|[^a]it)e?s?",
@@ -50,6 +56,7 @@ _LANGUAGES = [
     ),
     Language(
         "pt",
+        "em uma com não",
         is_head_first=True,
         links=("de", "d'", "do", "da", "dos", "das", "à", "ao", "em", "sem"),
         participle=r".+([aií]d[ao]|[^n][st][ao]|nte)s?",
@@ -66,3 +73,10 @@ def language_of(code: str) -> Language:
         f"--language {code}: ncdb finds compounds in {', '.join(known.code for known in _LANGUAGES)}. "
         "For another language, list them yourself and run `ncdb score --compounds FILE`."
     )
+
+
+def likelier_language(language: Language, count: Callable[[str], int]) -> Language | None:
+    """Another that the text is clearly in, by the `count` of each word."""
+    uses = {known: sum(map(count, known.commonest.split())) for known in _LANGUAGES}
+    likeliest = max(uses, key=uses.__getitem__)
+    return likeliest if uses[likeliest] > 3 * uses[language] + 10 else None

@@ -37,6 +37,10 @@ class Vocabulary:
         self.first_counts = self._totals(self.as_first, stream)
         self.n_words = int(self.base_counts[1:].sum())
 
+    def count(self, word: str) -> int:
+        """With its inflected forms."""
+        return int(self.base_counts[self.numbers[word]]) if word in self.numbers else 0
+
     def _numbered(self, words: list[str]) -> NDArray[np.int64]:
         return np.array([self.numbers[word] for word in words], np.int64)
 

@@ -18,7 +18,7 @@ from ncdb.inputs.compounds import fold
 from ncdb.inputs.corpus.files import Corpus
 from ncdb.inputs.corpus.sampling import Sampling, sample_corpus
 from ncdb.inputs.matching.forms import Matching
-from ncdb.inputs.ratings import parse_compound, read_ratings, require_ratings
+from ncdb.inputs.ratings import parse_compounds, read_ratings, require_ratings
 from ncdb.inputs.records import TARGETS, Compound, RatingSet, Sample
 from ncdb.inputs.text import list_some
 from ncdb.methods.base import Method, Signals
@@ -184,8 +184,10 @@ class ScoreJob:
             listed = self._read(self.lists, self.columns if is_same_file else {}).compounds
         # A closed compound that is typed whole takes its split from a list that has it.
         whole = {fold(compound.name): compound for compound in listed if compound.name.isalpha()}
-        typed = [whole.get(fold(text)) or parse_compound(text, self.matching) for text in self.typed]
-        return _distinct([*typed, *listed])
+        new = [text for text in self.typed if fold(text) not in whole]
+        parsed = parse_compounds(new, self.matching, has_others=bool(listed))
+        typed = [whole.get(fold(text)) or parsed.get(text) for text in self.typed]
+        return _distinct([*filter(None, typed), *listed])
 
     def _ratings(self) -> RatingSet | None:
         if not self.calibrate:

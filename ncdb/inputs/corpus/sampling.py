@@ -67,6 +67,10 @@ def collector_paused() -> Iterator[None]:
     try:
         yield
     finally:
+        if not gc.get_freeze_count():
+            # This counts them as old without a look, which the next collection would otherwise take.
+            gc.freeze()
+            gc.unfreeze()
         if was_enabled:
             gc.enable()
 

@@ -8,12 +8,13 @@ from typing import Literal
 import pyarrow as pa
 
 from ncdb.api.inputs import InputOptions, Place, Sources, as_files
+from ncdb.drafts import replacing
 from ncdb.errors import NcdbError
 from ncdb.inputs.corpus.sampling import sample_corpus
 from ncdb.inputs.ratings import read_ratings, require_ratings
 from ncdb.methods.multilingual.correcting import N_FOLDS
 from ncdb.methods.registry import default_method, is_method_file, name_of_file
-from ncdb.reporting.output_files import refuse_to_replace, replacing
+from ncdb.reporting.output_files import refuse_to_replace
 from ncdb.study.fitting import HOLD_OUTS, FitJob
 from ncdb.study.leaderboard.ranking import caveats
 

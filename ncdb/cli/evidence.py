@@ -5,8 +5,8 @@ import argparse
 import pyarrow as pa
 
 from ncdb.cli.output import wants_page
+from ncdb.drafts import replacing
 from ncdb.methods.registry import DEFAULT_METHOD, METHODS
-from ncdb.reporting.output_files import replacing
 
 
 def add_method_options(parser: argparse.ArgumentParser) -> None:

@@ -2,7 +2,6 @@
 
 # Not pooch, which refuses a file:// mirror, and wrote all 100 MB of a reply for a file of 19 bytes to disk.
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import sha256
@@ -13,6 +12,7 @@ from urllib.request import urlopen
 
 from tqdm import tqdm
 
+from ncdb.drafts import replacing
 from ncdb.errors import NcdbError
 
 TIMEOUT_SECONDS = 30
@@ -38,20 +38,11 @@ def fetch(sources: Sequence[Source], address: str, folder: Path) -> list[Path]:
     with tqdm(desc="Downloading", total=total, unit="B", unit_scale=True, leave=False, disable=None) as bar:
         for source, file in zip(sources, files, strict=True):
             if not (file.is_file() and source.is_sound(file.read_bytes())):
-                write_whole(file, _get(source, f"{address.rstrip('/')}/{source.path}"))
+                content = _get(source, f"{address.rstrip('/')}/{source.path}")
+                with replacing(file) as draft:
+                    draft.write_bytes(content)
             bar.update(source.size)
     return files
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """Write so that an interruption or a full disk never leaves half a file."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{os.getpid()}.part")
-    try:
-        partial.write_bytes(content)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def _get(source: Source, url: str) -> bytes:

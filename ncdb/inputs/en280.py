@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from ncdb.drafts import replacing
 from ncdb.errors import NcdbError
 from ncdb.inputs.corpus.files import find_corpus
 from ncdb.inputs.corpus.sampling import Sampling, sample_corpus
-from ncdb.inputs.download import Source, fetch, write_whole
+from ncdb.inputs.download import Source, fetch
 from ncdb.inputs.ratings import read_ratings
 from ncdb.inputs.records import Compound, Target
 from ncdb.inputs.tables.reader import read_table
@@ -119,7 +120,8 @@ def prepare(out: Path, mirror: str = ADDRESS) -> Prepared:
                 )
     for path, content in contents.items():
         if not path.exists():
-            write_whole(path, gzip.compress(content, 6, mtime=0) if path.suffix == ".gz" else content)
+            with replacing(path) as draft:
+                draft.write_bytes(gzip.compress(content, 6, mtime=0) if path.suffix == ".gz" else content)
     return prepared
 
 

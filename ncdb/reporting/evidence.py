@@ -7,12 +7,12 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from ncdb.drafts import replacing
 from ncdb.inputs.matching.forms import Matching, find_sequence
 from ncdb.inputs.matching.plurals import LANGUAGES
 from ncdb.inputs.records import Compound
 from ncdb.reporting.context import Record
 from ncdb.reporting.output import VISIBLE_CONTROLS
-from ncdb.reporting.output_files import replacing
 from ncdb.reporting.sections.compounds import CONTEXT, marked_pieces
 from ncdb.reporting.tables import Table
 from ncdb.reporting.templating import count, render

@@ -14,8 +14,8 @@ from typing import Any, TextIO
 
 import pyarrow as pa
 
+from ncdb.drafts import replacing
 from ncdb.errors import NcdbError
-from ncdb.reporting.output_files import replacing
 
 FORMATS = ("table", "csv", "tsv", "json", "parquet", "xlsx")
 _FOREIGN_ENDINGS = "arrow bz2 docx feather gz htm html jsonl md ndjson ods pdf sql tex xls xml xz zip zst"

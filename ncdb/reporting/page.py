@@ -9,9 +9,9 @@ from pathlib import Path
 import duckdb
 from markupsafe import Markup
 
+from ncdb.drafts import replacing
 from ncdb.reporting import charts, tables
 from ncdb.reporting.context import MissingData, Report
-from ncdb.reporting.output_files import replacing
 from ncdb.reporting.sections import GRID_SECTIONS, RUN_SECTIONS, SECTIONS
 from ncdb.reporting.signature import long_signature
 from ncdb.reporting.templating import render

@@ -1,6 +1,7 @@
 """Reads CoNLL-U, the format of Universal Dependencies, and CoNLL-U Plus."""
 
-# Not the conllu package, which takes 3.5 times as long on UD German-GSD even with its field parsers off.
+# Not the conllu package, which takes over three times as long on UD German-GSD even with its field parsers
+# off, and merges two sentences where the empty line between them is missing.
 
 from collections.abc import Callable, Iterator
 from itertools import chain

@@ -41,9 +41,9 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 	$(BIN)/sqlfluff lint --processes 0 sql
 
-# make benchmark RATINGS=ratings.tsv CORPUS=sentences.tsv.gz
+# make benchmark DATA=../shared/data
 benchmark: .venv/installed-benchmark
-	$(BIN)/python -m benchmarks.speed $(or $(RATINGS),$(error Set RATINGS)) $(or $(CORPUS),$(error Set CORPUS))
+	$(BIN)/python -m benchmarks.speed $(or $(DATA),$(error Set DATA))
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -1,19 +1,24 @@
-"""ncdb and its peers on the same sentences, in one run.
+"""Each of ncdb's speeds as a ratio to a yardstick from the same run, with what limits it.
 
-    python -m benchmarks.speed $DATA/en280/ratings.tsv $DATA/en280/sentences.tsv.gz
+    python -m benchmarks.speed $DATA
 
-Needs the extra `benchmark`. ncdb is timed from tokenising to the last vector in the warehouse; the peers
-only return vectors in memory. Loading the model is not timed for anyone.
+Needs the extra `benchmark`. All times are CPU time, with one thread for the model.
 """
 
 import argparse
+import os
 import random
-import tempfile
+import statistics
+import subprocess
+import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from types import SimpleNamespace
 from typing import Any
+from unittest import mock
 
 import duckdb
 import numpy as np
@@ -21,45 +26,198 @@ import torch
 from tabulate import tabulate
 
 import ncdb
-from benchmarks.workload import add_workload_arguments, request_for
-from ncdb.encode.models import DEFAULT_MODEL, load_tokenizer
+from benchmarks import scanning
+from benchmarks.workload import request_for
+from ncdb.encode.models import DEFAULT_MODEL, load_tokenizer, plan_reading
+from ncdb.encode.products import PRODUCTS
+from ncdb.inputs.ratings import read_ratings
 from ncdb.stats.spans import STORED_ROLES
-from ncdb.study.load.pipeline import LoadRequest, Outcome, load
+from ncdb.study.load.demo import SAMPLE_FOLDER
+from ncdb.study.load.pipeline import LoadRequest, load
 from ncdb.study.load.workers import LocalWorkers
 from ncdb.warehouse.arrow import to_matrix
 from tests import reference
 
+Row = tuple[str, str, str]
+"""What was measured, the figure, and what limits it."""
+
+ENVIRONMENT = {
+    "OMP_NUM_THREADS": "1",
+    # A forced core type would slow NumPy's product, and so flatter the limit.
+    "OPENBLAS_CORETYPE": None,
+    "OPENBLAS_L2_SIZE": None,
+    # An installed ncdb is compiled, as the libraries are.
+    "PYTHONDONTWRITEBYTECODE": None,
+}
 OPERATIONS_PER_PIECE = 2 * 12 * (4 * 768 * 768 + 2 * 768 * 3072)
 LOOP_SETTINGS = 200
+PEER_BATCHES = 12
 
 
 def seconds_of(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
+    start = time.process_time()
     work()
-    return time.perf_counter() - start
+    return time.process_time() - start
 
 
-def matrix_product_rate() -> float:
-    """Operations a second of NumPy's float32 product, in BERT's shapes: the best of several tries."""
-    generator = np.random.default_rng(0)
-    left, right = (generator.random(shape, np.float32) for shape in [(4096, 768), (768, 3072)])
-    out = np.empty((4096, 3072), np.float32)
-    return 2 * 4096 * 768 * 3072 / min(seconds_of(lambda: np.matmul(left, right, out=out)) for _ in range(10))
+def process_seconds(*arguments: object) -> float:
+    before = os.times()
+    subprocess.run([sys.executable, *map(str, arguments)], check=True, capture_output=True)
+    after = os.times()
+    return after.children_user + after.children_system - before.children_user - before.children_system
 
 
-def minicons_seconds(items: Sequence[tuple[str, str]], lengths: Sequence[int]) -> dict[str, float]:
+def start_up_rows(folder: Path) -> Iterator[Row]:
+    inputs = ("--corpus", SAMPLE_FOLDER / "sentences.tsv", "--max-sequences", 10)
+    loaded = ("--ratings", SAMPLE_FOLDER / "ratings.tsv", "--layers", "0-1", "--db", folder / "idle.duckdb")
+    commands = {
+        "unit": ("-c", "from transformers import BertModel, AutoTokenizer"),
+        "torch": ("-c", "import gc; gc.disable(); import torch; gc.freeze()"),
+        "duckdb": ("-c", "import duckdb, pyarrow, numpy"),
+        "score": ("-m", "ncdb", "score", "flea market", *inputs),
+        "load": ("-m", "ncdb", "load", *inputs, *loaded),
+    }
+    # The first round fills the caches and the warehouse.
+    _, *rounds = ({name: process_seconds(*commands[name]) for name in commands} for _ in range(4))
+    seconds = {name: statistics.median(times[name] for times in rounds) for name in commands}
+    unit = seconds["unit"]
+    for name, what, library in [
+        ("score", "scoring one compound in 10 sentences", "torch"),
+        ("load", "a load with nothing to do", "duckdb"),
+    ]:
+        figure = f"{seconds[name] / unit:.2f} imports of transformers ({seconds[name]:.1f} s)"
+        yield what, figure, f"importing {library} takes {seconds[library] / unit:.2f}"
+
+
+class RateGauge:
+    """Operations a second of each bare matrix product, sampled all through a load since machines drift."""
+
+    def __init__(self) -> None:
+        inputs, weight = torch.randn(1024, 768), torch.randn(3072, 768)
+        onednn = PRODUCTS["float32"](weight, torch.zeros(3072))
+        byte_inputs, byte_weight = inputs.to(torch.int8), weight.to(torch.int8)
+        self._products = {
+            "ncdb's": lambda: onednn(inputs),
+            "NumPy's": lambda: inputs.numpy() @ weight.numpy().T,
+            "torch's": lambda: inputs @ weight.T,
+            "int8": lambda: torch._int_mm(byte_inputs, byte_weight.T),
+        }
+        self._seconds: dict[str, list[float]] = {name: [] for name in self._products}
+        self.spent = 0.0
+
+    def sample(self) -> None:
+        # This thread's own time, since the encoder's works on meanwhile.
+        for name, product in self._products.items():
+            start = time.thread_time()
+            product()
+            self._seconds[name].append(time.thread_time() - start)
+            self.spent += self._seconds[name][-1]
+
+    def rates(self) -> dict[str, float]:
+        return {
+            name: 2 * 1024 * 768 * 3072 / statistics.median(times) for name, times in self._seconds.items()
+        }
+
+
+def timed_load(request: LoadRequest, precision: str) -> tuple[dict[str, float], dict[str, float]]:
+    """The seconds of encoding, storing and sweeping, and the products' rates meanwhile."""
+    gauge = RateGauge()
+
+    class GaugedWorkers(LocalWorkers):
+        def start(self, *arguments: Any) -> Any:
+            encode = super().start(*arguments)
+            return lambda chunks: (gauge.sample() or vectors for vectors in encode(chunks))
+
+    clock = SimpleNamespace(perf_counter=lambda: time.process_time() - gauge.spent)
+    request = replace(request, warehouse=request.warehouse.with_stem(precision), precision=precision)
+    with mock.patch("ncdb.study.load.progress.time", clock):
+        seconds = load(request, GaugedWorkers("cpu")).seconds
+    return {step: seconds[step] for step in ("encoding", "storing", "sweeping")}, gauge.rates()
+
+
+def minicons_seconds(items: Sequence[tuple[str, str]], lengths: Sequence[int]) -> float:
+    """At its best, sorted by length and in inference mode. Extrapolated from evenly spaced batches."""
     from minicons import cwe
 
     model = cwe.CWE(DEFAULT_MODEL)
-
-    def extract(ordered: Sequence[tuple[str, str]]) -> None:
-        for start in range(0, len(ordered), 32):
-            model.extract_representation(list(ordered[start : start + 32]), layer="all")
-
-    usual = seconds_of(lambda: extract(items))
-    by_length = [item for _, item in sorted(zip(lengths, items, strict=True))]
+    order = np.argsort(lengths)
+    batches = [order[start : start + 32] for start in range(0, len(order), 32)]
+    step = max(len(batches) // PEER_BATCHES, 1)
+    timed = batches[step // 2 :: step]
     with torch.inference_mode():
-        return {"minicons, usual": usual, "minicons, best": seconds_of(lambda: extract(by_length))}
+        seconds = seconds_of(
+            lambda: [model.extract_representation([items[i] for i in batch], layer="all") for batch in timed]
+        )
+    return seconds * sum(lengths) / sum(lengths[index] for batch in timed for index in batch)
+
+
+def load_rows(request: LoadRequest) -> Iterator[Row]:
+    steps, rates = timed_load(request, "float32")
+    int8_steps, int8_rates = timed_load(request, "int8")
+    with ncdb.connect(request.warehouse.with_stem("float32")) as connection:
+        items = connection.execute("select text, text[head_start + 1 : head_end] from sequences").fetchall()
+        loop_seconds, n_settings = plain_loop_seconds(connection)
+    tokenizer = load_tokenizer(DEFAULT_MODEL, plan_reading().revision).backend_tokenizer
+    lengths = [len(tokenizer.encode(text)) for text, _ in items]
+    operations = sum(lengths) * OPERATIONS_PER_PIECE
+    fastest = max(rates.keys() - {"int8"}, key=rates.__getitem__)
+    products, int8_products = operations / rates[fastest], operations / int8_rates["int8"]
+    whole, int8_whole = sum(steps.values()), sum(int8_steps.values())
+
+    def shares(seconds: dict[str, float], products: float) -> str:
+        parts = {"products": products, "other encoding": seconds["encoding"] - products}
+        parts |= {step: seconds[step] for step in ("storing", "sweeping")}
+        return ", ".join(f"{part} {took / sum(seconds.values()):.0%}" for part, took in parts.items())
+
+    yield (
+        f"a float32 load of {len(items):,} sentences, start-up apart",
+        f"{products / whole:.0%} of the fastest product ({fastest}, {rates[fastest] / 1e9:.0f} GFLOP/s)",
+        shares(steps, products),
+    )
+    yield (
+        "the same load in int8",
+        f"{whole / int8_whole:.2f} times as fast",
+        shares(int8_steps, int8_products),
+    )
+    peer = minicons_seconds(items, lengths)
+    for name, seconds, limit in [("float32", steps, products), ("int8", int8_steps, int8_products)]:
+        took = seconds["encoding"] + seconds["storing"]
+        yield (
+            f"encoding and storing in {name}",
+            f"{peer / took:.2f} times minicons at its best ({len(items) / took:.0f} sentences/s)",
+            f"the products alone would give {peer / limit:.2f}",
+        )
+    yield (
+        f"the sweep of {n_settings:,} settings",
+        f"{steps['sweeping'] / whole:.0%} of the float32 load",
+        f"with the statistics; a plain loop takes {loop_seconds / steps['sweeping']:.0f} times as long",
+    )
+
+
+def scanning_rows(data: Path, folder: Path) -> Iterator[Row]:
+    prose = data / "corpora" / "wikipedia_en.txt.gz"
+    paragraphs = [
+        [s.text for s in scanning.split_sentences(text, 0, "en")] for _, text in scanning.read_lines(prose)
+    ]
+    corpus = scanning.write_corpus(paragraphs, folder / "lines.txt", 4)
+    rated, closed = (
+        list(read_ratings([data / name]).compounds)
+        for name in ("en280/ratings.tsv", "static/compounds-en.tsv")
+    )
+    absent = [replace(item, name=f"qq{item.name}", modifier=f"qq{item.modifier}") for item in rated]
+    few, many, none = (
+        min(scanning.scan(corpus, items) for _ in range(3)) for items in (rated, rated + closed, absent)
+    )
+    yield (
+        "scanning a corpus",
+        f"{few.speed:.0f} MB/s",
+        f"reading and searching, with no match, run at {none.speed:.0f} MB/s",
+    )
+    yield (
+        f"with {len(closed):,} closed compounds more",
+        f"{few.speed / many.speed:.1f} times as slow",
+        f"{many.n_occurrences / few.n_occurrences:.0f} times as many matches to check and sample",
+    )
 
 
 def plain_loop_seconds(connection: duckdb.DuckDBPyConnection) -> tuple[float, int]:
@@ -99,53 +257,27 @@ def plain_loop_seconds(connection: duckdb.DuckDBPyConnection) -> tuple[float, in
     return seconds_of(loop) / LOOP_SETTINGS * len(grid), len(grid)
 
 
-def timed_load(request: LoadRequest, name: str, device: str, **changes: Any) -> Outcome:
-    return load(
-        replace(request, warehouse=request.warehouse.with_stem(name), **changes), LocalWorkers(device)
-    )
-
-
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    add_workload_arguments(parser)
-    parser.add_argument("--device", default="cpu", help="for ncdb; the peers run on the CPU")
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("data", type=Path, help="the research data's folder")
+    parser.add_argument("--every", type=int, default=10, help="load every nth compound (default: 10)")
+    parser.add_argument("--only", choices=["start-up", "load", "scanning"])
     args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        request = request_for(args, Path(folder), every=10)
-        rates = [matrix_product_rate()]
-        outcomes = {
-            "ncdb": timed_load(request, request.warehouse.stem, args.device),
-            "ncdb --layers 0-1": timed_load(request, "shallow", args.device, layers=(0, 1)),
-            "ncdb --precision int8": timed_load(request, "int8", "cpu", precision="int8"),
-        }
-        rates.append(matrix_product_rate())
-        with ncdb.connect(request.warehouse) as connection:
-            query = "select text, text[head_start + 1 : head_end] from sequences order by line"
-            items = connection.execute(query).fetchall()
-            loop_seconds, n_settings = plain_loop_seconds(connection)
-    lengths = list(map(len, load_tokenizer(DEFAULT_MODEL, "main")([text for text, _ in items]).input_ids))
-    seconds = minicons_seconds(items, lengths)
-    seconds |= {
-        name: outcome.seconds["encoding"] + outcome.seconds["storing"] for name, outcome in outcomes.items()
-    }
-    operations = sum(lengths) * OPERATIONS_PER_PIECE
-    seconds["matrix-product limit"] = operations / max(*rates, matrix_product_rate())
-
-    bases = ["minicons, usual", "minicons, best", "ncdb", "matrix-product limit"]
-    rows = [
-        [name, len(items) / took, *(seconds[base] / took for base in bases)] for name, took in seconds.items()
-    ]
-    print(f"{len(items):,} sentences of {np.mean(lengths):.1f} pieces; {torch.get_num_threads()} threads")
-    print(f"Matrix product: {operations / seconds['matrix-product limit'] / 1e9:.0f} GFLOP/s")
-    print(tabulate(rows, ["", "sentences/s", *(f"x {base}" for base in bases)], "github", floatfmt=".2f"))
-    sweep_seconds = outcomes["ncdb"].seconds["sweeping"]
-    print(
-        f"Sweep of {n_settings:,} settings: {sweep_seconds:.1f} s, "
-        f"{loop_seconds / sweep_seconds:.0f} times as fast as a "
-        f"plain loop ({loop_seconds:,.0f} s, extrapolated from {LOOP_SETTINGS} random settings)"
+    if any(os.environ.get(name) != value for name, value in ENVIRONMENT.items()):
+        # The libraries read these as they are imported.
+        environment = {name: value for name, value in (os.environ | ENVIRONMENT).items() if value is not None}
+        sys.exit(subprocess.run([sys.executable, *sys.orig_argv[1:]], env=environment).returncode)
+    en280 = argparse.Namespace(
+        ratings=args.data / "en280/ratings.tsv", corpus=args.data / "en280/sentences.tsv.gz"
     )
+    with TemporaryDirectory() as scratch:
+        parts = {
+            "start-up": start_up_rows(Path(scratch)),
+            "load": load_rows(request_for(en280, Path(scratch), args.every)),
+            "scanning": scanning_rows(args.data, Path(scratch)),
+        }
+        rows = [row for name, part in parts.items() if args.only in (None, name) for row in part]
+    print(tabulate(rows, ["", "speed", "what limits it"], "github"))
 
 
 if __name__ == "__main__":

@@ -588,3 +588,11 @@ def test_an_unknown_mark_is_shown_as_the_cause(cli, write, tmp_path, more):
     path, db = write("a.txt", "en:flea 1 2\nen:market 3 4\n"), tmp_path / "w.db"
     cli("ratings", CASES / "ratings.csv", "--db", db)
     assert 'look like "en:flea", "en:market"' in cli("vectors", path, "--db", db, *more).err
+
+
+@pytest.mark.parametrize(
+    ("n_copies", "split_cells", "is_noted"), [(20, False, True), (20, True, False), (1, False, False)]
+)
+def test_documents_in_cells_get_a_note(write, n_copies, split_cells, is_noted):
+    path = write("a.jsonl", json.dumps({"text": " ".join(ABC * n_copies)}))
+    assert ("--split-cells" in " ".join(sample(path, split_cells=split_cells).notes)) is is_noted

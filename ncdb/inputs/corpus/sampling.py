@@ -199,6 +199,8 @@ def _notes(
             f"{count:,} file(s) look like running prose, but each line was read as one sentence. "
             "--corpus-format prose splits them into sentences."
         )
+    if count := remarks["documents"].total():
+        yield f"{count:,} file(s) seem to have a document in each cell. --split-cells splits them up."
     if count := remarks["markup"].total():
         yield f"{count:,} sentence(s) hold markup, such as </b>, which the model reads as text."
     if count := len(corpus.files) - remarks["read"].total():

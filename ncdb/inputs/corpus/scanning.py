@@ -119,6 +119,8 @@ class Scanner:
             bar.update(sum(len(sentence.text) for sentence in batch))
             remarks["read", -1] = 1
             if owner is None:
+                if self._has_documents(file, batch):
+                    remarks["documents", -1] += 1
                 owner = (
                     _ANY if batch[0].compound else self._owner(file, [sentence.text for sentence in batch])
                 )
@@ -133,6 +135,13 @@ class Scanner:
                     yield sentence, candidates if only == _ANY else [only]
                 elif only == _UNLISTED:
                     remarks["unlisted row", -1] += 1
+
+    def _has_documents(self, file: Path, batch: list[Sentence]) -> bool:
+        corpus = self._corpus
+        if corpus.split_cells or not corpus.is_table(file):
+            return False
+        start = "\n".join(sentence.text[:2000].replace("\n", " ") for sentence in batch[:20])
+        return len(start) > 500 * len(batch[:20]) and looks_like_prose(start, corpus.language)
 
     def _candidates(self, sentences: list[Sentence]) -> Iterator[tuple[Sentence, set[int]]]:
         texts = [sentence.text for sentence in sentences]

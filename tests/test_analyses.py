@@ -188,7 +188,7 @@ def test_each_ready_file_answers_in_the_stock_shell(db, name):
     )
     sql = "set variable value = 'part0';" + (SQL_FOLDER / f"{name}.sql").read_text()
     done = subprocess.run(
-        [shell, "-no-agent", "-readonly", "-csv", db], input=sql, capture_output=True, text=True, check=True
+        [shell, "-readonly", "-csv", db], input=sql, capture_output=True, text=True, check=True
     )
     assert len(done.stdout.splitlines()) > 3
 

@@ -11,6 +11,7 @@ import duckdb
 import openpyxl
 import pyarrow.parquet
 import pytest
+from scipy.stats import spearmanr
 from synthetic import load_random, write_inputs
 
 import ncdb
@@ -211,7 +212,7 @@ def test_the_shell_goes_on_after_a_mistake(cli, db, monkeypatch):
 def stock_shell(db, sql):
     program = shutil.which("duckdb", path=Path(sys.executable).parent)
     result = subprocess.run(
-        [program, "-no-agent", "-readonly", "-bail", "-csv", db], input=sql, capture_output=True, text=True
+        [program, "-readonly", "-bail", "-csv", db], input=sql, capture_output=True, text=True
     )
     assert result.returncode == 0, result.stderr
     return result.stdout
@@ -224,6 +225,13 @@ def test_every_view_is_described_and_works_in_the_stock_shell(query, db):
     assert [view["relation"] for view in views if not view["comment"].startswith("One row")] == []
     script = "".join(f"select * from {view['relation']} limit 3;\n" for view in views)
     assert "moda heada" in stock_shell(db, script)
+
+
+def test_spearman_keeps_its_ties_in_the_stock_shell(db):
+    sql = "select spearman(n % 5, n * n % 7) as rho from range(300) as t(n) group by n % 11 order by n % 11;"
+    groups = [range(first, 300, 11) for first in range(11)]
+    expected = [spearmanr([n % 5 for n in group], [n * n % 7 for n in group])[0] for group in groups]
+    assert list(map(float, stock_shell(db, sql).split()[1:])) == pytest.approx(expected)
 
 
 def test_ready_queries_work_in_the_stock_shell(db):

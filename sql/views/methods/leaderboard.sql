@@ -23,7 +23,7 @@ rated as (
     select
         rating_set,
         target,
-        if(sequence is null, 'compound', 'sentence') as level,
+        case when sequence is null then 'compound' else 'sentence' end as level,
         count(*) as n_items
     from stored_ratings
     group by all
@@ -44,7 +44,7 @@ select
     correlated.n_items / rated.n_items as coverage,
     method_sources.reads_ratings or tests.n_fitted_on > 0 as has_seen_ratings,
     correlated.level,
-    if(correlated.level = 'sentence', correlated.n_items, null) as n_sentences,
+    case when correlated.level = 'sentence' then correlated.n_items end as n_sentences,
     tests.* exclude (run, rating_set, method, target, level, low, high, difference, p, against)
 from correlated
 inner join rated using (rating_set, target, level)

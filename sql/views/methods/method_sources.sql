@@ -23,7 +23,7 @@ everywhere as (
 of_grid as (
     select distinct
         run,
-        unnest(['grid', if(has_its_layer, 'paper', null)]) as method,
+        unnest(['grid', case when has_its_layer then 'paper' end]) as method,
         'grid' as kind,
         scale
     from paper_settings

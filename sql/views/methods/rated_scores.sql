@@ -45,7 +45,7 @@ select
     rating_set,
     method,
     target,
-    if(sequence is null, 'compound', 'sentence') as level,
+    case when sequence is null then 'compound' else 'sentence' end as level,
     compound,
     sequence,
     score::double as score,

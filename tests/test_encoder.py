@@ -111,6 +111,12 @@ def test_a_model_whose_sentences_affect_each_other_gets_them_one_by_one(tmp_path
     assert assert_like_a_plain_pass(save_tiny(tmp_path, "Albert"))._forward.max_padding is None
 
 
+@pytest.mark.parametrize("architecture", ["Bert", "GPT2"])
+def test_a_narrowed_encoder_gives_its_layers_of_the_whole(tmp_path, architecture):
+    whole = encoder_of(save_tiny(tmp_path, architecture))
+    assert (whole.narrowed(1, 2).encode(PASSAGES).means == whole.encode(PASSAGES).means[:, :, 1:3]).all()
+
+
 def test_stopping_early_leaves_gpt2s_layers_unnormalised_and_skips_the_rest(tmp_path):
     encoder, blocks_run = assert_like_a_plain_pass(save_tiny(tmp_path, "GPT2"), (1, 2)), []
     for number, block in enumerate(encoder._forward._model.h):

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from tiny import passage
 
 from ncdb.encode.models import DEFAULT_MODEL, plan_reading
+from ncdb.encode.multilingual import GRANITE, MINILM
 from ncdb.encode.pieces import CONT, HEAD, MODIF, NO_ROLE, PieceCutter
 from ncdb.encode.tokenizer import load_by_transformers, load_tokenizer, read_plain_tokenizer
 
@@ -42,7 +43,10 @@ def assert_read_like_transformers(name):
     revision = plan_reading(name).revision
     plain, reference = read_plain_tokenizer(name, revision), load_by_transformers(name, revision)
     assert replace(plain, backend_tokenizer=reference.backend_tokenizer) == reference
+    assert_cut_alike(plain, reference)
 
+
+def assert_cut_alike(plain, reference):
     @given(st.lists(st.sampled_from(FRAGMENTS + SPECIAL) | st.text(max_size=5), max_size=20).map("".join))
     @example("".join(FRAGMENTS + SPECIAL))
     def cuts_alike(text):
@@ -61,13 +65,20 @@ def assert_read_like_transformers(name):
         "google-bert/bert-base-multilingual-cased",
         "distilbert/distilbert-base-uncased",
         "sentence-transformers/all-MiniLM-L6-v2",
-        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+        MINILM,
         ROBERTA,
         XLM_R,
     ],
 )
 def test_a_published_tokenizer_is_read_as_transformers_reads_it(name):
     assert_read_like_transformers(name)
+
+
+@pytest.mark.slow
+def test_the_default_methods_models_may_share_a_tokenizer():
+    minilm, granite = map(tokenizer_of, (MINILM, GRANITE))
+    assert minilm.backend_tokenizer.get_vocab() == granite.backend_tokenizer.get_vocab()
+    assert_cut_alike(minilm, granite)
 
 
 @pytest.mark.parametrize(

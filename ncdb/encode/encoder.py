@@ -5,6 +5,8 @@ from collections import deque
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from copy import copy
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -19,7 +21,7 @@ from ncdb.encode.models import Reading
 from ncdb.encode.padded import to_device
 from ncdb.encode.pieces import NO_ROLE, PieceCutter, Pieces
 from ncdb.encode.products import has_fast_int8
-from ncdb.encode.tokenizer import load_tokenizer
+from ncdb.encode.tokenizer import Tokenizer, load_tokenizer
 from ncdb.encode.unpadded import UnpaddedForward
 from ncdb.encode.vectors import RoleVectors
 from ncdb.errors import NcdbError
@@ -34,17 +36,33 @@ _THREAD_POOLS = ThreadpoolController()
 
 
 class Encoder:
-    def __init__(self, reading: Reading, device: str = "auto", n_threads: int | None = None) -> None:
+    def __init__(
+        self,
+        reading: Reading,
+        device: str = "auto",
+        n_threads: int | None = None,
+        tokenizer: Tokenizer | None = None,
+    ) -> None:
         self.reading = reading
         self._n_threads = n_threads
         self.device = choose_device("cpu" if device == "auto" and reading.precision == "int8" else device)
         self._forward = load_forward(reading, self.device)
-        self._cutter = PieceCutter(load_tokenizer(reading.model, reading.revision), self._forward.max_pieces)
+        self.max_pieces = self._forward.max_pieces
+        self._cutter = PieceCutter(
+            tokenizer or load_tokenizer(reading.model, reading.revision), self.max_pieces
+        )
         self._streams = Streams(self.device)
         self.batch_pieces = _CPU_BATCH_PIECES if self.device.type == "cpu" else _GPU_BATCH_PIECES
         if self.device.type == "cuda":
             # The batches' streams would not wait for the weights to arrive.
             torch.cuda.synchronize()
+
+    def narrowed(self, first_layer: int, last_layer: int, cutter: PieceCutter | None = None) -> "Encoder":
+        """For some of this one's layers, and perhaps other pieces, without loading the weights again."""
+        other = copy(self)
+        other.reading = replace(self.reading, first_layer=first_layer, last_layer=last_layer)
+        other._cutter = cutter or self._cutter
+        return other
 
     def faster_precision(self) -> str | None:
         if self.reading.precision != "float32":
@@ -130,9 +148,8 @@ class Encoder:
         with torch.inference_mode(), self._streams.borrowed():
             rows = to_device(np.concatenate(bags), self.device)
             offsets = to_device(np.cumsum([0, *map(len, bags[:-1])]), self.device)
-            layers = islice(
-                self._forward.layers([item.ids for item in batch]), self.reading.first_layer, None
-            )
+            layers = self._forward.layers([item.ids for item in batch])
+            layers = islice(layers, self.reading.first_layer, self.reading.last_layer + 1)
             means = [torch.nn.functional.embedding_bag(rows, layer, offsets, mode="mean") for layer in layers]
             return np.asarray(torch.stack(means, dim=1).unflatten(0, (len(batch), -1)).cpu())
 

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -73,13 +73,23 @@ def _download_if_present(model: str, commit: str, name: str) -> None:
 def _config_file(model: str, revision: str | None) -> Path:
     if Path(model).is_dir():
         return Path(model, "config.json")
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    # A branch that is asked for by name may have moved, so only a commit is looked up in the cache.
+    if cached := _cached_config(model, revision):
+        return cached
+    from huggingface_hub import hf_hub_download
 
-    cached = try_to_load_from_cache(model, "config.json", revision=revision)
-    # A branch that is asked for by name may have moved.
-    if isinstance(cached, str) and revision in (None, Path(cached).parent.name):
-        return Path(cached)
     return Path(hf_hub_download(model, "config.json", revision=revision))
+
+
+def _cached_config(model: str, commit: str | None) -> Path | None:
+    """By the cache's documented layout, since the hub's client takes a quarter of a second to import."""
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    folder = Path(HF_HUB_CACHE, f"models--{model.replace('/', '--')}")
+    with suppress(OSError):
+        config = folder / "snapshots" / (commit or (folder / "refs" / "main").read_text()) / "config.json"
+        return config if config.is_file() else None
+    return None
 
 
 @contextmanager

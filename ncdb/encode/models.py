@@ -6,6 +6,7 @@ from pathlib import Path
 from ncdb.encode import hub
 from ncdb.encode.bert import bert_shape
 from ncdb.encode.pretrained import load_text_config
+from ncdb.encode.tokenizer import Tokenizer
 from ncdb.encode.tokenizer import load_tokenizer as load_tokenizer
 from ncdb.errors import NcdbError
 
@@ -39,8 +40,9 @@ def plan_reading(
     layers: tuple[int, int] | None = None,
     precision: str = "float32",
     revision: str | None = None,
+    tokenizer: Tokenizer | None = None,
 ) -> Reading:
-    """Look a model up by hub name or folder. `layers` defaults to all that it has."""
+    """By hub name or folder. `layers` defaults to all that the model has, and `tokenizer` to its own."""
     if Path(model).is_dir():
         model = str(Path(model).resolve())
         if revision:
@@ -51,7 +53,8 @@ def plan_reading(
     first, last = layers or (0, n_layers)
     if not 0 <= first <= last <= n_layers:
         raise NcdbError(f"{model} has layers 0-{n_layers}, so it can't give {first}-{last}. Change --layers.")
-    return Reading(model, revision, first, last, precision, width, load_tokenizer(model, revision).has_cls)
+    has_cls = (tokenizer or load_tokenizer(model, revision)).has_cls
+    return Reading(model, revision, first, last, precision, width, has_cls)
 
 
 def require_revision(reading: Reading) -> None:

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,9 +9,9 @@ from safetensors import safe_open
 
 from ncdb.encode import hub
 from ncdb.encode.encoder import Encoder
-from ncdb.encode.models import Reading, plan_reading
+from ncdb.encode.models import Reading, load_tokenizer, plan_reading
 from ncdb.encode.pieces import CLS, CONT, HEAD, MODIF
-from ncdb.encode.window import WindowEncoder
+from ncdb.encode.window import WindowCutter
 from ncdb.inputs.records import Passage
 from ncdb.stats.cosine import unit
 
@@ -34,15 +33,19 @@ class MultilingualEncoder:
     """Its spaces are each model's sentence vector, `granite` and `minilm`, and MiniLM's `middle` layer."""
 
     def __init__(self, device: str) -> None:
-        minilm, granite = plan_reading(MINILM), plan_reading(GRANITE)
-        self._minilm_alone = Encoder(_layers(minilm, _MINILM_LAYERS[0], minilm.last_layer), device)
-        self._minilm_words = WindowEncoder(_layers(minilm, *_MINILM_LAYERS), device, _WORD_REACH)
-        self._granite_alone = Encoder(top := _layers(granite, granite.last_layer, granite.last_layer), device)
-        self._granite_theme = WindowEncoder(top, device, _THEME_REACH, masked=True)
-        self._granite_words = WindowEncoder(
-            _layers(granite, _GRANITE_LAYER, _GRANITE_LAYER), device, _WORD_REACH
-        )
-        self.fingerprints = {reading.model: _fingerprint(reading) for reading in (minilm, granite)}
+        minilm = Encoder(plan_reading(MINILM), device)
+        # The two cut text alike, and reading a vocabulary this large takes a second.
+        tokenizer = load_tokenizer(MINILM, minilm.reading.revision)
+        granite = Encoder(plan_reading(GRANITE, tokenizer=tokenizer), device, tokenizer=tokenizer)
+        words = WindowCutter(tokenizer, minilm.max_pieces, _WORD_REACH)
+        theme = WindowCutter(tokenizer, granite.max_pieces, _THEME_REACH, masked=True)
+        top = granite.reading.last_layer
+        self._minilm_alone = minilm.narrowed(_MINILM_LAYERS[0], minilm.reading.last_layer)
+        self._minilm_words = minilm.narrowed(*_MINILM_LAYERS, words)
+        self._granite_alone = granite.narrowed(top, top)
+        self._granite_theme = granite.narrowed(top, top, theme)
+        self._granite_words = granite.narrowed(_GRANITE_LAYER, _GRANITE_LAYER, words)
+        self.fingerprints = {item.reading.model: _fingerprint(item.reading) for item in (minilm, granite)}
 
     def alone(self, texts: Sequence[str]) -> Vectors:
         """Words or phrases without a context, in each space."""
@@ -62,10 +65,6 @@ class MultilingualEncoder:
         theme = unit(self._granite_theme.encode(passages).means[:, CLS, 0])
         context = {"granite": theme, "middle": layers[:, CONT, 0]}
         return context, {"modifier": states[:, MODIF], "head": states[:, HEAD]}
-
-
-def _layers(reading: Reading, first: int, last: int) -> Reading:
-    return replace(reading, first_layer=first, last_layer=last)
 
 
 def _fingerprint(reading: Reading) -> str:

@@ -43,6 +43,8 @@ class Tokenizer:
         self.backend_tokenizer.no_padding()
         # "[SEP]" in a sentence is text.
         self.backend_tokenizer.encode_special_tokens = True
+        # Freeing a large vocabulary takes half as long as reading it. A command leaves cycles be as it exits.
+        vars(self)["_cycle"] = self
 
     @property
     def has_cls(self) -> bool:

@@ -1,20 +1,21 @@
-"""Encodes only the pieces near a passage's compound."""
+"""Keeps only the pieces near a passage's compound."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from ncdb.encode.encoder import Encoder
-from ncdb.encode.models import Reading
 from ncdb.encode.pieces import CONT, NO_ROLE, PieceCutter, Pieces
-from ncdb.encode.tokenizer import Tokenizer, load_tokenizer
+from ncdb.encode.tokenizer import Tokenizer
 from ncdb.inputs.records import Passage
 
 
-class _WindowCutter(PieceCutter):
-    """For BERT's kind of tokenizer, which adds one token at each end."""
+class WindowCutter(PieceCutter):
+    """Keeps `reach` pieces on each side. If `masked`, one mask token stands for the whole compound.
 
-    def __init__(self, tokenizer: Tokenizer, max_positions: int, reach: int, masked: bool) -> None:
+    For BERT's kind of tokenizer, which adds one token at each end.
+    """
+
+    def __init__(self, tokenizer: Tokenizer, max_positions: int, reach: int, *, masked: bool = False) -> None:
         super().__init__(tokenizer, max_positions)
         self._reach, self._mask_id = reach, tokenizer.mask_token_id if masked else None
 
@@ -32,12 +33,3 @@ class _WindowCutter(PieceCutter):
         if self._mask_id is not None:
             ids[first], kept[first + 1 : last + 1] = self._mask_id, False
         return Pieces(ids[kept], pieces.roles[kept], pieces.windowed)
-
-
-class WindowEncoder(Encoder):
-    """Reads `reach` pieces on each side. If `masked`, one mask token stands for the whole compound."""
-
-    def __init__(self, reading: Reading, device: str, reach: int, *, masked: bool = False) -> None:
-        super().__init__(reading, device)
-        tokenizer = load_tokenizer(reading.model, reading.revision)
-        self._cutter = _WindowCutter(tokenizer, self._forward.max_pieces, reach, masked)

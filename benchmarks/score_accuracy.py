@@ -4,7 +4,10 @@
   python benchmarks/score_accuracy.py $DATA en280/ [SET...] [--against fitted unfitted paper]
 
 No compound is scored with weights that were fitted to it: for each of ten folds, the default is trained anew
-on the download without that fold's compounds. What the models read is cached, so only the first run is slow.
+on the download without that fold's compounds; and for pt180, without any Portuguese label. What the models
+read is cached, so only the first run is slow.
+
+With --fit N, it shows instead what `ncdb fit` gains from N ratings, on the set's other compounds.
 """
 
 import argparse
@@ -17,14 +20,16 @@ from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
+from scipy.stats import spearmanr
 from score_sets import SETS
 from tabulate import tabulate
 
 from ncdb.inputs.records import TARGETS, sequence_id
 from ncdb.methods.blend import fit_blend
-from ncdb.methods.multilingual.evidence import plain_signals
-from ncdb.methods.multilingual.method import MultilingualMethod, probe_signals
-from ncdb.methods.multilingual.rebuild import training_data
+from ncdb.methods.multilingual.correcting import Learner
+from ncdb.methods.multilingual.evidence import plain_signals, states_of
+from ncdb.methods.multilingual.method import MultilingualMethod, probe_signals, total
+from ncdb.methods.multilingual.rebuild import labelled_uses, training_data
 from ncdb.methods.multilingual.training import Examples, train
 from ncdb.methods.multilingual.weights import FORMAT, shipped_weights
 from ncdb.methods.registry import DEFAULT_METHOD, METHODS, choose_method, default_method
@@ -35,6 +40,8 @@ from ncdb.study.scoring.reading import STEP, is_readable, read_signals, select
 from ncdb.study.scoring.summaries import sentence_scores
 
 N_FOLDS = 10
+UNSEEN = "unseen"
+N_DRAWS = 20
 SIZES = {"en280": (100, 10, 3)}
 HEADERS = ["target", "measure", "n", "method", "value", "95% interval", "default's gain", "95% interval", "p"]
 
@@ -62,14 +69,17 @@ class Bench:
 
     @cache  # noqa: B019 (there is one Bench)
     def weights_without(self, fold):
-        if fold < 0:
+        """A fold is a number, or a language."""
+        if fold == UNSEEN:
             return shipped_weights()
-        parts = (
-            part.where(np.array([self.folds[name] != fold for name in part.compounds]))
-            for part in self.training
-        )
-        probes, sums = train(*parts)
+        left_out = [name for name, own in self.folds.items() if str(own) == fold]
+        left_out += [compound.name for (compound, _), _ in self.uses.get(fold, [])]
+        probes, sums = train(*(part.where(~np.isin(part.compounds, left_out)) for part in self.training))
         return replace(shipped_weights(), probes=probes, sums=sums)
+
+    @cached_property
+    def uses(self):
+        return labelled_uses(self.download)
 
     def examples(self, rated):
         reader = default_method(rated.language, "cpu").reader
@@ -85,9 +95,9 @@ class Bench:
 
     def default_scores(self, rated, kept):
         examples, reader = self.examples(rated), default_method(rated.language, "cpu").reader
-        # The use probe alone has seen Portuguese labels, and no compound's score reads it.
-        is_seen = rated.level == "sentence" or rated.language == "en"
-        folds = np.array([self.folds.get(name, -1) if is_seen else -1 for name in rated.names])
+        folds = np.array([str(self.folds.get(name, UNSEEN)) for name in rated.names])
+        if rated.language == "pt" and rated.level == "compound":
+            folds = np.full(len(folds), "pt")
         scores = np.full(rated.ratings.shape, np.nan)
         for fold in np.unique(folds).tolist():
             weights, rows = self.weights_without(fold), kept & (folds == fold)
@@ -121,6 +131,37 @@ class Bench:
             rows = compare(rated, self.default_scores(rated, kept), scores)
             heading = f"{title}, {kept.sum():,} sentences" + (f", up to {size} a compound" if size else "")
             print(f"\n{heading}\n\n{tabulate(rows, HEADERS, 'github', disable_numparse=True)}", flush=True)
+
+    def report_fitting(self, title, sizes):
+        rated = SETS[title](self.data)
+        weights = self.weights_without("pt" if rated.language == "pt" else UNSEEN)
+        examples = self.examples(rated)
+        signals = {**examples.signals, **probe_signals(weights.probes, examples.states)}
+        examples = replace(examples, signals=signals).readable().averaged()
+        rows = [
+            [target, size, *fitting_gains(weights, examples, target, size)]
+            for column, target in enumerate(TARGETS)
+            for size in sizes
+            if not np.isnan(examples.ratings[:, column]).any()
+        ]
+        headers = ["target", "ratings", "mean gain in rho", "worst", "best"]
+        print(f"\n{title}, {N_DRAWS} draws\n\n{tabulate(rows, headers, 'github', '+.3f')}", flush=True)
+
+
+def fitting_gains(weights, examples, target, size):
+    column, gains = TARGETS.index(target), []
+    for draw in range(N_DRAWS):
+        is_rated = np.random.default_rng(draw).permutation(len(examples.compounds)) < size
+        known, rest = examples.where(is_rated), examples.where(~is_rated)
+        correction = Learner(weights, known, "compound", target, list(known.compounds)).correction()
+        fitted = replace(weights, corrections=dict.fromkeys(TARGETS, correction))
+        own = {f"own_{name}": correction.probe(states_of(rest.states, target)) for name in TARGETS}
+        before, after = (
+            spearmanr(total(one, {**rest.signals, **own}, "compound")[:, column], rest.ratings[:, column])[0]
+            for one in (weights, fitted)
+        )
+        gains.append(after - before)
+    return np.mean(gains), min(gains), max(gains)
 
 
 def scores_of(method, signals, names, level):
@@ -193,12 +234,16 @@ def main():
     parser.add_argument("download", type=Path, help="as written by `ncdb download en280`")
     parser.add_argument("sets", nargs="*", help=f"any of {', '.join(SETS)} (default: all)")
     parser.add_argument("--against", nargs="+", choices=METHODS[1:], default=["fitted"], help="in English")
+    parser.add_argument("--fit", type=int, nargs="+", metavar="N")
     parser.add_argument("--cache", type=Path, default=Path("warehouse/score-signals"))
     args = parser.parse_args()
     logging.disable(logging.WARNING)
     bench = Bench(args.data, args.download, args.cache)
     for title in args.sets or SETS:
-        bench.report(title, args.against)
+        if args.fit:
+            bench.report_fitting(title, args.fit)
+        else:
+            bench.report(title, args.against)
 
 
 if __name__ == "__main__":

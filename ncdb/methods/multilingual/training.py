@@ -16,24 +16,34 @@ from ncdb.stats.ranks import Floats, Indices, Mask
 from ncdb.stats.ridge import group_means, ridge
 
 _N_FOLDS = 10
-_WORD_PENALTY, _USE_PENALTY, _SUM_PENALTY = 1.0, 2.0, 10.0
+_WORD_PENALTY, _USE_PENALTY = 1.0, 2.0
+_SUM_PENALTY = 0.25
+"""For each example."""
 
-_OPEN_COMPOUND = ("probe", "theme", "phrase_granite", "kinship", "in_quotes")
-_OPEN_USE = ("probe_use", "nearby")
+# A kind of signal, such as "theme", stands for the word's own, or for the mean of both words'.
+_FOR_COMPOUND = ("probe", "probe_use", "theme", "phrase_granite", "kinship", "in_quotes")
+_FOR_WORD = ("probe", "theme", "nearby", "in_quotes")
 
-# No public ratings of closed compounds can be downloaded, so these weights are set, not fitted: they are
-# round numbers that did well on half of a sample of LADEC and on model-labelled German compounds. A closed
-# compound has a vector of its own, apart from its words', so the phrase signals say much more than elsewhere.
+# Set, not fitted: few compounds have labelled uses of both sorts, so a fit would learn how compounds differ
+# and not how one compound's uses do.
+_FOR_USE = {"probe_use": 0.8, "nearby": 3.2, "probe": 0.25}
+
+# Also set, since the download has no closed compounds: round numbers that did well on half of a sample of
+# LADEC and on model-labelled German compounds. A closed compound has a vector of its own, apart from its
+# words', so the phrase signals say much more than elsewhere.
 _CLOSED_BASELINE = 3.4
 _CLOSED = {
-    # signal: (its usual value, its weight for the compound, for the head, for the modifier)
-    "probe": (3.2, 0.42, 0.25, 0.35),
-    "theme": (0.07, 2.5, 3.5, 3.5),
-    "phrase_granite": (0.52, 0.7, 0.5, 1.0),
-    "phrase_minilm": (0.43, 0.5, 1.0, 0.6),
+    # kind: (its usual value, its weight for the compound, for the head, for the modifier)
+    "probe": (3.2, 0.35, 0.2, 0.3),
+    "probe_use": (2.5, 0.15, 0.15, 0),
+    "theme": (0.07, 3, 3.5, 4),
+    "nearby": (0.1, 0, 0, 0),
+    "phrase_granite": (0.52, 0.7, 0.4, 1),
+    "phrase_minilm": (0.43, 0.5, 1, 0.6),
     "apart_granite": (0.77, 0.6, 0.8, 0.2),
-    "apart_minilm": (0.67, 0.5, 0.2, 0.1),
+    "apart_minilm": (0.67, 0.6, 0.4, 0.3),
 }
+_WITHOUT_CONTEXT = ("phrase_granite", "phrase_minilm", "apart_granite", "apart_minilm")
 
 
 @dataclass(frozen=True)
@@ -86,19 +96,23 @@ class Examples:
 
 def train(rated: Examples, uses: Examples) -> tuple[dict[str, Probe], dict[str, dict[str, dict[str, Sum]]]]:
     """The `probes` and the `sums` of `Weights`."""
-    rated, uses = _with_held_out_probes(rated, uses)
-    of_open = {"compound": _fit_sum(rated, "compound", _OPEN_COMPOUND), **_fit_word_sums(rated)}
-    of_closed: dict[str, Sum] = {target: _closed_sum(target) for target in TARGETS}
-    use = _fit_sum(uses, "compound", _OPEN_USE)
-    spelled = {
-        name: weight
-        for name, weight in of_closed["compound"].weights.items()
-        if name.startswith(("phrase", "apart"))
+    signals = features_of({**rated.signals, **_held_out_probes(rated, uses)})
+    usual = {kind: _column(signals, kind, "compound").mean() for kind in (*_FOR_COMPOUND, *_FOR_WORD)}
+    # The head's sum mirrors the modifier's, since languages differ in which comes first.
+    of_words = _fit_weights(signals, rated.ratings, WORDS, _FOR_WORD)
+    of_open = {word: _sum(word, *of_words, usual) for word in WORDS}
+    of_whole = _fit_weights(signals, rated.ratings, ["compound"], _FOR_COMPOUND)
+    of_open["compound"] = _sum("compound", *of_whole, usual)
+    open_use = _sum("compound", of_open["compound"].baseline, _FOR_USE, usual)
+    usual, *by_target = (dict(zip(_CLOSED, row, strict=True)) for row in zip(*_CLOSED.values(), strict=True))
+    of_closed: dict[str, Sum] = {
+        target: _sum(target, _CLOSED_BASELINE, weights, usual)
+        for target, weights in zip(TARGETS, by_target, strict=True)
     }
-    closed_use = Sum(use.baseline, {**use.weights, **spelled}, {**of_closed["compound"].usual, **use.usual})
+    spelled = {kind: by_target[0][kind] for kind in _WITHOUT_CONTEXT}
     of_sentences = {
-        "open": {target: _without_quotes(one) for target, one in of_open.items()} | {"compound": use},
-        "closed": of_closed | {"compound": closed_use},
+        "open": {target: _without_quotes(one) for target, one in of_open.items()} | {"compound": open_use},
+        "closed": of_closed | {"compound": _sum("compound", _CLOSED_BASELINE, _FOR_USE | spelled, usual)},
     }
     sums = {"compound": {"open": of_open, "closed": of_closed}, "sentence": of_sentences}
     return _fit_probes(rated, uses), sums
@@ -118,19 +132,16 @@ def _fit_probes(rated: Examples, uses: Examples) -> dict[str, Probe]:
     return {"word": fit(words, of_words, _WORD_PENALTY), "use": fit(wholes, of_wholes, _USE_PENALTY, owners)}
 
 
-def _with_held_out_probes(rated: Examples, uses: Examples) -> list[Examples]:
+def _held_out_probes(rated: Examples, uses: Examples) -> Signals:
     """A probe is far too good on its own examples, so the sums weigh it by what it gives for unseen ones."""
-    folds = np.split(grouped_folds([*rated.compounds, *uses.compounds], _N_FOLDS), [len(rated.compounds)])
-    held_out: list[dict[str, Floats]] = [{}, {}]
-    for fold in range(_N_FOLDS):
-        probes = _fit_probes(rated.where(folds[0] != fold), uses.where(folds[1] != fold))
-        for part, own, signals in zip((rated, uses), folds, held_out, strict=True):
-            for name, values in probe_signals(probes, part.where(own == fold).states).items():
-                signals.setdefault(name, np.zeros(len(own)))[own == fold] = values
-    return [
-        replace(part, signals=features_of({**part.signals, **signals}))
-        for part, signals in zip((rated, uses), held_out, strict=True)
-    ]
+    folds = grouped_folds([*rated.compounds, *uses.compounds], _N_FOLDS)
+    of_rated, of_uses = np.split(folds, [len(rated.compounds)])
+    held_out: dict[str, Floats] = {}
+    for fold in np.unique(of_rated):
+        probes = _fit_probes(rated.where(of_rated != fold), uses.where(of_uses != fold))
+        for name, values in probe_signals(probes, rated.where(of_rated == fold).states).items():
+            held_out.setdefault(name, np.zeros(len(of_rated)))[of_rated == fold] = values
+    return held_out
 
 
 def _members(kind: str, target: str) -> list[str]:
@@ -138,52 +149,32 @@ def _members(kind: str, target: str) -> list[str]:
     return [kind] if kind in SIGNALS else [f"{kind}_{word}" for word in WORDS if target in (word, "compound")]
 
 
-def _fit_sum(examples: Examples, target: str, kinds: Sequence[str]) -> Sum:
-    """The two words' signals of one kind share a weight."""
-    groups = [_members(kind, target) for kind in kinds]
-    return _shared_fit([examples], [groups], [target])[target]
+def _column(signals: Signals, kind: str, target: str) -> Floats:
+    return np.asarray(np.mean([signals[name] for name in _members(kind, target)], axis=0))
 
 
-def _fit_word_sums(rated: Examples) -> dict[str, Sum]:
-    """The head's sum mirrors the modifier's, since languages differ in which comes first."""
-    groups = [[[f"probe_{word}"], [f"theme_{word}"], ["in_quotes"]] for word in WORDS]
-    return _shared_fit([rated, rated], groups, WORDS)
+def _fit_weights(
+    signals: Signals, ratings: Floats, targets: Sequence[str], kinds: Sequence[str]
+) -> tuple[float, dict[str, float]]:
+    """A baseline, and a weight for each kind of signal, that the targets share."""
+    features = np.hstack([[_column(signals, kind, target) for kind in kinds] for target in targets]).T
+    values = np.concatenate([ratings[:, TARGETS.index(target)] for target in targets])
+    spreads = features.std(axis=0).clip(min=1e-6)
+    standard = (features - features.mean(axis=0)) / spreads
+    [fitted] = ridge(np.ones((len(values), 1)), standard, values, [_SUM_PENALTY * len(values)])
+    # The penalty evens the weights out, but would also draw every score towards the middle.
+    stretch, baseline = np.polyfit(standard @ fitted[1:], values, 1)
+    return baseline, dict(zip(kinds, stretch * fitted[1:] / spreads, strict=True))
 
 
-def _shared_fit(
-    parts: Sequence[Examples], groups: Sequence[Sequence[Sequence[str]]], targets: Sequence[str]
-) -> dict[str, Sum]:
-    """One weight for each group of signals, by its place, in all the targets."""
-    features = np.vstack(
-        [
-            np.column_stack([np.mean([part.signals[name] for name in group], axis=0) for group in own])
-            for part, own in zip(parts, groups, strict=True)
-        ]
+def _sum(target: str, baseline: float, weights: Mapping[str, float], usual: Mapping[str, float]) -> Sum:
+    """From kinds of signal to the signals themselves."""
+    kinds = {name: kind for kind, weight in weights.items() if weight for name in _members(kind, target)}
+    return Sum(
+        _rounded(baseline),
+        {name: _rounded(weights[kind] / len(_members(kind, target))) for name, kind in kinds.items()},
+        {name: _rounded(usual[kind]) for name, kind in kinds.items()},
     )
-    values = np.concatenate([p.ratings[:, TARGETS.index(t)] for p, t in zip(parts, targets, strict=True)])
-    usual, spreads = features.mean(axis=0), features.std(axis=0).clip(min=1e-6)
-    owners = parts[0].owners if len(parts) == 1 else None
-    [fitted] = ridge(np.ones((len(values), 1)), (features - usual) / spreads, values, [_SUM_PENALTY], owners)
-    return {
-        target: Sum(
-            _rounded(fitted[0]),
-            {
-                name: _rounded(w / len(g))
-                for g, w in zip(own, fitted[1:] / spreads, strict=True)
-                for name in g
-            },
-            {name: _rounded(value) for g, value in zip(own, usual, strict=True) for name in g},
-        )
-        for target, own in zip(targets, groups, strict=True)
-    }
-
-
-def _closed_sum(target: str) -> Sum:
-    weights, usual = {}, {}
-    for kind, (value, *by_target) in _CLOSED.items():
-        for name in (members := _members(kind, target)):
-            weights[name], usual[name] = by_target[TARGETS.index(target)] / len(members), value
-    return Sum(_CLOSED_BASELINE, weights, usual)
 
 
 def _without_quotes(one: Sum) -> Sum:

@@ -66,6 +66,13 @@ def test_thirty_noisy_ratings_mostly_leave_the_order_alone():
     assert n_changed <= 4
 
 
+def test_folds_that_change_nothing_keep_the_defaults_order():
+    examples = made_up(0, 30)
+    shipped = examples.ratings[:, 0].copy()
+    examples.ratings[:, 0] += np.random.default_rng(100).normal(size=30)
+    assert spearmanr(learner(examples).held_out_scores(), shipped).statistic == pytest.approx(1)
+
+
 def test_enough_ratings_teach_what_the_default_ignores():
     examples = made_up(0, 100)
     examples.ratings[:, 0] = 50 - 100 * examples.signals["nearby_head"]

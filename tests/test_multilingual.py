@@ -60,7 +60,7 @@ def test_reasons_name_the_word_and_account_for_a_change_of_score(closed):
     odd = plain | {"probe_modifier": plain["probe_modifier"] - 2}
     before, after = (method.of_compound(signals, np.ones((1, 1)))[0, 0] for signals in (plain, odd))
     said = in_words(method.reasons(odd, compound))
-    assert said.startswith(f'Lower: "{{a}}" reads as figurative ({after - before:+.2f})')
+    assert said.startswith(f'Lower: "{{a}}" seems less literal than average ({after - before:+.2f})')
 
 
 def test_names_count_little_towards_a_compounds_score():

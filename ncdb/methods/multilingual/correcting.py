@@ -40,11 +40,17 @@ class Learner:
         self._ratings, self._owners, self._groups = examples.ratings[:, column], examples.owners, groups
 
     def held_out_scores(self) -> Floats:
-        """Each from weights, and a penalty, that were found without its fold."""
-        folds, scores = grouped_folds(self._groups, N_FOLDS), np.empty(len(self._ratings))
-        for fold in np.unique(folds):
-            scores[folds == fold] = self._columns[folds == fold] @ self._best_weights(folds != fold)
-        return scores
+        """Each from weights, and a penalty, that were found without its fold. Only their order has meaning.
+
+        Each fold's own baseline and slope would shuffle even an order that no fold has changed. So the folds
+        share the slope's size, and give only its sign and what they add to that line.
+        """
+        folds = grouped_folds(self._groups, N_FOLDS)
+        slopes, added = np.empty((2, len(folds)))
+        for held in (folds == fold for fold in np.unique(folds)):
+            [line] = self._weights(~held, _PENALTIES[:1])
+            slopes[held], added[held] = line[1], self._columns[held] @ (self._best_weights(~held) - line)
+        return np.asarray(np.sign(slopes) * np.abs(slopes).mean() * self._columns[:, 1] + added)
 
     def correction(self) -> Correction:
         return self._as_correction(self._best_weights(np.ones(len(self._ratings), bool)))

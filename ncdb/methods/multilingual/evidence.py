@@ -37,8 +37,10 @@ _PHRASE = ("the compound means something unlike {}", "the compound means somethi
 _APART = ("its two words, written apart, mean something else", "its two words, written apart, mean the same")
 
 SIGNALS = {
-    **_for_each_word("probe", 1.0, "{} reads as figurative", "{} reads as literal"),
-    "probe_use": Signal(1.0, "its uses read as figurative", "its uses read as literal"),
+    **_for_each_word(
+        "probe", 1.0, "{} seems less literal than average", "{} seems more literal than average"
+    ),
+    "probe_use": Signal(1.0, "its uses look like an idiom's", "its uses look like a literal phrase's"),
     **_for_each_word("theme", 0.07, "{} is far from the sentences' topic", "{} fits the sentences' topic"),
     **_for_each_word("nearby", 0.07, "{} does not fit the words around it", "{} fits the words around it"),
     **_for_each_word("phrase_granite", 0.15, *_PHRASE),

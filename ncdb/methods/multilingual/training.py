@@ -1,7 +1,7 @@
 """Fits the shipped probes and sums to rated compounds and to labelled uses."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -99,11 +99,13 @@ def train(rated: Examples, uses: Examples) -> tuple[dict[str, Probe], dict[str, 
     signals = features_of({**rated.signals, **_held_out_probes(rated, uses)})
     usual = {kind: _column(signals, kind, "compound").mean() for kind in (*_FOR_COMPOUND, *_FOR_WORD)}
     # The head's sum mirrors the modifier's, since languages differ in which comes first.
-    of_words = _fit_weights(signals, rated.ratings, WORDS, _FOR_WORD)
-    of_open = {word: _sum(word, *of_words, usual) for word in WORDS}
+    baseline, weights = _fit_weights(signals, rated.ratings, WORDS, _FOR_WORD)
+    of_open = {word: _sum(word, baseline, weights, usual) for word in WORDS}
+    # Quotes are evidence only as a share of many sentences: in one, they would outweigh all else.
+    open_use = {word: _sum(word, baseline, weights | {"in_quotes": 0}, usual) for word in WORDS}
     of_whole = _fit_weights(signals, rated.ratings, ["compound"], _FOR_COMPOUND)
     of_open["compound"] = _sum("compound", *of_whole, usual)
-    open_use = _sum("compound", of_open["compound"].baseline, _FOR_USE, usual)
+    open_use["compound"] = _sum("compound", of_open["compound"].baseline, _FOR_USE, usual)
     usual, *by_target = (dict(zip(_CLOSED, row, strict=True)) for row in zip(*_CLOSED.values(), strict=True))
     of_closed: dict[str, Sum] = {
         target: _sum(target, _CLOSED_BASELINE, weights, usual)
@@ -111,7 +113,7 @@ def train(rated: Examples, uses: Examples) -> tuple[dict[str, Probe], dict[str, 
     }
     spelled = {kind: by_target[0][kind] for kind in _WITHOUT_CONTEXT}
     of_sentences = {
-        "open": {target: _without_quotes(one) for target, one in of_open.items()} | {"compound": open_use},
+        "open": open_use,
         "closed": of_closed | {"compound": _sum("compound", _CLOSED_BASELINE, _FOR_USE | spelled, usual)},
     }
     sums = {"compound": {"open": of_open, "closed": of_closed}, "sentence": of_sentences}
@@ -175,11 +177,6 @@ def _sum(target: str, baseline: float, weights: Mapping[str, float], usual: Mapp
         {name: _rounded(weights[kind] / len(_members(kind, target))) for name, kind in kinds.items()},
         {name: _rounded(usual[kind]) for name, kind in kinds.items()},
     )
-
-
-def _without_quotes(one: Sum) -> Sum:
-    """Quotes are evidence only as a share of many sentences: in one, they would outweigh all else."""
-    return replace(one, weights={name: w for name, w in one.weights.items() if name != "in_quotes"})
 
 
 def _rounded(value: float) -> float:

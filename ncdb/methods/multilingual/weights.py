@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ncdb.errors import NcdbError
+from ncdb.inputs.languages import language_code
 from ncdb.inputs.records import TARGETS
 from ncdb.inputs.text import open_bytes
 from ncdb.methods.multilingual.evidence import SIGNALS, Centres
@@ -104,15 +105,17 @@ def read_weights(path: Path) -> Weights:
     try:
         fields = json.loads(content)
         kind = fields["format"]
+    except json.JSONDecodeError as error:
+        raise NcdbError(f"{path} is not a method file, or is cut short: {error}. {advice}") from None
     except (ValueError, TypeError, KeyError, RecursionError):
-        raise NcdbError(f"{path} is not a method file, or is cut short. {advice}") from None
+        raise NcdbError(f"{path} is not a method file. {advice}") from None
     if kind != FORMAT:
-        raise NcdbError(f'{path} has the format "{kind!s:.40}", and this ncdb reads "{FORMAT}". {advice}')
+        raise NcdbError(f"{path} has the format {kind!r:.40}, and this ncdb reads {FORMAT!r}. {advice}")
     try:
         return _weights(fields)
     except KeyError as error:
         raise NcdbError(f"{path} is damaged: it lacks {error}. {advice}") from None
-    except (ValueError, TypeError, AttributeError, OverflowError) as error:
+    except (ValueError, TypeError, AttributeError, OverflowError, NcdbError) as error:
         raise NcdbError(f"{path} is damaged: {error!s:.100}. {advice}") from None
 
 
@@ -132,7 +135,7 @@ def _weights(fields: Any) -> Weights:
         _each(fields["probes"], ("word", "use"), _probe),
         _each(fields["sums"], LEVELS, by_spelling),
         list(map(str, fields["fitted_on"])),
-        list(map(str, fields["languages"])),
+        list(map(language_code, fields["languages"])),
         _each(fields["corrections"], TARGETS if fields["corrections"] else (), _correction),
     )
 

@@ -1,6 +1,6 @@
 """How many known compounds `ncdb find` lists, how fast it counts, and how much memory it takes.
 
-    python benchmarks/finding.py $DATA [recall] [speed]
+    python benchmarks/finding.py $DATA [recall] [idioms] [speed]
 
 For speed, the corpus is copies of the English prose, ten times the size of `corpora/`. Each copy spells its
 once-only words differently, so that the vocabulary grows as a real one does.
@@ -29,6 +29,8 @@ from ncdb.study.finding.vocabulary import Vocabulary
 
 SETS = {"en280": "en", "farahmand": "en", "fr180": "fr", "pt180": "pt"}
 FEWEST_SENTENCES = 10
+NEWS = {"en": "wikinews_en.txt.gz", "de": "10kgnad-test.csv.gz"}
+N_LEAST_LITERAL = 50
 
 
 def recall(data: Path, folder: Path) -> None:
@@ -59,6 +61,17 @@ def recall(data: Path, folder: Path) -> None:
             f"{sum(right == given for right, given in found)} of these {len(found)} with the right head; "
             f"{len(heads)} listed in all"
         )
+
+
+def idioms(data: Path, folder: Path) -> None:
+    """A "yes" is a compound, and no name, whose meaning does not follow from its parts."""
+    with Path(__file__).with_name("idioms-model-labelled.tsv").open(encoding="utf-8") as stream:
+        rows = csv.DictReader(stream, delimiter="\t")
+        labels = {(row["language"], row["compound"]): row["needs_dictionary"] for row in rows}
+    for language, name in NEWS.items():
+        found = ncdb.find(data / "corpora" / name, language=language, score=True)["compound"].to_pylist()
+        counts = Counter(labels.get((language, item), "unlabelled") for item in found[:N_LEAST_LITERAL])
+        print(f"{name}: would a dictionary have to explain the least literal? {dict(counts)}")
 
 
 def speed(data: Path, folder: Path) -> None:
@@ -102,7 +115,7 @@ def _find(corpus: Path) -> tuple[float, float]:
 
 
 if __name__ == "__main__":
-    measures = {"recall": recall, "speed": speed}
+    measures = {"recall": recall, "idioms": idioms, "speed": speed}
     with TemporaryDirectory() as scratch:
         for chosen in sys.argv[2:] or measures:
             measures[chosen](Path(sys.argv[1]), Path(scratch))

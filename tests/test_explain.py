@@ -35,6 +35,17 @@ def test_the_evidence_is_that_of_the_sentences_scores(sentences):
     assert row["figurative_share"] == round(np.mean([score < 2.5 for score in scores.values()]), 2)
 
 
+def test_names_are_no_second_kind_of_use(sentences):
+    names = [f"The shop Couch Potato opened branch number {n}." for n in range(6)]
+    plain, mixed = (
+        ncdb.score("couch potato", sentences=texts, explain=True).to_pylist()[0]
+        for texts in (sentences, sentences + names)
+    )
+    for column in ("figurative_share", "two_kinds", "most_literal"):
+        assert mixed[column] == plain[column]
+    assert mixed["reasons"].startswith("Lower: ")
+
+
 def test_each_group_has_its_own_evidence(sentences):
     table = pa.table({"sentence": sentences, "side": [["a", "b", "b"][at % 3] for at in range(24)]})
     sides = dict(zip(*table.to_pydict().values(), strict=True))

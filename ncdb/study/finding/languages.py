@@ -28,7 +28,8 @@ class Language:
 
 
 _CLASSICAL = (
-    "anti|chemo|contra|extra|hydro|hyper|kilo|mega|meta|micro|mini|mono|multi|para|semi|super|tele|ultra"
+    "anti|chemo|contra|epi|extra|homo|hydro|hyper|hypo|kilo|mega|meta|micro|mini|mono|multi|para|semi|super"
+    "|tele|ultra"
 )
 _LANGUAGES = [
     Language(
@@ -36,7 +37,7 @@ _LANGUAGES = [
         "the of and",
         prefix=f"{_CLASSICAL}|after|any|arch|auto|bio|co|counter|down|every|ex|fore?"
         "|mal|mid|non|off|out|over|post|pre|pro|re|self|some|under|ups?|with",
-        suffix=r"ability|age|arian|.?ation|hood|ology|ship|thing|.{1,2}ing|self",
+        suffix=r"ability|age|aire|arian|.?ation|hood|let|ology|ship|thing|.{1,2}ing|self",
     ),
     Language(
         "de",

@@ -78,15 +78,15 @@ def has_two_kinds(scores: Floats) -> bool | None:
 def _evidence(
     method: Method, signals: Signals, uses: Sequence[records.Sequence], language: str
 ) -> dict[str, Any]:
-    readable = np.flatnonzero(is_readable(signals))
-    signals = select(signals, readable)
     scores = sentence_scores(method, signals)[:, TARGETS.index("compound")]
+    is_scored = ~np.isnan(scores)
     # A name, such as the Red Flag exercise, is an example of neither kind.
-    is_name = np.array([looks_like_name(uses[row].passage, language) for row in readable.tolist()])
-    examples = scores if is_name.all() else np.where(is_name, np.nan, scores)
+    is_use = is_scored & [not looks_like_name(use.passage, language) for use in uses]
+    rows = np.flatnonzero(is_use if is_use.any() else is_scored)
+    scores = scores[rows]
     evidence: dict[str, Any] = {
-        "most_literal": uses[readable[np.nanargmax(examples)]].text,
-        "least_literal": uses[readable[np.nanargmin(examples)]].text,
+        "most_literal": uses[rows[scores.argmax()]].text,
+        "least_literal": uses[rows[scores.argmin()]].text,
     }
     # A cosine has no point at which a use turns figurative.
     if method.scale.startswith(RATING_SCALE):

@@ -29,6 +29,7 @@ import ncdb
 from benchmarks import scanning
 from benchmarks.workload import request_for
 from ncdb.encode.models import DEFAULT_MODEL, load_tokenizer, plan_reading
+from ncdb.encode.multilingual import MINILM
 from ncdb.encode.products import PRODUCTS
 from ncdb.inputs.ratings import read_ratings
 from ncdb.stats.spans import STORED_ROLES
@@ -70,10 +71,12 @@ def process_seconds(*arguments: object) -> float:
 def start_up_rows(folder: Path) -> Iterator[Row]:
     inputs = ("--corpus", SAMPLE_FOLDER / "sentences.tsv", "--max-sequences", 10)
     loaded = ("--ratings", SAMPLE_FOLDER / "ratings.tsv", "--layers", "0-1", "--db", folder / "idle.duckdb")
+    read_tokenizer = f"from ncdb.encode.models import plan_reading; plan_reading({MINILM!r})"
     commands = {
         "unit": ("-c", "from transformers import BertModel, AutoTokenizer"),
         "torch": ("-c", "import gc; gc.disable(); import torch; gc.freeze()"),
-        "duckdb": ("-c", "import duckdb, pyarrow, numpy"),
+        "DuckDB and Arrow": ("-c", "import duckdb, pyarrow; pyarrow.array([])"),
+        "vocabulary": ("-c", f"{read_tokenizer}; import os; os._exit(0)"),
         "score": ("-m", "ncdb", "score", "flea market", *inputs),
         "load": ("-m", "ncdb", "load", *inputs, *loaded),
     }
@@ -81,12 +84,12 @@ def start_up_rows(folder: Path) -> Iterator[Row]:
     _, *rounds = ({name: process_seconds(*commands[name]) for name in commands} for _ in range(4))
     seconds = {name: statistics.median(times[name] for times in rounds) for name in commands}
     unit = seconds["unit"]
-    for name, what, library in [
-        ("score", "scoring one compound in 10 sentences", "torch"),
-        ("load", "a load with nothing to do", "duckdb"),
+    for name, what, parts in [
+        ("score", "scoring one compound in 10 sentences", ["torch", "vocabulary", "DuckDB and Arrow"]),
+        ("load", "a load with nothing to do", ["DuckDB and Arrow"]),
     ]:
         figure = f"{seconds[name] / unit:.2f} imports of transformers ({seconds[name]:.1f} s)"
-        yield what, figure, f"importing {library} takes {seconds[library] / unit:.2f}"
+        yield what, figure, "loading " + ", ".join(f"{part} {seconds[part] / unit:.2f}" for part in parts)
 
 
 class RateGauge:

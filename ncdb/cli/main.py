@@ -68,7 +68,7 @@ def build_parser(chosen: Sequence[str]) -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if argv is None else list(argv)
     # Collecting among the objects that torch's import makes, and again on exit, takes a third of its time.
-    gc.set_threshold(10_000)
+    gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     log = logging.getLogger("ncdb")
     log.handlers = [logging.StreamHandler(sys.stderr)]

@@ -29,7 +29,7 @@ WRITE_PATIENCE_SECONDS = 20.0
 # full, and at the default size that is 380 MB of vectors for each thread.
 _WRITE_OPTIONS = "storage_version 'v1.4.0', row_group_size 8192"
 # A fixed budget keeps memory flat however large the run; the threads are as many as it can feed.
-_WRITER_MEMORY_LIMIT = "800MB"
+_WRITER_MEMORY_LIMIT = "600MB"
 _WRITER_THREADS = 4
 
 

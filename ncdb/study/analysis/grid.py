@@ -12,7 +12,7 @@ from ncdb.stats.ranks import Floats, Indices, Mask, blocks
 from ncdb.warehouse.arrow import registered
 from ncdb.warehouse.sql import fetch_table, read_sql
 
-_CELLS_PER_READ = 12_000_000
+_CELLS_PER_READ = 6_000_000
 _ROWS_PER_BATCH = 100_000
 
 

@@ -70,7 +70,9 @@ def _shortlists(grid: Grid, seen: Floats, barred: Mask) -> Indices:
 
 
 def _ranks_within_halves(seen: Floats) -> tuple[Floats, Floats]:
-    members = ~np.isnan(seen)
-    # Absent ratings rank last, which only shifts the others' ranks.
-    ranks = centred_ranks(np.where(members, seen, np.finfo(np.float32).max)) + (~members).sum(axis=1)[:, None]
-    return members.astype(np.float32), (ranks * members).astype(np.float32)
+    members, ranks = ~np.isnan(seen), np.empty(seen.shape, np.float32)
+    for block in blocks(np.arange(len(seen)), seen.shape[1]):
+        # Absent ratings rank last, which only shifts the others' ranks.
+        among_all = centred_ranks(np.where(members[block], seen[block], np.finfo(np.float32).max))
+        ranks[block] = (among_all + (~members[block]).sum(axis=1)[:, None]) * members[block]
+    return members.astype(np.float32), ranks

@@ -18,6 +18,7 @@ from hypothesis import strategies as st
 from synthetic import RandomWorkers, load_random, write_inputs
 
 import ncdb
+from ncdb.inputs.matching.forms import Matching
 from ncdb.study.load import encoding
 from ncdb.study.load.staging import staging_folder, unfinished_loads
 from ncdb.study.load.summary import summarise
@@ -141,6 +142,19 @@ def test_odd_text_stays_text_and_gaps_are_named(tmp_path):
     assert "1 of 3 compounds covered" in summary
     assert "Missing, with no usable sentence (2): guinea pig, night owl" in summary
     assert "Short of 12 sentences (1): flea market (1)" in summary
+
+
+def test_sentences_that_are_one_passage_share_its_vectors(tmp_path):
+    ratings, corpus = write_inputs(tmp_path, n_compounds=1, n_sentences=2)
+    corpus.write_text(corpus.read_text() + "moda heada\tTHE MODA HEADA A\t1990\n")
+    db, matching = tmp_path / "w.duckdb", Matching(lowercase=True)
+    assert load_random(db, ratings, corpus, matching=matching, **ONE_LAYER).n_encoded == 2
+    query = """
+        select score from sequence_scores inner join sequences using (run, compound, sequence)
+        where estimate = 'modif-head' and pooling = 'avg' order by position
+    """
+    first, other, again = rows(db, query)
+    assert first == again != other
 
 
 def test_a_corpus_without_the_compounds_leaves_nothing(loaded, tmp_path):

@@ -1,4 +1,6 @@
+import duckdb
 import numpy as np
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -6,6 +8,8 @@ from scipy.spatial.distance import cosine as cosine_distance
 from synthetic import load_random, write_inputs
 
 import ncdb
+from ncdb.warehouse.arrow import registered
+from ncdb.warehouse.sql import fetch_table
 
 vectors = st.lists(st.integers(-5, 5).map(float), min_size=3, max_size=3)
 
@@ -31,6 +35,33 @@ def test_cosine_is_null_where_undefined(connection, pairs):
     ]
     expected = [1 - cosine_distance(a, b) if a and b and any(a) and any(b) else None for a, b in pairs]
     assert result == pytest.approx(expected)
+
+
+def test_each_row_of_cosine_has_its_own_width(connection):
+    query = "select cosine(a, b) from (values ([1, 2], [2, 4]), ([1, 0, 0], [0, 1, 0])) as pairs (a, b)"
+    assert connection.execute(query).fetchall() == [(pytest.approx(1),), (0,)]
+    with pytest.raises(duckdb.Error, match="widths 2 and 3"):
+        connection.execute("select cosine([1, 2], [1, 2, 3])").fetchall()
+
+
+def test_a_compound_gets_the_sums_of_its_own_samples_alone(connection):
+    ones = np.ones(4, np.float32)
+    batch = pa.table(
+        {
+            "compound": ["a", "a", "b", "in no sample"],
+            "sample_ids": pa.array([[1, 2], [2], [3], []], pa.list_(pa.int32())),
+            "n_pieces": pa.array([[1, 2, 3, 0]] * 4, pa.list_(pa.int32())),
+            "vectors": [(ones * size).tobytes() for size in (1, 10, 100, 1000)],
+        }
+    )
+    with registered(connection, batch=batch):
+        sums = fetch_table(connection, "build/grid/sample_sums").to_pylist()
+    found = {(row["sample_id"], row["pooling"]): [*np.frombuffer(row["vectors"], np.float32)] for row in sums}
+    assert found == {
+        (sample, pooling): [size * weight for weight in weights]
+        for sample, size in {1: 1, 2: 11, 3: 100}.items()
+        for pooling, weights in {"avg": ones, "sum": [1, 2, 3, 0]}.items()
+    }
 
 
 @given(st.lists(st.none() | vectors, max_size=5))

@@ -27,8 +27,8 @@ def choose(grid: Grid, ratings: Floats, barred: Mask | None = None) -> list[Choi
     if not len(targets):
         return []
     held_out = np.concatenate([held_out_halves(grid.compounds, ratings[target]) for target in targets])
-    fold_ratings = ratings[targets].repeat(N_FOLDS, axis=0)
-    seen, unseen = np.where(held_out, np.nan, fold_ratings), np.where(held_out, fold_ratings, np.nan)
+    seen = ratings[targets].repeat(N_FOLDS, axis=0)
+    seen[held_out] = np.nan
     barred = np.zeros((len(ratings), grid.n_settings), bool) if barred is None else barred
     barred = barred[targets].repeat(N_FOLDS, axis=0)
     shortlists = _shortlists(grid, seen, barred)
@@ -41,7 +41,8 @@ def choose(grid: Grid, ratings: Floats, barred: Mask | None = None) -> list[Choi
         rhos[barred[index, shortlist]] = np.nan
         if not np.isnan(rhos).all():
             best = np.nanargmax(rhos)
-            rho = spearman(candidates[best, None], unseen[index, None])[0].item()
+            unseen = np.where(held_out[index], ratings[targets[index // N_FOLDS]], np.nan)
+            rho = spearman(candidates[best, None], unseen[None])[0].item()
             choices.append(
                 Choice(targets[index // N_FOLDS], index % N_FOLDS, shortlist[best], rhos[best], rho)
             )

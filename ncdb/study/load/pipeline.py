@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import duckdb
+import pyarrow as pa
 
 from ncdb.errors import NcdbError
 from ncdb.inputs.corpus.sampling import sample_corpus, sample_rated
@@ -67,6 +68,8 @@ def _stage(request: LoadRequest, plan: Plan, staging_file: Path, workers: Worker
     create_if_missing(request.warehouse)
     with staging.opened(staging_file) as staged:
         _encode_and_sweep(staged, request.warehouse, plan, workers, outcome)
+    # Arrow would keep the sweep's memory, which DuckDB and NumPy need next.
+    pa.default_memory_pool().release_unused()
 
 
 def _sample(request: LoadRequest, plan: Plan, workers: Workers) -> Sample:

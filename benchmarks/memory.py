@@ -4,6 +4,7 @@ python -m benchmarks.memory
 """
 
 import argparse
+import os
 import random
 import subprocess
 import sys
@@ -13,10 +14,18 @@ from tempfile import TemporaryDirectory
 
 from tabulate import tabulate
 
-from benchmarks.scaling import run_ncdb
 from tests.synthetic import letters, write_inputs
 
 MAX_GROWTH = 1.5
+
+
+def peak_megabytes(*arguments: object) -> float:
+    command = [sys.executable, "-m", "ncdb", *map(str, arguments)]
+    with subprocess.Popen(command, stdout=sys.stderr) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"ncdb {arguments[0]} failed.")
+    return usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
 
 
 def load_arguments(folder: Path, n_compounds: int) -> Sequence[object]:
@@ -50,7 +59,7 @@ def main() -> int:
         for name in [only] if only else CASES:
             arguments, size, unit = CASES[name]
             small, large = (
-                run_ncdb(*arguments(Path(scratch, f"{name}-{n}"), n), "--model", model)[2] / 1e6
+                peak_megabytes(*arguments(Path(scratch, f"{name}-{n}"), n), "--model", model)
                 for n in (size, 10 * size)
             )
             rows.append((f"{name}, {size:,} {unit}", round(small), round(large), large / small))

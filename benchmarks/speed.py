@@ -27,10 +27,11 @@ from tabulate import tabulate
 
 import ncdb
 from benchmarks import scanning
-from benchmarks.workload import request_for
 from ncdb.encode.models import DEFAULT_MODEL, load_tokenizer, plan_reading
 from ncdb.encode.multilingual import MINILM
 from ncdb.encode.products import PRODUCTS
+from ncdb.inputs.corpus.files import find_corpus
+from ncdb.inputs.corpus.sampling import Sampling
 from ncdb.inputs.ratings import read_ratings
 from ncdb.stats.spans import STORED_ROLES
 from ncdb.study.load.demo import SAMPLE_FOLDER
@@ -154,34 +155,39 @@ def minicons_seconds(items: Sequence[tuple[str, str]], lengths: Sequence[int]) -
     return seconds * sum(lengths) / sum(lengths[index] for batch in timed for index in batch)
 
 
-def load_rows(request: LoadRequest) -> Iterator[Row]:
+def load_rows(request: LoadRequest, is_float32_only: bool) -> Iterator[Row]:
     steps, rates = timed_load(request, "float32")
-    int8_steps, int8_rates = timed_load(request, "int8")
-    with ncdb.connect(request.warehouse.with_stem("float32")) as connection:
+    peak, db = scanning.peak_megabytes(), request.warehouse.with_stem("float32")
+    with ncdb.connect(db) as connection:
         items = connection.execute("select text, text[head_start + 1 : head_end] from sequences").fetchall()
-        loop_seconds, n_settings = plain_loop_seconds(connection)
     tokenizer = load_tokenizer(DEFAULT_MODEL, plan_reading().revision).backend_tokenizer
     lengths = [len(tokenizer.encode(text)) for text, _ in items]
     operations = sum(lengths) * OPERATIONS_PER_PIECE
     fastest = max(rates.keys() - {"int8"}, key=rates.__getitem__)
-    products, int8_products = operations / rates[fastest], operations / int8_rates["int8"]
-    whole, int8_whole = sum(steps.values()), sum(int8_steps.values())
-
-    def shares(seconds: dict[str, float], products: float) -> str:
-        parts = {"products": products, "other encoding": seconds["encoding"] - products}
-        parts |= {step: seconds[step] for step in ("storing", "sweeping")}
-        return ", ".join(f"{part} {took / sum(seconds.values()):.0%}" for part, took in parts.items())
-
+    products, whole = operations / rates[fastest], sum(steps.values())
     yield (
         f"a float32 load of {len(items):,} sentences, start-up apart",
         f"{products / whole:.0%} of the fastest product ({fastest}, {rates[fastest] / 1e9:.0f} GFLOP/s)",
         shares(steps, products),
     )
     yield (
-        "the same load in int8",
-        f"{whole / int8_whole:.2f} times as fast",
-        shares(int8_steps, int8_products),
+        "its size",
+        f"{whole:.0f} s",
+        f"{db.stat().st_size / 1e9:.2f} GB of disk, {peak / 1e3:.2f} GB of memory",
     )
+    if is_float32_only:
+        return
+    with ncdb.connect(db) as connection:
+        loop_seconds, n_settings = plain_loop_seconds(connection)
+    yield (
+        f"its sweep of {n_settings:,} settings",
+        f"{steps['sweeping'] / whole:.0%} of it, {loop_seconds / steps['sweeping']:.0f} times as fast as a loop",
+        "it includes the side checks and the statistics",
+    )
+    int8_steps, int8_rates = timed_load(request, "int8")
+    int8_products = operations / int8_rates["int8"]
+    gain = whole / sum(int8_steps.values())
+    yield "the same load in int8", f"{gain:.2f} times as fast", shares(int8_steps, int8_products)
     peer = minicons_seconds(items, lengths)
     for name, seconds, limit in [("float32", steps, products), ("int8", int8_steps, int8_products)]:
         took = seconds["encoding"] + seconds["storing"]
@@ -190,11 +196,19 @@ def load_rows(request: LoadRequest) -> Iterator[Row]:
             f"{peer / took:.2f} times minicons at its best ({len(items) / took:.0f} sentences/s)",
             f"the products alone would give {peer / limit:.2f}",
         )
-    yield (
-        f"the sweep of {n_settings:,} settings",
-        f"{steps['sweeping'] / whole:.0%} of the float32 load",
-        f"with the statistics; a plain loop takes {loop_seconds / steps['sweeping']:.0f} times as long",
-    )
+
+
+def shares(seconds: dict[str, float], products: float) -> str:
+    parts = {"products": products, "other encoding": seconds["encoding"] - products}
+    parts |= {step: seconds[step] for step in ("storing", "sweeping")}
+    return ", ".join(f"{part} {took / sum(seconds.values()):.0%}" for part, took in parts.items())
+
+
+def request_for(en280: Path, folder: Path, every: int) -> LoadRequest:
+    header, *rows = (en280 / "ratings.tsv").read_text(encoding="utf-8").splitlines(keepends=True)
+    (ratings := folder / "ratings.tsv").write_text("".join([header, *rows[::every]]), encoding="utf-8")
+    corpus, sampling = find_corpus([en280 / "sentences.tsv.gz"]), Sampling("first", max_sequences=1000)
+    return LoadRequest(folder / "load.duckdb", read_ratings([ratings]), (ratings,), corpus, sampling=sampling)
 
 
 def scanning_rows(data: Path, folder: Path) -> Iterator[Row]:
@@ -265,18 +279,16 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the research data's folder")
     parser.add_argument("--every", type=int, default=10, help="load every nth compound (default: 10)")
     parser.add_argument("--only", choices=["start-up", "load", "scanning"])
+    parser.add_argument("--float32", action="store_true", help="compare the float32 load with nothing else")
     args = parser.parse_args()
     if any(os.environ.get(name) != value for name, value in ENVIRONMENT.items()):
         # The libraries read these as they are imported.
         environment = {name: value for name, value in (os.environ | ENVIRONMENT).items() if value is not None}
         sys.exit(subprocess.run([sys.executable, *sys.orig_argv[1:]], env=environment).returncode)
-    en280 = argparse.Namespace(
-        ratings=args.data / "en280/ratings.tsv", corpus=args.data / "en280/sentences.tsv.gz"
-    )
     with TemporaryDirectory() as scratch:
         parts = {
             "start-up": start_up_rows(Path(scratch)),
-            "load": load_rows(request_for(en280, Path(scratch), args.every)),
+            "load": load_rows(request_for(args.data / "en280", Path(scratch), args.every), args.float32),
             "scanning": scanning_rows(args.data, Path(scratch)),
         }
         rows = [row for name, part in parts.items() if args.only in (None, name) for row in part]

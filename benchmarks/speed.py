@@ -181,7 +181,7 @@ def load_rows(request: LoadRequest, is_float32_only: bool) -> Iterator[Row]:
         loop_seconds, n_settings = plain_loop_seconds(connection)
     yield (
         f"its sweep of {n_settings:,} settings",
-        f"{steps['sweeping'] / whole:.0%} of it, {loop_seconds / steps['sweeping']:.0f} times as fast as a loop",
+        f"{steps['sweeping'] / whole:.0%} of it, {loop_seconds / steps['sweeping']:.0f} times a loop's speed",
         "it includes the side checks and the statistics",
     )
     int8_steps, int8_rates = timed_load(request, "int8")

@@ -283,6 +283,14 @@ def test_a_long_load_hears_of_a_faster_precision(
     assert re.findall(r"--precision (\w+)", caplog.text) == advice
 
 
+def test_int8_spares_a_row_with_a_huge_weight():
+    generator = torch.Generator().manual_seed(0)
+    weight, inputs = torch.randn(2, 32, 64, generator=generator)
+    weight[5, 0], inputs[:, 0] = 500, 0
+    errors = products.int8_product(weight, torch.ones(32))(inputs) - (inputs @ weight.T + 1)
+    assert 0.01 < errors.abs().max() < 0.5
+
+
 def test_without_onednn_float32_works_and_int8_is_refused(tiny_model, monkeypatch):
     def absent(*_):
         raise RuntimeError("Unimplemented")

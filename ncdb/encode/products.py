@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import cache
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -13,6 +14,7 @@ Product = Callable[[Tensor], Tensor]
 """From float32 [piece, inputs] to float32 [piece, outputs]."""
 
 _USUAL_ROWS = 1024
+_OUTLIER_RATIO = 4
 _RANGE_BYTES = 8
 """torch's one-pass rounding ends each row with its step and its lowest value. Weights of 0 skip them."""
 
@@ -49,6 +51,10 @@ def _quantised_product(weight: Tensor, bias: Tensor, gelu: bool = False) -> Prod
     packed = torch.ops.onednn.qlinear_prepack(functional.pad(rounded.to(torch.int8), (0, _RANGE_BYTES)), None)
     zero_points = torch.zeros(len(weight), dtype=torch.int64)
     rounded_sums = rounded.sum(dim=1) * weight_scales
+    # A few huge weights leave the rest of their rows no levels. Two such rows made half of BERT's error.
+    widest = weight_scales.topk(2)
+    exact = widest.indices[widest.values > _OUTLIER_RATIO * weight_scales.median()]
+    exact_weight, exact_bias = weight[exact].numpy(), bias[exact]
 
     def product(inputs: Tensor) -> Tensor:
         # A range for each piece, not one for the batch, so that a sentence's vectors don't depend on others.
@@ -58,7 +64,11 @@ def _quantised_product(weight: Tensor, bias: Tensor, gelu: bool = False) -> Prod
             levels, 1.0, 0, packed, weight_scales, zero_points, None, 1.0, 0, torch.float32, "none", [], ""
         )
         torch.addcmul(bias, outputs, step, out=outputs)
-        return _activated(outputs.addcmul_(low, rounded_sums), gelu)
+        outputs.addcmul_(low, rounded_sums)
+        if len(exact):
+            products = np.vecdot(inputs.numpy()[:, None], exact_weight)
+            outputs[:, exact] = torch.from_numpy(products) + exact_bias
+        return _activated(outputs, gelu)
 
     return product
 

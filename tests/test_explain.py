@@ -105,7 +105,7 @@ def test_the_page_sorts_and_searches_and_shows_markup_as_text(cli, sentences, tm
         assert names() == ["couch potato", "apple juice"]
         assert markup in page.inner_text("tbody")
         assert page.locator("mark.head").first.inner_text() == "potato"
-        page.click("th:text-is('compound'), th button:text-is('compound')")
+        page.get_by_role("button", name="compound", exact=True).click()
         assert names() == ["apple juice", "couch potato"]
         page.fill("input", "POTATO")
         assert names() == ["couch potato"]

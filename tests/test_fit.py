@@ -73,6 +73,15 @@ def test_folds_that_change_nothing_keep_the_defaults_order():
     assert spearmanr(learner(examples).held_out_scores(), shipped).statistic == pytest.approx(1)
 
 
+@pytest.mark.parametrize(("correlation", "direction"), [(-0.1, 1), (-0.6, -1)])
+def test_only_clear_evidence_reverses_the_order(correlation, direction):
+    examples = made_up(0, 30)
+    shipped, noise = examples.ratings[:, 0], np.random.default_rng(1).normal(size=30)
+    noise -= np.polyval(np.polyfit(shipped, noise, 1), shipped)
+    shipped[:] = correlation * shipped / shipped.std() + np.sqrt(1 - correlation**2) * noise / noise.std()
+    assert np.sign(learner(examples).rescaling().slope) == direction
+
+
 def test_enough_ratings_teach_what_the_default_ignores():
     examples = made_up(0, 100)
     examples.ratings[:, 0] = 50 - 100 * examples.signals["nearby_head"]
@@ -95,6 +104,7 @@ def test_a_method_is_fitted_on_any_scale_and_then_applied(cli, tmp_path):
     rho = {row["method"]: float(row["rho"]) for row in result.rows}
     assert rho["mine"] > 0.6 > -0.6 > rho["multilingual"]
     assert "gravy train" in result.err
+    assert "fall as literalness rises" in result.err
     literal, idiom = cli("score", "apple juice", "red herring", "--method", out, "--db", db, *shared).rows
     assert 10 < float(literal["compound_score"]) < 45 < float(idiom["compound_score"]) < 100
     assert float(literal["head_score"]) < float(idiom["head_score"])

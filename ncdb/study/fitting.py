@@ -75,10 +75,11 @@ class FitJob:
             rows += self._compare(own, target, learners[target].held_out_scores())
         corrections = {target: learner.correction() for target, learner in learners.items()}
         for target, correction in corrections.items():
-            if not correction.probe.weights.any():
-                log.info(
-                    "The %s ratings set the scale, but give no clear reason to change the order.", target
-                )
+            if correction.probe.weights.any():
+                continue
+            if correction.slope < 0:
+                log.warning("The %s ratings fall as literalness rises, and so will the scores.", target)
+            log.info("The %s ratings set the scale, but give no clear reason to rank otherwise.", target)
         for target in (target for target in TARGETS if target not in corrections):
             log.info("%s_score is the default's, on the scale of the %s ratings.", target, targets[0])
             corrections[target] = learners[targets[0]].rescaling()

@@ -77,7 +77,14 @@ class Learner:
 
     def _weights(self, rows: Mask, penalties: tuple[float, ...]) -> Floats:
         free, features = np.hsplit(self._columns[rows], [2])
-        return ridge(free, features, self._ratings[rows], penalties, self._owners[rows])
+        ratings, owners, shipped = self._ratings[rows], self._owners[rows], free[:, 1]
+        weights = ridge(free, features, ratings, penalties, owners)
+        for line in (row for row, penalty in zip(weights, penalties, strict=True) if penalty == np.inf):
+            # Reversing the order is a change too, so a slope that may be negative by chance is mirrored.
+            fall = -line[1] * shipped.std() * np.sqrt(len(set(owners.tolist())) - 1)
+            if 0 < fall < _EVIDENCE * ratings.std():
+                line[:2] += 2 * line[1] * np.array([shipped.mean(), -1])
+        return weights
 
     def _as_correction(self, weights: Floats) -> Correction:
         (baseline, slope), of_signals, of_states = np.split(weights, [2, 2 + len(SIGNALS)])

@@ -31,6 +31,7 @@ def write_csv(path, rows):
     return path
 
 
+@pytest.mark.slow
 def test_literal_compounds_score_above_idioms(six):
     assert list(six) == SIX
     for literal in ("apple juice", "music teacher"):
@@ -39,6 +40,7 @@ def test_literal_compounds_score_above_idioms(six):
     assert six["flea market"]["head_score"] > six["flea market"]["modifier_score"] + 0.5
 
 
+@pytest.mark.slow
 def test_intervals_hold_their_scores(six):
     for row in six.values():
         assert (row["n_sentences"], row["warning"], row["method"]) == (12, None, "multilingual")
@@ -46,6 +48,7 @@ def test_intervals_hold_their_scores(six):
             assert 0 < row[f"{target}_low"] < row[f"{target}_score"] < row[f"{target}_high"] < 5
 
 
+@pytest.mark.slow
 def test_the_command_gives_one_compound_what_the_function_gives_it_in_a_list(cli, six, tmp_path):
     (tmp_path / "list.txt").write_text("Flea_Market\n")
     [row] = cli("score", "--compounds", tmp_path / "list.txt", "--corpus", SAMPLE, "--format", "csv").rows
@@ -54,6 +57,7 @@ def test_the_command_gives_one_compound_what_the_function_gives_it_in_a_list(cli
         assert float(row[column]) == pytest.approx(six["flea market"][column], abs=1e-4)
 
 
+@pytest.mark.slow
 def test_rare_and_missing_compounds_keep_their_rows(cli, tmp_path):
     (tmp_path / "news.txt").write_text(f"{FIGURATIVE}\n{FIGURATIVE}\nBlue moon\n")
     result = cli("score", "red flag", "blue moon", "gravy train", "--corpus", tmp_path, "--format", "csv")
@@ -73,6 +77,7 @@ def test_nothing_found_is_a_table_without_scores(cli):
     assert len(ncdb.score("gravy train", sentences=[], per_sentence=True)) == 0
 
 
+@pytest.mark.slow
 def test_a_literal_use_scores_above_a_figurative_one():
     table = ncdb.score("red flag", sentences=[LITERAL, "", FIGURATIVE], per_sentence=True)
     literal, empty, figurative = table["compound_score"].to_pylist()
@@ -80,6 +85,7 @@ def test_a_literal_use_scores_above_a_figurative_one():
     assert empty is None
 
 
+@pytest.mark.slow
 def test_a_table_gets_one_row_for_each_row(cli, tmp_path):
     rows = [
         ("007", "red flag", LITERAL, "mine"),
@@ -101,6 +107,7 @@ def test_a_table_gets_one_row_for_each_row(cli, tmp_path):
     assert float(scored[2]["compound_score"]) > 4
 
 
+@pytest.mark.slow
 def test_a_row_with_two_compounds_is_scored_for_the_first_but_a_line_for_both(tmp_path):
     text = "The flea market sold an old red flag."
     write_csv(tmp_path / "t.csv", [("text",), (text,), ("Nothing to see here.",)])
@@ -115,6 +122,7 @@ def test_a_row_with_two_compounds_is_scored_for_the_first_but_a_line_for_both(tm
     assert lines["head_score"][0].as_py() == pytest.approx(table["head_score"][0].as_py(), abs=1e-4)
 
 
+@pytest.mark.slow
 def test_spellings_and_distant_text_leave_the_score_alone():
     near = "word " * 130 + "and it was a {} for all of us" + " word" * 130
     texts = [near.format(spelling) for spelling in ("red flag", "red-flag", "redflag", "red_flag")]
@@ -127,6 +135,7 @@ def test_spellings_and_distant_text_leave_the_score_alone():
     assert first == pytest.approx(second, abs=1e-4)
 
 
+@pytest.mark.slow
 def test_calibration_gives_scores_on_the_users_scale(six, tmp_path):
     rows = [(name, 100 + 20 * row["compound_score"]) for name, row in six.items()]
     ratings = write_csv(tmp_path / "mine.csv", [("compound", "mean"), *rows])
@@ -137,6 +146,7 @@ def test_calibration_gives_scores_on_the_users_scale(six, tmp_path):
     assert row["head_score"] == pytest.approx(six["flea market"]["head_score"], abs=1e-4)
 
 
+@pytest.mark.slow
 def test_calibration_on_rated_sentences(tmp_path):
     texts = [row["sentence"] for row in csv.DictReader(SAMPLE.open(), delimiter="\t")][:8]
     plain = ncdb.score("health insurance", sentences=texts, per_sentence=True)["compound_score"].to_numpy()
@@ -146,6 +156,7 @@ def test_calibration_on_rated_sentences(tmp_path):
     assert mapped["compound_score"].to_numpy() == pytest.approx(-plain, abs=0.03 * np.ptp(plain))
 
 
+@pytest.mark.slow
 def test_other_languages_and_models_get_the_papers_setting_and_are_told(caplog):
     with caplog.at_level(logging.WARNING, "ncdb"):
         assert choose_method("fitted", None, "de", "cpu").reader.models == [MULTILINGUAL_MODEL]
@@ -168,7 +179,11 @@ def test_text_in_another_language_is_pointed_out(cli, tmp_path):
         (["--corpus", "news.txt"], "--compounds"),
         (["news.txt", "--corpus", "news.txt"], "--compounds news.txt"),
         (["red flag", "--corpus", "news.txt", "--out", "news.txt"], "replace"),
-        (["red flag", "--corpus", "news.txt", "--calibrate", "few.csv"], "at least 5"),
+        pytest.param(
+            ["red flag", "--corpus", "news.txt", "--calibrate", "few.csv"],
+            "at least 5",
+            marks=pytest.mark.slow,
+        ),
         (["red flag", "--corpus", "news.txt", "--calibrate", "list.txt"], "no ratings"),
     ],
 )

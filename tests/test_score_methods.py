@@ -49,6 +49,7 @@ def stored(demo_db, tmp_path_factory):
 
 
 @torch.no_grad()
+@pytest.mark.slow
 def test_vectors_are_those_of_the_models_own_forward_pass():
     encoder = read_weights().load_encoder("cpu")
     vectors = encoder.contexts(
@@ -66,6 +67,7 @@ def test_vectors_are_those_of_the_models_own_forward_pass():
     assert vectors["gap"][0] @ encoder.words(["flag"])["gap"][0] == pytest.approx(logit.item(), abs=1e-3)
 
 
+@pytest.mark.slow
 def test_weights_refuse_a_model_that_has_changed():
     with pytest.raises(ncdb.NcdbError, match="--method paper"):
         replace(read_weights(), models={GAP_MODEL: "another"}).load_encoder("cpu")
@@ -124,6 +126,7 @@ def test_calibration_keeps_the_order_and_the_range(seed, slope):
     assert ((ratings.min(axis=0) < mapped) & (mapped < ratings.max(axis=0))).all()
 
 
+@pytest.mark.slow
 def test_weights_are_small_and_can_be_rebuilt(tmp_path):
     assert SHIPPED.stat().st_size < 50_000
     lines = (SAMPLE / "ratings.tsv").read_text().splitlines(keepends=True)
@@ -180,6 +183,7 @@ def test_the_report_sets_the_methods_beside_the_papers(cli, stored, tmp_path):
     assert "fitted: has seen ratings of these compounds" in page.read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_sql_treats_names_and_quotes_as_the_command_does(cli, tmp_path):
     db, ratings, corpus = tmp_path / "w.duckdb", tmp_path / "list.txt", tmp_path / "news.txt"
     ratings.write_text("red flag\n")

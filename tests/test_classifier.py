@@ -187,7 +187,8 @@ def test_refusals(cli, folder, db, tmp_path):
         (["--checked-only", "--label-set", SET], "10 compounds of each class"),
         (["--label-set", "typo"], "There are: one-head"),
         (["--vector-set", "typo"], "one of: one-head, v"),
-        (["--save", db], "end the name with .safetensors"),
+        (["--save", db], "would replace a warehouse"),
+        (["--save", tmp_path / "model.bin"], "end the name with .safetensors"),
         ([], "too few different heads"),
     ]:
         result = cli("classify", *arguments, "--db", db)

@@ -51,6 +51,7 @@ def scores(db):
         return [score for *_, score, _ in connection.execute("from scores order by all").fetchall()]
 
 
+@pytest.mark.slow
 def test_scores_equal_a_local_load_although_a_worker_is_killed(load, tmp_path, monkeypatch):
     monkeypatch.setattr(encoding, "CHUNK_PASSAGES", 8)
     assert load("local.duckdb").code == 0

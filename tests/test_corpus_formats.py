@@ -86,6 +86,7 @@ def test_every_format_gives_the_same_sample(tmp_path):
     assert {path.name: found(path) for path in paths} == {path.name: expected for path in paths}
 
 
+@pytest.mark.slow
 def test_every_format_gives_the_same_scores(cli, tmp_path):
     ratings = write(tmp_path, "list.txt", "\n".join(compound.name for compound in COMPOUNDS))
     paths, db = write_every_format(tmp_path / "corpus"), tmp_path / "w.duckdb"

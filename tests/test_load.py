@@ -259,6 +259,7 @@ with mock.patch(f"ncdb.study.load.{target}", fail_later):
 """
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
 @pytest.mark.parametrize(
     ("target", "calls", "fault", "left_to_encode"),
@@ -319,6 +320,7 @@ def test_portions_between_drops_grow_with_the_cluster(loaded, tmp_path, monkeypa
     assert encode.call_count == n_portions
 
 
+@pytest.mark.slow
 def test_rounded_vectors_are_another_run_of_floats_in_half_the_space(loaded, tmp_path, monkeypatch):
     monkeypatch.setattr("synthetic.WIDTH", 4096)
     sizes, vectors = [], []

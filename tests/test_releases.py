@@ -101,6 +101,7 @@ def test_the_first_write_migrates_all_or_nothing(cli, db, released, tmp_path):
         assert connection.execute(query).fetchall() == [("sentences",), ("small",), ("tiny",)]
 
 
+@pytest.mark.slow
 def test_a_run_of_format_1_grows_without_being_encoded_again(cli, db, unpacked):
     inputs = ["--ratings", unpacked / "ratings.csv", "--corpus", unpacked / "corpus.csv", "--db", db]
     options = [*inputs, "--model", unpacked / "model"]
@@ -118,6 +119,7 @@ def test_a_run_of_format_1_grows_without_being_encoded_again(cli, db, unpacked):
     assert f"168 sequences of 14 compounds, {168 - shared} of them to encode" in result.err
 
 
+@pytest.mark.slow
 def test_a_users_own_table_keeps_a_name_that_a_later_view_wants(cli, db):
     with duckdb.connect(db) as connection:
         connection.execute("create table leaderboard as select 'mine' as whose")

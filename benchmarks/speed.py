@@ -76,7 +76,7 @@ def start_up_rows(folder: Path) -> Iterator[Row]:
     commands = {
         "unit": ("-c", "from transformers import BertModel, AutoTokenizer"),
         "torch": ("-c", "import gc; gc.disable(); import torch; gc.freeze()"),
-        "DuckDB and Arrow": ("-c", "import duckdb, pyarrow; pyarrow.array([])"),
+        "DuckDB and Arrow": ("-c", "import duckdb, pyarrow"),
         "vocabulary": ("-c", f"{read_tokenizer}; import os; os._exit(0)"),
         "score": ("-m", "ncdb", "score", "flea market", *inputs),
         "load": ("-m", "ncdb", "load", *inputs, *loaded),

@@ -18,6 +18,8 @@ demo: .venv/installed
 reproduce: .venv/installed
 	$(BIN)/ncdb download en280 --out data/en280 $(DOWNLOAD_OPTIONS)
 	$(BIN)/ncdb load --ratings data/en280/ratings.tsv --corpus data/en280/sentences.tsv.gz --max-sequences 10
+	$(BIN)/python benchmarks/cross_validate.py data/en280 data/en280/held-out.csv
+	$(BIN)/ncdb methods --no-encode --remove multilingual-cv --add multilingual-cv=data/en280/held-out.csv
 	$(BIN)/ncdb report
 
 quick: .venv/installed-dev

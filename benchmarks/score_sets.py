@@ -66,10 +66,10 @@ def sampled(compounds, ratings, paths, matching, order, fewest, most):
     )
 
 
-def of_folder(folder, language, fewest, most):
+def of_folder(folder, language, fewest, most, order="first"):
     rated = read_ratings([folder / "ratings.tsv"])
     corpus, matching = [folder / "sentences.tsv.gz"], Matching(language=language)
-    return sampled(rated.compounds, rating_matrix(rated), corpus, matching, "first", fewest, most)
+    return sampled(rated.compounds, rating_matrix(rated), corpus, matching, order, fewest, most)
 
 
 def ladec(data):

@@ -204,7 +204,8 @@ def test_bad_methods_get_a_message_and_store_nothing(methods, db, study, name, t
 def test_methods_and_sets_can_be_removed_or_replaced(cli, methods, db):
     Path("new.csv").write_text("compound,head_score\nmoda heada,1\nmodb headb,2\n")
     assert cli("vectors", "--remove", "glove", "--db", db).code == 0
-    board = methods("--remove", "idea", "--remove", "mine", "--add", "mine=new.csv").rows
+    assert methods("--remove", "new", "--add", "new=new.csv").code == 0
+    board = methods("--remove", "idea", "--remove", "new", "--remove", "mine", "--add", "mine=new.csv").rows
     assert {row["method"] for row in board} == {"grid", "paper", "long", "mine"}
     assert [row["target"] for row in board if row["method"] == "mine"] == ["head"]
     assert {row["against"] for row in board} <= {"grid", "paper", "long"}

@@ -45,6 +45,9 @@ def leaderboard(
     with as_files() as files:
         sources = {name: files.one(source, name) for name, source in add.items()}
         with selecting(connect_patiently(path), run, rating_set) as (connection, run):
+            # So that a script which replaces a method also works the first time.
+            present = user_methods.kinds_of_methods(connection, run)
+            leaving = [name for name in leaving if name in present or name not in sources]
             for name in leaving:
                 user_methods.require_removable(connection, name, run)
             for name, source in sources.items():

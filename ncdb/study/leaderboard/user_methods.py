@@ -115,9 +115,13 @@ def store_user_method(
     forget_leaderboards(connection, method.run)
 
 
-def require_removable(connection: duckdb.DuckDBPyConnection, name: str, run: str | None) -> None:
+def kinds_of_methods(connection: duckdb.DuckDBPyConnection, run: str | None) -> Mapping[str, str]:
     query = "select method, kind from method_sources where run is not distinct from ? order by all"
-    kinds: Mapping[str, str] = dict(connection.execute(query, [run]).fetchall())
+    return dict(connection.execute(query, [run]).fetchall())
+
+
+def require_removable(connection: duckdb.DuckDBPyConnection, name: str, run: str | None) -> None:
+    kinds = kinds_of_methods(connection, run)
     advice = {
         "grid": "comes with its run: `ncdb runs --remove`",
         "static": "comes with its vectors: `ncdb vectors --remove`",

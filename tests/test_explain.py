@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow as pa
 import pytest
 from playwright.sync_api import sync_playwright
 
@@ -91,6 +92,11 @@ def test_find_lists_the_least_literal_first_from_paragraphs(cli, sentences, tmp_
     assert idiom["least_literal"] in sentences
     nothing = ncdb.find(tmp_path / "text.txt", explain=True, min_count=100)
     assert (len(nothing), nothing.column_names) == (0, list(idiom))
+
+
+def test_find_scores_the_rows_that_it_counted(sentences):
+    found = ncdb.find(pa.table({"compound": ["night owl"] * len(sentences), "text": sentences}), score=True)
+    assert (len(found), found["compound_score"].null_count) == (2, 0)
 
 
 def test_the_page_sorts_and_searches_and_shows_markup_as_text(cli, sentences, tmp_path):

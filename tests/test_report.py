@@ -127,6 +127,7 @@ def test_it_opens_with_the_leaderboard(folder, sections):
     ):
         assert words in answer
     assert "`" not in " ".join(sections.values())
+    assert not re.search(r"[a-z]\.(With|It|But|These) ", " ".join(sections.values()))
 
 
 def test_the_papers_figures_stand_only_beside_its_own_compounds(sections, data, tmp_path):

@@ -1,7 +1,7 @@
 """Scores the compounds that were found, and puts the least literal first."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from ncdb.inputs.corpus.files import Corpus
 from ncdb.inputs.corpus.prose import looks_like_prose
 from ncdb.inputs.corpus.sampling import Sampling, sample_corpus
 from ncdb.inputs.matching.forms import Matching
+from ncdb.inputs.records import Sentence
 from ncdb.inputs.text import read_blocks
 from ncdb.methods.base import Method
 from ncdb.study.finding.candidates import Found, found_table
@@ -35,6 +36,10 @@ class _RunningText(Corpus):
             _, start = next(read_blocks(file, self.encoding), (1, ""))
             self._is_prose[file] = looks_like_prose(start, self.language)
         return "prose" if self._is_prose[file] else format
+
+    def sentences(self, file: Path | None = None) -> Iterator[Sentence]:
+        # Every row was counted, whichever compound it names.
+        return (replace(item, compound="") if item.compound else item for item in super().sentences(file))
 
 
 def ranked(

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow as pa
 import pytest
 from playwright.sync_api import sync_playwright
 

@@ -1,5 +1,9 @@
-"""The one exception that ncdb raises on purpose."""
+"""The exceptions that ncdb raises on purpose."""
 
 
 class NcdbError(Exception):
     """A problem that the user can mend. The message says where, what and how to go on."""
+
+
+class UsageError(NcdbError):
+    """Wrong options that the parser can't see. They get its exit status."""

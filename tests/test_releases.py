@@ -10,6 +10,7 @@ import pytest
 from test_format import describe_tables
 
 import ncdb
+from ncdb.warehouse.sql import read_sql
 
 RELEASES = Path(__file__).parent / "releases"
 SAMPLE = Path(ncdb.__file__).parent / "sample" / "sentences.tsv"
@@ -102,6 +103,31 @@ def test_the_first_write_migrates_all_or_nothing(cli, db, released, tmp_path):
 
 
 @pytest.mark.slow
+def test_compacting_migrates_for_the_stock_shell(cli, db):
+    assert cli("runs", "--compact", "--db", db).code == 0
+    with duckdb.connect(db, read_only=True) as connection:
+        assert connection.execute(read_sql("errors")).fetchall()
+
+
+def test_the_reports_tables_keep_their_released_columns(db, tmp_path):
+    released = {
+        "compounds": "compound score rating rank_error n_used",
+        "methods": "target method rho low high gain gain_low gain_high p_value n_compounds",
+        "method-scores": "compound n_sentences compound_score head_score modifier_score",
+        "answer": "target rho paper_rho",
+    }
+    folder = ncdb.report(db=db, run="small", out=tmp_path).parent / "tables"
+    for name, columns in released.items():
+        header = (folder / f"{name}.csv").read_text(encoding="utf-8").splitlines()[0]
+        assert set(columns.split()) <= set(header.split(","))
+
+
+@pytest.mark.parametrize("command", ["ratings", "vectors", "score x --corpus README.md --method bogus"])
+def test_wrong_options_keep_their_exit_status(cli, command, monkeypatch):
+    monkeypatch.chdir(Path(__file__).parents[1])
+    assert cli(*command.split()).code == 2
+
+
 def test_a_run_of_format_1_grows_without_being_encoded_again(cli, db, unpacked):
     inputs = ["--ratings", unpacked / "ratings.csv", "--corpus", unpacked / "corpus.csv", "--db", db]
     options = [*inputs, "--model", unpacked / "model"]

@@ -14,7 +14,7 @@ import duckdb
 
 from ncdb.cli.interrupts import plain_interrupts
 from ncdb.cli.output import check_outputs
-from ncdb.errors import NcdbError
+from ncdb.errors import NcdbError, UsageError
 
 COMMANDS = {
     "demo": "load a bundled sample, show its ablation and write its report",
@@ -95,7 +95,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 141
     except (NcdbError, duckdb.Error) as error:
         log.error("ncdb: %s", error)
-        return 1
+        return 2 if isinstance(error, UsageError) else 1
     except MemoryError:
         log.error("ncdb: Out of memory. Close other programs, and run the command again.")
         return 1

@@ -3,7 +3,7 @@
 import argparse
 import logging
 
-from ncdb.errors import NcdbError
+from ncdb.errors import UsageError
 from ncdb.study.leaderboard.stored import changing
 from ncdb.warehouse.compaction import compact
 from ncdb.warehouse.connection import connect
@@ -19,7 +19,7 @@ def add_remove_option(parser: argparse.ArgumentParser, what: str) -> None:
 
 def is_removing(args: argparse.Namespace, files: object) -> bool:
     if (args.remove is None) != bool(files):
-        raise NcdbError("Give either a file to store, or --remove NAME.")
+        raise UsageError("Give either a file to store, or --remove NAME.")
     return args.remove is not None
 
 

@@ -39,10 +39,11 @@ def run(args: argparse.Namespace) -> None:
     with connect(args.db) as connection:
         runs.select_run(connection, name)
     size = args.db.stat().st_size
-    if name is not None:
-        with changing(args.db) as connection:
-            (runs.drop_vectors if args.remove is None else runs.remove_run)(connection, name)
     if name is not None or args.compact:
+        # As any write does, this also migrates an older format.
+        with changing(args.db) as connection:
+            if name is not None:
+                (runs.drop_vectors if args.remove is None else runs.remove_run)(connection, name)
         compact(args.db)
         log.info(
             "%s went from %s to %s.", args.db, describe_size(size), describe_size(args.db.stat().st_size)

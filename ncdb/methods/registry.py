@@ -6,7 +6,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from ncdb.encode.models import DEFAULT_MODEL
-from ncdb.errors import NcdbError
+from ncdb.errors import NcdbError, UsageError
 from ncdb.inputs.text import readable
 from ncdb.methods.base import Method
 from ncdb.methods.english import BlendMethod, EnglishReader
@@ -28,7 +28,7 @@ def choose_method(name: str | os.PathLike[str], model: str | None, language: str
     if is_method_file(name):
         return _method_of_file(Path(name), model, language, device)
     if name not in METHODS:
-        raise NcdbError(
+        raise UsageError(
             f'There is no method "{name}". The methods are {", ".join(METHODS)}, '
             "and any .json file from `ncdb fit`."
         )

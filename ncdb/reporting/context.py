@@ -132,10 +132,11 @@ class Report:
         """Like `table`, for a section that lays out the rows itself."""
         headings = headings or {column: column.replace("_", " ") for column in rows.column_names}
         if not self.has_papers_compounds:
-            rows = rows.drop_columns([column for column in rows.column_names if column.startswith("paper_")])
-            headings = {
-                column: heading for column, heading in headings.items() if column in rows.column_names
-            }
+            # Empty in the CSV, so that a script finds the same columns in every report.
+            for place, column in enumerate(rows.column_names):
+                if column.startswith("paper_"):
+                    rows = rows.set_column(place, column, pa.nulls(len(rows)))
+            headings = {column: text for column, text in headings.items() if not column.startswith("paper_")}
         table = Table(name, caption, rows, headings, self.provenance if provenance is None else provenance)
         self.tables.append(table)
         return table

@@ -1,5 +1,6 @@
 """Every compound, with its error and its most and least literal sentences."""
 
+import pyarrow as pa
 from markupsafe import Markup
 
 from ncdb.reporting.context import Record, Report
@@ -19,7 +20,7 @@ _HEADINGS = {
     "head_rating": "head: rating",
     "modifier_score": "modifier: score",
     "modifier_rating": "modifier: rating",
-    "n_sequences": "sentences",
+    "n_used": "sentences",
 }
 # Characters of a sentence that are shown on either side of the compound.
 CONTEXT = 110
@@ -49,8 +50,9 @@ def build(report: Report) -> Record:
     ]
     anchors = {name: f"c{number}" for number, name in enumerate(sorted(rows["compound"].to_pylist()))}
     rated = report.records("select distinct target from featured_errors order by all")
+    saved = rows.select(list(_HEADINGS)).append_column("method", pa.repeat(method, len(rows)))
     return {
-        "table": report.export("compounds", caption, rows.select(list(headings)), headings),
+        "table": report.export("compounds", caption, saved, headings),
         "charts": [_scatter(report, row["target"], method, anchors) for row in rated],
         "sentences": sentences,
         "anchors": anchors,

@@ -45,7 +45,7 @@ Scores = dict[str, Record]
 def build(report: Report) -> Record | None:
     rows = report.query(
         """
-        select * exclude (run, layer) from method_group_scores
+        select * exclude (run) from method_group_scores
         where run = $run and method = selected_method() and compound_score is not null
         order by compound, try_cast(group_name as double), group_name
         """

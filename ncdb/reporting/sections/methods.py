@@ -5,9 +5,21 @@ from ncdb.reporting.context import MissingData, Record, Report
 TITLE = "Methods"
 
 _N_ERRORS = 10
+_GAIN_HEADINGS = {
+    "target": "target",
+    "method": "method",
+    "rho": "ρ",
+    "gain": "gain on paper",
+    "gain_low": "95% from",
+    "gain_high": "to",
+    "p_value": "p",
+    "n_compounds": "compounds",
+}
 
 
 def build(report: Report) -> Record | None:
+    if len(scores := report.ready("build/report/fitted_scores")):
+        report.export("method-scores", "The scores of fitted, from 0 (idiomatic) to 5 (literal).", scores)
     sources = report.query(
         """
         select method, kind, scale, parse_filename(source) as source from method_sources
@@ -35,7 +47,8 @@ def build(report: Report) -> Record | None:
     headings = {"method": "method", "compound": "compound", "score": "score", "rating": "rating"}
     caption = f"Each method's {_N_ERRORS} largest errors for the {key['target']}. Above 0 is too literal."
     tables = [
-        report.table("methods", "Each method's kind, scale and source.", sources),
+        report.table("methods", "Each method's gain on the paper's setting.", report.board, _GAIN_HEADINGS),
+        report.table("method-sources", "Each method's kind, scale and source.", sources),
         report.table("method-errors", caption, errors, headings | {"rank_error": "error in ranks"}),
     ]
     if len(bands := report.ready("method_bands")):

@@ -2,7 +2,8 @@
 with scored as (
     select
         compound,
-        map(list(target), list(score)) as of_target
+        map(list(target), list(score)) as of_target,
+        max(n_used) filter (where target = $target) as n_used
     from featured_scores
     group by compound
 ),
@@ -55,7 +56,7 @@ select
     rated.of_target['head'] as head_rating,
     scored.of_target['modifier'] as modifier_score,
     rated.of_target['modifier'] as modifier_rating,
-    compounds.n_sequences,
+    if(compounds.n_sequences = 0, 0, scored.n_used) as n_used,
     extremes.most_literal,
     extremes.least_literal
 from compounds

@@ -29,7 +29,8 @@ with of_settings as (
 select
     long.compound,
     featured_settings.target,
-    long.score::double as score
+    long.score::double as score,
+    long.n_used
 from by_estimate('of_settings') as long
 inner join featured_settings
     using (first_layer, last_layer, pooling, min_length, n_sequences, estimate, aggregation)
@@ -37,7 +38,8 @@ union all
 select
     compound,
     target,
-    score
+    score,
+    n_used
 from hosted_scores
 where run = $run and method = $method and sequence is null and group_name is null
 qualify n_sequences is not distinct from max(n_sequences) over ()
@@ -45,7 +47,8 @@ union all
 select
     compound,
     target,
-    score
+    score,
+    null as n_used
 from static_method_scores
 where rating_set = $rating_set and method = $method;
 

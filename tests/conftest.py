@@ -27,6 +27,11 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.slow)
 
 
+def pytest_make_parametrize_id(val, argname):
+    """An archive's bytes hold the time, and xdist's workers must agree on every test's name."""
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.fixture(scope="session")
 def built_once(tmp_path_factory):
     """built_once(name, build) gives a path that `build(path)` has filled, once for all of xdist's workers."""

@@ -100,18 +100,21 @@ class RateGauge:
         inputs, weight = torch.randn(1024, 768), torch.randn(3072, 768)
         onednn = PRODUCTS["float32"](weight, torch.zeros(3072))
         byte_inputs, byte_weight = inputs.to(torch.int8), weight.to(torch.int8)
+        # Fresh pages for a result can cost more than the int8 product itself.
+        outputs, sums = torch.zeros(1024, 3072), torch.zeros(1024, 3072, dtype=torch.int32)
         self._products = {
             "ncdb's": lambda: onednn(inputs),
-            "NumPy's": lambda: inputs.numpy() @ weight.numpy().T,
-            "torch's": lambda: inputs @ weight.T,
-            "int8": lambda: torch._int_mm(byte_inputs, byte_weight.T),
+            "NumPy's": lambda: np.matmul(inputs.numpy(), weight.numpy().T, out=outputs.numpy()),
+            "torch's": lambda: torch.mm(inputs, weight.T, out=outputs),
+            "int8": lambda: torch._int_mm(byte_inputs, byte_weight.T, out=sums),
         }
         self._seconds: dict[str, list[float]] = {name: [] for name in self._products}
         self.spent = 0.0
 
     def sample(self) -> None:
         # This thread's own time, since the encoder's works on meanwhile.
-        for name, product in self._products.items():
+        # Several times, as a short load has few chunks and a product's first call is slow.
+        for name, product in [*self._products.items()] * 5:
             start = time.thread_time()
             product()
             self._seconds[name].append(time.thread_time() - start)

@@ -109,6 +109,7 @@ def test_compacting_migrates_for_the_stock_shell(cli, db):
         assert connection.execute(read_sql("errors")).fetchall()
 
 
+@pytest.mark.slow
 def test_the_reports_tables_keep_their_released_columns(db, tmp_path):
     released = {
         "compounds": "compound score rating rank_error n_used",

@@ -18,6 +18,8 @@ from ncdb.reporting.signature import long_signature
 from ncdb.reporting.tables import Table
 from ncdb.warehouse.connection import create_if_missing
 
+pytestmark = pytest.mark.slow
+
 SCRIPT = "<script>window.hacked=1</script>"
 RUN = f"{SCRIPT} $x_{{$ '); drop table runs"
 ODD_COMPOUND = "=<b>odd $head{$"

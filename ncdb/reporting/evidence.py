@@ -1,6 +1,5 @@
 """A list of compounds with their scores and evidence, as a page or as paragraphs for a terminal."""
 
-from base64 import b64encode
 from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
@@ -31,19 +30,12 @@ _LIST_HEADINGS = {
 _ENDS = ("most_literal", "least_literal")
 
 
-class _LoneTable(Table):
-    def address(self, ending: str) -> str:
-        """Embedded at any size, since no folder of tables lies beside this page."""
-        return f"data:application/octet-stream;base64,{b64encode(self.files[ending].encode()).decode()}"
-
-
 def write_page(rows: pa.Table, language: str, out: Path) -> None:
     is_explained = "reasons" in rows.column_names
     wanted = _HEADINGS if is_explained else _LIST_HEADINGS
     headings = {name: heading for name, heading in wanted.items() if name in rows.column_names}
-    table = _LoneTable(
-        "compounds", f"{count(len(rows), 'row')}. A heading sorts by its column.", rows, headings, {}
-    )
+    caption = f"{count(len(rows), 'row')}. A heading sorts by its column."
+    table = Table("compounds", caption, rows, headings, {}, is_saved=False)
     page = render(
         "evidence.html",
         table=table,

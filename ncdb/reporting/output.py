@@ -51,6 +51,10 @@ def choose_format(asked: str | None, out: Path | None) -> str:
     return asked or (ending if ending in FORMATS else "csv")
 
 
+def is_number(kind: pa.DataType) -> bool:
+    return bool(pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind))
+
+
 def _write(batches: pa.RecordBatchReader, output_format: str, out: Path | None) -> None:
     if output_format in _TEXT_WRITERS:
         with out.open("w", encoding="utf-8", newline="") if out else nullcontext(sys.stdout) as stream:
@@ -94,10 +98,7 @@ def _write_table(batches: pa.RecordBatchReader, stream: TextIO) -> None:
             )
             break
         shown.append([_table_cell(value) for value in row])
-    is_number = (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal)
-    alignment = [
-        "right" if any(test(field.type) for test in is_number) else "left" for field in batches.schema
-    ]
+    alignment = ["right" if is_number(field.type) else "left" for field in batches.schema]
     table = tabulate(
         shown, batches.schema.names, disable_numparse=True, colalign=alignment if shown else None
     )

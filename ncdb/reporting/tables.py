@@ -11,6 +11,7 @@ from typing import Any
 import pyarrow as pa
 
 from ncdb.reporting.latex import lay_out
+from ncdb.reporting.output import is_number
 from ncdb.reporting.templating import render, show
 
 FOLDER = "tables"
@@ -27,6 +28,8 @@ class Table:
     headings: Mapping[str, str]
     """The columns to show, with their headings."""
     provenance: Mapping[str, str]
+    is_saved: bool = True
+    """Whether its files lie beside the page. If not, the page embeds them at any size."""
 
     @cached_property
     def records(self) -> list[dict[str, Any]]:
@@ -38,8 +41,7 @@ class Table:
 
     @cached_property
     def numeric(self) -> set[str]:
-        tests = (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal)
-        return {field.name for field in self.rows.schema if any(test(field.type) for test in tests)}
+        return {field.name for field in self.rows.schema if is_number(field.type)}
 
     @cached_property
     def files(self) -> dict[str, str]:
@@ -55,7 +57,7 @@ class Table:
 
     def address(self, ending: str) -> str:
         text = self.files[ending]
-        if len(text) > _MAX_EMBEDDED_CHARACTERS:
+        if self.is_saved and len(text) > _MAX_EMBEDDED_CHARACTERS:
             return self.path(ending)
         return f"data:application/octet-stream;base64,{b64encode(text.encode()).decode()}"
 

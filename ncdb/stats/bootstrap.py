@@ -18,6 +18,9 @@ from ncdb.stats.ranks import Floats, Indices, Mask, by_coverage
 MIN_COMPOUNDS = 10
 """With fewer, neither a resample nor a half says anything."""
 
+SIGNIFICANT = 0.05
+"""A p-value under this is more than noise."""
+
 _Z_95 = 1.959964
 _CELLS_PER_BLOCK = 1_000_000
 

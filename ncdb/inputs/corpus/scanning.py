@@ -33,7 +33,7 @@ _LEAST_TO_SIFT = BLOCK_BYTES // 2
 
 class Scanner:
     def __init__(self, corpus: Corpus, compounds: tuple[Compound, ...], matching: Matching) -> None:
-        self._corpus, self._compounds, self._matching = corpus, compounds, matching
+        self._corpus, self._matching = corpus, matching
         self._forms = [compound_forms(compound, matching) for compound in compounds]
         self._search = Search(self._forms)
         self._by_key = {fold(compound.name): index for index, compound in enumerate(compounds)}

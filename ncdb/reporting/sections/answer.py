@@ -5,7 +5,7 @@ from markupsafe import Markup
 
 from ncdb.reporting.context import MissingData, Record, Report
 from ncdb.reporting.plots import intervals
-from ncdb.stats.bootstrap import MIN_COMPOUNDS
+from ncdb.stats.bootstrap import MIN_COMPOUNDS, SIGNIFICANT
 from ncdb.study.leaderboard.ranking import caveats
 
 TITLE = "The answer"
@@ -24,7 +24,6 @@ _HEADINGS = {
     "p": "p",
     "has_seen_ratings": "has seen the ratings",
 }
-_SIGNIFICANT = 0.05
 
 
 def build(report: Report) -> Record:
@@ -66,11 +65,9 @@ def build(report: Report) -> Record:
         "charts": charts,
         "methods": methods,
         "beaten": [
-            row
-            for row in others
-            if row["p"] is not None and row["p"] < _SIGNIFICANT and row["difference"] < 0
+            row for row in others if row["p"] is not None and row["p"] < SIGNIFICANT and row["difference"] < 0
         ],
-        "level_with": [row for row in others if row["p"] is not None and row["p"] >= _SIGNIFICANT],
+        "level_with": [row for row in others if row["p"] is not None and row["p"] >= SIGNIFICANT],
         "best_unseen": next((row for row in others if not row["has_seen_ratings"] and row["rho"]), None),
         "caveats": list(caveats(report.board)),
         "like_for_like": report.like_for_like(),

@@ -5,6 +5,7 @@ import pyarrow as pa
 from ncdb.reporting.context import Record, Report, correlated_targets
 from ncdb.reporting.plots import changes, clipped
 from ncdb.reporting.signature import short_signature
+from ncdb.stats.bootstrap import SIGNIFICANT
 from ncdb.study.leaderboard.comparison import Contestant, compare
 
 TITLE = "Other runs"
@@ -67,7 +68,7 @@ def _results(report: Report, tests: pa.Table, compared: list[Record]) -> Record:
     charts = []
     for target in report.targets:
         if rows := [
-            row | {"change": row["difference"], "beyond_noise": row["p_value"] < 0.05}
+            row | {"change": row["difference"], "beyond_noise": row["p_value"] < SIGNIFICANT}
             for row in tests.to_pylist()
             if row["target"] == target and row["p_value"] is not None
         ]:

@@ -34,8 +34,14 @@ label --verdicts verdicts.csv
 label --frequencies counts.csv --min-frequency 1
 vectors random.vec
 classify --model sim(h,c) --seeds 1
+classify --save kernel.safetensors
+classify --save network.safetensors --model predict([c,m,h])
+methods --no-encode --add mine=mine.csv --add idea=idea.sql --seen mine
+score --corpus corpus.csv --max-sequences 2 --group-by decade
 runs --compact
 """
+CLASSIFIERS = ("kernel.safetensors", "network.safetensors")
+KEPT = ("w.duckdb", "model", "ratings.csv", "corpus.csv", "rated-sentences.csv", "all.csv", *CLASSIFIERS)
 
 
 def read(name):
@@ -57,6 +63,14 @@ def write_inputs():
     write("ratings.csv", ratings[::3])
     write("corpus.csv", [row | {"decade": 1990 + n % 2 * 10} for n, row in enumerate(sentences)])
     write("rated-sentences.csv", [row | {"rating": generator.integers(6)} for row in sentences[::4]])
+    write("mine.csv", [{"compound": name, "score": generator.normal()} for name in names[3::3]])
+    Path("idea.sql").write_text(
+        "select compound, sequence, n_tokens as score from sequences where run = $run"
+    )
+    # Here a name is idiomatic, against the default's rule, so the fit must learn a correction of its own.
+    uses = [(name, form, rating) for name in names for form, rating in ((name, 7), (name.title(), 1))]
+    odd = [{"compound": n, "sentence": f"They talked about the {form}.", "rating": r} for n, form, r in uses]
+    write("odd.csv", odd)
     words = sorted({word for name in names for word in [name, *name.split()]})
     heads = sorted({name.split()[1] for name in names})
     write("heads.csv", [{"head": head, "frequency": n, "ambiguity": n % 7} for n, head in enumerate(heads)])
@@ -87,13 +101,18 @@ def write_inputs():
     BertModel(BertConfig(vocab_size=len(pieces), initializer_range=0.5, **shape)).save_pretrained("model")
 
 
-def pinned_scores():
+def run(*arguments):
+    command = [sys.executable, "-m", "ncdb", *arguments, "--db", "w.duckdb"]
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def pinned_scores(fitted):
     """Every compound of the sample, and the sentences of two, by each method."""
     corpus, scores = SAMPLE / "sentences.tsv", {}
-    for method in ("fitted", "unfitted", "paper"):
+    for name, method in {"multilingual": "multilingual", "paper": "paper", fitted.name: fitted}.items():
         uses = ncdb.score(["flea market", "red herring"], corpus, method=method, per_sentence=True)
         compounds = ncdb.score(None, corpus, method=method)
-        scores[method] = {
+        scores[name] = {
             "compounds": compounds.drop_columns(["method", "warning"]).to_pydict(),
             "sentences": uses.select([f"{name}_score" for name in ("compound", "head", "modifier")])
             .drop_null()
@@ -111,13 +130,20 @@ def main(out):
     try:
         write_inputs()
         for command in COMMANDS.strip().splitlines():
-            subprocess.run([sys.executable, "-m", "ncdb", *command.split(), "--db", "w.duckdb"], check=True)
+            run(*command.split())
         with tarfile.open(out / "warehouse.tar.xz", "w:xz") as archive:
-            for name in ("w.duckdb", "model", "ratings.csv", "corpus.csv", "rated-sentences.csv"):
+            for name in KEPT:
                 archive.add(name)
+        predictions = {
+            name: json.loads(run("classify", "--load", name, "--compounds", "all.csv", "--format", "json"))
+            for name in CLASSIFIERS
+        }
+        (out / "predictions.json").write_text(json.dumps(predictions) + "\n")
+        ncdb.fit("odd.csv", out=out / "method.json")
     finally:
         shutil.rmtree(folder)
-    lines = (f'"{method}": {json.dumps(scores)}' for method, scores in pinned_scores().items())
+    pinned = pinned_scores(out / "method.json")
+    lines = (f'"{method}": {json.dumps(scores)}' for method, scores in pinned.items())
     (out / "scores.json").write_text("{" + ",\n".join(lines) + "}\n")
 
 

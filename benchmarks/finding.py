@@ -20,12 +20,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 
 import ncdb
+from ncdb.finding.candidates import MIN_COUNT
+from ncdb.finding.counting import count_pairs
+from ncdb.finding.languages import language_of
+from ncdb.finding.tokens import TokenStream
+from ncdb.finding.vocabulary import Vocabulary
 from ncdb.inputs.corpus.files import find_corpus
-from ncdb.study.finding.candidates import MIN_COUNT
-from ncdb.study.finding.counting import count_pairs
-from ncdb.study.finding.languages import language_of
-from ncdb.study.finding.tokens import TokenStream
-from ncdb.study.finding.vocabulary import Vocabulary
 
 SETS = {"en280": "en", "farahmand": "en", "fr180": "fr", "pt180": "pt"}
 FEWEST_SENTENCES = 10

@@ -23,7 +23,8 @@ from typing import NamedTuple
 
 from ncdb.inputs.corpus.files import find_corpus
 from ncdb.inputs.corpus.prose import split_sentences
-from ncdb.inputs.corpus.sampling import Sampling, sample_corpus
+from ncdb.inputs.corpus.sampling import sample_corpus
+from ncdb.inputs.options import Inputs
 from ncdb.inputs.ratings import read_ratings
 from ncdb.inputs.records import Compound
 from ncdb.inputs.text import read_lines
@@ -53,7 +54,7 @@ def peak_megabytes() -> float:
 
 def scan(file: Path, compounds: list[Compound], max_sequences: int = 100) -> Measure:
     start = time.process_time()
-    sample = sample_corpus(find_corpus([file]), compounds, sampling=Sampling(max_sequences=max_sequences))
+    sample = sample_corpus(find_corpus([file]), compounds, Inputs(max_sequences=max_sequences))
     seconds = time.process_time() - start
     counts = sum(sample.n_occurrences.values()), sum(map(len, sample.sequences.values()))
     return Measure(seconds, file.stat().st_size / 1e6, peak_megabytes(), *counts)

@@ -33,11 +33,11 @@ from ncdb.methods.multilingual.rebuild import labelled_uses, training_data
 from ncdb.methods.multilingual.training import Examples, train
 from ncdb.methods.multilingual.weights import FORMAT, shipped_weights
 from ncdb.methods.registry import DEFAULT_METHOD, METHODS, choose_method, default_method
+from ncdb.methods.results.reading import STEP, is_readable, read_signals, select
+from ncdb.methods.results.summaries import sentence_scores
 from ncdb.stats.bootstrap import differences, estimates
 from ncdb.stats.cosine import cosine
 from ncdb.stats.folds import grouped_folds
-from ncdb.study.scoring.reading import STEP, is_readable, read_signals, select
-from ncdb.study.scoring.summaries import sentence_scores
 
 N_FOLDS = 10
 UNSEEN = "unseen"

@@ -13,8 +13,9 @@ import numpy as np
 from ncdb.errors import NcdbError
 from ncdb.inputs.compounds import make_compound
 from ncdb.inputs.corpus.files import find_corpus
-from ncdb.inputs.corpus.sampling import Sampling, sample_corpus
-from ncdb.inputs.matching.forms import Matching, find_named
+from ncdb.inputs.corpus.sampling import sample_corpus
+from ncdb.inputs.matching.forms import find_named
+from ncdb.inputs.options import Matching, Sampling
 from ncdb.inputs.ratings import read_ratings
 from ncdb.methods.blend import rating_matrix
 

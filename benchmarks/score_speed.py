@@ -12,7 +12,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ncdb.inputs.corpus.files import find_corpus
-from ncdb.inputs.corpus.sampling import Sampling, sample_corpus
+from ncdb.inputs.corpus.sampling import sample_corpus
+from ncdb.inputs.options import Inputs
 from ncdb.inputs.ratings import read_ratings
 
 
@@ -47,7 +48,7 @@ def main():
 def write_sample(folder, size, path):
     compounds = read_ratings([folder / "ratings.tsv"]).compounds
     corpus = find_corpus([folder / "sentences.tsv.gz"])
-    sample = sample_corpus(corpus, compounds, sampling=Sampling(max_sequences=size))
+    sample = sample_corpus(corpus, compounds, Inputs(max_sequences=size))
     rows = [(name, item.text) for name, items in sample.sequences.items() for item in items[:size]]
     with path.open("w", encoding="utf-8", newline="") as stream:
         csv.writer(stream).writerows([("compound", "sentence"), *rows])

@@ -8,10 +8,10 @@ import sys
 import numpy as np
 
 import ncdb
+from ncdb.grid.analysis.grid import Grid
+from ncdb.grid.analysis.held_out import choose
 from ncdb.stats.folds import held_out_halves
 from ncdb.stats.ranks import spearman
-from ncdb.study.analysis.grid import Grid
-from ncdb.study.analysis.held_out import choose
 
 N_SHUFFLES = 12
 N_CHECKED_FOLDS = 20

@@ -27,16 +27,16 @@ from tabulate import tabulate
 
 import ncdb
 from benchmarks import scanning
-from ncdb.encode.models import DEFAULT_MODEL, load_tokenizer, plan_reading
+from ncdb.encode.models import DEFAULT_MODEL, load_tokenizer, resolve_model
 from ncdb.encode.multilingual import MINILM
 from ncdb.encode.products import PRODUCTS
+from ncdb.grid.load.demo import SAMPLE_FOLDER
+from ncdb.grid.load.pipeline import LoadRequest, load
+from ncdb.grid.load.workers import LocalWorkers
 from ncdb.inputs.corpus.files import find_corpus
-from ncdb.inputs.corpus.sampling import Sampling
+from ncdb.inputs.options import Inputs
 from ncdb.inputs.ratings import read_ratings
 from ncdb.stats.spans import STORED_ROLES
-from ncdb.study.load.demo import SAMPLE_FOLDER
-from ncdb.study.load.pipeline import LoadRequest, load
-from ncdb.study.load.workers import LocalWorkers
 from ncdb.warehouse.arrow import to_matrix
 from tests import reference
 
@@ -72,7 +72,7 @@ def process_seconds(*arguments: object) -> float:
 def start_up_rows(folder: Path) -> Iterator[Row]:
     inputs = ("--corpus", SAMPLE_FOLDER / "sentences.tsv", "--max-sequences", 10)
     loaded = ("--ratings", SAMPLE_FOLDER / "ratings.tsv", "--layers", "0-1", "--db", folder / "idle.duckdb")
-    read_tokenizer = f"from ncdb.encode.models import plan_reading; plan_reading({MINILM!r})"
+    read_tokenizer = f"from ncdb.encode.models import resolve_model; resolve_model({MINILM!r})"
     commands = {
         "unit": ("-c", "from transformers import BertModel, AutoTokenizer"),
         "torch": ("-c", "import gc; gc.disable(); import torch; gc.freeze()"),
@@ -137,7 +137,7 @@ def timed_load(request: LoadRequest, precision: str) -> tuple[dict[str, float], 
 
     clock = SimpleNamespace(perf_counter=lambda: time.process_time() - gauge.spent)
     request = replace(request, warehouse=request.warehouse.with_stem(precision), precision=precision)
-    with mock.patch("ncdb.study.load.progress.time", clock):
+    with mock.patch("ncdb.grid.load.progress.time", clock):
         seconds = load(request, GaugedWorkers("cpu")).seconds
     return {step: seconds[step] for step in ("encoding", "storing", "sweeping")}, gauge.rates()
 
@@ -163,7 +163,7 @@ def load_rows(request: LoadRequest, is_float32_only: bool) -> Iterator[Row]:
     peak, db = scanning.peak_megabytes(), request.warehouse.with_stem("float32")
     with ncdb.connect(db) as connection:
         items = connection.execute("select text, text[head_start + 1 : head_end] from sequences").fetchall()
-    tokenizer = load_tokenizer(DEFAULT_MODEL, plan_reading().revision).backend_tokenizer
+    tokenizer = load_tokenizer(DEFAULT_MODEL, resolve_model().revision).backend_tokenizer
     lengths = [len(tokenizer.encode(text)) for text, _ in items]
     operations = sum(lengths) * OPERATIONS_PER_PIECE
     fastest = max(rates.keys() - {"int8"}, key=rates.__getitem__)
@@ -210,7 +210,7 @@ def shares(seconds: dict[str, float], products: float) -> str:
 def request_for(en280: Path, folder: Path, every: int) -> LoadRequest:
     header, *rows = (en280 / "ratings.tsv").read_text(encoding="utf-8").splitlines(keepends=True)
     (ratings := folder / "ratings.tsv").write_text("".join([header, *rows[::every]]), encoding="utf-8")
-    corpus, sampling = find_corpus([en280 / "sentences.tsv.gz"]), Sampling("first", max_sequences=1000)
+    corpus, sampling = find_corpus([en280 / "sentences.tsv.gz"]), Inputs(sample="first", max_sequences=1000)
     return LoadRequest(folder / "load.duckdb", read_ratings([ratings]), (ratings,), corpus, sampling=sampling)
 
 

@@ -10,8 +10,8 @@ from hypothesis import settings
 from tiny import save_tiny
 
 from ncdb.cli.main import main
-from ncdb.study.load.demo import demo_request
-from ncdb.study.load.pipeline import load
+from ncdb.grid.load.demo import demo_request
+from ncdb.grid.load.pipeline import load
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")

@@ -6,12 +6,12 @@ from unittest import mock
 
 import numpy as np
 
-from ncdb.encode.models import Reading
+from ncdb.encode.models import EncoderSpec
 from ncdb.encode.vectors import RoleVectors
+from ncdb.grid.load.pipeline import LoadRequest, load
 from ncdb.inputs.corpus.files import find_corpus
-from ncdb.inputs.corpus.sampling import Sampling
+from ncdb.inputs.options import Inputs
 from ncdb.inputs.ratings import read_ratings
-from ncdb.study.load.pipeline import LoadRequest, load
 
 WIDTH = 6
 
@@ -38,13 +38,13 @@ class RandomWorkers:
     def n_tasks(self):
         return self.n_at_once
 
-    def start(self, reading, n_passages):
+    def start(self, spec, n_passages):
         def encode_chunks(chunks):
             for number, chunk in enumerate(chunks):
                 if number == self.fail_after:
                     raise KeyboardInterrupt
                 self.encoded += chunk
-                items = [random_vectors(passage.text, reading.n_layers, reading.has_cls) for passage in chunk]
+                items = [random_vectors(passage.text, spec.n_layers, spec.has_cls) for passage in chunk]
                 means, n_pieces = map(np.stack, zip(*items, strict=True))
                 yield RoleVectors(means, n_pieces, np.zeros(len(chunk), bool))
 
@@ -88,14 +88,14 @@ def load_random(
 ):
     """`ncdb load --sample first` with random vectors in place of a model's."""
     model = request.setdefault("model", "random")
-    reading = Reading(model, f"{model}-revision", *layers, "float32", WIDTH, has_cls)
+    spec = EncoderSpec(model, f"{model}-revision", *layers, "float32", WIDTH, has_cls)
     request = LoadRequest(
         db,
         read_ratings([ratings]),
         (ratings,),
-        corpus and find_corpus([corpus], group_by=group_by),
-        sampling=Sampling("first", max_sequences=max_sequences),
+        corpus and find_corpus([corpus], Inputs(group_by=group_by)),
+        sampling=Inputs(sample="first", max_sequences=max_sequences),
         **request,
     )
-    with mock.patch("ncdb.study.load.plan.plan_reading", return_value=reading):
+    with mock.patch("ncdb.grid.load.plan.resolve_model", return_value=spec):
         return load(request, workers or RandomWorkers())

@@ -7,11 +7,11 @@ import pyarrow as pa
 
 from ncdb.api.inputs import Place
 from ncdb.errors import NcdbError
+from ncdb.evaluation import comparison
+from ncdb.evaluation.groups import compare_stored_groups
+from ncdb.evaluation.stored import complete_leaderboards
 from ncdb.inputs.records import TARGETS
 from ncdb.stats.bootstrap import MIN_COMPOUNDS
-from ncdb.study.groups import compare_stored_groups
-from ncdb.study.leaderboard import comparison
-from ncdb.study.leaderboard.stored import complete_leaderboards
 from ncdb.warehouse.connection import DEFAULT_PATH, connect
 from ncdb.warehouse.runs import require_selected_run, select_run, selecting
 

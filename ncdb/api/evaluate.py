@@ -8,10 +8,11 @@ import pyarrow as pa
 
 from ncdb.api.inputs import Source, Sources, as_files, is_table, several
 from ncdb.errors import NcdbError
+from ncdb.evaluation.of_files import evaluate_files
+from ncdb.evaluation.ranking import caveats
+from ncdb.inputs.options import Inputs
 from ncdb.inputs.ratings import read_ratings, require_ratings
 from ncdb.inputs.text import plain_name
-from ncdb.study.leaderboard.of_files import evaluate_files
-from ncdb.study.leaderboard.ranking import caveats
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +43,7 @@ def evaluate(
             named[name] = path
         if not named or not (rating_files := files.all(ratings, "ratings")):
             raise NcdbError("Give at least one file of scores, and one of ratings.")
-        rated = read_ratings(rating_files, columns=columns, encoding=encoding, names_only=True)
+        rated = read_ratings(rating_files, Inputs(columns=columns, encoding=encoding), names_only=True)
         board = evaluate_files(named, require_ratings(rated, rating_files[0]), encoding)
     for caveat in caveats(board):
         log.warning("%s", caveat)

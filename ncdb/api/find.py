@@ -7,9 +7,9 @@ import pyarrow as pa
 
 from ncdb.api.inputs import InputOptions, Sources, as_files
 from ncdb.errors import NcdbError
+from ncdb.finding.candidates import MIN_COUNT, find_compounds, found_table
+from ncdb.finding.ranking import N_SCORED, N_SENTENCES, ranked
 from ncdb.methods.registry import DEFAULT_METHOD, choose_method
-from ncdb.study.finding.candidates import MIN_COUNT, find_compounds, found_table
-from ncdb.study.finding.ranking import N_SCORED, N_SENTENCES, ranked
 
 
 def find(

@@ -10,13 +10,13 @@ import pyarrow as pa
 from ncdb.api.inputs import InputOptions, Place, Sources, as_files
 from ncdb.drafts import replacing
 from ncdb.errors import NcdbError
+from ncdb.evaluation.ranking import caveats
 from ncdb.inputs.corpus.sampling import sample_corpus
 from ncdb.inputs.ratings import read_ratings, require_ratings
 from ncdb.methods.multilingual.correcting import N_FOLDS
+from ncdb.methods.multilingual.fitting import HOLD_OUTS, FitJob
 from ncdb.methods.registry import default_method, is_method_file, name_of_file
 from ncdb.reporting.output_files import refuse_to_replace
-from ncdb.study.fitting import HOLD_OUTS, FitJob
-from ncdb.study.leaderboard.ranking import caveats
 
 log = logging.getLogger(__name__)
 
@@ -63,9 +63,7 @@ def fit(
             raise NcdbError("Give at least one file of ratings.")
         texts = None if corpus is None else options.corpus(files.all(corpus, "corpus"))
         refuse_to_replace(path, [*paths, *(texts.files if texts else ())])
-        rated = read_ratings(
-            paths, columns=columns, encoding=encoding, matching=options.matching, has_corpus=bool(texts)
-        )
+        rated = read_ratings(paths, options.matching, has_corpus=bool(texts))
         start = default_method(options.language_code, device)
         job = FitJob(start, name_of_file(path), require_ratings(rated, paths[0]), str(paths[0]), hold_out)
         job.check()
@@ -73,7 +71,7 @@ def fit(
             sentences, notes = job.rated_sentences(), rated.notes
             notes += ("The rated sentences are their own corpus, so --corpus is not read.",) * bool(texts)
         elif texts:
-            found = sample_corpus(texts, rated.compounds, options.matching, options.sampling)
+            found = sample_corpus(texts, rated.compounds, options.matching)
             sentences = {name: items[:max_sequences] for name, items in found.sequences.items()}
             notes = found.notes
         else:

@@ -11,9 +11,8 @@ from typing import Any, Literal, Protocol
 
 from ncdb.errors import NcdbError
 from ncdb.inputs.corpus.files import Corpus, find_corpus
-from ncdb.inputs.corpus.sampling import Sampling
 from ncdb.inputs.languages import language_code
-from ncdb.inputs.matching.forms import Matching
+from ncdb.inputs.options import Inputs, Sampling
 
 Place = str | os.PathLike[str]
 
@@ -32,7 +31,7 @@ Sources = Source | Iterable[Source]
 class InputOptions:
     language: str = "en"
     max_sequences: int = Sampling.max_sequences
-    sample: Literal["hash", "first"] = Sampling.order
+    sample: Literal["hash", "first"] = Sampling.sample
     seed: int = Sampling.seed
     plurals: bool = False
     spellings: bool = False
@@ -61,30 +60,16 @@ class InputOptions:
         return language_code(self.language)
 
     @property
-    def matching(self) -> Matching:
-        language = self.language_code
-        return Matching(self.plurals, self.spellings, self.lemmas, self.lowercase, self.head_first, language)
-
-    @property
-    def sampling(self) -> Sampling:
-        if self.max_sequences < 1 or self.seed < 0 or self.sample not in ("hash", "first"):
-            raise NcdbError('max_sequences must be 1 or more, seed 0 or more, and sample "hash" or "first".')
-        return Sampling(self.sample, self.seed, self.max_sequences)
-
-    def corpus(self, paths: Sequence[str | Path]) -> Corpus:
+    def matching(self) -> Inputs:
+        given = vars(self) | {"language": self.language_code}
         listed = self.vertical_columns or ()
         names = re.findall(r"[^,\s]+", listed.lower()) if isinstance(listed, str) else listed
-        return find_corpus(
-            paths,
-            format=self.corpus_format,
-            encoding=(self.corpus_encoding or self.encoding).lower(),
-            text_column=self.text_column,
-            compound_column=self.compound_column,
-            split_cells=self.split_cells,
-            vertical_columns=tuple(names),
-            language=self.language_code,
-            group_by=self.group_by,
-        )
+        return Inputs(**given | {"vertical_columns": tuple(names)})
+
+    sampling = matching
+
+    def corpus(self, paths: Sequence[str | Path]) -> Corpus:
+        return find_corpus(paths, self.matching)
 
 
 def is_table(source: object) -> bool:

@@ -8,12 +8,12 @@ import pyarrow as pa
 
 from ncdb.api.inputs import Place, Source, as_files, is_table, several
 from ncdb.errors import NcdbError
+from ncdb.evaluation import user_methods
+from ncdb.evaluation.ranking import caveats
+from ncdb.evaluation.stored import changing, selected_leaderboard
 from ncdb.inputs.languages import language_code
 from ncdb.methods.registry import methods_for_runs
-from ncdb.study.leaderboard import user_methods
-from ncdb.study.leaderboard.ranking import caveats
-from ncdb.study.leaderboard.stored import changing, selected_leaderboard
-from ncdb.study.scoring.of_runs import add_methods
+from ncdb.methods.results.of_runs import add_methods
 from ncdb.warehouse.connection import DEFAULT_PATH, connect_patiently
 from ncdb.warehouse.runs import selecting
 

@@ -12,11 +12,11 @@ import pyarrow as pa
 from ncdb.api.inputs import InputOptions, Place, Sources, as_files
 from ncdb.encode.models import DEFAULT_MODEL, PRECISIONS
 from ncdb.errors import NcdbError
+from ncdb.grid.load import pipeline
+from ncdb.grid.load.cluster import connect_cluster
+from ncdb.grid.load.summary import summarise
+from ncdb.grid.load.workers import LocalWorkers
 from ncdb.inputs.ratings import read_ratings
-from ncdb.study.load import pipeline
-from ncdb.study.load.cluster import connect_cluster
-from ncdb.study.load.summary import summarise
-from ncdb.study.load.workers import LocalWorkers
 from ncdb.warehouse.connection import DEFAULT_PATH, connect_patiently
 from ncdb.warehouse.runs import require_name
 
@@ -72,9 +72,7 @@ def load(
     with as_files() as files:
         rating_files, corpus_files = files.all(ratings, "ratings"), files.all(corpus, "corpus")
         has_corpus = bool({*map(Path.resolve, corpus_files)} - {*map(Path.resolve, rating_files)})
-        rated = read_ratings(
-            rating_files, columns=columns, encoding=encoding, matching=options.matching, has_corpus=has_corpus
-        )
+        rated = read_ratings(rating_files, options.matching, has_corpus=has_corpus)
         if rated.sentences and has_corpus:
             raise NcdbError(
                 "These ratings are per sentence, so they are their own corpus. Leave out --corpus."

@@ -12,7 +12,7 @@ import pyarrow as pa
 from ncdb.api.inputs import InputOptions, Place, Source, Sources, as_files, is_table, several
 from ncdb.errors import NcdbError
 from ncdb.methods.registry import DEFAULT_METHOD, choose_method
-from ncdb.study.scoring.job import ScoreJob
+from ncdb.methods.results.job import ScoreJob
 
 
 def score(

@@ -21,6 +21,7 @@ from ncdb.cli.options import add_db_option, positive_integer
 from ncdb.cli.output import add_output_options, is_for_people, write_result
 from ncdb.drafts import replacing
 from ncdb.errors import NcdbError
+from ncdb.evaluation.stored import changing
 from ncdb.labels.classify.dataset import Dataset, read_dataset
 from ncdb.labels.classify.experiment import deal_splits, run_experiment, store_experiment
 from ncdb.labels.classify.models import BEST, MODELS
@@ -28,7 +29,6 @@ from ncdb.labels.classify.saved import predict_compounds, read_model, train_mode
 from ncdb.labels.classify.vector_sets import find_vector_set
 from ncdb.labels.lexicon.label_files import read_compound_file
 from ncdb.labels.lexicon.label_sets import compound_table, find_label_set
-from ncdb.study.leaderboard.stored import changing
 from ncdb.warehouse.connection import connect
 
 log = logging.getLogger(__name__)

@@ -11,11 +11,11 @@ from pathlib import Path
 
 from ncdb.cli.options import add_db_option, add_device_option
 from ncdb.cli.output import write_result
+from ncdb.grid.load.demo import demo_request
+from ncdb.grid.load.pipeline import load
+from ncdb.grid.load.summary import summarise
+from ncdb.grid.load.workers import LocalWorkers
 from ncdb.reporting.page import write_report
-from ncdb.study.load.demo import demo_request
-from ncdb.study.load.pipeline import load
-from ncdb.study.load.summary import summarise
-from ncdb.study.load.workers import LocalWorkers
 from ncdb.warehouse.connection import connect_patiently
 from ncdb.warehouse.runs import select_run
 from ncdb.warehouse.sql import fetch_table

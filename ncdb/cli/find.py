@@ -15,8 +15,8 @@ from ncdb.cli import input_options
 from ncdb.cli.evidence import add_explain_option, add_method_options, write_evidence
 from ncdb.cli.options import add_device_option, positive_integer
 from ncdb.cli.output import add_output_options, is_for_people, wants_page, write_result
-from ncdb.study.finding.candidates import MIN_COUNT
-from ncdb.study.finding.ranking import N_SCORED, N_SENTENCES
+from ncdb.finding.candidates import MIN_COUNT
+from ncdb.finding.ranking import N_SCORED, N_SENTENCES
 
 _ON_SCREEN = ("compound", "modifier", "head", "count", "log_likelihood", "n_sentences", "compound_score")
 

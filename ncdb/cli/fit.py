@@ -14,8 +14,8 @@ from ncdb.api.fit import fit
 from ncdb.cli import input_options
 from ncdb.cli.leaderboards import write_leaderboard
 from ncdb.cli.options import add_device_option
+from ncdb.methods.multilingual.fitting import HOLD_OUTS
 from ncdb.reporting.output import FORMATS
-from ncdb.study.fitting import HOLD_OUTS
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

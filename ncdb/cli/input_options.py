@@ -9,8 +9,8 @@ from ncdb.cli.options import as_argument_type, positive_integer
 from ncdb.errors import NcdbError
 from ncdb.inputs.corpus.files import Corpus
 from ncdb.inputs.corpus.formats import FORMATS
-from ncdb.inputs.corpus.sampling import Sampling
 from ncdb.inputs.languages import language_code
+from ncdb.inputs.options import Sampling
 
 
 def add_encoding_option(parser: argparse.ArgumentParser) -> None:
@@ -102,7 +102,7 @@ def add_sampling_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--sample",
         choices=["hash", "first"],
-        default=Sampling.order,
+        default=Sampling.sample,
         help="take sentences by a seeded hash of their text, or as they come (default: %(default)s)",
     )
     group.add_argument(

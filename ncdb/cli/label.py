@@ -22,6 +22,7 @@ from ncdb.cli.options import add_db_option
 from ncdb.cli.output import add_output_options, write_result
 from ncdb.cli.removing import add_remove_option, is_removing, remove
 from ncdb.errors import NcdbError
+from ncdb.evaluation.stored import changing
 from ncdb.inputs.corpus.files import Corpus
 from ncdb.inputs.text import plain_name
 from ncdb.labels.classify.vector_sets import find_vector_set
@@ -29,7 +30,6 @@ from ncdb.labels.lexicon import label_sets
 from ncdb.labels.lexicon.frequencies import PAPER_FLOOR, count_in_corpus, read_frequencies
 from ncdb.labels.lexicon.label_files import read_compound_file, read_labels, read_verdicts
 from ncdb.labels.lexicon.sources import WORDNET, read_lexicon
-from ncdb.study.leaderboard.stored import changing
 from ncdb.warehouse.connection import connect
 from ncdb.warehouse.sql import fetch_table
 
@@ -160,7 +160,7 @@ def _check_sheet_path(path: Path) -> None:
 
 def _export(connection: duckdb.DuckDBPyConnection, name: str, args: argparse.Namespace) -> None:
     vector_set = find_vector_set(connection, args.vector_set, name)
-    sheet = fetch_table(connection, "build/labels/candidate_sheet", label_set=name, vector_set=vector_set)
+    sheet = fetch_table(connection, "labels/candidate_sheet", label_set=name, vector_set=vector_set)
     write_result(sheet, "xlsx", args.export)
     log.info(
         f'Wrote {len(sheet):,} candidates to {args.export}. In the column "verdict" write '

@@ -15,9 +15,9 @@ from ncdb.cli.input_options import add_column_option, add_corpus_options, column
 from ncdb.cli.options import add_db_option
 from ncdb.cli.output import add_output_options, write_result
 from ncdb.errors import NcdbError
+from ncdb.evaluation.stored import changing
+from ncdb.grid.analysis import properties
 from ncdb.inputs.text import list_some
-from ncdb.study.analysis import properties
-from ncdb.study.leaderboard.stored import changing
 from ncdb.warehouse.connection import connect
 from ncdb.warehouse.runs import select_run
 from ncdb.warehouse.sql import fetch_table

@@ -44,7 +44,7 @@ def run(args: argparse.Namespace) -> None:
     with connect(args.db) as connection, explained_errors():
         select_run(connection, args.run, args.rating_set)
         if "leaderboard" in sql.lower():
-            from ncdb.study.leaderboard.stored import complete_leaderboards
+            from ncdb.evaluation.stored import complete_leaderboards
 
             complete_leaderboards(connection)
         if (result := run_query(connection, sql, dict(args.param))) is not None:

@@ -11,11 +11,11 @@ from pathlib import Path
 from ncdb.cli import input_options
 from ncdb.cli.options import add_db_option, visible_name
 from ncdb.cli.removing import add_remove_option, is_removing, remove
-from ncdb.inputs.matching.forms import Matching
+from ncdb.evaluation.stored import changing
+from ncdb.grid.load import evaluation
+from ncdb.grid.load.summary import best_settings
+from ncdb.inputs.options import Inputs
 from ncdb.inputs.ratings import read_ratings, require_ratings
-from ncdb.study.leaderboard.stored import changing
-from ncdb.study.load import evaluation
-from ncdb.study.load.summary import best_settings
 from ncdb.warehouse.connection import connect
 from ncdb.warehouse.runs import select_run
 
@@ -39,9 +39,7 @@ def run(args: argparse.Namespace) -> None:
         return
     ratings = read_ratings(
         args.files,
-        columns=input_options.columns_from(args),
-        encoding=args.encoding,
-        matching=Matching(head_first=args.head_first),
+        Inputs(columns=input_options.columns_from(args), encoding=args.encoding, head_first=args.head_first),
     )
     require_ratings(ratings, args.files[0])
     if args.run:

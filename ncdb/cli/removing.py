@@ -4,7 +4,7 @@ import argparse
 import logging
 
 from ncdb.errors import UsageError
-from ncdb.study.leaderboard.stored import changing
+from ncdb.evaluation.stored import changing
 from ncdb.warehouse.compaction import compact
 from ncdb.warehouse.connection import connect
 from ncdb.warehouse.removal import remove_set

@@ -10,9 +10,9 @@ import logging
 
 from ncdb.cli.options import add_db_option
 from ncdb.cli.output import add_output_options, write_result
-from ncdb.study.leaderboard.stored import changing
-from ncdb.study.load import staging
-from ncdb.study.load.disk import describe_size
+from ncdb.evaluation.stored import changing
+from ncdb.grid.load import staging
+from ncdb.grid.load.disk import describe_size
 from ncdb.warehouse import runs
 from ncdb.warehouse.compaction import compact
 from ncdb.warehouse.connection import connect

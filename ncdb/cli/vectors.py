@@ -18,11 +18,11 @@ from ncdb.cli.input_options import add_encoding_option, language
 from ncdb.cli.options import add_db_option
 from ncdb.cli.removing import add_remove_option, is_removing, remove
 from ncdb.errors import NcdbError
+from ncdb.evaluation.stored import changing
 from ncdb.inputs.text import plain_name
 from ncdb.inputs.word_vectors import VectorFile
 from ncdb.labels.classify.vector_sets import listed_words, store_vectors
 from ncdb.labels.lexicon.label_files import read_compound_file
-from ncdb.study.leaderboard.stored import changing
 
 log = logging.getLogger(__name__)
 

@@ -17,7 +17,7 @@ from threadpoolctl import ThreadpoolController
 from ncdb.encode.devices import Streams, choose_device, has_fast_bfloat16
 from ncdb.encode.forward import load_forward
 from ncdb.encode.hub import is_out_of_memory
-from ncdb.encode.models import Reading
+from ncdb.encode.models import EncoderSpec
 from ncdb.encode.padded import to_device
 from ncdb.encode.pieces import NO_ROLE, PieceCutter, Pieces
 from ncdb.encode.products import has_fast_int8
@@ -38,19 +38,17 @@ _THREAD_POOLS = ThreadpoolController()
 class Encoder:
     def __init__(
         self,
-        reading: Reading,
+        spec: EncoderSpec,
         device: str = "auto",
         n_threads: int | None = None,
         tokenizer: Tokenizer | None = None,
     ) -> None:
-        self.reading = reading
+        self.spec = spec
         self._n_threads = n_threads
-        self.device = choose_device("cpu" if device == "auto" and reading.precision == "int8" else device)
-        self._forward = load_forward(reading, self.device)
+        self.device = choose_device("cpu" if device == "auto" and spec.precision == "int8" else device)
+        self._forward = load_forward(spec, self.device)
         self.max_pieces = self._forward.max_pieces
-        self._cutter = PieceCutter(
-            tokenizer or load_tokenizer(reading.model, reading.revision), self.max_pieces
-        )
+        self._cutter = PieceCutter(tokenizer or load_tokenizer(spec.model, spec.revision), self.max_pieces)
         self._streams = Streams(self.device)
         self.batch_pieces = _CPU_BATCH_PIECES if self.device.type == "cpu" else _GPU_BATCH_PIECES
         if self.device.type == "cuda":
@@ -60,12 +58,12 @@ class Encoder:
     def narrowed(self, first_layer: int, last_layer: int, cutter: PieceCutter | None = None) -> "Encoder":
         """For some of this one's layers, and perhaps other pieces, without loading the weights again."""
         other = copy(self)
-        other.reading = replace(self.reading, first_layer=first_layer, last_layer=last_layer)
+        other.spec = replace(self.spec, first_layer=first_layer, last_layer=last_layer)
         other._cutter = cutter or self._cutter
         return other
 
     def faster_precision(self) -> str | None:
-        if self.reading.precision != "float32":
+        if self.spec.precision != "float32":
             return None
         if isinstance(self._forward, UnpaddedForward) and has_fast_int8():
             return "int8"
@@ -106,7 +104,7 @@ class Encoder:
         n_roles = len(STORED_ROLES)
         counts = [np.bincount(item.roles[item.roles != NO_ROLE], minlength=n_roles) for item in pieces]
         vectors = RoleVectors(
-            np.zeros((len(pieces), n_roles, self.reading.n_layers, self.reading.width), np.float32),
+            np.zeros((len(pieces), n_roles, self.spec.n_layers, self.spec.width), np.float32),
             np.array(counts, np.int32).reshape(-1, n_roles),
             np.array([item.windowed for item in pieces], bool),
         )
@@ -121,7 +119,7 @@ class Encoder:
             return
         except IndexError:
             raise NcdbError(
-                f"{self.reading.model} lacks pieces that its tokenizer has. Save the two together."
+                f"{self.spec.model} lacks pieces that its tokenizer has. Save the two together."
             ) from None
         except (RuntimeError, MemoryError) as error:
             if not is_out_of_memory(error):
@@ -149,7 +147,7 @@ class Encoder:
             rows = to_device(np.concatenate(bags), self.device)
             offsets = to_device(np.cumsum([0, *map(len, bags[:-1])]), self.device)
             layers = self._forward.layers([item.ids for item in batch])
-            layers = islice(layers, self.reading.first_layer, self.reading.last_layer + 1)
+            layers = islice(layers, self.spec.first_layer, self.spec.last_layer + 1)
             means = [torch.nn.functional.embedding_bag(rows, layer, offsets, mode="mean") for layer in layers]
             return np.asarray(torch.stack(means, dim=1).unflatten(0, (len(batch), -1)).cpu())
 

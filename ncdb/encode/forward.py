@@ -12,7 +12,7 @@ from torch import Tensor
 
 from ncdb.encode import hub
 from ncdb.encode.bert import BertShape, bert_shape, plain_weight_name
-from ncdb.encode.models import Reading
+from ncdb.encode.models import EncoderSpec
 from ncdb.encode.padded import PaddedForward
 from ncdb.encode.pretrained import load_text_model
 from ncdb.encode.unpadded import UnpaddedForward, Weights
@@ -26,22 +26,22 @@ _TOLERANCES = {"float32": 1e-4, "bfloat16": 3e-2}
 _PROBE_LENGTHS = (24, 24, 17, 7)
 
 
-def load_forward(reading: Reading, device: torch.device) -> Forward:
-    with hub.explained_failures(reading.model), torch.inference_mode():
-        shape = bert_shape(hub.read_config(reading.model, reading.revision)) if device.type == "cpu" else None
-        if not shape and reading.precision == "int8":
+def load_forward(spec: EncoderSpec, device: torch.device) -> Forward:
+    with hub.explained_failures(spec.model), torch.inference_mode():
+        shape = bert_shape(hub.read_config(spec.model, spec.revision)) if device.type == "cpu" else None
+        if not shape and spec.precision == "int8":
             raise _no_int8()
-        file = hub.fetch(reading.model, reading.revision, hub.WEIGHTS)
+        file = hub.fetch(spec.model, spec.revision, hub.WEIGHTS)
         if shape and shape.is_understood and (weights := _saved_weights(file, shape)):
-            return UnpaddedForward(shape, weights, reading.last_layer, reading.precision)
+            return UnpaddedForward(shape, weights, spec.last_layer, spec.precision)
         if shape:
-            model = load_text_model(reading.model, reading.revision, "float32")
-            if _unpadded_pass_agrees(shape, model, reading.last_layer):
-                return UnpaddedForward(shape, model.get_parameter, reading.last_layer, reading.precision)
+            model = load_text_model(spec.model, spec.revision, "float32")
+            if _unpadded_pass_agrees(shape, model, spec.last_layer):
+                return UnpaddedForward(shape, model.get_parameter, spec.last_layer, spec.precision)
             del model
-        if reading.precision == "int8":
+        if spec.precision == "int8":
             raise _no_int8()
-        return _checked_padded_pass(reading, device)
+        return _checked_padded_pass(spec, device)
 
 
 def _no_int8() -> NcdbError:
@@ -78,21 +78,21 @@ def _unpadded_pass_agrees(shape: BertShape, model: Any, last_layer: int) -> bool
     return _agree(_together(tuned, probe), _one_by_one(own, probe), "float32")
 
 
-def _checked_padded_pass(reading: Reading, device: torch.device) -> PaddedForward:
-    model = load_text_model(reading.model, reading.revision, reading.precision)
-    forward = PaddedForward(model, reading.last_layer, device)
+def _checked_padded_pass(spec: EncoderSpec, device: torch.device) -> PaddedForward:
+    model = load_text_model(spec.model, spec.revision, spec.precision)
+    forward = PaddedForward(model, spec.last_layer, device)
     probe = _probe(model, forward)
-    _require_even_layers(reading, forward, probe[0])
+    _require_even_layers(spec, forward, probe[0])
     alone = _one_by_one(forward, probe)
     # Some architectures hand their blocks something other than the layer; those run to the end.
     hooks = forward.stop_early()
-    if hooks and not _agree(_one_by_one(forward, probe[:1]), alone[:1], reading.precision):
+    if hooks and not _agree(_one_by_one(forward, probe[:1]), alone[:1], spec.precision):
         for hook in hooks:
             hook.remove()
     # Convolutions and Fourier transforms reach past the attention mask.
-    if not _agree(_together(forward, probe), alone, reading.precision):
+    if not _agree(_together(forward, probe), alone, spec.precision):
         forward.max_padding = 0
-        if not _agree(_together(forward, probe[:2]), alone[:2], reading.precision):
+        if not _agree(_together(forward, probe[:2]), alone[:2], spec.precision):
             forward.max_padding = None
     return forward
 
@@ -103,17 +103,17 @@ def _probe(model: Any, forward: PaddedForward) -> Sentences:
     return [generator.integers(size // 4, size // 2, min(n, forward.max_pieces)) for n in _PROBE_LENGTHS]
 
 
-def _require_even_layers(reading: Reading, forward: PaddedForward, sentence: NDArray[np.int64]) -> None:
+def _require_even_layers(spec: EncoderSpec, forward: PaddedForward, sentence: NDArray[np.int64]) -> None:
     shapes = dict(enumerate(layer.shape for layer in forward.layers([sentence])))
-    for layer in range(reading.first_layer, reading.last_layer + 1):
-        if shapes.get(layer) != (len(sentence), reading.width):
+    for layer in range(spec.first_layer, spec.last_layer + 1):
+        if shapes.get(layer) != (len(sentence), spec.width):
             advice = (
-                f"Use --layers {reading.first_layer}-{layer - 1}"
-                if layer > reading.first_layer
+                f"Use --layers {spec.first_layer}-{layer - 1}"
+                if layer > spec.first_layer
                 else "Change --layers"
             )
             raise NcdbError(
-                f"Layer {layer} of {reading.model} is not a vector of {reading.width} numbers a piece. "
+                f"Layer {layer} of {spec.model} is not a vector of {spec.width} numbers a piece. "
                 f"{advice}, or another model."
             )
 

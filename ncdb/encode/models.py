@@ -16,7 +16,7 @@ DEVICES = ("auto", "cpu", "cuda", "mps")
 
 
 @dataclass(frozen=True)
-class Reading:
+class EncoderSpec:
     """A model, and everything about running it that decides the vectors."""
 
     model: str
@@ -35,13 +35,13 @@ class Reading:
         return self.last_layer - self.first_layer + 1
 
 
-def plan_reading(
+def resolve_model(
     model: str = DEFAULT_MODEL,
     layers: tuple[int, int] | None = None,
     precision: str = "float32",
     revision: str | None = None,
     tokenizer: Tokenizer | None = None,
-) -> Reading:
+) -> EncoderSpec:
     """By hub name or folder. `layers` defaults to all that the model has, and `tokenizer` to its own."""
     if Path(model).is_dir():
         model = str(Path(model).resolve())
@@ -54,14 +54,14 @@ def plan_reading(
     if not 0 <= first <= last <= n_layers:
         raise NcdbError(f"{model} has layers 0-{n_layers}, so it can't give {first}-{last}. Change --layers.")
     has_cls = (tokenizer or load_tokenizer(model, revision)).has_cls
-    return Reading(model, revision, first, last, precision, width, has_cls)
+    return EncoderSpec(model, revision, first, last, precision, width, has_cls)
 
 
-def require_revision(reading: Reading) -> None:
+def require_revision(spec: EncoderSpec) -> None:
     """On another machine, a folder of the same name may hold another model."""
-    if Path(reading.model).is_dir() and hub.find_revision(reading.model) != reading.revision:
+    if Path(spec.model).is_dir() and hub.find_revision(spec.model) != spec.revision:
         raise NcdbError(
-            f"The files in {reading.model} differ between the machines. Copy the same model to each."
+            f"The files in {spec.model} differ between the machines. Copy the same model to each."
         )
 
 

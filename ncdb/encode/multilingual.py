@@ -9,7 +9,7 @@ from safetensors import safe_open
 
 from ncdb.encode import hub
 from ncdb.encode.encoder import Encoder
-from ncdb.encode.models import Reading, load_tokenizer, plan_reading
+from ncdb.encode.models import EncoderSpec, load_tokenizer, resolve_model
 from ncdb.encode.pieces import CLS, CONT, HEAD, MODIF
 from ncdb.encode.window import WindowCutter
 from ncdb.inputs.records import Passage
@@ -33,19 +33,19 @@ class MultilingualEncoder:
     """Its spaces are each model's sentence vector, `granite` and `minilm`, and MiniLM's `middle` layer."""
 
     def __init__(self, device: str) -> None:
-        minilm = Encoder(plan_reading(MINILM), device)
+        minilm = Encoder(resolve_model(MINILM), device)
         # The two cut text alike, and reading a vocabulary this large takes a second.
-        tokenizer = load_tokenizer(MINILM, minilm.reading.revision)
-        granite = Encoder(plan_reading(GRANITE, tokenizer=tokenizer), device, tokenizer=tokenizer)
+        tokenizer = load_tokenizer(MINILM, minilm.spec.revision)
+        granite = Encoder(resolve_model(GRANITE, tokenizer=tokenizer), device, tokenizer=tokenizer)
         words = WindowCutter(tokenizer, minilm.max_pieces, _WORD_REACH)
         theme = WindowCutter(tokenizer, granite.max_pieces, _THEME_REACH, masked=True)
-        top = granite.reading.last_layer
-        self._minilm_alone = minilm.narrowed(_MINILM_LAYERS[0], minilm.reading.last_layer)
+        top = granite.spec.last_layer
+        self._minilm_alone = minilm.narrowed(_MINILM_LAYERS[0], minilm.spec.last_layer)
         self._minilm_words = minilm.narrowed(*_MINILM_LAYERS, words)
         self._granite_alone = granite.narrowed(top, top)
         self._granite_theme = granite.narrowed(top, top, theme)
         self._granite_words = granite.narrowed(_GRANITE_LAYER, _GRANITE_LAYER, words)
-        self.fingerprints = {item.reading.model: _fingerprint(item.reading) for item in (minilm, granite)}
+        self.fingerprints = {item.spec.model: _fingerprint(item.spec) for item in (minilm, granite)}
 
     def alone(self, texts: Sequence[str]) -> Vectors:
         """Words or phrases without a context, in each space."""
@@ -67,11 +67,11 @@ class MultilingualEncoder:
         return context, {"modifier": states[:, MODIF], "head": states[:, HEAD]}
 
 
-def _fingerprint(reading: Reading) -> str:
+def _fingerprint(spec: EncoderSpec) -> str:
     """Changes with any training, but not, as the hub's revision does, with an edit of the model card."""
     with (
-        hub.explained_failures(reading.model),
-        safe_open(hub.fetch(reading.model, reading.revision, hub.WEIGHTS), "pt") as saved,
+        hub.explained_failures(spec.model),
+        safe_open(hub.fetch(spec.model, spec.revision, hub.WEIGHTS), "pt") as saved,
     ):
         biases = [saved.get_tensor(name) for name in sorted(saved.keys()) if name.endswith("bias")]
     return hashlib.sha256(b"".join(bias.float().numpy().tobytes() for bias in biases)).hexdigest()[:16]

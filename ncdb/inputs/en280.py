@@ -9,8 +9,9 @@ from tempfile import TemporaryDirectory
 from ncdb.drafts import replacing
 from ncdb.errors import NcdbError
 from ncdb.inputs.corpus.files import find_corpus
-from ncdb.inputs.corpus.sampling import Sampling, sample_corpus
+from ncdb.inputs.corpus.sampling import sample_corpus
 from ncdb.inputs.download import Source, fetch
+from ncdb.inputs.options import Inputs
 from ncdb.inputs.ratings import read_ratings
 from ncdb.inputs.records import Compound, Target
 from ncdb.inputs.tables.reader import read_table
@@ -152,8 +153,10 @@ def _sentences(files: list[Path], compounds: list[Compound]) -> tuple[str, dict[
         for source, lines in texts.items():
             content = "".join(" ".join(line.split()) + "\n" for line in lines)
             Path(scratch, f"{source}.txt").write_text(content, "utf-8")
-        corpus = find_corpus([Path(scratch, f"{source}.txt") for source in texts], format="lines")
-        sample = sample_corpus(corpus, compounds, sampling=Sampling(max_sequences=1_000_000))
+        corpus = find_corpus(
+            [Path(scratch, f"{source}.txt") for source in texts], Inputs(corpus_format="lines")
+        )
+        sample = sample_corpus(corpus, compounds, Inputs(max_sequences=1_000_000))
     rows = [
         [name, sequence.text, Path(sequence.file).stem]
         for name in sorted(sample.sequences)

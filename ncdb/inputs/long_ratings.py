@@ -10,7 +10,7 @@ from statistics import fmean, stdev
 
 from ncdb.errors import NcdbError
 from ncdb.inputs.compounds import compound_key, fold, make_compound, tidy
-from ncdb.inputs.matching.forms import Matching
+from ncdb.inputs.options import Matching
 from ncdb.inputs.records import TARGETS
 from ncdb.inputs.tables.reader import Row, Table, header_key
 from ncdb.inputs.text import shorten

@@ -12,8 +12,9 @@ from ncdb.errors import NcdbError
 from ncdb.inputs import records
 from ncdb.inputs.compounds import compound_name, fold, make_compound, word_spans
 from ncdb.inputs.long_ratings import survey_rows, widen
-from ncdb.inputs.matching.forms import Matching, clean, find_named
+from ncdb.inputs.matching.forms import clean, find_named
 from ncdb.inputs.matching.word_order import LEADING_ADJECTIVES
+from ncdb.inputs.options import Inputs, Matching
 from ncdb.inputs.records import TARGETS, Compound, Rating, RatingSet, Target, sequence_id
 from ncdb.inputs.splitting import NoSplitError, show_splits
 from ncdb.inputs.tables.reader import Row, header_key, read_table
@@ -101,20 +102,19 @@ def parse_compounds(
 
 def read_ratings(
     paths: Sequence[Path],
+    inputs: Inputs = Inputs(),
     *,
-    columns: Mapping[str, str] = {},
-    encoding: str = "utf-8",
     name: str | None = None,
-    matching: Matching = Matching(),
     has_corpus: bool = False,
     names_only: bool = False,
 ) -> RatingSet:
     """Combine files into one set.
 
-    `columns` has the user's own header for some of the `ROLES`. `has_corpus` says that the sentences are to
-    come from elsewhere, so that one sentence beside each compound is only an example. `names_only` is for
+    `has_corpus` says that the sentences are to come from elsewhere, so that
+    one sentence beside each compound is only an example. `names_only` is for
     judging scores that exist already: no compound needs a known modifier and head, or to be in its sentence.
     """
+    columns, encoding, matching = inputs.columns, inputs.encoding, inputs
     paths = list(dict.fromkeys(one_file(Path(path)) for path in paths))
     by_compound: dict[str, list[_Entry]] = defaultdict(list)
     entries = []

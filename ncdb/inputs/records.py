@@ -126,6 +126,9 @@ class Group:
 
 @dataclass(frozen=True, slots=True)
 class Sample:
+    """The sentences that were drawn for some compounds."""
+
+    compounds: tuple[Compound, ...]
     sequences: Mapping[str, tuple[Sequence, ...]]
     """For each compound, distinct sentences in its fixed order: all that any length or group asks for."""
     n_occurrences: Mapping[str, int]

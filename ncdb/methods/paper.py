@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pyarrow as pa
 
-from ncdb.encode.models import Reading, plan_reading
+from ncdb.encode.models import EncoderSpec, resolve_model
 from ncdb.inputs.records import TARGETS, Compound
 from ncdb.methods.base import Occurrence, Readout, Signals
 from ncdb.stats import spans
@@ -48,9 +48,9 @@ class PaperReader:
         )
 
     @cached_property
-    def _reading(self) -> Reading:
+    def _reading(self) -> EncoderSpec:
         layer = _setting()["compound"]["layer"]
-        return plan_reading(self.model, (layer, layer))
+        return resolve_model(self.model, (layer, layer))
 
     @cached_property
     def _encoder(self) -> "Encoder":

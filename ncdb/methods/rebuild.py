@@ -13,7 +13,8 @@ import numpy as np
 from ncdb.encode.signal_encoder import SignalEncoder
 from ncdb.errors import NcdbError
 from ncdb.inputs.corpus.files import find_corpus
-from ncdb.inputs.corpus.sampling import Sampling, sample_corpus
+from ncdb.inputs.corpus.sampling import sample_corpus
+from ncdb.inputs.options import Inputs
 from ncdb.inputs.ratings import read_ratings
 from ncdb.inputs.records import sequence_id
 from ncdb.methods.blend import even_blend, fit_blend, rating_matrix
@@ -21,16 +22,14 @@ from ncdb.methods.signals import SIGNALS, WORDS, Background, encode_occurrences,
 from ncdb.methods.weights import SHIPPED, Weights
 
 # Fewer than `ncdb score` takes, so that the weights suit the noisier means of a small corpus too.
-_SAMPLING = Sampling(max_sequences=30)
+_SAMPLING = Inputs(max_sequences=30)
 _MIN_SENTENCES = 10
 _N_COMMON_PIECES = 1000
 
 
 def build_weights(folder: Path) -> Weights:
     rating_set = read_ratings([folder / "ratings.tsv"])
-    sample = sample_corpus(
-        find_corpus([folder / "sentences.tsv.gz"]), rating_set.compounds, sampling=_SAMPLING
-    )
+    sample = sample_corpus(find_corpus([folder / "sentences.tsv.gz"]), rating_set.compounds, _SAMPLING)
     ratings = rating_matrix(rating_set)
     counts = np.array([len(sample.sequences[compound.name]) for compound in rating_set.compounds])
     usable = (counts >= _MIN_SENTENCES) & ~np.isnan(ratings).any(axis=1)

@@ -11,13 +11,13 @@ import pyarrow.compute as pc
 from markupsafe import Markup
 from matplotlib.figure import Figure
 
+from ncdb.evaluation.stored import selected_leaderboard
 from ncdb.inputs.records import sequence_id
 from ncdb.methods.registry import fitted_on
 from ncdb.reporting.charts import Chart
 from ncdb.reporting.signature import short_signature
 from ncdb.reporting.tables import Table
 from ncdb.reporting.templating import render
-from ncdb.study.leaderboard.stored import selected_leaderboard
 from ncdb.warehouse.sql import read_sql
 
 Record = dict[str, Any]
@@ -79,7 +79,7 @@ class Report:
     def like_for_like(self) -> Record | None:
         if not (self.has_papers_compounds and self.targets):
             return None
-        best = self.ready("build/report/search").to_pylist()[0]
+        best = self.ready("reporting/search").to_pylist()[0]
         return {"rho": best["rho"], "paper_rho": best["paper_rho"], "n_sequences": best["paper_sequences"]}
 
     def query(self, sql: str, /, **parameters: object) -> pa.Table:

@@ -7,8 +7,9 @@ from pathlib import Path
 import pyarrow as pa
 
 from ncdb.drafts import replacing
-from ncdb.inputs.matching.forms import Matching, find_sequence
+from ncdb.inputs.matching.forms import find_sequence
 from ncdb.inputs.matching.plurals import LANGUAGES
+from ncdb.inputs.options import Matching
 from ncdb.inputs.records import Compound
 from ncdb.reporting.context import Record
 from ncdb.reporting.output import VISIBLE_CONTROLS

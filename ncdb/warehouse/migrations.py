@@ -49,7 +49,7 @@ def upgrade(connection: duckdb.DuckDBPyConnection, views: list[str] | None = Non
         return
     migrated = _shadow_tables(connection, "table")
     for version in _versions_ahead(connection):
-        run_sql(connection, f"migrations/{version}/cleanup")
+        run_sql(connection, f"warehouse/migrations/{version}/cleanup")
     for table in migrated:
         connection.execute(f"alter table temp.{table} rename to migrated_{table}")
         connection.execute(f"drop table if exists warehouse.{table}")
@@ -81,8 +81,8 @@ def _shadow_tables(connection: duckdb.DuckDBPyConnection, kind: str) -> set[str]
     """A temporary table or view hides a stored table of its name."""
     names = set()
     for version in _versions_ahead(connection):
-        for path in sorted(SQL_FOLDER.glob(f"migrations/{version}/tables/*.sql")):
-            rows = read_sql(f"migrations/{version}/tables/{path.stem}")
+        for path in sorted(SQL_FOLDER.glob(f"warehouse/migrations/{version}/tables/*.sql")):
+            rows = read_sql(f"warehouse/migrations/{version}/tables/{path.stem}")
             connection.execute(f"create or replace temp {kind} {path.stem} as {rows}")
             names.add(path.stem)
     return names

@@ -42,8 +42,8 @@ def quote_text(text: object) -> str:
 def create_tables(connection: duckdb.DuckDBPyConnection, *, temporary: bool = False) -> None:
     """Those that are missing."""
     present = {name for (name,) in connection.execute("show tables").fetchall()}
-    for path in sorted(SQL_FOLDER.glob("schema/*.sql")):
+    for path in sorted(SQL_FOLDER.glob("*/tables/*.sql")):
         if path.stem not in present:
             connection.execute(
-                read_sql(f"schema/{path.stem}").replace("create ", "create " + "temp " * temporary, 1)
+                path.read_text(encoding="utf-8").replace("create ", "create " + "temp " * temporary, 1)
             )

@@ -11,7 +11,7 @@ from typing import Any
 import duckdb
 import pyarrow as pa
 
-from ncdb.warehouse.sql import SQL_FOLDER, quote_name, quote_text, read_sql
+from ncdb.warehouse.sql import SQL_FOLDER, quote_name, quote_text
 
 log = logging.getLogger(__name__)
 
@@ -72,9 +72,8 @@ def views_digest() -> str:
 
 @cache
 def _definitions() -> dict[str, str]:
-    folders = ("macros", "published", "views")
-    paths = sorted(path for folder in folders for path in SQL_FOLDER.glob(f"{folder}/**/*.sql"))
-    return {path.stem: read_sql(path.relative_to(SQL_FOLDER).with_suffix("").as_posix()) for path in paths}
+    paths = sorted(SQL_FOLDER.glob("*/views/**/*.sql"))
+    return {path.stem: path.read_text(encoding="utf-8") for path in paths}
 
 
 def _users_relations(connection: duckdb.DuckDBPyConnection) -> set[str]:

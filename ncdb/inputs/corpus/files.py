@@ -5,7 +5,7 @@ import hashlib
 import logging
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,6 @@ from ncdb.inputs.compounds import compound_key, fold
 from ncdb.inputs.corpus.conllu import read_conllu
 from ncdb.inputs.corpus.formats import (
     FORMAT_OF_ENDING,
-    FORMATS,
     PLAIN,
     PROSE,
     TEXT_HEADERS,
@@ -28,6 +27,7 @@ from ncdb.inputs.corpus.formats import (
 from ncdb.inputs.corpus.prose import join_broken_words, paragraph_lines, read_paragraphs, split_sentences
 from ncdb.inputs.corpus.tei import read_tei
 from ncdb.inputs.corpus.vertical import read_tagged, read_vertical
+from ncdb.inputs.options import CorpusOptions
 from ncdb.inputs.records import Compound, Sentence
 from ncdb.inputs.tables.reader import FORMAT_ENDINGS, Table, header_key, read_table
 from ncdb.inputs.text import (
@@ -48,23 +48,15 @@ _N_TELLING = 20
 
 
 @dataclass(frozen=True)
-class Corpus:
+class Corpus(CorpusOptions):
+    """Some files, with the options for reading them. `encoding` is that of these files."""
+
     files: tuple[Path, ...]
-    format: str | None = None
-    """The user's choice, for every file."""
-    encoding: str = "utf-8"
-    text_column: str | None = None
-    language: str = "en"
-    group_by: str | None = None
-    """A column; or "file" or "folder", where there is no column of that name."""
-    compound_column: str | None = None
-    split_cells: bool = False
-    vertical_columns: tuple[str, ...] = ()
     _formats: dict[Path, str] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def format_of(self, file: Path) -> str:
         if file not in self._formats:
-            self._formats[file] = choose_format(file, self.encoding, self.format)
+            self._formats[file] = choose_format(file, self.encoding, self.corpus_format)
         return self._formats[file]
 
     @property
@@ -95,7 +87,7 @@ class Corpus:
         def peeked(table: Table) -> tuple[Table, list[str]]:
             first = list(islice(table.rows, _N_TELLING if "text" in table.columns else 0))
             texts = [text for row in first if (text := row.text("text"))]
-            if not self.format and len(texts) > 1 and (kind := not_sentences(texts)):
+            if not self.corpus_format and len(texts) > 1 and (kind := not_sentences(texts)):
                 raise unread(file, kind, f"--corpus-format {self.format_of(file)}")
             return replace(table, rows=chain(first, table.rows)), texts
 
@@ -140,15 +132,15 @@ class Corpus:
 
     def is_named_for_its_text(self, file: Path) -> bool:
         """Whether the name is in most of the first sentences, as with flea_market.txt."""
-        if self.format in ("lines", "per-compound") or self.format_of(file) in PROSE:
-            return self.format == "per-compound"
+        if self.corpus_format in ("lines", "per-compound") or self.format_of(file) in PROSE:
+            return self.corpus_format == "per-compound"
         return names_most(file, [sentence.text for sentence in islice(self.sentences(file), _N_TELLING)])
 
     def is_kept_for_its_name(self, file: Path) -> bool:
         """Whether, if the file is named for a listed compound, that alone keeps it for the compound."""
-        if self.format == "lines" or self.format_of(file) in PROSE:
+        if self.corpus_format == "lines" or self.format_of(file) in PROSE:
             return False
-        return self.format == "per-compound" or " " in file_key(file)
+        return self.corpus_format == "per-compound" or " " in file_key(file)
 
     def places(self) -> dict[Path, str]:
         """Each file's group, if grouping by file or folder: its path below where the files part."""
@@ -176,15 +168,13 @@ class Corpus:
                 entry["compound"] = file_key(file)
             files.append(entry | ({"group": places[file]} if places else {}))
         is_split = self.split_cells or any(entry["format"] in (*PROSE, "tei") for entry in files)
+        # An option counts where it is set, so a new one leaves stored runs valid. Each file has its format.
         options = {
-            "encoding": self.encoding,
-            "text_column": self.text_column,
-            "compound_column": self.compound_column,
-            "split_cells": self.split_cells,
-            "vertical_columns": list(self.vertical_columns),
-            "language": is_split and self.language,
-            "group_by": self.group_by,
+            option.name: value
+            for option in fields(CorpusOptions)
+            if (value := getattr(self, option.name)) != option.default and option.name != "corpus_format"
         }
+        options |= {"encoding": self.encoding, "language": is_split and self.language}
         files = files if ordered else sorted(files, key=lambda entry: list(entry.values()))
         return {"files": files} | {name: value for name, value in options.items() if value}
 
@@ -207,11 +197,9 @@ class Corpus:
                 yield Sentence(text, row.line, row.others, row.text("compound"))
 
 
-def find_corpus(paths: Sequence[str | Path], **options: Any) -> Corpus:
-    """Resolve files, folders and globs. The options are the fields of `Corpus`."""
-    format = options.get("format")
-    if format is not None and format not in FORMATS:
-        raise NcdbError(f"--corpus-format {format} is unknown. The formats are {', '.join(FORMATS)}.")
+def find_corpus(paths: Sequence[str | Path], options: CorpusOptions = CorpusOptions()) -> Corpus:
+    """Resolve files, folders and globs to the files of a corpus."""
+    format = options.corpus_format
     files: dict[Path, Path] = {}
     for given in paths:
         path = Path(given).expanduser()
@@ -225,7 +213,9 @@ def find_corpus(paths: Sequence[str | Path], **options: Any) -> Corpus:
         raise NcdbError(
             f"{', '.join(map(str, paths))}: no corpus files. For unusual endings, add --corpus-format."
         )
-    corpus = Corpus(tuple(files.values()), **options)
+    given = {option.name: getattr(options, option.name) for option in fields(CorpusOptions)}
+    given["encoding"] = (given.pop("corpus_encoding") or options.encoding).lower()
+    corpus = Corpus(tuple(files.values()), **given)
     are_plain = [corpus.is_plain(file) for file in corpus.files]  # Any file that is refused is so at once.
     if corpus.group_by not in (None, "file", "folder") and all(are_plain):
         raise NcdbError(f"--group-by {corpus.group_by}: plain text has no columns. Group by file or folder.")

@@ -10,7 +10,7 @@ from functools import cached_property, lru_cache
 from hashlib import blake2b
 from operator import itemgetter
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from tqdm import tqdm
 
@@ -19,17 +19,11 @@ from ncdb.inputs.archives import on_disk
 from ncdb.inputs.corpus.files import Corpus
 from ncdb.inputs.corpus.reservoir import Entry, Reservoir
 from ncdb.inputs.corpus.scanning import Remarks, Scanner
-from ncdb.inputs.matching.forms import Matching, make_sequence
+from ncdb.inputs.matching.forms import make_sequence
+from ncdb.inputs.options import Inputs, Matching
 from ncdb.inputs.records import MIN_LENGTHS, Compound, Group, RatingSet, Sample, Sequence, sequence_id
 from ncdb.inputs.tables.reader import header_key
 from ncdb.inputs.text import list_some, readable
-
-
-@dataclass(frozen=True)
-class Sampling:
-    order: Literal["hash", "first"] = "hash"
-    seed: int = 0
-    max_sequences: int = 100
 
 
 @dataclass
@@ -84,22 +78,21 @@ class _FileSampler:
 
     corpus: Corpus
     compounds: tuple[Compound, ...]
-    matching: Matching
-    sampling: Sampling
+    inputs: Inputs
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Without the scanner, which can't be pickled. A worker builds it once for all its files.
-        return _FileSampler, (self.corpus, self.compounds, self.matching, self.sampling)
+        return _FileSampler, (self.corpus, self.compounds, self.inputs)
 
     @cached_property
     def _scanner(self) -> Scanner:
-        return _shared_scanner(self.corpus, self.compounds, self.matching)
+        return _shared_scanner(self.corpus, self.compounds, self.inputs)
 
     def __call__(self, item: tuple[int, Path, str]) -> _Part:
         number, file, place = item
-        part, name, size = _Part(), readable(file), self.sampling.max_sequences
-        seed = f"{self.sampling.seed}\n"
-        is_hashed, group_by = self.sampling.order == "hash", self.corpus.group_by
+        part, name, size = _Part(), readable(file), self.inputs.max_sequences
+        seed = f"{self.inputs.seed}\n"
+        is_hashed, group_by = self.inputs.sample == "hash", self.corpus.group_by
         for position, (sentence, matches) in enumerate(self._scanner.scan(file, part.remarks)):
             text = sentence.text
             if is_hashed:
@@ -120,19 +113,18 @@ class _FileSampler:
 def sample_corpus(
     corpus: Corpus,
     compounds: Iterable[Compound],
-    matching: Matching = Matching(),
-    sampling: Sampling = Sampling(),
+    inputs: Inputs = Inputs(),
     *,
     map_files: Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]] = map,
 ) -> Sample:
     """Count and sample in one pass. `map_files` may run elsewhere, but returns its results in order."""
     compounds = tuple(compounds)
     # Sorted, so that a sentence that is in two files has the same source whichever is named first.
-    files = sorted(corpus.files, key=on_disk) if sampling.order == "hash" else corpus.files
+    files = sorted(corpus.files, key=on_disk) if inputs.sample == "hash" else corpus.files
     places = corpus.places()
     items = [(number, file, places.get(file, "")) for number, file in enumerate(files)]
     whole = _Part()
-    parts = map_files(_FileSampler(corpus, compounds, matching, sampling), items)
+    parts = map_files(_FileSampler(corpus, compounds, inputs), items)
     for part in tqdm(parts, "Scanning", len(items), unit="file", delay=2, leave=False, disable=None):
         whole.merge(part)
     if corpus.group_by and whole.counts and not any(group for _, group in whole.counts):
@@ -140,7 +132,7 @@ def sample_corpus(
             f"--group-by {corpus.group_by}: no sentence with a compound has a value for it. "
             "Name a column or an attribute of the corpus, or file or folder."
         )
-    return _finish(whole, compounds, matching, tuple(_notes(whole, corpus, compounds, matching)))
+    return _finish(whole, compounds, inputs, tuple(_notes(whole, corpus, compounds, inputs)))
 
 
 def _finish(
@@ -163,7 +155,7 @@ def _finish(
         for compound, found in zip(compounds, kept, strict=True)
     }
     counts = {compound.name: whole.counts.get((index, ""), 0) for index, compound in enumerate(compounds)}
-    return Sample(sequences, counts, tuple(groups), notes)
+    return Sample(compounds, sequences, counts, tuple(groups), notes)
 
 
 def sample_rated(rating_set: RatingSet) -> Sample:
@@ -172,6 +164,7 @@ def sample_rated(rating_set: RatingSet) -> Sample:
     for sequence in rating_set.sentences:
         sequences[sequence.compound].append(sequence)
     return Sample(
+        rating_set.compounds,
         {name: tuple(found) for name, found in sequences.items()},
         {name: len(found) for name, found in sequences.items()},
         notes=rating_set.notes,

@@ -88,7 +88,7 @@ class Scanner:
                 if (owner := self._owner(file, start)) == _UNLISTED:
                     remarks["unlisted file", -1] += 1
                     return
-                if not corpus.format and looks_like_prose(head, corpus.language):
+                if not corpus.corpus_format and looks_like_prose(head, corpus.language):
                     remarks["prose", -1] += 1
             for index, text, candidates in self._sifted(block, file, first):
                 if owner == _ANY or owner in candidates:
@@ -152,11 +152,13 @@ class Scanner:
 
     def _owner(self, file: Path, texts: list[str]) -> int:
         """The compound that the file is restricted to."""
-        if self._corpus.format == "lines":
+        if self._corpus.corpus_format == "lines":
             return _ANY
         key = file_key(file)
         index = self._listed(key)
-        if self._corpus.format == "per-compound" or (index >= 0 and self._corpus.is_kept_for_its_name(file)):
+        if self._corpus.corpus_format == "per-compound" or (
+            index >= 0 and self._corpus.is_kept_for_its_name(file)
+        ):
             return index
         # A name of one word needs more proof: newspaper.txt is hardly about newspapers. And files of
         # unlisted compounds stay out too, or a sample would depend on what else is listed.

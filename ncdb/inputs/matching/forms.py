@@ -4,48 +4,20 @@ import re
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
 from itertools import accumulate, product
 from typing import Any, NamedTuple
 
-from ncdb.errors import NcdbError
 from ncdb.inputs.compounds import INVISIBLE, JOINERS, fold, word_spans
 from ncdb.inputs.matching.plurals import AGREEING, LANGUAGES, plurals
-from ncdb.inputs.matching.word_order import starts_with_head
+from ncdb.inputs.options import Matching
 from ncdb.inputs.records import Compound, Passage, Sequence, Span, Tokens
 
 ZERO_WIDTH_SPACE = "\u200b"
 
 _SPACES = re.compile(r"\s+")
 _JOINER_OR_INVISIBLE = re.compile(f"(?<=[\u0600-\u0dff])([{JOINERS}])|{INVISIBLE.pattern}")
-
-
-@dataclass(frozen=True)
-class Matching:
-    """What counts as an occurrence, beyond the compound as listed in any letter case."""
-
-    plurals: bool = False
-    spellings: bool = False
-    """Open, hyphenated, underscored and closed spellings all match."""
-    lemmas: bool = False
-    lowercase: bool = False
-    """The model reads the sentence in lower case."""
-    head_first: bool = False
-    """In a list that doesn't say which word is the head, it is the first."""
-    language: str = "en"
-    """Whose plurals and order of words."""
-
-    def __post_init__(self) -> None:
-        if self.plurals and self.language not in LANGUAGES:
-            raise NcdbError(
-                f"--plurals knows the languages {', '.join(LANGUAGES)}, but not {self.language}. "
-                "Use --lemmas on a lemmatised corpus."
-            )
-
-    def is_head_first(self, name: str) -> bool:
-        """For a compound that comes without its head."""
-        return self.head_first or starts_with_head(name, self.language)
 
 
 class Form(NamedTuple):

@@ -39,7 +39,7 @@ class Dataset:
     def split(self, connection: duckdb.DuckDBPyConnection, split: str, seed: int) -> pa.Table:
         """Each compound's part, in the order of `table`."""
         connection.register("examples", self.table.select(["compound", "head", "is_noncompositional"]))
-        return fetch_table(connection, "build/labels/classifier_split", split=split, seed=seed)
+        return fetch_table(connection, "labels/classifier_split", split=split, seed=seed)
 
 
 def read_dataset(
@@ -47,7 +47,7 @@ def read_dataset(
 ) -> Dataset:
     labelled = fetch_table(
         connection,
-        "build/labels/classifier_examples",
+        "labels/classifier_examples",
         label_set=label_set,
         vector_set=vector_set,
         checked_only=checked_only,

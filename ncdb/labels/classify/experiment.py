@@ -51,7 +51,7 @@ def store_experiment(connection: duckdb.DuckDBPyConnection, experiment: Experime
     connection.register("new_predictions", experiment.predictions)
     run_sql(
         connection,
-        "build/labels/store_classifier_experiment",
+        "labels/store_classifier_experiment",
         label_set=dataset.label_set,
         vector_set=dataset.vector_set,
         n_compounds=len(dataset.table),

@@ -90,7 +90,7 @@ def predict_compounds(
     description = model.description
     _check_vectors(connection, description, vector_set)
     connection.register("new_compounds", compounds.append_column("place", [np.arange(len(compounds))]))
-    found = fetch_table(connection, "build/labels/vectors_to_classify", vector_set=vector_set)
+    found = fetch_table(connection, "labels/vectors_to_classify", vector_set=vector_set)
     is_usable = has_vectors(found)
     probabilities: Array = np.zeros(len(found))
     if is_usable.any():

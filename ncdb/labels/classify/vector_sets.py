@@ -71,7 +71,9 @@ def _insert(
 
     def batches() -> Iterator[pa.RecordBatch]:
         try:
-            with tqdm(desc="Reading", total=file.n_announced, unit="word", disable=None, leave=False) as bar:
+            with tqdm(
+                desc="EncoderSpec", total=file.n_announced, unit="word", disable=None, leave=False
+            ) as bar:
                 for batch in file.batches(is_wanted):
                     bar.update(file.n_words - bar.n)
                     yield batch

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ncdb.errors import NcdbError
 from ncdb.inputs.compounds import compound_name, fold, make_compound
+from ncdb.inputs.options import Inputs
 from ncdb.inputs.ratings import ROLES, read_ratings
 from ncdb.inputs.records import Compound
 from ncdb.inputs.splitting import NoSplitError, show_splits
@@ -50,7 +51,7 @@ class Verdict:
 def read_compound_file(path: Path, encoding: str, columns: Mapping[str, str] = {}) -> tuple[Compound, ...]:
     if is_compound_list(path):
         return read_compound_list(path, encoding)
-    return read_ratings([path], columns=columns, encoding=encoding).compounds
+    return read_ratings([path], Inputs(columns=columns, encoding=encoding)).compounds
 
 
 def read_labels(path: Path, encoding: str, columns: Mapping[str, str] = {}) -> list[Label]:

@@ -43,9 +43,9 @@ def apply_rule(
 ) -> None:
     """Replace what the rule said before. Verdicts and imported labels stay, and outrank it."""
     with registered(connection, new_synsets=_synset_table(lexicon), new_compounds=compound_table(compounds)):
-        run_sql(connection, "build/labels/store_lexicon", lexicon=lexicon.name)
-        run_sql(connection, "build/labels/apply_hypernym_rule", label_set=name, lexicon=lexicon.name)
-    run_sql(connection, "build/labels/touch_label_set", label_set=name)
+        run_sql(connection, "labels/store_lexicon", lexicon=lexicon.name)
+        run_sql(connection, "labels/apply_hypernym_rule", label_set=name, lexicon=lexicon.name)
+    run_sql(connection, "labels/touch_label_set", label_set=name)
 
 
 def import_labels(
@@ -55,8 +55,8 @@ def import_labels(
     table = compound_table(label.compound for label in labels)
     table = table.append_column("finding", [[label.label for label in labels]])
     with registered(connection, new_labels=table.append_column("line", [[label.line for label in labels]])):
-        run_sql(connection, "build/labels/import_labels", label_set=name, source=source)
-    run_sql(connection, "build/labels/touch_label_set", label_set=name)
+        run_sql(connection, "labels/import_labels", label_set=name, source=source)
+    run_sql(connection, "labels/touch_label_set", label_set=name)
 
 
 def import_verdicts(
@@ -84,11 +84,11 @@ def import_verdicts(
                 f"{place}: {shorten(compound)} has another verdict on line {first['line']}. Keep one."
             )
     with registered(connection, new_verdicts=pa.Table.from_pylist(list(rows.values()))):
-        added = run_sql(connection, "build/labels/import_verdicts", label_set=name, source=source).fetchall()
+        added = run_sql(connection, "labels/import_verdicts", label_set=name, source=source).fetchall()
     n_changed = sum(revision > 1 for (revision,) in added)
     n_new, n_same = len(added) - n_changed, len(rows) - len(added)
     log.info(f"Verdicts: {n_new:,} new, {n_changed:,} changed, {n_same:,} as before.")
-    run_sql(connection, "build/labels/touch_label_set", label_set=name)
+    run_sql(connection, "labels/touch_label_set", label_set=name)
 
 
 def store_frequencies(

@@ -14,9 +14,10 @@ import numpy as np
 from ncdb.errors import NcdbError
 from ncdb.inputs.compounds import make_compound
 from ncdb.inputs.corpus.files import find_corpus
-from ncdb.inputs.corpus.sampling import Sampling, sample_corpus
+from ncdb.inputs.corpus.sampling import sample_corpus
 from ncdb.inputs.en280 import SOURCES
-from ncdb.inputs.matching.forms import Matching, find_named
+from ncdb.inputs.matching.forms import find_named
+from ncdb.inputs.options import Inputs, Matching
 from ncdb.inputs.ratings import read_ratings
 from ncdb.inputs.records import sequence_id
 from ncdb.inputs.tables.reader import read_table
@@ -42,8 +43,8 @@ Rated = list[tuple[Occurrence, Sequence[float]]]
 def rated_sentences(folder: Path) -> Rated:
     """Some sentences of each of en280's compounds, with that compound's ratings."""
     rating_set = read_ratings([folder / "ratings.tsv"])
-    corpus, sampling = find_corpus([folder / "sentences.tsv.gz"]), Sampling(max_sequences=_N_SENTENCES)
-    found = sample_corpus(corpus, rating_set.compounds, sampling=sampling).sequences
+    corpus, sampling = find_corpus([folder / "sentences.tsv.gz"]), Inputs(max_sequences=_N_SENTENCES)
+    found = sample_corpus(corpus, rating_set.compounds, sampling).sequences
     return [
         ((compound, item.passage), ratings)
         for compound, ratings in zip(rating_set.compounds, rating_matrix(rating_set), strict=True)

@@ -3,10 +3,10 @@
 import pyarrow.compute as pc
 from markupsafe import Markup
 
+from ncdb.evaluation.ranking import caveats
 from ncdb.reporting.context import MissingData, Record, Report
 from ncdb.reporting.plots import intervals
 from ncdb.stats.bootstrap import MIN_COMPOUNDS, SIGNIFICANT
-from ncdb.study.leaderboard.ranking import caveats
 
 TITLE = "The answer"
 
@@ -30,7 +30,7 @@ def build(report: Report) -> Record:
     if report.run is None and not len(report.board):
         raise MissingData("This warehouse has no run.", "ncdb load --ratings FILE --corpus PATH")
     variables = {
-        "coverage": report.run and report.ready("build/report/coverage").to_pylist()[0],
+        "coverage": report.run and report.ready("reporting/coverage").to_pylist()[0],
         "best": report.leader,
         "min_compounds": MIN_COMPOUNDS,
     }

@@ -1,8 +1,8 @@
 """The paper's Table 8 and Figure 3."""
 
+from ncdb.grid.analysis.properties import FEATURES
 from ncdb.reporting.context import MissingData, Record, Report
 from ncdb.reporting.plots import distributions
-from ncdb.study.analysis.properties import FEATURES
 
 TITLE = "Properties of the head"
 

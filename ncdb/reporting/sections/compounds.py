@@ -3,10 +3,10 @@
 import pyarrow as pa
 from markupsafe import Markup
 
+from ncdb.grid.analysis.grid import Setting
 from ncdb.reporting.context import Record, Report
 from ncdb.reporting.scatter import score_against_rating
 from ncdb.reporting.templating import show
-from ncdb.study.analysis.grid import Setting
 from ncdb.warehouse.sql import run_sql
 
 TITLE = "Compounds"
@@ -31,8 +31,8 @@ def build(report: Report) -> Record:
     target = report.leader["target"] if report.leader else [*report.targets, "compound"][0]
     method, sentence_method = _featured_methods(report, target)
     key = {"run": report.run["run"], "rating_set": report.rating_set, "target": target}
-    run_sql(report.connection, "build/report/featured", method=method, sentence_method=sentence_method, **key)
-    rows = report.ready("build/report/compounds", target=target)
+    run_sql(report.connection, "reporting/featured", method=method, sentence_method=sentence_method, **key)
+    rows = report.ready("reporting/compounds", target=target)
     headings = {
         column: heading for column, heading in _HEADINGS.items() if rows[column].null_count < len(rows)
     }

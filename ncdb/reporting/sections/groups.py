@@ -7,10 +7,10 @@ import pyarrow as pa
 from markupsafe import Markup
 from matplotlib.colors import Normalize
 
+from ncdb.evaluation.groups import compare_groups, in_order
 from ncdb.reporting.charts import BLUE, GREY, panel
 from ncdb.reporting.context import Record, Report
 from ncdb.reporting.plots import COLOUR_MAP, clipped, ink_on
-from ncdb.study.groups import compare_groups, in_order
 
 TITLE = "Groups"
 

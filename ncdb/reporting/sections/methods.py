@@ -18,7 +18,7 @@ _GAIN_HEADINGS = {
 
 
 def build(report: Report) -> Record | None:
-    if len(scores := report.ready("build/report/fitted_scores")):
+    if len(scores := report.ready("reporting/fitted_scores")):
         report.export("method-scores", "The scores of fitted, from 0 (idiomatic) to 5 (literal).", scores)
     sources = report.query(
         """

@@ -2,11 +2,11 @@
 
 import pyarrow as pa
 
+from ncdb.evaluation.comparison import Contestant, compare
 from ncdb.reporting.context import Record, Report, correlated_targets
 from ncdb.reporting.plots import changes, clipped
 from ncdb.reporting.signature import short_signature
 from ncdb.stats.bootstrap import SIGNIFICANT
-from ncdb.study.leaderboard.comparison import Contestant, compare
 
 TITLE = "Other runs"
 

@@ -27,7 +27,7 @@ _HEADINGS = {
 
 def build(report: Report) -> Record:
     report.require_correlations()
-    answers = report.ready("build/report/search")
+    answers = report.ready("reporting/search")
     best = answers.to_pylist()[0]
     caption = (
         "The best setting for each target: layers, pooling, minimum length, sentences, estimate, aggregation."

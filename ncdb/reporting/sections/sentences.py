@@ -17,7 +17,7 @@ _HEADINGS = {
 
 
 def build(report: Report) -> Record | None:
-    bests = report.ready("build/report/sentences")
+    bests = report.ready("reporting/sentences")
     if not len(bests):
         return None
     spans = report.records(

@@ -4,9 +4,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from markupsafe import Markup
 
+from ncdb.grid.analysis.grid import Setting
 from ncdb.reporting.context import Record, Report
 from ncdb.reporting.plots import distributions
-from ncdb.study.analysis.grid import Setting
 
 TITLE = "Settings"
 

@@ -1,0 +1,102 @@
+"""Encodes the staged sample's missing vectors into the staging file."""
+
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from ncdb.encode.models import EncoderSpec
+from ncdb.encode.vectors import RoleVectors
+from ncdb.inputs.records import Passage
+from ncdb.stats.spans import STORED_ROLES
+from ncdb.warehouse.arrow import insert_rows, registered, to_list_column
+from ncdb.warehouse.sql import run_sql
+
+EncodeChunks = Callable[[Iterable[Sequence[Passage]]], Generator[RoleVectors, None, None]]
+
+CHUNK_PASSAGES = 256
+"""Passages a commit: 40 MB with BERT-base, and the most that a crash costs."""
+
+
+def sequence_bytes(spec: EncoderSpec) -> int:
+    n_roles = len(STORED_ROLES) - (not spec.has_cls)
+    return n_roles * spec.n_layers * spec.width * 4
+
+
+def stored_bytes(spec: EncoderSpec) -> int:
+    return sequence_bytes(spec) // (2 if spec.is_rounded else 1)
+
+
+def rounded(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Each to the decimals that leave its root mean square three digits.
+
+    DuckDB has no 16-bit float, but it packs short decimals as small integers, and reads them as FLOAT.
+    """
+    sizes = np.sqrt(np.vecdot(vectors, vectors) / vectors.shape[-1])[..., None]
+    steps = (10.0 ** (np.floor(np.log10(np.where(sizes > 0, sizes, 1), dtype=float)) - 2)).astype(np.float32)
+    # Adding 0 turns -0 into 0, which alone is packed.
+    return np.asarray(np.rint(vectors / steps) * steps + np.float32(0))
+
+
+def stored_keys(connection: duckdb.DuckDBPyConnection) -> pa.Table:
+    return connection.sql("select distinct vector_key from stored_vectors").to_arrow_table()
+
+
+def list_missing(staging: duckdb.DuckDBPyConnection, published_keys: pa.Table) -> int:
+    """Fill the temporary table `to_encode`, and count it."""
+    with registered(staging, published_keys=published_keys):
+        run_sql(staging, "grid/load/to_encode")
+    return int(staging.execute("select count(*) from to_encode").fetchall()[0][0])
+
+
+def encode_missing(
+    staging: duckdb.DuckDBPyConnection,
+    spec: EncoderSpec,
+    encode_chunks: EncodeChunks,
+    compounds: Sequence[str],
+    advance: Callable[[int], object],
+) -> None:
+    """Encode what `to_encode` lists for a run of consecutive compounds, committing chunk by chunk."""
+    [(first, last)] = staging.execute(
+        "select min(place), max(place) from to_encode where compound between ? and ?",
+        [compounds[0], compounds[-1]],
+    ).fetchall()
+    if first is None:
+        return
+    in_flight: deque[pa.Table] = deque()
+
+    def chunks() -> Iterator[list[Passage]]:
+        for start in range(first, last + 1, CHUNK_PASSAGES):
+            rows = staging.sql(
+                "select * from to_encode where place between ? and ? order by place",
+                params=[start, min(start + CHUNK_PASSAGES - 1, last)],
+            ).to_arrow_table()
+            in_flight.append(rows)
+            yield [Passage.from_stored(stored) for stored in rows["passage"].to_pylist()]
+
+    with closing(encode_chunks(chunks())) as results:
+        for vectors in results:
+            rows = in_flight.popleft()
+            insert_rows(staging, "stored_vectors", _vector_rows(rows, vectors, spec))
+            advance(len(rows))
+
+
+def _vector_rows(passages: pa.Table, vectors: RoleVectors, spec: EncoderSpec) -> pa.Table:
+    present = np.broadcast_to(vectors.n_pieces[:, :, None] > 0, vectors.means.shape[:3])
+    passage, role, layer = np.nonzero(present)
+    matrix = vectors.means.reshape(present.size, -1) if present.all() else vectors.means[present]
+    return pa.table(
+        {
+            "compound": passages["compound"].take(passage),
+            "vector_key": passages["vector_key"].take(passage),
+            "role": pa.array(STORED_ROLES).take(role),
+            "layer": layer + spec.first_layer,
+            "n_pieces": vectors.n_pieces[passage, role],
+            "windowed": vectors.windowed[passage],
+            "vector": to_list_column(rounded(matrix) if spec.is_rounded else matrix),
+        }
+    )

@@ -1,0 +1,86 @@
+"""What a load tells the user at its end."""
+
+import json
+import shlex
+from collections.abc import Iterator
+
+import duckdb
+
+from ncdb.grid.load.identity import RATED_SENTENCES
+from ncdb.grid.load.progress import Outcome
+from ncdb.inputs.text import list_some
+from ncdb.warehouse.sql import run_sql
+
+
+def summarise(connection: duckdb.DuckDBPyConnection, outcome: Outcome) -> Iterator[str]:
+    yield from _coverage(connection, outcome.run)
+    yield from best_settings(connection, outcome.run)
+    if connection.execute("from stored_groups where run = ? limit 1", [outcome.run]).fetchall():
+        yield "Groups: run `ncdb methods` for the default method's scores, then `ncdb query sql/groups.sql`."
+    if outcome.n_encoded:
+        times = ", ".join(f"{step} {seconds:,.1f} s" for step, seconds in outcome.seconds.items())
+        yield f"Encoded {outcome.n_encoded:,} sequences. Time: {times}."
+
+
+def _coverage(connection: duckdb.DuckDBPyConnection, run: str) -> Iterator[str]:
+    [(model, first_layer, last_layer, max_sequences, note, remarks, signature)] = connection.execute(
+        "select model, first_layer, last_layer, max_sequences, note, remarks, signature "
+        "from runs where run = ?",
+        [run],
+    ).fetchall()
+    compounds = connection.execute(
+        "select compound, n_sequences, n_windowed from compounds where run = ? "
+        "order by n_sequences, compound",
+        [run],
+    ).fetchall()
+    missing = [name for name, count, _ in compounds if not count]
+    yield (
+        f'Run "{run}": {model}, layers {first_layer}-{last_layer}, '
+        f"{sum(count for _, count, _ in compounds):,} sequences; "
+        f"{len(compounds) - len(missing):,} of {len(compounds):,} compounds covered."
+    )
+    if note:
+        yield note
+    if missing:
+        yield f"Missing, with no usable sentence ({len(missing):,}): {list_some(missing)}."
+    short = [f"{name} ({count})" for name, count, _ in compounds if 0 < count < max_sequences]
+    # Rated sentences are no sample, so there is no size to fall short of.
+    if short and RATED_SENTENCES not in json.loads(signature)["corpus"]:
+        yield f"Short of {max_sequences:,} sentences ({len(short):,}): {list_some(short)}."
+    if n_windowed := sum(windowed for *_, windowed in compounds):
+        yield f"{n_windowed:,} overlong sentence(s) were cut to a window around the compound."
+    yield from remarks
+
+
+def best_settings(
+    connection: duckdb.DuckDBPyConnection, run: str, rating_set: str | None = None
+) -> Iterator[str]:
+    """For the named rating set, or else the run's default."""
+    query = "select coalesce(?, rating_set) from runs where run = ?"
+    [(rating_set,)] = connection.execute(query, [rating_set, run]).fetchall()
+    best = run_sql(connection, "grid/load/summary_settings", run=run, rating_set=rating_set).fetchall()
+    if not best:
+        yield _why_no_correlations(connection, run, rating_set)
+        return
+    yield f'Best settings for "{rating_set}" (chosen on what they are scored on, so optimistic):'
+    for target, rho, basis, setting, held_out in best:
+        yield f"  {target:8}  rho {rho:.3f} on {basis}: {setting}"
+        if held_out is not None:
+            yield f"  {'':8}  rho {held_out:.3f} when the setting is chosen on other compounds"
+
+
+def _why_no_correlations(connection: duckdb.DuckDBPyConnection, run: str, rating_set: str) -> str:
+    if not connection.execute("from layer_spans where run = ?", [run]).fetchall():
+        return f"It has no grid. `ncdb methods --run {shlex.quote(run)}` prints its leaderboard."
+    query = """
+        select count(distinct compound) > 1 and count(distinct (target, rating)) = count(distinct target)
+        from stored_ratings semi join (from stored_sequences where run = ?) using (compound)
+        where rating_set = ?
+    """
+    [(are_equal,)] = connection.execute(query, [run, rating_set]).fetchall()
+    reason = (
+        "gives these compounds ratings that are all equal"
+        if are_equal
+        else "rates too few of these compounds"
+    )
+    return f'No correlations: "{rating_set}" {reason}. See the view `scores`.'

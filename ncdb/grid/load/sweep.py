@@ -1,0 +1,169 @@
+"""Turns vectors into every setting's scores, by running sql/build on batches of bounded size."""
+
+from collections import deque
+from collections.abc import Callable, Generator, Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from threadpoolctl import threadpool_limits
+
+from ncdb.errors import NcdbError
+from ncdb.grid.load.staging import STAGED_RUN, VECTORS_REMOVED
+from ncdb.stats.spans import STORED_ROLES
+from ncdb.warehouse.arrow import insert_rows, registered, to_blobs, to_list_column, to_matrix
+from ncdb.warehouse.connection import connect_patiently, transaction
+from ncdb.warehouse.sql import fetch_table, run_sql
+
+BATCH_BYTES = 20_000_000
+_MAX_BATCH_SEQUENCES = 1024
+"""With a narrow model, a batch's samples and scores outweigh its vectors."""
+_COMMIT_BYTES = 30_000_000
+"""Small commits would be written twice, to the log and then to the file."""
+
+
+def unswept_compounds(staging: duckdb.DuckDBPyConnection) -> dict[str, int]:
+    """Each compound's number of sequences, in the order in which vectors are stored."""
+    query = """
+        select compound, count(*) from stored_sequences anti join stored_pieces using (compound)
+        group by compound order by compound
+    """
+    return dict(staging.execute(query).fetchall())
+
+
+def bundles(n_sequences: Mapping[str, int], limit: int) -> Iterator[list[str]]:
+    """Consecutive compounds with at most `limit` sequences together, or one larger compound alone."""
+    bundle: list[str] = []
+    size = 0
+    for compound, count in n_sequences.items():
+        if bundle and size + count > limit:
+            yield bundle
+            bundle, size = [], 0
+        bundle.append(compound)
+        size += count
+    if bundle:
+        yield bundle
+
+
+class Sweep:
+    def __init__(self, staging: duckdb.DuckDBPyConnection, warehouse: Path, sequence_bytes: int) -> None:
+        self._staging = staging
+        self._warehouse = warehouse
+        self._batch_size = min(max(1, BATCH_BYTES // sequence_bytes), _MAX_BATCH_SEQUENCES)
+        run_sql(staging, "grid/load/sweep_samples")
+        [(*self._layers, self._width)] = staging.execute(
+            "select first_layer, last_layer, width from stored_runs"
+        ).fetchall()
+        spans = staging.execute("select first_layer, last_layer from layer_spans order by all").fetchall()
+        self._parameters = {"run": STAGED_RUN, "layers": self._layers, "spans": spans}
+
+    def score(self, n_sequences: Mapping[str, int], advance: Callable[[int], object]) -> None:
+        unsaved: list[dict[str, pa.Table]] = []
+        with closing(self._scored_bundles(n_sequences)) as scored:
+            for results in scored:
+                unsaved.append(results)
+                advance(len(results["stored_pieces"]))
+                if sum(rows.nbytes for results in unsaved for rows in results.values()) > _COMMIT_BYTES:
+                    self._save(unsaved)
+                    unsaved = []
+        if unsaved:
+            self._save(unsaved)
+
+    def _save(self, bundles: list[dict[str, pa.Table]]) -> None:
+        """The rows in stored_pieces also mark the compounds as swept."""
+        with transaction(self._staging):
+            for table in bundles[0]:
+                insert_rows(self._staging, table, pa.concat_tables(results[table] for results in bundles))
+
+    def _scored_bundles(self, n_sequences: Mapping[str, int]) -> Generator[dict[str, pa.Table], None, None]:
+        """Bundles are scored side by side, since one's UDF calls would leave the other cores idle."""
+        [(n_threads,)] = self._staging.execute("select current_setting('threads')").fetchall()
+        pending: deque[Future[dict[str, pa.Table]]] = deque()
+        with threadpool_limits(1, user_api="blas"), ThreadPoolExecutor(n_threads) as threads:
+            for compounds in bundles(n_sequences, self._batch_size):
+                sequences, samples = (
+                    self._staging.sql(
+                        f"from {table} where compound in ?", params=[compounds]
+                    ).to_arrow_table()
+                    for table in ("sweep_sequences", "sweep_samples")
+                )
+                pending.append(threads.submit(self._score_bundle, self._staging.cursor(), sequences, samples))
+                if len(pending) > n_threads:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+
+    def _score_bundle(
+        self, cursor: duckdb.DuckDBPyConnection, sequences: pa.Table, samples: pa.Table
+    ) -> dict[str, pa.Table]:
+        cosines, sums, pieces = [], [], []
+        with cursor:
+            for start in range(0, len(sequences), self._batch_size):
+                batch = sequences.slice(start, self._batch_size)
+                with registered(cursor, batch=self._packed(batch, self._vectors_of(cursor, batch))):
+                    cosines.append(fetch_table(cursor, "grid/load/sequence_cosines", **self._parameters))
+                    sums.append(fetch_table(cursor, "grid/load/sample_sums"))
+                    pieces.append(fetch_table(cursor, "grid/load/pieces", run=STAGED_RUN))
+            all_cosines = pa.concat_tables(cosines)
+            with registered(
+                cursor,
+                swept_sequences=sequences,
+                swept_samples=samples,
+                swept_cosines=all_cosines,
+                swept_sums=pa.concat_tables(sums),
+            ):
+                scores = fetch_table(cursor, "grid/load/scores", **self._parameters)
+        return {
+            "stored_cosines": all_cosines.filter(pc.field("pooling") != "concat"),
+            "stored_scores": scores,
+            "stored_pieces": pa.concat_tables(pieces),
+        }
+
+    def _packed(self, batch: pa.Table, vectors: pa.Table) -> pa.Table:
+        """Each sequence with all its vectors in one blob. DuckDB is slow to gather lists of floats."""
+        keys = pc.unique(batch["vector_key"])
+        first_layer, last_layer = self._layers
+        means = np.zeros(
+            (len(keys), len(STORED_ROLES), last_layer - first_layer + 1, self._width), np.float32
+        )
+        n_pieces, windowed = np.zeros(means.shape[:2], np.int32), np.zeros(len(keys), bool)
+        for rows in filter(len, vectors.to_batches()):
+            passage = pc.index_in(rows["vector_key"], keys).to_numpy()
+            role = pc.index_in(rows["role"], pa.array(STORED_ROLES)).to_numpy()
+            means[passage, role, rows["layer"].to_numpy() - first_layer] = to_matrix(rows["vector"])
+            n_pieces[passage, role], windowed[passage] = rows["n_pieces"], rows["windowed"]
+        packed = pa.table(
+            {
+                "n_pieces": to_list_column(n_pieces),
+                "windowed": windowed,
+                "vectors": to_blobs(means.reshape(len(keys), -1)),
+            }
+        )
+        if len(keys) < len(batch):
+            packed = packed.take(pc.index_in(batch["vector_key"], keys))
+        return pa.table(batch.columns + packed.columns, batch.column_names + packed.column_names)
+
+    def _vectors_of(self, staging: duckdb.DuckDBPyConnection, batch: pa.Table) -> pa.Table:
+        """From the staging file, and from the warehouse for what an earlier load encoded."""
+        staged = _stored_vectors(staging, batch)
+        if not len(missing := _without_vectors(batch, staged)):
+            return staged
+        with connect_patiently(self._warehouse) as warehouse:
+            published = _stored_vectors(warehouse, missing)
+        if len(_without_vectors(missing, published)):
+            raise NcdbError(VECTORS_REMOVED)
+        return pa.concat_tables([staged, published])
+
+
+def _stored_vectors(connection: duckdb.DuckDBPyConnection, sequences: pa.Table) -> pa.Table:
+    first, last = pc.min_max(sequences["compound"]).as_py().values()
+    with registered(connection, batch_sequences=sequences):
+        return fetch_table(connection, "grid/load/batch_vectors", first_compound=first, last_compound=last)
+
+
+def _without_vectors(sequences: pa.Table, vectors: pa.Table) -> pa.Table:
+    return sequences.filter(pc.invert(pc.is_in(sequences["vector_key"], vectors["vector_key"])))

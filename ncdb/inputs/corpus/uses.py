@@ -1,0 +1,116 @@
+"""Each occurrence of a compound in a corpus, or each row of a table."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ncdb.errors import NcdbError
+from ncdb.inputs import records
+from ncdb.inputs.compounds import compound_key, make_compound
+from ncdb.inputs.corpus.files import Corpus, loose_key
+from ncdb.inputs.corpus.scanning import Scanner
+from ncdb.inputs.matching.forms import find_named, make_sequence
+from ncdb.inputs.options import Matching
+from ncdb.inputs.records import MIN_LENGTHS, Compound
+from ncdb.inputs.tables.reader import Row, header_key
+from ncdb.inputs.text import readable
+from ncdb.methods.base import Occurrence
+from ncdb.methods.signals import WORDS
+
+
+@dataclass(frozen=True, slots=True)
+class Use:
+    """A row of the result: a sequence to score, or the reason why there is none."""
+
+    cells: Mapping[str, object]
+    compound: Compound | None = None
+    sequence: records.Sequence | None = None
+    reason: str | None = None
+
+    @property
+    def occurrence(self) -> Occurrence | None:
+        """What there is to score."""
+        if self.compound and self.sequence and self.sequence.n_tokens >= MIN_LENGTHS[0]:
+            return self.compound, self.sequence.passage
+        return None
+
+
+def find_uses(corpus: Corpus, compounds: Sequence[Compound], matching: Matching) -> Iterator[Use]:
+    """Without a list of compounds, each row of a table names its own."""
+    scanner = Scanner(corpus, tuple(compounds), matching) if compounds else None
+    listed = {loose_key(compound_key(compound.name)): compound for compound in compounds}
+    listed |= {compound_key(compound.name): compound for compound in compounds}
+
+    def search(file: Path) -> Iterator[tuple[Compound, records.Sequence]]:
+        for sentence, matches in scanner.scan(file, Counter()) if scanner else ():
+            for index, match in sorted(matches, key=lambda found: min(found[1])):
+                source = (readable(file), sentence.line, sentence.columns)
+                yield (
+                    compounds[index],
+                    make_sequence(compounds[index].name, sentence.text, match, matching, *source),
+                )
+
+    for file in corpus.files:
+        if not corpus.is_table(file) or corpus.split_cells:
+            for compound, found in search(file):
+                cells = beside(
+                    found.columns, {"file": found.file, "line": found.line, "sentence": found.text}
+                )
+                yield Use(cells, compound, found)
+            continue
+        table = corpus.table(file)
+        blank = dict.fromkeys(table.headers, "")
+        # Both go through the file in order, so one step ahead is enough to find a row's first compound.
+        found_ahead = iter(()) if "compound" in table.columns else search(file)
+        ahead = next(found_ahead, None)
+        for row in table.rows:
+            cells = beside(blank | dict(row.cells), {"file": readable(file)} if len(corpus.files) > 1 else {})
+            while ahead and ahead[1].line < row.line:
+                ahead = next(found_ahead, None)
+            if not row.text("text"):
+                yield Use(cells, reason="the row has no sentence")
+            elif "compound" in table.columns:
+                yield _named_use(row, cells, listed, matching)
+            elif ahead and ahead[1].line == row.line:
+                yield Use(cells, *ahead)
+            else:
+                yield Use(cells, reason="no listed compound is in the sentence")
+
+
+def compound_of(row: Row, matching: Matching) -> Compound:
+    """The compound that a row of a corpus names, split as any modifier and head columns say."""
+    cells = {header_key(header): cell for header, cell in row.cells.items()}
+    # Columns of those names may hold ratings instead.
+    words = (cells[role] if any(map(str.isalpha, cells.get(role, ""))) else "" for role in WORDS)
+    return make_compound(
+        row.text("compound"), *words, head_first=matching.is_head_first(row.text("compound"))
+    )
+
+
+def _named_use(
+    row: Row, cells: Mapping[str, object], listed: Mapping[str, Compound], matching: Matching
+) -> Use:
+    if not (key := compound_key(row.text("compound"))):
+        return Use(cells, reason="the row names no compound")
+    try:
+        compound = listed.get(key, listed.get(loose_key(key))) if listed else compound_of(row, matching)
+    except NcdbError as error:
+        return Use(cells, reason=str(error))
+    if not compound:
+        return Use(cells, reason="the compound is not listed")
+    if found := find_named(
+        row.text("text"), compound, matching, file=readable(row.path), line=row.line, columns=row.others
+    ):
+        return Use(cells, compound, found)
+    return Use(cells, compound, reason="the compound is not in the sentence")
+
+
+def beside(given: Mapping[str, object], added: Mapping[str, object]) -> dict[str, object]:
+    """The user's columns keep their names; one of ncdb's that would clash gets a prefix."""
+    columns = dict(given)
+    for name, value in added.items():
+        while name in map(str.lower, columns):
+            name = f"ncdb_{name}"
+        columns[name] = value
+    return columns

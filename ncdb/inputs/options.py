@@ -1,0 +1,116 @@
+"""The options that say how to read tables and corpora, what matches, and which sentences are sampled.
+
+A field here is the option's only declaration. Every command that takes its class gets the flag, and every
+public function the keyword. A new field enters a run's signature whenever it is not at its default.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Annotated
+
+from ncdb.errors import NcdbError
+from ncdb.inputs.corpus.formats import FORMATS
+from ncdb.inputs.languages import language_code
+from ncdb.inputs.matching.plurals import LANGUAGES
+from ncdb.inputs.matching.word_order import starts_with_head
+from ncdb.options import Option, whole_number
+
+_corpus = partial(Option, group="corpus")
+_matching = partial(Option, group="matching")
+_sampling = partial(Option, group="sampling")
+
+
+def _column_names(listed: Sequence[str] | str | None) -> tuple[str, ...]:
+    return tuple(re.findall(r"[^,\s]+", listed.lower()) if isinstance(listed, str) else listed or ())
+
+
+@dataclass(frozen=True, kw_only=True)
+class LanguageOptions:
+    language: Annotated[str, Option("the language of the text", "CODE", parse=language_code)] = "en"
+
+
+@dataclass(frozen=True, kw_only=True)
+class TextOptions:
+    encoding: Annotated[str, Option("of the text files, such as cp1252", "NAME")] = "utf-8"
+
+
+@dataclass(frozen=True, kw_only=True)
+class TableOptions(TextOptions):
+    """How to read ratings, lists of compounds and other tables."""
+
+    columns: Annotated[
+        Mapping[str, str],
+        Option(
+            "which column has a role, as in compound_rating=mean; repeat it for each role",
+            "ROLE=NAME",
+            flag="--column",
+            is_repeatable=True,
+        ),
+    ] = field(default_factory=dict, hash=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class CorpusOptions(TextOptions, LanguageOptions):
+    """How to read the sentences of a corpus."""
+
+    corpus_format: Annotated[
+        str | None, _corpus("%(choices)s (default: by each file's ending and content)", "FORMAT", FORMATS)
+    ] = None
+    corpus_encoding: Annotated[str | None, _corpus("if it is not that of --encoding", "NAME")] = None
+    text_column: Annotated[
+        str | None, _corpus("a table's column of sentences, or its number", "NAME", parse=str)
+    ] = None
+    compound_column: Annotated[
+        str | None, _corpus("the column that says which compound a row is for", "NAME", parse=str)
+    ] = None
+    split_cells: Annotated[bool, _corpus("a table's cells are documents: split them into sentences")] = False
+    vertical_columns: Annotated[
+        tuple[str, ...],
+        _corpus("as in word,tag,lemma (default: told from the first tokens)", "LIST", parse=_column_names),
+    ] = ()
+    group_by: Annotated[
+        str | None, _sampling("sample within each value of a column, or each file or folder", "COLUMN")
+    ] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Matching(LanguageOptions):
+    """What counts as an occurrence, besides the compound as it is listed, in any letter case."""
+
+    plurals: Annotated[bool, _matching("match flea markets too")] = False
+    spellings: Annotated[bool, _matching("match flea-market, flea_market and fleamarket too")] = False
+    lemmas: Annotated[bool, _matching("match lemmas too, in an annotated corpus")] = False
+    lowercase: Annotated[bool, _matching("give the model the sentences in lower case")] = False
+    head_first: Annotated[
+        bool, _matching("where a list has no head column, the first word is the head: disco voador")
+    ] = False
+
+    def __post_init__(self) -> None:
+        if self.plurals and self.language not in LANGUAGES:
+            raise NcdbError(
+                f"--plurals knows the languages {', '.join(LANGUAGES)}, but not {self.language}. "
+                "Use --lemmas on a lemmatised corpus."
+            )
+
+    def is_head_first(self, name: str) -> bool:
+        """Say whether the first word is the head, for a compound that is listed without its head."""
+        return self.head_first or starts_with_head(name, self.language)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sampling:
+    """Which of a compound's sentences are kept."""
+
+    sample: Annotated[
+        str,
+        _sampling("take sentences by a seeded hash of their text, or as they come", None, ("hash", "first")),
+    ] = "hash"
+    seed: Annotated[int, _sampling("of the hash", "N", parse=whole_number(0, 2**63 - 1))] = 0
+    max_sequences: Annotated[int, _sampling("sentences for each compound", "N", parse=whole_number(1))] = 100
+
+
+@dataclass(frozen=True, kw_only=True)
+class Inputs(Sampling, Matching, CorpusOptions, TableOptions):
+    """All of the options. A function that needs only one kind of them asks for that class."""

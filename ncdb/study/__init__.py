@@ -1,1 +1,0 @@
-"""The steps of a load, the analyses and the leaderboard."""

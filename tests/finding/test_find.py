@@ -1,0 +1,183 @@
+"""`ncdb find`, on model-written sentences."""
+
+import math
+import random
+import sys
+from collections import Counter
+
+import numpy as np
+import pyarrow as pa
+import pytest
+from scipy.stats import chi2_contingency
+
+import ncdb
+from ncdb.finding import tagging, tokens
+from ncdb.inputs.ratings import read_ratings
+from ncdb.reporting.output import FORMATS
+from ncdb.stats.association import log_likelihood
+
+FRAMES = {
+    "en": ["We saw the {} there.", "The {} was gone.", "She wrote about the {}, too.", "Is the {} here?"],
+    "de": [
+        "Wir sahen {} dort.",
+        "Sie schrieb über {} und ging.",
+        "Er mag {} sehr.",
+        "Ohne {} geht es nicht.",
+    ],
+    "fr": [
+        "Nous avons vu {} hier.",
+        "Il parle avec {}, je crois.",
+        "Elle pense que {} est ici.",
+        "Voici {}.",
+    ],
+    "pt": ["Nós vimos {} ontem.", "Ele falou sobre {}, creio.", "Ela acha que {} está aqui.", "Eis {}."],
+}
+
+
+def corpus(language, *phrases):
+    return pa.table({"sentence": [frame.format(phrase) for phrase in phrases for frame in FRAMES[language]]})
+
+
+def found(text, language="en", min_count=4, **options):
+    rows = ncdb.find(text, language=language, min_count=min_count, **options).to_pylist()
+    return {row["compound"]: (row["modifier"], row["head"], row["count"]) for row in rows}
+
+
+def test_english_forms_count_together_and_names_and_fragments_stay_out():
+    text = corpus(
+        "en",
+        *("flea market", "flea markets", "flea-market", "red flag", "human rights", "sports car"),
+        *("honeymoon", "honeymoons", "carpet", "friendship", "White House", "greenhouse gas emissions"),
+    )
+    assert found(text) == {
+        "flea market": ("flea", "market", 12),
+        "red flag": ("red", "flag", 4),
+        "human rights": ("human", "rights", 4),
+        "sports car": ("sports", "car", 4),
+        "honeymoon": ("honey", "moon", 8),
+        "greenhouse": ("green", "house", 4),
+    }
+
+
+def test_german_compounds_are_listed_as_a_dictionary_would():
+    text = corpus(
+        "de", "Kindergärten", "den Kindergarten", "Apfelsaft", "Wissenschaft", "Deutschland", "Vorschläge"
+    )
+    text = pa.concat_tables([text, corpus("de", "die Vorsitzende", "viele Arbeitslose", "das Wochenende")])
+    assert found(text, "de") == {
+        "Wochenende": ("Woche", "Ende", 4),
+        "Kindergarten": ("Kind", "Garten", 8),
+        "Apfelsaft": ("Apfel", "Saft", 4),
+    }
+
+
+ROMANCE = {
+    "fr": {
+        "carte blanche": (("une carte blanche", "les cartes blanches"), "blanche", "carte"),
+        "beau-père": (("son beau-père",), "beau", "père"),
+        "pomme de terre": (("une pomme de terre", "les pommes de terre"), "terre", "pomme"),
+        "chef d'orchestre": (("le chef d’orchestre",), "orchestre", "chef"),
+    },
+    "pt": {
+        "buraco negro": (("um buraco negro", "os buracos negros"), "negro", "buraco"),
+        "alto mar": (("o alto mar",), "alto", "mar"),
+        "lua-de-mel": (("uma lua-de-mel",), "mel", "lua"),
+    },
+}
+
+
+def romance_corpus(language):
+    return corpus(language, *(form for forms, _, _ in ROMANCE[language].values() for form in forms))
+
+
+@pytest.mark.parametrize("language", ROMANCE)
+def test_the_head_is_found_on_either_side(language):
+    expected = {name: (*parts, 4 * len(forms)) for name, (forms, *parts) in ROMANCE[language].items()}
+    assert found(romance_corpus(language), language) == expected
+
+
+@pytest.mark.parametrize("output_format", [None, *FORMATS])
+def test_every_format_serves_as_a_list(cli, tmp_path, output_format):
+    text = tmp_path / "texte.txt"
+    text.write_text("\n".join(romance_corpus("fr")["sentence"].to_pylist()), encoding="utf-8")
+    out = tmp_path / f"list.{output_format or 'tsv'}"
+    more = ["--format", output_format, "--out", out] if output_format else []
+    result = cli("find", "--corpus", text, "--language", "fr", "--min-count", 4, *more)
+    if not output_format:
+        out.write_text(result.out, encoding="utf-8")
+    listed = {compound.name: (compound.modifier, compound.head) for compound in read_ratings([out]).compounds}
+    assert listed == {name: tuple(parts) for name, (_, *parts) in ROMANCE["fr"].items()}
+
+
+@pytest.fixture
+def no_tagger(monkeypatch):
+    tagging.load_tagger.cache_clear()
+    monkeypatch.setitem(sys.modules, "HanTa", None)
+
+
+@pytest.mark.parametrize(("noun", "verb"), [("NOUN", "VERB"), ("NNS", "VBZ"), ("nn2", "vvz")])
+def test_a_corpus_s_own_tags_and_lemmas_decide(tmp_path, no_tagger, noun, verb):
+    sentences = [
+        *[[("blick", "blick", noun), (form, "wug", noun)] for form in ("wug", "wuggen")],
+        *[[("flea", "flea", noun), ("markets", "market", verb)]] * 2,
+    ]
+    path = tmp_path / "tagged.conllu"
+    rows = (
+        "".join(
+            f"{at}\t{word}\t{lemma}\t_\t{tag}" + "\t_" * 5 + "\n"
+            for at, (word, lemma, tag) in enumerate(words, 1)
+        )
+        for words in sentences
+    )
+    path.write_text("\n".join(rows), encoding="utf-8")
+    assert found(path, min_count=2) == {"blick wug": ("blick", "wug", 2)}
+
+
+@pytest.mark.parametrize(
+    ("text", "more", "advice"),
+    [
+        ("", [], "holds no words"),
+        ("Hola.", ["--language", "es"], "en, de, fr, pt"),
+        ("Hello there.", [], "pip install"),
+    ],
+)
+def test_what_cannot_be_done_says_how_to_go_on(cli, tmp_path, no_tagger, text, more, advice):
+    (tmp_path / "text.txt").write_text(text)
+    result = cli("find", "--corpus", tmp_path / "text.txt", *more)
+    assert (result.code, result.out) == (1, "")
+    assert advice in result.err
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_counts_are_right_in_any_order_and_any_batches(monkeypatch, seed):
+    chance = random.Random(seed)
+    phrases = chance.choices(["flea market", "red flag", "bank account", "honeymoon"], k=30)
+    sentences = corpus("en", *phrases)["sentence"].to_pylist()
+    whole = ncdb.find(pa.table({"sentence": sentences}), min_count=4)
+    assert dict(zip(*whole.select(["compound", "count"]).to_pydict().values(), strict=True)) == Counter(
+        phrases * 4
+    )
+    chance.shuffle(sentences)
+    monkeypatch.setattr(tokens, "_BATCH_CHARACTERS", chance.randint(1, 300))
+    assert ncdb.find(pa.table({"sentence": sentences}), min_count=4) == whole
+    assert ncdb.find(pa.table({"sentence": sentences}), min_count=4, top=2) == whole.slice(0, 2)
+
+
+@pytest.mark.parametrize(("together", "sign"), [(40, 1), (1, -1)])
+def test_log_likelihood_agrees_with_scipy(together, sign):
+    table = [[together, 100 - together], [500 - together, 9400 + together]]
+    expected = chi2_contingency(table, correction=False, lambda_="log-likelihood").statistic
+    [value] = log_likelihood(np.array([together]), np.array([100]), np.array([500]), 10_000)
+    assert math.isclose(value, sign * expected)
+
+
+@pytest.mark.parametrize(("language", "is_warned"), [("de", True), ("en", False)])
+def test_text_in_another_language_is_noticed(caplog, language, is_warned):
+    found(corpus("en", *["flea market"] * 5), language)
+    assert ("seems to need --language" in caplog.text) is is_warned
+
+
+def test_another_model_can_score_what_is_found(tiny_model):
+    table = ncdb.find(corpus("en", "flea market", "red flag"), min_count=4, score=True, model=tiny_model)
+    assert set(table["method"].to_pylist()) == {"paper"}
+    assert table["compound_score"][0].as_py() < table["compound_score"][1].as_py()

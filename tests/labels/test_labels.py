@@ -1,0 +1,312 @@
+import gzip
+import sys
+
+import duckdb
+import numpy as np
+import openpyxl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.sparse.csgraph import shortest_path
+
+from ncdb.errors import NcdbError
+from ncdb.inputs.records import Compound
+from ncdb.labels.lexicon.label_files import read_labels
+from ncdb.labels.lexicon.label_sets import apply_rule
+from ncdb.labels.lexicon.lexicon import Lexicon, Synset
+from ncdb.labels.lexicon.sources import read_lexicon
+from ncdb.warehouse.sql import create_tables, fetch_table
+from ncdb.warehouse.views import create_views
+
+CANDIDATE = "candidate-non-compositional"
+
+# A model-written wordnet: each synset's lemmas and hypernyms. Figur and Ding form a cycle.
+SYNSETS = {
+    "s1": (["Ding"], ["s6"]),
+    "s2": (["Baum"], ["s1"]),
+    "s3": (["Obstbaum"], ["s2"]),
+    "s4": (["Apfelbaum"], ["s3"]),
+    "s5": (["Mann"], []),
+    "s6": (["Figur"], ["s1"]),
+    "s7": (["Schneemann"], ["s6"]),
+    "s8": (["Fahrrad", "Rad"], ["s1"]),
+    "s9": (["Kugel"], ["s1"]),
+    "s10": (["Kanonenkugel"], ["s1"]),
+    "s11": (["Himbeere"], ["s1"]),
+}
+PARSES = {
+    "Apfelbaum": ("Apfel", "Baum"),
+    "Schneemann": ("Schnee", "Mann"),
+    "Fahrrad": ("fahren", "Rad"),
+    "Kanonenkugel": ("Kanone", "Kugel"),
+    "Himbeere": ("Him", "Beere"),
+    "Birnbaum": ("Birne", "Baum"),
+}
+EXPECTED = {
+    "Apfelbaum": "compositional",
+    "Schneemann": CANDIDATE,
+    "Fahrrad": "shares-synset",
+    "Kanonenkugel": CANDIDATE,
+    "Himbeere": "head-not-in-lexicon",
+    "Birnbaum": "compound-not-in-lexicon",
+}
+
+
+def lmf():
+    entries = "".join(
+        f'<LexicalEntry id="w{lemma}"><Lemma writtenForm="{lemma}" partOfSpeech="n"/>'
+        f'<Sense id="{key}{lemma}" synset="{key}"/></LexicalEntry>\n'
+        for key, (lemmas, _) in SYNSETS.items()
+        for lemma in lemmas
+    )
+    synsets = "".join(
+        f'<Synset id="{key}" ili="" partOfSpeech="n"><Definition>=1+1 {lemmas[0]}</Definition>'
+        + "".join(f'<SynsetRelation relType="hypernym" target="{above}"/>' for above in hypernyms)
+        + "</Synset>\n"
+        for key, (lemmas, hypernyms) in SYNSETS.items()
+    )
+    return (
+        '<?xml version="1.0" encoding="UTF-8"?>\n'
+        '<!DOCTYPE LexicalResource SYSTEM "http://globalwordnet.github.io/schemas/WN-LMF-1.0.dtd">\n'
+        '<LexicalResource xmlns:dc="http://purl.org/dc/elements/1.1/">\n'
+        '<Lexicon id="t" label="Test" language="de" email="" license="" version="1">\n'
+        f"{entries}{synsets}</Lexicon></LexicalResource>"
+    )
+
+
+@pytest.fixture
+def label(cli, tmp_path, monkeypatch):
+    """Runs `ncdb label --list` beside a list and a lexicon, and gives each compound's row."""
+    monkeypatch.chdir(tmp_path)
+    rows = "".join(f"{compound}\t{modifier}\t{head}\n" for compound, (modifier, head) in PARSES.items())
+    (tmp_path / "list.tsv").write_text("compound\tmodifier\thead\n" + rows)
+    (tmp_path / "net.xml").write_text(lmf())
+
+    def run(*arguments):
+        return {row["compound"]: row for row in cli("label", *arguments, "--list", "--format", "csv").rows}
+
+    return run
+
+
+@pytest.fixture
+def germanet(tmp_path):
+    """Written from GermaNet's documented format, since the real files are licensed."""
+
+    def unit(lemma):
+        parse = "<compound><modifier>{}</modifier><head>{}</head></compound>"
+        return (
+            f'<lexUnit id="l{lemma}" sense="1" source="core" namedEntity="no" artificial="no" '
+            'styleMarking="no">'
+            f"<orthForm>{lemma}</orthForm>{parse.format(*PARSES[lemma]) if lemma in PARSES else ''}</lexUnit>"
+        )
+
+    synsets = "".join(
+        f'<synset id="{key}" category="nomen" class="Artefakt">{"".join(map(unit, lemmas))}</synset>'
+        for key, (lemmas, _) in SYNSETS.items()
+    )
+    links = "".join(
+        f'<con_rel name="has_hypernym" from="{key}" to="{above}" dir="revert" inv="has_hyponym"/>'
+        for key, (_, hypernyms) in SYNSETS.items()
+        for above in hypernyms
+    )
+    folder = tmp_path / "GN_XML"
+    folder.mkdir()
+    (folder / "nomen.Artefakt.xml").write_text(f"<synsets>{synsets}</synsets>")
+    (folder / "gn_relations.xml").write_text(f"<relations>{links}</relations>")
+    (folder / "wiktionaryParaphrases-nomen.xml").write_text(
+        '<wiktionaryParaphrases><wiktionaryParaphrase lexUnitId="lSchneemann" wiktionaryId="w1" '
+        'wiktionarySenseId="0" wiktionarySense="Figur aus Schnee" edited="no"/></wiktionaryParaphrases>'
+    )
+    return folder
+
+
+def findings(rows):
+    return {compound: row["label"] or row["status"] for compound, row in rows.items()}
+
+
+RULE = ("--compounds", "list.tsv", "--lexicon", "net.xml")
+
+
+def test_the_rule_on_compressed_lmf(label, tmp_path):
+    (tmp_path / "net.xml.gz").write_bytes(gzip.compress(lmf().encode()))
+    assert findings(label("--compounds", "list.tsv", "--lexicon", "net.xml.gz")) == EXPECTED
+
+
+def test_germanet_labels_its_own_compounds_or_its_list(label, germanet, tmp_path):
+    assert findings(label("--lexicon", germanet)) == {k: v for k, v in EXPECTED.items() if k != "Birnbaum"}
+    listed = tmp_path / "split_compounds_from_GermaNet18.0.txt"
+    listed.write_text(
+        "A title\ncompound\tmodifier1(|modifier2)\thead\n"
+        "Apfelbaum\tApfel\tBaum\nFahrrad\tfahren|Fahrt\tRad\nx\n"
+    )
+    rows = label("--lexicon", germanet, "--compounds", listed)
+    assert findings(rows) == {"Apfelbaum": "compositional", "Fahrrad": "shares-synset"}
+    assert rows["Fahrrad"]["modifier"] == "fahren"
+    assert "Figur aus Schnee" in [synset.gloss for synset in read_lexicon(str(germanet)).synsets]
+
+
+def test_bad_lexicons(germanet, tmp_path, monkeypatch):
+    (germanet / "gn_relations.xml").write_text("<relations>")
+    with pytest.raises(NcdbError, match=r"cannot read it.*gn_relations"):
+        read_lexicon(str(germanet))
+    for name, content, message in [
+        ("cut.xml", lmf()[:-40], "cannot be read as WN-LMF"),
+        ("flat.xml", lmf().replace('"hypernym"', '"also"'), "no hypernym links"),
+        ("list.tab", "# title\ncompound\thead\n", "line 2"),
+    ]:
+        (tmp_path / name).write_text(content)
+        with pytest.raises(NcdbError, match=message):
+            read_lexicon(str(tmp_path / name))
+    monkeypatch.setitem(sys.modules, "wn", None)
+    with pytest.raises(NcdbError, match=r"install .*\[lmf\]"):
+        read_lexicon(str(tmp_path / "cut.xml"))
+
+
+@pytest.fixture(scope="module")
+def memory():
+    with duckdb.connect() as connection:
+        create_tables(connection)
+        create_views(connection)
+        yield connection
+
+
+@settings(max_examples=10)
+@given(st.sets(st.tuples(st.integers(0, 5), st.integers(0, 5)), min_size=3))
+def test_the_rule_is_reachability_on_any_graph(memory, links):
+    graph = {node: [above for below, above in links if below == node] for node in range(6)}
+    is_reached = np.isfinite(shortest_path(np.array([[(a, b) in links for b in graph] for a in graph])))
+    pairs = [(c, h) for c in graph for h in graph if c != h]
+    synsets = [
+        Synset(str(n), "", "", (f"h{n}", *(f"c{n}h{h}" for h in graph)), tuple(map(str, graph[n])))
+        for n in graph
+    ]
+    apply_rule(
+        memory, "set", [Compound(f"c{c}h{h}", "c", f"h{h}") for c, h in pairs], Lexicon("graph", synsets)
+    )
+    expected = {f"c{c}h{h}": "compositional" if is_reached[c, h] else CANDIDATE for c, h in pairs}
+    assert dict(memory.execute("select compound, label from labels").fetchall()) == expected
+    sheet = fetch_table(memory, "labels/candidate_sheet", label_set="set", vector_set=None)
+    assert sorted(sheet["compound"].to_pylist()) == sorted(k for k, v in expected.items() if v == CANDIDATE)
+
+
+def test_verdicts_go_through_a_sheet_and_outlive_relabelling(label, cli, tmp_path):
+    label(*RULE, "--export", "check.xlsx")
+    workbook = openpyxl.load_workbook("check.xlsx")
+    header, *cells = workbook.active.rows
+    first, second = ({name.value: cell for name, cell in zip(header, row, strict=True)} for row in cells)
+    assert (first["compound"].value, second["compound"].value) == ("Schneemann", "Kanonenkugel")
+    assert first["compound_paths"].value == "Schneemann > Figur > Ding"
+    assert (first["head_glosses"].value, first["head_glosses"].data_type) == ("=1+1 Mann", "s")
+    first["verdict"].value, second["verdict"].value = "NC ", "Compositional"
+    workbook.save("check.xlsx")
+    assert "may hold verdicts" in cli("label", "--export", "check.xlsx").err
+
+    # The sheet finds its own set, although another is newer.
+    (tmp_path / "mine.csv").write_text("compound,head,label\nSchneemann,Mann,c\nApfelbaum,Baum,nc\n")
+    label("--labels", "mine.csv")
+    checked = EXPECTED | {"Schneemann": "non-compositional", "Kanonenkugel": "compositional"}
+    assert findings(label("--verdicts", "check.xlsx")) == checked
+    assert findings(label(*RULE)) == checked
+    rows = label("--labels", "mine.csv", "--name", "list")
+    assert findings(rows) == checked | {"Apfelbaum": "non-compositional"}
+    assert [(rows[key]["origin"], rows[key]["source"], rows[key]["line"]) for key in list(PARSES)[:3]] == [
+        ("import", "mine.csv", "3"),
+        ("verdict", "check.xlsx", "2"),
+        ("rule", "net.xml", ""),
+    ]
+
+    (tmp_path / "bad.csv").write_text("compound,verdict\nSchneemann,c\nSchneefrau,c\n")
+    assert 'bad.csv, line 3: "Schneefrau" is not in' in cli("label", "--verdicts", "bad.csv").err
+    (tmp_path / "again.csv").write_text("compound;verdict\nschneemann;c\nKanonenkugel;c\n")
+    assert "0 new, 1 changed, 1 as before" in cli("label", "--verdicts", "again.csv").err
+    history = (
+        "select finding, is_current from label_history where compound = 'Schneemann' and origin = 'verdict'"
+    )
+    assert [
+        tuple(row.values()) for row in cli("query", f"{history} order by revision", "--format", "csv").rows
+    ] == [
+        ("non-compositional", "False"),
+        ("compositional", "True"),
+    ]
+
+
+def test_vectors_order_candidates_that_the_lexicon_cannot(label, cli, tmp_path):
+    (tmp_path / "mine.csv").write_text("compound,label\na b,candidate\nc b,candidate\nd b,c\n")
+    (tmp_path / "v.txt").write_text("b 1 0\na_b 1 0.1\nc_b 0 1\n")
+    cli("vectors", "v.txt")
+    label("--labels", "mine.csv", "--export", "check.xlsx")
+    assert [row[0] for row in openpyxl.load_workbook("check.xlsx").active.values] == [
+        "compound",
+        "c b",
+        "a b",
+    ]
+
+
+def test_frequency_floor(label, cli, tmp_path):
+    (tmp_path / "mine.csv").write_text("compound,head,label\nflea market,,nc\nApfelbaum,Baum,c\n")
+    label("--labels", "mine.csv")
+    assert "needs counts" in cli("label", "--min-frequency", 500).err
+
+    def floored(*arguments):
+        return [(row["status"], row["lowest_frequency"]) for row in label(*arguments).values()]
+
+    (tmp_path / "corpus.txt").write_text("The Flea Market's flea, market.\nApfelbaum Apfel flea_market\n" * 2)
+    assert floored("--corpus", "corpus.txt", "--min-frequency", 3) == [("too-rare", "0"), ("labelled", "4")]
+    (tmp_path / "counts.tsv").write_text(
+        "word\tcount\nflea_market\t500\nflea\t900\nmarket\t900\nApfelbaum\t501\nApfel\t1,200\nBaum\t300\nbaum\t300\n"
+    )
+    assert floored("--frequencies", "counts.tsv") == [("labelled", "501"), ("too-rare", "500")]
+    assert floored("--min-frequency", 0) == [("labelled", "501"), ("labelled", "500")]
+
+
+@pytest.mark.parametrize(
+    ("header", "answers"),
+    [
+        ("Label", "Compositional|non compositional"),
+        ("compositional", "yes|0"),
+        ("non-compositional", "0|TRUE"),
+    ],
+)
+def test_labels_as_people_write_them(tmp_path, header, answers):
+    path = tmp_path / "mine.csv"
+    path.write_text("Compound;{}\napple tree;{}\nsnow man;{}\nhot dog;\n".format(header, *answers.split("|")))
+    assert [item.label for item in read_labels(path, "utf-8")] == ["compositional", "non-compositional"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ("a b,1", 'line 2: "1" in column "label" is not a label'),
+        ("a b,c\nA B,nc", "line 3.*another label or parse on line 2"),
+        ("a b c,c", "line 2: the modifier and head"),
+        ("a b,", "no labelled compound"),
+    ],
+)
+def test_bad_labels(tmp_path, rows, message):
+    (tmp_path / "mine.csv").write_text(f"compound,label\n{rows}\n")
+    with pytest.raises(NcdbError, match=message):
+        read_labels(tmp_path / "mine.csv", "utf-8")
+
+
+@pytest.fixture
+def wordnet_data(data, monkeypatch):
+    monkeypatch.setattr("nltk.data.path", [str(data / "nltk_data")])
+    return data / "static"
+
+
+def test_english_counts(cli, wordnet_data, tmp_path):
+    rows = cli(
+        "label", "--compounds", wordnet_data / "compounds-en.tsv", "--db", tmp_path / "db", "--format", "csv"
+    ).rows
+    assert {row["label"] or row["status"]: int(row["n_compounds"]) for row in rows} == {
+        "compositional": 1991,
+        CANDIDATE: 3253,
+        "shares-synset": 239,
+        "head-not-in-lexicon": 137,
+        "compound-not-in-lexicon": 2,
+    }
+
+
+def test_german_tab_file(label, wordnet_data):
+    found = findings(label("--compounds", "list.tsv", "--lexicon", wordnet_data / "wn-wikt-deu.tab"))
+    assert (found["Apfelbaum"], found["Schneemann"]) == ("compositional", CANDIDATE)

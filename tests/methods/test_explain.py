@@ -1,0 +1,116 @@
+"""`--explain`, `find --score` and their page, with the default method on model-written sentences."""
+
+import csv
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pytest
+from playwright.sync_api import sync_playwright
+
+import ncdb
+from ncdb.inputs.ratings import read_ratings
+from ncdb.methods.results.explaining import has_two_kinds
+
+pytestmark = pytest.mark.slow
+
+SAMPLE = Path(ncdb.__file__).parent / "sample" / "sentences.tsv"
+
+
+@pytest.fixture(scope="module")
+def sentences():
+    with SAMPLE.open(encoding="utf-8") as stream:
+        rows = csv.DictReader(stream, delimiter="\t", quoting=csv.QUOTE_NONE)
+        return [row["sentence"] for row in rows if row["compound"] in ("apple juice", "couch potato")]
+
+
+def test_the_evidence_is_that_of_the_sentences_scores(sentences):
+    [row] = ncdb.score("couch potato", sentences=sentences, explain=True).to_pylist()
+    uses = ncdb.score("couch potato", sentences=sentences, per_sentence=True).to_pylist()
+    scores = {use["sentence"]: use["compound_score"] for use in uses if use["compound_score"] is not None}
+    assert row["count"] == len(scores) == 12
+    assert row["most_literal"] == max(scores, key=scores.get)
+    assert row["least_literal"] == min(scores, key=scores.get)
+    assert row["figurative_share"] == round(np.mean([score < 2.5 for score in scores.values()]), 2)
+
+
+def test_names_are_no_second_kind_of_use(sentences):
+    names = [f"The shop Couch Potato opened branch number {n}." for n in range(6)]
+    plain, mixed = (
+        ncdb.score("couch potato", sentences=texts, explain=True).to_pylist()[0]
+        for texts in (sentences, sentences + names)
+    )
+    for column in ("figurative_share", "two_kinds", "most_literal"):
+        assert mixed[column] == plain[column]
+    assert mixed["reasons"].startswith("Lower: ")
+
+
+def test_each_group_has_its_own_evidence(sentences):
+    table = pa.table({"sentence": sentences, "side": [["a", "b", "b"][at % 3] for at in range(24)]})
+    sides = dict(zip(*table.to_pydict().values(), strict=True))
+    rows = ncdb.score("apple juice", table, group_by="side", explain=True).to_pylist()
+    assert [(row["count"], sides[row["most_literal"]], sides[row["least_literal"]]) for row in rows] == [
+        (4, "a", "a"),
+        (8, "b", "b"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("scores", "expected"),
+    [
+        ([1] * 7 + [4] * 3, True),
+        ([1] * 9 + [4], False),
+        ([1, 1, 4, 4] + [2.4, 2.6] * 3, False),
+        ([1, 4] * 4, None),
+    ],
+)
+def test_two_kinds_need_uses_at_both_ends_and_few_between(scores, expected):
+    assert has_two_kinds(np.array(scores, float)) is expected
+
+
+def test_a_closed_compound_is_split_and_explained_in_words(cli, tmp_path):
+    (tmp_path / "text.txt").write_text("Zum Frühstück gab es \x1b[2J Brot und Kaffee.\n", encoding="utf-8")
+    (tmp_path / "list.csv").write_text("compound,modifier,head\nStaubecken,Stau,Becken\n", encoding="utf-8")
+    inputs = ["--compounds", tmp_path / "list.csv", "--corpus", tmp_path / "text.txt", "--language", "de"]
+    result = cli("score", "Frühstück", "Staubecken", *inputs, "--explain")
+    assert "Frühstück (Früh + Stück): " in result.out
+    assert "Least literal: Zum Frühstück gab es \\x1b[2J Brot" in result.out
+    assert "Staubecken (Stau + Becken): not found" in result.out
+    assert "--per-sentence" in cli("score", *inputs, "--explain", "--per-sentence").err
+
+
+def test_find_lists_the_least_literal_first_from_paragraphs(cli, sentences, tmp_path):
+    (tmp_path / "text.txt").write_text(" ".join(sentences), encoding="utf-8")
+    out = tmp_path / "idioms.xlsx"
+    result = cli("find", "--corpus", tmp_path / "text.txt", "--explain", "--out", out)
+    assert "--top" in result.err
+    assert [compound.name for compound in read_ratings([out]).compounds] == ["couch potato", "apple juice"]
+    idiom, literal = ncdb.find(tmp_path / "text.txt", explain=True).to_pylist()
+    assert idiom["compound_score"] < 2.5 < literal["compound_score"]
+    assert idiom["least_literal"] in sentences
+    nothing = ncdb.find(tmp_path / "text.txt", explain=True, min_count=100)
+    assert (len(nothing), nothing.column_names) == (0, list(idiom))
+
+
+def test_find_scores_the_rows_that_it_counted(sentences):
+    found = ncdb.find(pa.table({"compound": ["night owl"] * len(sentences), "text": sentences}), score=True)
+    assert (len(found), found["compound_score"].null_count) == (2, 0)
+
+
+def test_the_page_sorts_and_searches_and_shows_markup_as_text(cli, sentences, tmp_path):
+    markup = "<script>document.title = 1</script>"
+    (tmp_path / "text.txt").write_text("".join(f"{text} {markup}\n" for text in sentences), encoding="utf-8")
+    assert cli("find", "--corpus", tmp_path / "text.txt", "--score", "--out", tmp_path / "x.html").code == 0
+    with sync_playwright() as playwright:
+        path = shutil.which("chromium") or pytest.skip("Chromium is not installed")
+        page = playwright.chromium.launch(executable_path=path).new_page()
+        page.goto((tmp_path / "x.html").as_uri())
+        names = page.locator("tbody tr:visible td:first-child").all_inner_texts
+        assert names() == ["couch potato", "apple juice"]
+        assert markup in page.inner_text("tbody")
+        assert page.locator("mark.head").first.inner_text() == "potato"
+        page.get_by_role("button", name="compound", exact=True).click()
+        assert names() == ["apple juice", "couch potato"]
+        page.fill("input", "POTATO")
+        assert names() == ["couch potato"]

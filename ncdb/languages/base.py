@@ -1,0 +1,139 @@
+"""The records that a language's file fills in. A "pattern" is a regular expression for lower-case text."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from ncdb.languages.dictionaries import lemma_dictionary
+from ncdb.languages.taggers import Tagger
+
+CLASSICAL_PREFIXES = (
+    "anti|chemo|contra|epi|extra|homo|hydro|hyper|hypo|kilo|mega|meta|micro|mini|mono|multi|para|semi|super"
+    "|tele|ultra"
+)
+"""A pattern for the Greek and Latin prefixes that many languages share."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class SplittingRules:
+    """How to split a closed compound. Splitting also needs wordfreq and simplemma to know the language."""
+
+    affixes: str
+    """A pattern that is searched for in "start+end". It rules out affixes that are spelled like words, as in
+    Wissen+schaft and pass+ion."""
+    short_words: tuple[str, ...] = ()
+    """The two-letter words that can be part of a compound."""
+    linking_elements: tuple[tuple[str, str], ...] = (("", ""),)
+    """The letters that a modifier can gain and lose: ("s", "") in Esel+s+Brücke, ("", "e") in Schul+Bus."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class FindingRules:
+    """How `ncdb find` recognises a noun compound in running text."""
+
+    tagger: Tagger
+    commonest_words: tuple[str, ...]
+    """A few words that are far commoner here than in other languages. They reveal a wrong --language."""
+    has_open_compounds: bool = True
+    """Whether to look for compounds of several words. Closed ones are found if there are splitting rules."""
+    prepositions: tuple[str, ...] = ()
+    """The single words, 15 at most, that can link a compound's two nouns: pomme de terre."""
+    participles: str = ""
+    """A pattern for the verb forms that can follow a noun as its adjective."""
+    prefixes: str = ""
+    """A pattern for first parts that make a derived word rather than a compound: anti-war."""
+    suffixes: str = ""
+    """A pattern for last parts that make a derived word rather than a compound: friendship."""
+    adjective_endings: str = ""
+    """A pattern for adjective endings that are spelled like nouns. Its first group is the bare ending."""
+    plural_suffix: str = ""
+    """The regular plural ending. It groups the forms of words that the dictionary lacks."""
+    name_suffix: str = ""
+    """An ending that names can take too, so that it is no sign of a common noun."""
+    linking_letter: str = ""
+    """The commonest letter between the parts of a closed compound: the s of craftsman."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Language:
+    """The facts about one language. A field left at its default turns off whatever depends on it."""
+
+    code: str
+    name: str
+
+    # Word order
+    head_first: bool = False
+    """Whether the head of an open compound usually comes before its modifier: disco voador."""
+    leading_adjectives: str = ""
+    """A pattern for the adjectives that precede their noun although `head_first` is set: petit déjeuner."""
+    prepositions: tuple[str, ...] = ()
+    """The prepositions that mark the first word of a listed compound as its head: coat of arms."""
+
+    # Inflection
+    plural_rules: tuple[tuple[str, str], ...] = ()
+    """Pairs of a pattern and its replacement. Each one that matches gives a possible plural."""
+    modifier_agrees: bool = False
+    """Whether the modifier can become plural together with the head: discos voadores."""
+    lemmatiser: Callable[[str], str] | None = None
+    """A function to use for `lemma`, where a plain look-up in simplemma's dictionary is not enough."""
+
+    # Spelling
+    capitalises_nouns: bool = False
+    """Whether common nouns have a capital, so that a capital is no sign of a name."""
+    after_suspended_hyphen: tuple[str, ...] = ()
+    """The words that can follow a suspended hyphen: the "and" of "pre- and post-war"."""
+    hyphenated_prefixes: tuple[str, ...] = ()
+    """The prefixes that keep their hyphen when a word broken at the end of a line is joined: self-made."""
+    marker_words: frozenset[str] = frozenset()
+    """Words that make up about a sixth of this language's prose and are rare in other languages."""
+
+    # Models and lexicons
+    bert_model: str = "google-bert/bert-base-multilingual-cased"
+    """The model that the method `paper` uses unless another is named."""
+    has_wordnet: bool = False
+    """Whether Princeton WordNet describes this language."""
+    false_wordnet_nouns: frozenset[str] = frozenset()
+    """Function words that WordNet takes for a noun or for a noun's plural: can, has."""
+
+    splitting: SplittingRules | None = None
+    finding: FindingRules | None = None
+
+    def __hash__(self) -> int:
+        # A language is often part of a cache key, and hashing all of its rules would be slow.
+        return hash(self.code)
+
+    @property
+    def has_plurals(self) -> bool:
+        return bool(self.plural_rules)
+
+    def plurals(self, word: str) -> list[str]:
+        """Return the possible plurals of a lower-case word.
+
+        Most of them are not real words. That does no harm, since they are only searched for.
+        """
+        forms = (re.sub(pattern, replacement, word, count=1) for pattern, replacement in self.plural_rules)
+        return [form for form in dict.fromkeys(forms) if form != word]
+
+    def lemma(self, word: str) -> str:
+        """Return the lemma of a lower-case word, or "" if the word is unknown.
+
+        The lemma has a capital if it is a name, or a noun in a language that capitalises nouns.
+        """
+        return self.lemmatiser(word) if self.lemmatiser else lemma_dictionary(self.code).get(word, "")
+
+    def starts_with_head(self, compound: str) -> bool:
+        """Say whether the first word is the head, as it is in disco voador but not in petit déjeuner."""
+        if not self.head_first or "+" in compound:
+            return False
+        first, *others = re.split(r"[\s_-]+", compound.strip().lower())
+        return bool(others) and not re.fullmatch(self.leading_adjectives, first)
+
+    def is_plausible_for(self, texts: Sequence[str]) -> bool:
+        """Say whether the texts could be in this language, judging by the share of marker words in a sample.
+
+        The answer is yes if there is too little text to judge, or if the language lists no marker words.
+        """
+        if not self.marker_words:
+            return True
+        words = [word for text in texts[:: len(texts) // 1000 + 1] for word in text[:2000].lower().split()]
+        return len(words) < 50 or sum(word in self.marker_words for word in words) >= 0.03 * len(words)

@@ -1,0 +1,5 @@
+"""Luxembourgish."""
+
+from ncdb.languages.base import Language
+
+LANGUAGE = Language(code="lb", name="Luxembourgish", capitalises_nouns=True)

@@ -1,0 +1,66 @@
+"""The part-of-speech taggers that a language can choose from. Each loads its model on first use."""
+
+import pickle
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from importlib.resources import files
+from typing import Any, Protocol
+
+
+class Tagger(Protocol):
+    def tag(self, words: Sequence[str]) -> list[str]:
+        """Return a tag for each word of a sentence, or of part of a sentence."""
+
+    def possible_tags(self, word: str) -> list[str]:
+        """Return the tags that a word can have out of context, the likeliest first."""
+
+
+@dataclass
+class HanoverTagger:
+    """One of the models that ship with HanTa."""
+
+    model_file: str
+
+    def tag(self, words: Sequence[str]) -> list[str]:
+        return list(self._model.tag_sent(list(words), taglevel=0))
+
+    def possible_tags(self, word: str) -> list[str]:
+        return [tag for tag, _ in self._model.tag_word(word)]
+
+    @cached_property
+    def _model(self) -> Any:
+        from HanTa import HanoverTagger as hanta
+
+        # Given a bare file name, HanTa would first look in the working folder.
+        return hanta.HanoverTagger(str(files("HanTa") / self.model_file))
+
+
+@dataclass
+class BrillTagger:
+    """One of the models that ship with brill-postagger, which were trained on Universal Dependencies."""
+
+    code: str
+    contractions: str
+    """A pattern for contractions such as "du". The treebanks split them, so the model has never seen one."""
+    preposition: str
+    """The word that the model is shown in place of a contraction."""
+
+    def tag(self, words: Sequence[str]) -> list[str]:
+        shown = [
+            self.preposition if re.fullmatch(self.contractions, word.lower()) else word for word in words
+        ]
+        return [tag for _, tag in self._model.tag(shown)]
+
+    def possible_tags(self, word: str) -> list[str]:
+        return self.tag([word])
+
+    @cached_property
+    def _model(self) -> Any:
+        from brill_postaggers import BrillPostagger
+
+        # The package's own loader would also download a tokeniser, which is not needed.
+        return pickle.loads(
+            (files("brill_postaggers") / f"{BrillPostagger.MODELS[self.code]}.pkl").read_bytes()
+        )

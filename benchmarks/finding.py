@@ -1,9 +1,9 @@
-"""How many known compounds `ncdb find` lists, how fast it counts, and how much memory it takes.
+"""Measures how many known compounds `ncdb find` lists, how fast it counts, and how much memory it takes.
 
     python benchmarks/finding.py $DATA [recall] [idioms] [speed]
 
-For speed, the corpus is copies of the English prose, ten times the size of `corpora/`. Each copy spells its
-once-only words differently, so that the vocabulary grows as a real one does.
+`speed` repeats the English prose until it is ten times the size of `corpora/`. Each copy respells the words
+that occur only once, so that the vocabulary grows as a real one does.
 """
 
 import csv
@@ -22,18 +22,19 @@ from tempfile import TemporaryDirectory, TemporaryFile
 import ncdb
 from ncdb.finding.candidates import MIN_COUNT
 from ncdb.finding.counting import count_pairs
-from ncdb.finding.languages import language_of
 from ncdb.finding.tokens import TokenStream
 from ncdb.finding.vocabulary import Vocabulary
 from ncdb.inputs.corpus.files import find_corpus
+from ncdb.languages import get_language
 
 SETS = {"en280": "en", "farahmand": "en", "fr180": "fr", "pt180": "pt"}
-FEWEST_SENTENCES = 10
+MIN_SENTENCES = 10
 NEWS = {"en": "wikinews_en.txt.gz", "de": "10kgnad-test.csv.gz"}
 N_LEAST_LITERAL = 50
 
 
 def recall(data: Path, folder: Path) -> None:
+    """Print how many of each set's rated compounds are found in that set's own sentences."""
     for name, language in SETS.items():
         with gzip.open(data / name / "sentences.tsv.gz", "rt", encoding="utf-8") as stream:
             rows = list(csv.DictReader(stream, delimiter="\t", quoting=csv.QUOTE_NONE))
@@ -44,9 +45,9 @@ def recall(data: Path, folder: Path) -> None:
             known = [
                 row
                 for row in csv.DictReader(stream, delimiter="\t")
-                if counts[row["compound"]] >= FEWEST_SENTENCES
+                if counts[row["compound"]] >= MIN_SENTENCES
             ]
-        # A hyphen for a space is the same compound.
+        # The hyphenated spelling counts as the same compound.
         heads = {
             row["compound"].replace("-", " "): row["head"]
             for row in ncdb.find(text, language=language).to_pylist()
@@ -64,7 +65,11 @@ def recall(data: Path, folder: Path) -> None:
 
 
 def idioms(data: Path, folder: Path) -> None:
-    """A "yes" is a compound, and no name, whose meaning does not follow from its parts."""
+    """Print the labels of the compounds that are ranked least literal.
+
+    The labels were made by a model. "yes" marks a compound, other than a name, whose meaning does not follow
+    from its parts.
+    """
     with Path(__file__).with_name("idioms-model-labelled.tsv").open(encoding="utf-8") as stream:
         rows = csv.DictReader(stream, delimiter="\t")
         labels = {(row["language"], row["compound"]): row["needs_dictionary"] for row in rows}
@@ -76,16 +81,16 @@ def idioms(data: Path, folder: Path) -> None:
 
 def speed(data: Path, folder: Path) -> None:
     corpus = folder / "large.txt"
-    _apart(_write_copies, data / "corpora", corpus)
+    _in_new_process(_write_copies, data / "corpora", corpus)
     size = corpus.stat().st_size / 1e6
-    seconds = _apart(_count, corpus)
+    seconds = _in_new_process(_count, corpus)
     print(f"counting: {size:.0f} MB in {seconds:.1f} s of CPU time, {size / seconds:.1f} MB/s")
-    seconds, peak = _apart(_find, corpus)
+    seconds, peak = _in_new_process(_find, corpus)
     print(f"ncdb find --top 1000: {seconds:.1f} s of CPU time, {peak:.2f} GB at the peak")
 
 
-def _apart(function, *arguments):
-    """In a new process, whose peak memory is its own."""
+def _in_new_process(function, *arguments):
+    """Call the function in a new process, so that its peak memory can be measured alone."""
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         return pool.submit(function, *arguments).result()
 
@@ -102,14 +107,16 @@ def _write_copies(corpora: Path, out: Path) -> None:
 
 
 def _count(corpus: Path) -> float:
-    start = time.process_time()
+    """Return the CPU time that tokenising and counting pairs take."""
+    english, start = get_language("en"), time.process_time()
     with TemporaryFile() as spool:
         stream = TokenStream(find_corpus([corpus]).sentences(), spool)
-        count_pairs(stream, Vocabulary(stream, language_of("en")), MIN_COUNT)
+        count_pairs(stream, Vocabulary(stream, english, english.finding), MIN_COUNT)
     return time.process_time() - start
 
 
 def _find(corpus: Path) -> tuple[float, float]:
+    """Return the CPU time and the peak memory in GB of a whole search."""
     ncdb.find(corpus, top=1000)
     return time.process_time(), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
 

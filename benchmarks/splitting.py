@@ -1,9 +1,9 @@
-"""How often the splitter finds a closed compound's head.
+"""Measures how often the splitter finds a closed compound's head.
 
     python benchmarks/splitting.py DATA
 
-LADEC's parses were checked by people. The German ones were made by a program, so that is only agreement, and
-a seeded sample of the disagreements is printed to be judged.
+LADEC's parses were checked by people. The German parses were made by a program, so that figure shows
+agreement rather than accuracy. A seeded sample of the disagreements is printed for inspection.
 """
 
 import csv

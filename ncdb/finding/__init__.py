@@ -1,1 +1,5 @@
-"""The steps of `ncdb find`: number the tokens, count, and judge only what is frequent."""
+"""Finds the noun compounds of a corpus, for `ncdb find`.
+
+The corpus is turned into token ids, and its words and word pairs are counted. Only the frequent ones are then
+tagged, in a few of their uses, to decide whether they are compounds.
+"""

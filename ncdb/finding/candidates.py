@@ -1,10 +1,10 @@
-"""From a corpus to its noun compounds, the most strongly associated first."""
+"""Lists a corpus's noun compounds, starting with those whose parts are most strongly associated."""
 
 import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import islice
 from tempfile import TemporaryFile
 
 import numpy as np
@@ -13,22 +13,25 @@ from numpy.typing import NDArray
 from tqdm import tqdm
 
 from ncdb.errors import NcdbError
-from ncdb.finding.closed import convincing_split, judge_closed
-from ncdb.finding.counting import BEFORE, Windows, count_pairs, unpack
-from ncdb.finding.languages import Language, language_of, likelier_language
-from ncdb.finding.phrases import Refusal, Use, judge_phrase, may_be_content
-from ncdb.finding.tagging import Tagger, load_tagger
+from ncdb.finding.closed_compounds import ClosedJudge
+from ncdb.finding.counting import FIRST, WindowSample, count_pairs, unpack
+from ncdb.finding.open_compounds import OpenJudge
+from ncdb.finding.tagging import CoarseTagger
 from ncdb.finding.tokens import TokenStream
+from ncdb.finding.uses import Rejection, Use
 from ncdb.finding.vocabulary import Vocabulary
-from ncdb.inputs import splitting
 from ncdb.inputs.corpus.files import Corpus
-from ncdb.inputs.records import Compound, Sentence
+from ncdb.inputs.records import Compound
+from ncdb.languages import LANGUAGES, get_language
 from ncdb.stats.association import log_likelihood
 
 log = logging.getLogger(__name__)
 
 MIN_COUNT = 5
-_N_COMMONEST = 2000
+_N_PRETAGGED_TOKENS = 2000
+
+_Candidates = NDArray[np.int64]
+"""One row for each candidate: its key, its count, and the counts of its first and last part."""
 
 
 @dataclass(frozen=True)
@@ -39,32 +42,46 @@ class Found:
 
 
 def find_compounds(corpus: Corpus, min_count: int = MIN_COUNT, top: int | None = None) -> list[Found]:
-    language = language_of(corpus.language)
+    """Return the compounds that occur at least `min_count` times, or the `top` most strongly associated."""
+    language = get_language(corpus.language)
+    if not (rules := language.finding):
+        supported = ", ".join(code for code, known in LANGUAGES.items() if known.finding)
+        raise NcdbError(
+            f"--language {language.code}: ncdb finds compounds in {supported}. "
+            "For another language, list them yourself and run `ncdb score --compounds FILE`."
+        )
     log.info("%s", corpus.format_note)
     with TemporaryFile(prefix="ncdb-") as spool:
-        stream = TokenStream(_sentences(corpus), spool)
-        vocabulary = Vocabulary(stream, language)
+        stream = TokenStream(corpus.sentences(), spool)
+        vocabulary = Vocabulary(stream, language, rules)
         if not vocabulary.n_words:
             raise NcdbError("The corpus holds no words. Check the path after --corpus, and --text-column.")
-        if other := likelier_language(language, vocabulary.count):
-            log.warning(
-                "The corpus was read as %s, but seems to need --language %s.", language.code, other.code
-            )
-        tagger = Tagger(language.code, stream.tokens)
-        candidates = np.concatenate(
-            [
-                _phrases(stream, vocabulary, language, tagger, min_count),
-                _closed(vocabulary, language, min_count),
-            ]
-        )
-        windows = Windows(stream, vocabulary, candidates[:, 0])
-    refusals: Counter[Refusal] = Counter()
-    found = list(islice(_judged(candidates, windows, stream, vocabulary, language, tagger, refusals), top))
+        _warn_of_wrong_language(language.code, vocabulary)
+        tagger = CoarseTagger(rules.tagger, stream.tokens)
+        open_judge, closed_judge = OpenJudge(language, rules, tagger), ClosedJudge(language, rules, tagger)
+        candidates: _Candidates = np.empty((0, 4), np.int64)
+        if rules.has_open_compounds:
+            candidates = _open_candidates(stream, vocabulary, open_judge, min_count)
+        if language.splitting:
+            candidates = np.concatenate([candidates, _closed_candidates(vocabulary, closed_judge, min_count)])
+        windows = WindowSample(stream, vocabulary, candidates[:, 0])
+    rejections: Counter[Rejection] = Counter()
+
+    def accepted() -> Iterator[Found]:
+        for key, first, last, count, strength in _by_association(candidates, vocabulary):
+            uses = [_as_use(window, bool(first), stream, vocabulary) for window in windows.of(key)]
+            verdict = open_judge.judge(uses, (first, last)) if first else closed_judge.judge(uses, last)
+            if isinstance(verdict, Rejection):
+                rejections[verdict] += 1
+            else:
+                yield Found(verdict, count, strength)
+
+    found = list(islice(accepted(), top))
     summary = (
         f"{'Stopped at the most strongly associated' if len(found) == top else 'Found'} {len(found):,} "
         f"compound(s) with {min_count} uses or more in {vocabulary.n_words:,} words. "
-        f"Left out {refusals[Refusal.NAME]:,} name(s) "
-        f"and {refusals[Refusal.FRAGMENT]:,} fragment(s) of longer terms."
+        f"Left out {rejections[Rejection.NAME]:,} name(s) "
+        f"and {rejections[Rejection.FRAGMENT]:,} fragment(s) of longer terms."
     )
     log.info("%s", summary if found else f"{summary} Lower --min-count, or check --language.")
     return found
@@ -82,51 +99,50 @@ def found_table(found: Sequence[Found]) -> pa.Table:
     )
 
 
-def _sentences(corpus: Corpus) -> Iterator[Sentence]:
-    sentences = corpus.sentences()
-    first = list(islice(sentences, 1))
-    if first and not (first[0].tokens and first[0].tokens.tags):
-        load_tagger(corpus.language)  # If it is missing, say so before the long read.
-    return chain(first, sentences)
+def _warn_of_wrong_language(code: str, vocabulary: Vocabulary) -> None:
+    """Warn if the commonest words of another language occur far more often than those of the chosen one."""
+    counts = {
+        language.code: sum(map(vocabulary.count, language.finding.commonest_words))
+        for language in LANGUAGES.values()
+        if language.finding
+    }
+    likeliest = max(counts, key=counts.__getitem__)
+    if counts[likeliest] > 3 * counts[code] + 10:
+        log.warning("The corpus was read as %s, but seems to need --language %s.", code, likeliest)
 
 
-def _phrases(
-    stream: TokenStream, vocabulary: Vocabulary, language: Language, tagger: Tagger, min_count: int
-) -> NDArray[np.int64]:
-    """Rows of a key, its count and the counts of its two parts."""
-    if not language.has_phrases:
-        return np.empty((0, 4), np.int64)
+def _open_candidates(
+    stream: TokenStream, vocabulary: Vocabulary, judge: OpenJudge, min_count: int
+) -> _Candidates:
+    """Return the frequent pairs of words, except those that include a common function word."""
     keys, counts = count_pairs(stream, vocabulary, min_count)
     first, last = unpack(keys)
-    # Looking a word up is slow, but the commonest few are in most of the pairs that are no compounds.
-    commonest = np.argsort(-stream.counts, kind="stable")[:_N_COMMONEST]
-    is_content = np.array([may_be_content(stream.tokens[number], tagger) for number in commonest])
-    never = np.setdiff1d(vocabulary.base[commonest[~is_content]], vocabulary.base[commonest[is_content]])
+    # Tagging every token would be slow. The commonest ones are enough to rule out most pairs.
+    commonest = np.argsort(-stream.counts, kind="stable")[:_N_PRETAGGED_TOKENS]
+    is_content = np.array([judge.may_be_content_word(stream.tokens[token]) for token in commonest])
+    words = vocabulary.base[commonest]
+    function_words = np.setdiff1d(words[~is_content], words[is_content])
     rows = np.column_stack([keys, counts, vocabulary.first_counts[first], vocabulary.base_counts[last]])
-    return rows[~np.isin(first, never) & ~np.isin(last, never)]
+    return rows[~np.isin(first, function_words) & ~np.isin(last, function_words)]
 
 
-def _closed(vocabulary: Vocabulary, language: Language, min_count: int) -> NDArray[np.int64]:
-    """The same for single words. A part's count is of its uses alone and in this compound."""
+def _closed_candidates(vocabulary: Vocabulary, judge: ClosedJudge, min_count: int) -> _Candidates:
+    """Return the frequent words that can be split. A part is counted both alone and inside this word."""
     rows, counts = [], vocabulary.base_counts
-    for word in np.flatnonzero(counts >= min_count).tolist() if language.code in splitting.LANGUAGES else ():
-        if split := convincing_split(vocabulary.words[word], language):
-            parts = (vocabulary.numbers.get(part.lower()) for part in (split.modifier, split.head))
-            rows.append(
-                [word, counts[word], *(counts[word] + (counts[part] if part else 0) for part in parts)]
-            )
+    for word in np.flatnonzero(counts >= min_count).tolist():
+        if split := judge.split(vocabulary.words[word]):
+            alone = (vocabulary.count(part.lower()) for part in (split.modifier, split.head))
+            rows.append([word, counts[word], *(counts[word] + count for count in alone)])
     return np.array(rows, np.int64).reshape(-1, 4)
 
 
-def _judged(
-    candidates: NDArray[np.int64],
-    windows: Windows,
-    stream: TokenStream,
-    vocabulary: Vocabulary,
-    language: Language,
-    tagger: Tagger,
-    refusals: Counter[Refusal],
-) -> Iterator[Found]:
+def _by_association(
+    candidates: _Candidates, vocabulary: Vocabulary
+) -> Iterator[tuple[int, str, str, int, float]]:
+    """Yield each candidate's key, first and last word, count and log-likelihood, the strongest first.
+
+    For a closed compound, the first word is empty and the last is the whole compound.
+    """
     keys, counts, first_counts, last_counts = candidates.T
     strengths = log_likelihood(counts, first_counts, last_counts, vocabulary.n_words)
     words = [
@@ -135,16 +151,11 @@ def _judged(
     order = sorted(range(len(keys)), key=lambda at: (-strengths[at], words[at], keys[at]))
     for at in tqdm(order, "Tagging", unit="candidate", delay=2, leave=False, disable=None):
         first, last = words[at]
-        uses = []
-        for row in windows.of(keys[at]):
-            is_linked = vocabulary.is_joint[row[BEFORE + 1]] or vocabulary.link[row[BEFORE + 1]]
-            end = BEFORE + (1 + bool(is_linked) if first else 0)
-            uses.append(Use([stream.tokens[number] for number in row], end))
-        if first:
-            verdict = judge_phrase(uses, (first, last), language, tagger)
-        elif split := convincing_split(last, language):
-            verdict = judge_closed(uses, last, split, language, tagger)
-        if isinstance(verdict, Refusal):
-            refusals[verdict] += 1
-        else:
-            yield Found(verdict, int(counts[at]), float(strengths[at]))
+        yield int(keys[at]), first, last, int(counts[at]), float(strengths[at])
+
+
+def _as_use(window: list[int], is_open: bool, stream: TokenStream, vocabulary: Vocabulary) -> Use:
+    following = window[FIRST + 1]
+    is_linked = vocabulary.is_hyphen[following] or vocabulary.preposition[following]
+    last = FIRST + (2 if is_linked else 1) if is_open else FIRST
+    return Use([stream.tokens[token] for token in window], last)

@@ -1,4 +1,4 @@
-"""Counts pairs of words, and draws a few uses of the frequent ones."""
+"""Counts pairs of words, and samples windows of context around each candidate compound."""
 
 from tempfile import TemporaryDirectory
 from zlib import crc32
@@ -11,29 +11,30 @@ from numpy.typing import NDArray
 
 from ncdb.finding.tokens import TokenStream
 from ncdb.finding.vocabulary import Vocabulary
+from ncdb.inputs.matching.search import MIXER
 
-BEFORE, AFTER = 3, 5
-"""The tokens of a window around a use's first word."""
-N_WINDOWS = 20
+FIRST = 3
+"""The index of a candidate's first word in a window, and so the number of tokens before it."""
+_N_AFTER = 5
+_MAX_WINDOWS = 20
 
 Keys = NDArray[np.int64]
-"""Each packs a first word, a link and a last word. A single word's key is its number."""
+"""A pair's key packs its first word's id, any preposition and its last word's id. A word's key is its id."""
 
-_WORD_BITS, _LINK_BITS = 29, 4
-_USE = np.dtype([("owner", np.int32), ("rank", np.uint64), ("tokens", np.int32, BEFORE + 1 + AFTER)])
+_WORD_BITS, _PREPOSITION_BITS = 29, 4
+_WINDOW = np.dtype([("key_index", np.int32), ("hash", np.uint64), ("tokens", np.int32, FIRST + 1 + _N_AFTER)])
 _MEMORY_LIMIT = "500MB"
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def unpack(keys: Keys) -> tuple[Keys, Keys]:
-    """The first and the last words."""
-    return keys >> (_WORD_BITS + _LINK_BITS), keys & ((1 << _WORD_BITS) - 1)
+    """Return the ids of each key's first and last word. A single word has 0 as its first."""
+    return keys >> (_WORD_BITS + _PREPOSITION_BITS), keys & ((1 << _WORD_BITS) - 1)
 
 
 def count_pairs(
     stream: TokenStream, vocabulary: Vocabulary, min_count: int
 ) -> tuple[Keys, NDArray[np.int64]]:
-    """The frequent pairs and their counts. DuckDB moves the rare ones to disk if it must."""
+    """Return the keys and counts of the frequent pairs. DuckDB spills to disk, so memory stays bounded."""
     schema = pa.schema({"key": pa.int64()})
     with TemporaryDirectory(prefix="ncdb-") as spill:
         settings = {"memory_limit": _MEMORY_LIMIT, "temp_directory": spill, "threads": "1"}
@@ -45,70 +46,76 @@ def count_pairs(
     return counted["key"].to_numpy(), counted["n"].to_numpy()
 
 
-class Windows:
-    """For each key, up to `N_WINDOWS` distinct uses, in an order that does not depend on the corpus's."""
+class WindowSample:
+    """Up to `_MAX_WINDOWS` distinct windows of tokens for each key.
+
+    The windows with the lowest hashes are kept, so the sample does not depend on the order of the corpus.
+    """
 
     def __init__(self, stream: TokenStream, vocabulary: Vocabulary, keys: Keys) -> None:
         self._keys = np.unique(keys)
-        hashes = np.array([crc32(token.word.encode()) for token in stream.tokens], np.uint64)
-        self._uses = np.empty(0, _USE)
-        self._worst = np.full(len(self._keys), np.iinfo(np.uint64).max)
-        """For each key, the rank that a use must beat."""
+        token_hashes = np.array([crc32(token.word.encode()) for token in stream.tokens], np.uint64)
+        self._windows = np.empty(0, _WINDOW)
+        self._thresholds = np.full(len(self._keys), np.iinfo(np.uint64).max)
+        """For each key, the hash below which a new window enters the sample."""
         waiting = []
         for batch in stream.batches():
             both = zip(_pairs(batch, vocabulary), _singles(batch, vocabulary), strict=True)
             places, found = map(np.concatenate, both)
-            owners = pc.index_in(found, pa.array(self._keys)).fill_null(-1).to_numpy()
-            places, owners = places[owners >= 0], owners[owners >= 0]
-            uses = np.zeros(len(places), _USE)
-            uses["owner"] = owners
-            uses["tokens"] = _within_sentence(batch[places[:, None] + np.arange(-BEFORE, AFTER + 1)])
-            for column in uses["tokens"].T:
-                uses["rank"] = (uses["rank"] + hashes[column]) * _MIXER
-            waiting.append(uses[uses["rank"] < self._worst[owners]])
-            if sum(map(len, waiting)) > len(self._uses):
+            key_indices = pc.index_in(found, pa.array(self._keys)).fill_null(-1).to_numpy()
+            places, key_indices = places[key_indices >= 0], key_indices[key_indices >= 0]
+            windows = np.zeros(len(places), _WINDOW)
+            windows["key_index"] = key_indices
+            windows["tokens"] = _within_sentence(batch[places[:, None] + np.arange(-FIRST, _N_AFTER + 1)])
+            for column in windows["tokens"].T:
+                windows["hash"] = (windows["hash"] + token_hashes[column]) * MIXER
+            waiting.append(windows[windows["hash"] < self._thresholds[key_indices]])
+            if sum(map(len, waiting)) > len(self._windows):
                 self._keep_lowest(waiting)
         self._keep_lowest(waiting)
-        self._starts = np.searchsorted(self._uses["owner"], np.arange(len(self._keys) + 1))
+        self._starts = np.searchsorted(self._windows["key_index"], np.arange(len(self._keys) + 1))
 
     def of(self, key: int) -> list[list[int]]:
-        """Token numbers, with the use's first word at `BEFORE`."""
-        owner = np.searchsorted(self._keys, key)
-        return list(self._uses["tokens"][self._starts[owner] : self._starts[owner + 1]].tolist())
+        """Return the key's windows as lists of token ids, with the candidate's first word at `FIRST`."""
+        key_index = np.searchsorted(self._keys, key)
+        return list(self._windows["tokens"][self._starts[key_index] : self._starts[key_index + 1]].tolist())
 
     def _keep_lowest(self, waiting: list[NDArray[np.void]]) -> None:
-        uses = np.concatenate([self._uses, *waiting])
+        """Merge the waiting windows into the sample, dropping duplicates and any beyond the limit."""
+        windows = np.concatenate([self._windows, *waiting])
         waiting.clear()
-        order = np.lexsort((uses["rank"], uses["owner"]))
-        owners, ranks = uses["owner"][order], uses["rank"][order]
+        order = np.lexsort((windows["hash"], windows["key_index"]))
+        key_indices, hashes = windows["key_index"][order], windows["hash"][order]
         is_new = np.ones(len(order), bool)
-        is_new[1:] = (owners[1:] != owners[:-1]) | (ranks[1:] != ranks[:-1])
-        order, owners, ranks = order[is_new], owners[is_new], ranks[is_new]
-        places = np.arange(len(order)) - np.searchsorted(owners, owners)
-        self._worst[owners[places == N_WINDOWS - 1]] = ranks[places == N_WINDOWS - 1]
-        self._uses = uses[order[places < N_WINDOWS]]
+        is_new[1:] = (key_indices[1:] != key_indices[:-1]) | (hashes[1:] != hashes[:-1])
+        order, key_indices, hashes = order[is_new], key_indices[is_new], hashes[is_new]
+        places = np.arange(len(order)) - np.searchsorted(key_indices, key_indices)
+        self._thresholds[key_indices[places == _MAX_WINDOWS - 1]] = hashes[places == _MAX_WINDOWS - 1]
+        self._windows = windows[order[places < _MAX_WINDOWS]]
 
 
 def _within_sentence(rows: NDArray[np.int32]) -> NDArray[np.int32]:
-    for side in (rows[:, BEFORE::-1], rows[:, BEFORE:]):
+    """Blank out the tokens of each window that belong to a neighbouring sentence."""
+    for side in (rows[:, FIRST::-1], rows[:, FIRST:]):
         side *= np.logical_and.accumulate(side != 0, axis=1)
     return rows
 
 
 def _pairs(batch: NDArray[np.int32], vocabulary: Vocabulary) -> tuple[NDArray[np.intp], Keys]:
-    """Where each pair starts, and its key. A hyphen counts as a space."""
+    """Return the offset and key of each pair. A hyphen or a preposition may stand between its words."""
     first, last = vocabulary.as_first[batch], vocabulary.base[batch]
-    is_joint, link = vocabulary.is_joint[batch], vocabulary.link[batch]
-    starts = np.flatnonzero((first != 0) & (link == 0))
-    gaps = is_joint[starts + 1] | (link[starts + 1] != 0)
+    is_hyphen, preposition = vocabulary.is_hyphen[batch], vocabulary.preposition[batch]
+    starts = np.flatnonzero((first != 0) & (preposition == 0))
+    gaps = is_hyphen[starts + 1] | (preposition[starts + 1] != 0)
     ends = starts + 1 + gaps
-    # Neither word may be part of a longer hyphenated one: real-life story.
-    is_pair = (last[ends] != 0) & (link[ends] == 0) & ~is_joint[starts - 1] & ~is_joint[ends + 1]
+    # Neither word may be part of a longer hyphenated one, so "real-life story" has no pair "life story".
+    is_pair = (last[ends] != 0) & (preposition[ends] == 0) & ~is_hyphen[starts - 1] & ~is_hyphen[ends + 1]
     starts, ends = starts[is_pair], ends[is_pair]
-    return starts, (first[starts] << _LINK_BITS | link[starts + 1]) << _WORD_BITS | last[ends]
+    return starts, (first[starts] << _PREPOSITION_BITS | preposition[starts + 1]) << _WORD_BITS | last[ends]
 
 
 def _singles(batch: NDArray[np.int32], vocabulary: Vocabulary) -> tuple[NDArray[np.intp], Keys]:
+    """Return the offset and key of each single word."""
     words = vocabulary.base[batch]
     places = np.flatnonzero(words)
     return places, words[places]

@@ -1,4 +1,4 @@
-"""Reads a corpus once, into a file of token numbers that later passes go through at NumPy's speed."""
+"""Tokenises a corpus once, into a temporary file of token ids that later passes read with NumPy."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -16,88 +16,99 @@ from ncdb.inputs.matching.forms import clean
 from ncdb.inputs.records import Sentence
 
 BOUNDARY = "¶"
-"""The token between sentences. Its number is 0."""
-JOINT = "\u2010"
-"""Stands for a hyphen inside a word, so that a dash is never taken for one."""
-MARGIN = 8
-"""Boundaries at each end of a batch, so that every token has neighbours."""
+"""The token between sentences. Its id is 0."""
+HYPHEN = "\u2010"
+"""The token for a hyphen inside a word. It is not "-", so that a dash is never mistaken for it."""
+_PADDING = 8
+"""The number of boundary tokens at each end of a batch, so that every word has a full window."""
 
 _BATCH_CHARACTERS = 8_000_000
-_REMEMBERED_CHUNKS = 500_000
-_FIELD = "\x01"
-_HYPHEN = re.compile(r"(?<=\w)[-\u2010\u2011](?=\w)")
+_MAX_CACHED_CHUNKS = 500_000
+_SEPARATOR = "\x01"
+_INNER_HYPHEN = re.compile(r"(?<=\w)[-\u2010\u2011](?=\w)")
+# One tokeniser serves every language. It keeps a preposition with its hyphens (lua-de-mel), and splits off
+# elided words (l'eau, jusqu'à) and the possessive 's.
 _TOKEN = re.compile(
-    rf"{JOINT}(?:(?:de|d[aou]s?|à|en){JOINT}|d')?|\b(?:[cdjlmnst]|\w*qu)'(?=\w)|'s\b|\w+(?:'(?!s\b)\w+)*|\S",
+    rf"{HYPHEN}(?:(?:de|d[aou]s?|à|en){HYPHEN}|d')?|\b(?:[cdjlmnst]|\w*qu)'(?=\w)|'s\b|\w+(?:'(?!s\b)\w+)*|\S",
     re.IGNORECASE,
 )
 
 
 class Token(NamedTuple):
+    """A word as it is written. The lemma and the tag are empty unless the corpus is annotated."""
+
     word: str
     lemma: str = ""
     tag: str = ""
-    """Like the lemma, the corpus's own if it has one."""
 
 
 class TokenStream:
+    """A corpus as batches of token ids. `tokens` and `counts` give each id's token and frequency.
+
+    The ids are written to the file `spool`, at four bytes each, so memory grows only with the vocabulary.
+    """
+
     @collector_paused()
     def __init__(self, sentences: Iterable[Sentence], spool: IO[bytes]) -> None:
-        """`spool` takes four bytes a token. Memory grows only with the vocabulary."""
         self._spool = spool
         self._sizes: list[int] = []
-        self._numbers = {Token(BOUNDARY): 0}
+        self._ids = {Token(BOUNDARY): 0}
         self._chunks: dict[str, list[int]] = {}
         self.counts: NDArray[np.int64] = np.zeros(1, np.int64)
         with tqdm(desc="Counting", unit="B", unit_scale=True, delay=2, leave=False, disable=None) as bar:
             for text in _batches(sentences):
-                numbers = self._numbered(text)
-                self._sizes.append(spool.write(numbers.tobytes()))
-                counts = np.bincount(numbers, minlength=len(self._numbers))
+                ids = self._text_ids(text)
+                self._sizes.append(spool.write(ids.tobytes()))
+                counts = np.bincount(ids, minlength=len(self._ids))
                 counts[: len(self.counts)] += self.counts
                 self.counts = counts
                 bar.update(len(text))
-        self.tokens = list(self._numbers)
-        del self._numbers, self._chunks
+        self.tokens = list(self._ids)
+        del self._ids, self._chunks
 
     def batches(self) -> Iterator[NDArray[np.int32]]:
         self._spool.seek(0)
         return (np.frombuffer(self._spool.read(size), np.int32) for size in self._sizes)
 
-    def _numbered(self, text: str) -> NDArray[np.int32]:
-        """Arrow splits at spaces, so that Python tokenises each distinct chunk and not each occurrence."""
+    def _text_ids(self, text: str) -> NDArray[np.int32]:
+        """Return the token ids of a text.
+
+        Arrow first splits it into chunks at whitespace, so that Python tokenises each distinct chunk once.
+        """
         chunks = pc.ascii_split_whitespace(pa.array([text.encode(errors="replace")], pa.string()))
         encoded = chunks.flatten().dictionary_encode()
-        if len(self._chunks) > _REMEMBERED_CHUNKS:
+        if len(self._chunks) > _MAX_CACHED_CHUNKS:
             self._chunks.clear()
         known = self._chunks.get
-        lists = [known(chunk) or self._number(chunk) for chunk in encoded.dictionary.to_pylist()]
-        numbers = pa.array(lists, pa.list_(pa.int32())).take(encoded.indices).flatten()
-        return np.pad(numbers.to_numpy(), MARGIN)
+        lists = [known(chunk) or self._chunk_ids(chunk) for chunk in encoded.dictionary.to_pylist()]
+        ids = pa.array(lists, pa.list_(pa.int32())).take(encoded.indices).flatten()
+        return np.pad(ids.to_numpy(), _PADDING)
 
-    def _number(self, chunk: str) -> list[int]:
-        numbers = self._numbers
-        self._chunks[chunk] = found = [numbers.setdefault(token, len(numbers)) for token in _tokenise(chunk)]
+    def _chunk_ids(self, chunk: str) -> list[int]:
+        ids = self._ids
+        self._chunks[chunk] = found = [ids.setdefault(token, len(ids)) for token in _tokenise(chunk)]
         return found
 
 
 def _tokenise(chunk: str) -> list[Token]:
     if chunk.isascii() and chunk.isalpha():
         return [Token(chunk)]
-    word, *annotation = clean(INVISIBLE.sub("", chunk)).replace("’", "'").split(_FIELD)
-    if len(annotation) == 2 and not _HYPHEN.search(word):
+    word, *annotation = clean(INVISIBLE.sub("", chunk)).replace("’", "'").split(_SEPARATOR)
+    if len(annotation) == 2 and not _INNER_HYPHEN.search(word):
         return [Token(word, *annotation)]
-    # The underscore of flea_market is a word's character to a regular expression.
-    return [Token(part) for part in _TOKEN.findall(_HYPHEN.sub(JOINT, word.replace("_", "-")))]
+    # Underscores become hyphens, since the pattern would otherwise take flea_market for one word.
+    return [Token(part) for part in _TOKEN.findall(_INNER_HYPHEN.sub(HYPHEN, word.replace("_", "-")))]
 
 
 def _batches(sentences: Iterable[Sentence]) -> Iterator[str]:
+    """Join sentences into large strings. An annotated token becomes one chunk of word, lemma and tag."""
     texts, size = [], 0
     for sentence in sentences:
         text = sentence.text
         if (tokens := sentence.tokens) and (tokens.tags or tokens.lemmas):
             blanks = [""] * len(tokens.written)
             cells = zip(tokens.written, tokens.lemmas or blanks, tokens.tags or blanks, strict=True)
-            text = "\t".join([_FIELD.join(token) for token in cells if token[0]]).replace(" ", "\xa0")
+            text = "\t".join([_SEPARATOR.join(token) for token in cells if token[0]]).replace(" ", "\xa0")
         texts.append(text)
         if (size := size + len(text)) > _BATCH_CHARACTERS:
             yield f" {BOUNDARY} ".join(texts)

@@ -12,9 +12,7 @@ from typing import Annotated
 
 from ncdb.errors import NcdbError
 from ncdb.inputs.corpus.formats import FORMATS
-from ncdb.inputs.languages import language_code
-from ncdb.inputs.matching.plurals import LANGUAGES
-from ncdb.inputs.matching.word_order import starts_with_head
+from ncdb.languages import DEFAULT_LANGUAGE, LANGUAGES, get_language, language_code
 from ncdb.options import Option, whole_number
 
 _corpus = partial(Option, group="corpus")
@@ -28,7 +26,9 @@ def _column_names(listed: Sequence[str] | str | None) -> tuple[str, ...]:
 
 @dataclass(frozen=True, kw_only=True)
 class LanguageOptions:
-    language: Annotated[str, Option("the language of the text", "CODE", parse=language_code)] = "en"
+    language: Annotated[str, Option("the language of the text", "CODE", parse=language_code)] = (
+        DEFAULT_LANGUAGE
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,15 +88,16 @@ class Matching(LanguageOptions):
     ] = False
 
     def __post_init__(self) -> None:
-        if self.plurals and self.language not in LANGUAGES:
+        if self.plurals and not get_language(self.language).has_plurals:
+            known = [code for code, language in LANGUAGES.items() if language.has_plurals]
             raise NcdbError(
-                f"--plurals knows the languages {', '.join(LANGUAGES)}, but not {self.language}. "
+                f"--plurals knows the languages {', '.join(known)}, but not {self.language}. "
                 "Use --lemmas on a lemmatised corpus."
             )
 
     def is_head_first(self, name: str) -> bool:
         """Say whether the first word is the head, for a compound that is listed without its head."""
-        return self.head_first or starts_with_head(name, self.language)
+        return self.head_first or get_language(self.language).starts_with_head(name)
 
 
 @dataclass(frozen=True, kw_only=True)

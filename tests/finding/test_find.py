@@ -1,8 +1,7 @@
-"""`ncdb find`, on model-written sentences."""
+"""Tests `ncdb find` on model-written sentences."""
 
 import math
 import random
-import sys
 from collections import Counter
 
 import numpy as np
@@ -11,7 +10,7 @@ import pytest
 from scipy.stats import chi2_contingency
 
 import ncdb
-from ncdb.finding import tagging, tokens
+from ncdb.finding import tokens
 from ncdb.inputs.ratings import read_ratings
 from ncdb.reporting.output import FORMATS
 from ncdb.stats.association import log_likelihood
@@ -43,7 +42,7 @@ def found(text, language="en", min_count=4, **options):
     return {row["compound"]: (row["modifier"], row["head"], row["count"]) for row in rows}
 
 
-def test_english_forms_count_together_and_names_and_fragments_stay_out():
+def test_english_forms_are_counted_together_without_names_or_fragments():
     text = corpus(
         "en",
         *("flea market", "flea markets", "flea-market", "red flag", "human rights", "sports car"),
@@ -59,7 +58,7 @@ def test_english_forms_count_together_and_names_and_fragments_stay_out():
     }
 
 
-def test_german_compounds_are_listed_as_a_dictionary_would():
+def test_german_compounds_are_listed_by_their_lemma():
     text = corpus(
         "de", "Kindergärten", "den Kindergarten", "Apfelsaft", "Wissenschaft", "Deutschland", "Vorschläge"
     )
@@ -97,7 +96,7 @@ def test_the_head_is_found_on_either_side(language):
 
 
 @pytest.mark.parametrize("output_format", [None, *FORMATS])
-def test_every_format_serves_as_a_list(cli, tmp_path, output_format):
+def test_every_output_format_can_be_read_back_as_a_list(cli, tmp_path, output_format):
     text = tmp_path / "texte.txt"
     text.write_text("\n".join(romance_corpus("fr")["sentence"].to_pylist()), encoding="utf-8")
     out = tmp_path / f"list.{output_format or 'tsv'}"
@@ -109,14 +108,8 @@ def test_every_format_serves_as_a_list(cli, tmp_path, output_format):
     assert listed == {name: tuple(parts) for name, (_, *parts) in ROMANCE["fr"].items()}
 
 
-@pytest.fixture
-def no_tagger(monkeypatch):
-    tagging.load_tagger.cache_clear()
-    monkeypatch.setitem(sys.modules, "HanTa", None)
-
-
 @pytest.mark.parametrize(("noun", "verb"), [("NOUN", "VERB"), ("NNS", "VBZ"), ("nn2", "vvz")])
-def test_a_corpus_s_own_tags_and_lemmas_decide(tmp_path, no_tagger, noun, verb):
+def test_an_annotated_corpus_overrides_the_tagger(tmp_path, noun, verb):
     sentences = [
         *[[("blick", "blick", noun), (form, "wug", noun)] for form in ("wug", "wuggen")],
         *[[("flea", "flea", noun), ("markets", "market", verb)]] * 2,
@@ -138,10 +131,9 @@ def test_a_corpus_s_own_tags_and_lemmas_decide(tmp_path, no_tagger, noun, verb):
     [
         ("", [], "holds no words"),
         ("Hola.", ["--language", "es"], "en, de, fr, pt"),
-        ("Hello there.", [], "pip install"),
     ],
 )
-def test_what_cannot_be_done_says_how_to_go_on(cli, tmp_path, no_tagger, text, more, advice):
+def test_an_empty_corpus_or_unsupported_language_gets_advice(cli, tmp_path, text, more, advice):
     (tmp_path / "text.txt").write_text(text)
     result = cli("find", "--corpus", tmp_path / "text.txt", *more)
     assert (result.code, result.out) == (1, "")
@@ -150,15 +142,15 @@ def test_what_cannot_be_done_says_how_to_go_on(cli, tmp_path, no_tagger, text, m
 
 @pytest.mark.parametrize("seed", range(3))
 def test_counts_are_right_in_any_order_and_any_batches(monkeypatch, seed):
-    chance = random.Random(seed)
-    phrases = chance.choices(["flea market", "red flag", "bank account", "honeymoon"], k=30)
+    rng = random.Random(seed)
+    phrases = rng.choices(["flea market", "red flag", "bank account", "honeymoon"], k=30)
     sentences = corpus("en", *phrases)["sentence"].to_pylist()
     whole = ncdb.find(pa.table({"sentence": sentences}), min_count=4)
     assert dict(zip(*whole.select(["compound", "count"]).to_pydict().values(), strict=True)) == Counter(
         phrases * 4
     )
-    chance.shuffle(sentences)
-    monkeypatch.setattr(tokens, "_BATCH_CHARACTERS", chance.randint(1, 300))
+    rng.shuffle(sentences)
+    monkeypatch.setattr(tokens, "_BATCH_CHARACTERS", rng.randint(1, 300))
     assert ncdb.find(pa.table({"sentence": sentences}), min_count=4) == whole
     assert ncdb.find(pa.table({"sentence": sentences}), min_count=4, top=2) == whole.slice(0, 2)
 

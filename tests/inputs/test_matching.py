@@ -21,7 +21,7 @@ FLEA_MARKET = Compound("flea market", "flea", "market")
 
 
 def marked(found):
-    """The text with its modifier in [] and its head in <>."""
+    """Return the text with its modifier in [] and its head in <>."""
     text = found.text
     for (start, end), marks in sorted([(found.modifier, "[]"), (found.head, "<>")], reverse=True):
         text = text[:start] + marks[0] + text[start:end] + marks[1] + text[end:]
@@ -106,7 +106,7 @@ def test_lower_casing_moves_the_passage_spans_only():
         (("yo yo", "yo", "yo"), "[yo] <yo>"),
     ],
 )
-def test_roles_follow_the_table(row, passage):
+def test_the_given_modifier_and_head_are_located_in_the_name(row, passage):
     found = find_sequence(f"so {row[0]} ist", make_compound(*row))
     assert marked(found.passage) == f"so {passage} ist"
 
@@ -147,7 +147,7 @@ def test_typed_compounds_can_mark_their_joint_or_order():
             parse_compound(unsplit)
 
 
-PIECES = [
+FRAGMENTS = [
     "ab",
     "AB",
     "é",
@@ -162,7 +162,7 @@ PIECES = [
     "7",
 ]
 GAPS = [" ", " ", " ", "  ", "\u00a0", "\t", "-", "_", ", ", "(", "“", "🙂", ""]
-lines = st.lists(st.tuples(st.sampled_from(PIECES), st.sampled_from(GAPS)).map("".join), max_size=12).map(
+lines = st.lists(st.tuples(st.sampled_from(FRAGMENTS), st.sampled_from(GAPS)).map("".join), max_size=12).map(
     "".join
 )
 WORDS = ["ab", "é", "cd", "жы", "한", "longerthaneight"]
@@ -202,7 +202,7 @@ SIFTED = [
     "жы ab",
     "ki+wis",
 ]
-DISGUISES = {
+VARIANTS = {
     " ": ["  ", "\u00a0", "\t", "\u200b", "\u2009", "-", "\u2011", "_"],
     "e": ["e\u00ad", "E"],
     "é": ["e\u0301", "É"],
@@ -221,7 +221,7 @@ def test_the_sieve_drops_only_lines_without_a_compound(names):
     block = []
     for _ in range(1500):
         name = rng.choice(compounds).name.lower()
-        text = "".join(rng.choice(DISGUISES.get(c, [c])) if rng.random() < 0.2 else c for c in name)
+        text = "".join(rng.choice(VARIANTS.get(c, [c])) if rng.random() < 0.2 else c for c in name)
         before, after = (rng.choice(["", "", "(", "“", "a ", "ab, ", "né "]) for _ in "ab")
         block += [
             before + text + after[::-1],
@@ -238,13 +238,13 @@ def test_the_sieve_drops_only_lines_without_a_compound(names):
     assert not any(place % 2 for place in places)
 
 
-@pytest.mark.parametrize("fault", [b"caf\xe9", b"\xc3 \xa9", b"\xc3", b"\xed\xa0\x80"])
-def test_a_large_file_keeps_its_line_numbers_and_its_faults(tmp_path, fault):
+@pytest.mark.parametrize("bad_bytes", [b"caf\xe9", b"\xc3 \xa9", b"\xc3", b"\xed\xa0\x80"])
+def test_the_sieve_preserves_line_numbers_and_decoding_errors(tmp_path, bad_bytes):
     path, filler = tmp_path / "a.txt", "It rained all day in the café.\r\n".encode() * 20_000
     path.write_bytes(filler + b"The flea market opens.\r\n" + filler)
     assert [s.line for s in sample_corpus(find_corpus([path]), [FLEA_MARKET]).sequences["flea market"]] == [
         20_001
     ]
-    path.write_bytes(filler + fault + b"\n" + filler)
+    path.write_bytes(filler + bad_bytes + b"\n" + filler)
     with pytest.raises(NcdbError, match="line 20001: not utf-8"):
         sample_corpus(find_corpus([path]), [FLEA_MARKET])

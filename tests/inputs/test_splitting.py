@@ -1,4 +1,4 @@
-"""Closed compounds need no marked joint."""
+"""Tests the automatic splitting of closed compounds."""
 
 import logging
 
@@ -42,12 +42,12 @@ def test_a_word_is_split_and_the_split_is_shown(line, caplog):
 @pytest.mark.parametrize(
     "word", ["Wissenschaft", "Bäckerei", "Kartoffel", "Tisch", "window", "happiness", "flea"]
 )
-def test_no_split_is_forced(word):
+def test_a_word_that_is_no_compound_is_not_split(word):
     with pytest.raises(NcdbError, match="no plausible split"):
         parse_compound(word)
 
 
-def test_a_list_keeps_its_own_splits_and_names_what_has_none(tmp_path, caplog):
+def test_a_list_keeps_its_marked_splits_and_reports_unsplit_words(tmp_path, caplog):
     path = tmp_path / "list.txt"
     path.write_text("Staubecken\nApfelsaft\nTisch\nStau+Becken\n", encoding="utf-8")
     with caplog.at_level(logging.INFO, "ncdb"):

@@ -10,9 +10,9 @@ from itertools import accumulate, product
 from typing import Any, NamedTuple
 
 from ncdb.inputs.compounds import INVISIBLE, JOINERS, fold, word_spans
-from ncdb.inputs.matching.plurals import AGREEING, LANGUAGES, plurals
 from ncdb.inputs.options import Matching
 from ncdb.inputs.records import Compound, Passage, Sequence, Span, Tokens
+from ncdb.languages import DEFAULT_LANGUAGE, LANGUAGES, get_language
 
 ZERO_WIDTH_SPACE = "\u200b"
 
@@ -21,7 +21,7 @@ _JOINER_OR_INVISIBLE = re.compile(f"(?<=[\u0600-\u0dff])([{JOINERS}])|{INVISIBLE
 
 
 class Form(NamedTuple):
-    """One way to write a compound, folded and with single spaces."""
+    """One way to write a compound. The text has been through `fold`, and has single spaces."""
 
     text: str
     modifier: Span
@@ -29,7 +29,7 @@ class Form(NamedTuple):
 
 
 Match = tuple[Span, Span]
-"""Where the modifier and the head are in a sentence."""
+"""The spans of the modifier and the head in a sentence."""
 
 
 def find_sequence(
@@ -42,30 +42,42 @@ def find_sequence(
     columns: Mapping[str, str] = {},
     tokens: Tokens | None = None,
 ) -> Sequence | None:
-    """The compound's first occurrence in a text, if there is one."""
+    """Return the compound's first occurrence in a text, or None if it does not occur."""
     text = clean(text)
     match = first_match(fold(text), _cached_forms(compound, matching), tokens if matching.lemmas else None)
     return make_sequence(compound.name, text, match, matching, file, line, columns) if match else None
 
 
 def find_named(text: str, compound: Compound, matching: Matching, **source: Any) -> Sequence | None:
-    """Like `find_sequence`, for a row that names its compound: any inflection or spelling is then meant."""
+    """Find a compound in a text that is known to contain it, falling back on plurals and other spellings.
+
+    The keyword arguments are those of `find_sequence`.
+    """
     if found := find_sequence(text, compound, matching, **source):
         return found
-    # English is also what nobody named. German and Dutch endings would make "flea marketer" a plural.
-    others = [code for code in LANGUAGES if code in AGREEING or " " not in compound.name]
-    for code in ["en", *others] if matching.language == "en" else [matching.language]:
-        loose = replace(matching, plurals=code in LANGUAGES, spellings=True, language=code)
+    languages = [get_language(matching.language)]
+    if matching.language == DEFAULT_LANGUAGE:
+        # The user may just have left out --language, so other languages' plurals are tried too. An open
+        # compound gets only those with agreement: German endings would make "flea marketer" a plural.
+        languages += [
+            other
+            for other in LANGUAGES.values()
+            if other.has_plurals and (other.modifier_agrees or " " not in compound.name)
+        ]
+    for language in dict.fromkeys(languages):
+        loose = replace(matching, plurals=language.has_plurals, spellings=True, language=language.code)
         if found := find_sequence(text, compound, loose, **source):
             return found
     return None
 
 
 def clean(text: str) -> str:
+    """Strip the text and compose its accents, as is done to every stored sentence."""
     return unicodedata.normalize("NFC", text.strip())
 
 
 def compound_forms(compound: Compound, matching: Matching) -> tuple[Form, ...]:
+    """Return every way to write the compound that these options accept."""
     name = fold(compound.name)
     modifier, head = word_spans(compound)
     if not (matching.plurals or matching.spellings or matching.lemmas):
@@ -74,8 +86,9 @@ def compound_forms(compound: Compound, matching: Matching) -> tuple[Form, ...]:
     before, link, after = name[: first[0]], name[first[1] : second[0]], name[second[1] :]
     modifiers, heads = [name[slice(*modifier)]], [name[slice(*head)]]
     if matching.plurals:
-        heads += plurals(heads[0], matching.language)
-        modifiers += plurals(modifiers[0], matching.language) if matching.language in AGREEING else []
+        language = get_language(matching.language)
+        heads += language.plurals(heads[0])
+        modifiers += language.plurals(modifiers[0]) if language.modifier_agrees else []
     pairs = list(product(modifiers, heads))
     if matching.lemmas and link:
         pairs.append((fold(compound.modifier), fold(compound.head)))
@@ -98,7 +111,7 @@ _cached_forms = lru_cache(maxsize=1 << 14)(compound_forms)
 
 
 def first_match(folded: str, forms: Iterable[Form], tokens: Tokens | None = None) -> Match | None:
-    """The earliest of the forms in a folded text, or among its lemmas."""
+    """Return the earliest match of any form in a folded text or, if tokens are given, in their lemmas."""
     best = None
     locate = _locate if folded.isascii() or not INVISIBLE.search(folded) else _locate_visible
     for form in forms:
@@ -128,14 +141,15 @@ def make_sequence(
 
 
 def _passage(text: str, modifier: Span, head: Span, matching: Matching) -> Passage:
+    """Prepare a sentence for a model, and move the two spans to fit the changed text."""
     (a, b), (c, d) = (modifier, head) if modifier < head else (head, modifier)
     if not text.isascii() and INVISIBLE.search(text, a, d):
-        # A tokenizer would split a word at them.
+        # A tokenizer would split a word at an invisible character.
         words = [_JOINER_OR_INVISIBLE.sub(r"\1", part) for part in (text[a:b], text[b:c], text[c:d])]
         text = text[:a] + "".join(words) + text[d:]
         b, c, d = (a + size for size in accumulate(map(len, words)))
     if b == c:
-        # A space keeps the tokenizer from making one piece of the modifier's end and the head's start.
+        # A space keeps the tokenizer from putting the modifier's end and the head's start in one token.
         text, c, d = f"{text[:b]} {text[b:]}", c + 1, d + 1
     if "_" in text[a:d]:
         text = text[:a] + text[a:d].replace("_", " ") + text[d:]
@@ -146,7 +160,10 @@ def _passage(text: str, modifier: Span, head: Span, matching: Matching) -> Passa
 
 
 def _locate(folded: str, form: Form) -> Match | None:
-    r"""Search as by (?<![\w-])flea\s+market(?!\w), which would take far longer to compile than to run."""
+    r"""Return the first match of a form, as the regular expression (?<![\w-])flea\s+market(?!\w) would.
+
+    Compiling an expression for each form would take far longer than searching this way.
+    """
     text, (a, b), (c, d) = form
     first, _, others = text.partition(" ")
     start = -1
@@ -164,6 +181,7 @@ def _locate(folded: str, form: Form) -> Match | None:
                 continue
             if end - start == len(text):
                 return (start + a, start + b), (start + c, start + d)
+            # The text has runs of whitespace where the form has one space, so the offsets differ.
             places = [
                 at for at in range(start, end) if not (folded[at].isspace() and folded[at + 1].isspace())
             ]
@@ -172,7 +190,10 @@ def _locate(folded: str, form: Form) -> Match | None:
 
 
 def _locate_visible(folded: str, form: Form) -> Match | None:
-    """Look past invisible characters. A zero-width space may be inside a word, or all that parts two."""
+    """Return the first match of a form, ignoring invisible characters.
+
+    A zero-width space is tried both as nothing and as a space, since it may be all that separates two words.
+    """
     if INVISIBLE.search(form.text):
         return _locate(folded, form)
     for text in dict.fromkeys([folded, folded.replace(ZERO_WIDTH_SPACE, " ")]):
@@ -187,6 +208,7 @@ def _locate_visible(folded: str, form: Form) -> Match | None:
 
 
 def _locate_lemmas(folded: str, forms: Iterable[Form], tokens: Tokens) -> Match | None:
+    """Match the forms against a sentence's lemmas, and return the corresponding spans of its text."""
     lemmas = [fold(clean(lemma)) for lemma in tokens.lemmas]
     match = first_match(" ".join(lemmas), forms)
     if not match:
@@ -203,9 +225,9 @@ def _locate_lemmas(folded: str, forms: Iterable[Form], tokens: Tokens) -> Match 
         index = bisect_right(lemma_starts, offset) - 1
         start, end = spans[index + 1]
         inside = offset - lemma_starts[index]
-        # Inflection changes a word's end, so a closed compound's joint is as far in as in its lemma.
+        # Inflection changes only a word's end, so an offset inside the lemma also holds in the word.
         return end if inside == len(lemmas[index]) else min(start + inside, end)
 
     a, b, c, d = map(in_text, (*match[0], *match[1]))
-    is_sound = a < b and c < d and (b <= c or d <= a)
-    return ((a, b), (c, d)) if is_sound else None
+    is_valid = a < b and c < d and (b <= c or d <= a)
+    return ((a, b), (c, d)) if is_valid else None

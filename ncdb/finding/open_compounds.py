@@ -1,0 +1,144 @@
+"""Decides whether a frequent pair of words is an open noun compound, from a sample of its uses."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from ncdb.finding.counting import FIRST
+from ncdb.finding.tagging import CoarseTagger, Pos
+from ncdb.finding.tokens import HYPHEN, Token
+from ncdb.finding.uses import Rejection, Use, is_mostly_name
+from ncdb.inputs.compounds import fold
+from ncdb.inputs.records import Compound
+from ncdb.languages import Language
+from ncdb.languages.base import FindingRules
+
+_MAX_TAGGED_USES = 5
+_DECISIVE_LEAD = 2
+"""Tagging stops early once one reading has this many more votes than all the others together."""
+_FRAGMENT_SHARE = 0.8
+"""A pair is a fragment if this share of its uses are inside a longer term."""
+_MIN_SINGULAR_SHARE = 0.1
+
+
+class _Order(Enum):
+    HEAD_FIRST = auto()
+    HEAD_LAST = auto()
+
+
+@dataclass(frozen=True)
+class OpenJudge:
+    language: Language
+    rules: FindingRules
+    tagger: CoarseTagger
+
+    def judge(self, uses: Sequence[Use], bases: tuple[str, str]) -> Compound | Rejection:
+        """Return the pair as a compound, or the reason to reject it. `bases` are its words as counted."""
+        common = [use for use in uses if not self._is_name(use)]
+        if is_mostly_name(common, uses):
+            return Rejection.NAME
+        if re.fullmatch(self.rules.prefixes, bases[0]) or not any(map(self._may_be_compound, common)):
+            return Rejection.OTHER
+        if not (order := self._majority_order(common)):
+            return Rejection.OTHER
+        if self._is_fragment(common):
+            return Rejection.FRAGMENT
+        head, modifier = (0, 1) if order is _Order.HEAD_FIRST else (1, 0)
+        use = _citation_form(common, bases, head)
+        return Compound(use.spelling, use.words[modifier].lower(), use.words[head].lower())
+
+    def may_be_content_word(self, token: Token) -> bool:
+        possible = self.tagger.possible(token._replace(word=token.word.lower()))
+        return possible[0] in (Pos.NOUN, Pos.ADJECTIVE, Pos.VERB) or (
+            possible[0] is Pos.NAME and Pos.NOUN in possible
+        )
+
+    def _may_be_compound(self, use: Use) -> bool:
+        """Check the two words out of context, which is far quicker than tagging the whole window."""
+        first, last = use.tokens[FIRST], use.tokens[use.last]
+        may_have_head = self.language.head_first or Pos.NOUN in self.tagger.possible(last)
+        return may_have_head and self.may_be_content_word(first) and self.may_be_content_word(last)
+
+    def _is_name(self, use: Use) -> bool:
+        first, last = use.words
+        # A capital on the first word means nothing at the start of a sentence or in "French window".
+        if first.islower() or use.starts_sentence or self._likeliest_pos(use.tokens[FIRST]) is Pos.ADJECTIVE:
+            return not last.islower()
+        return True
+
+    def _majority_order(self, uses: Sequence[Use]) -> _Order | None:
+        """Tag a few uses and return their commonest word order. None means that they are not compounds."""
+        order_of = self._order_if_head_first if self.language.head_first else _order_if_head_last
+        votes: Counter[_Order | None] = Counter()
+        for use in uses[:_MAX_TAGGED_USES]:
+            votes[order_of(use, self.tagger.in_context(use.tokens[: use.last + 3], FIRST, use.last))] += 1
+            [(leader, n_votes)] = votes.most_common(1)
+            if n_votes - (votes.total() - n_votes) >= _DECISIVE_LEAD:
+                break
+        return leader
+
+    def _order_if_head_first(self, use: Use, tags: Sequence[Pos]) -> _Order | None:
+        """Match a tagged use against the patterns of a language whose heads usually come first."""
+        first, last = tags[FIRST], tags[use.last]
+        first_word, last_word = map(fold, use.words)
+        if first is Pos.VERB and tags[FIRST - 1] is Pos.DETERMINER:
+            first = Pos.NOUN
+        has_preposition = use.last > FIRST + 1 and use.tokens[FIRST + 1].word != HYPHEN
+        if has_preposition:
+            return _Order.HEAD_FIRST if first is last is Pos.NOUN else None
+        is_nominal = last in (Pos.NOUN, Pos.ADJECTIVE)
+        if re.fullmatch(self.language.leading_adjectives, first_word):
+            return _Order.HEAD_LAST if is_nominal and first is not Pos.OTHER else None
+        if first is Pos.ADJECTIVE and last is Pos.NOUN:
+            return _Order.HEAD_LAST
+        is_participle = last is Pos.VERB and re.fullmatch(self.rules.participles, last_word)
+        return _Order.HEAD_FIRST if first is Pos.NOUN and (is_nominal or is_participle) else None
+
+    def _is_fragment(self, uses: Sequence[Use]) -> bool:
+        """Say whether the pair is nearly always part of a longer term.
+
+        "Gas emission" nearly always follows the same word, and "long term" nearly always precedes some noun.
+        """
+        # One or two distinct uses may be a single repeated passage, whose neighbours prove nothing.
+        if len(uses) < 3:
+            return False
+        threshold = _FRAGMENT_SHARE * len(uses)
+
+        def is_one_content_word(neighbours: Iterable[Token]) -> bool:
+            content = (Pos.NOUN, Pos.NAME, Pos.ADJECTIVE)
+            words = Counter(fold(token.word) for token in neighbours if self._likeliest_pos(token) in content)
+            return max(words.values(), default=0) >= threshold
+
+        before, after = [use.tokens[FIRST - 1] for use in uses], [use.tokens[use.last + 1] for use in uses]
+        if not self.language.head_first:
+            n_nouns_after = sum(self._likeliest_pos(token) is Pos.NOUN for token in after)
+            return n_nouns_after >= threshold or is_one_content_word(before)
+        prepositions = self.rules.prepositions
+        linked_before = [use.tokens[FIRST - 2] for use in uses if use.tokens[FIRST - 1].word in prepositions]
+        linked_after = [
+            use.tokens[use.last + 2] for use in uses if use.tokens[use.last + 1].word in prepositions
+        ]
+        return any(map(is_one_content_word, (before, after, linked_before, linked_after)))
+
+    def _likeliest_pos(self, token: Token) -> Pos:
+        return self.tagger.possible(token)[0]
+
+
+def _order_if_head_last(use: Use, tags: Sequence[Pos]) -> _Order | None:
+    """Match a tagged use against the patterns of a language whose heads come last."""
+    first, last = tags[FIRST], tags[use.last]
+    # After an article, what looks like a verb is a modifier: a think tank, the smoking gun.
+    is_modifier = first in (Pos.NOUN, Pos.ADJECTIVE) or (
+        first is Pos.VERB and tags[FIRST - 1] in (Pos.DETERMINER, Pos.ADJECTIVE)
+    )
+    return _Order.HEAD_LAST if is_modifier and last is Pos.NOUN else None
+
+
+def _citation_form(uses: Sequence[Use], bases: tuple[str, str], head: int) -> Use:
+    """Return a use with the commonest spelling. It is singular unless that is rare, as for "human rights"."""
+    singulars = [use for use in uses if fold(use.words[head]) == bases[head]]
+    chosen = singulars if len(singulars) >= _MIN_SINGULAR_SHARE * len(uses) else uses
+    spellings = Counter(use.spelling for use in chosen)
+    return min(chosen, key=lambda use: (-spellings[use.spelling], use.spelling))

@@ -11,8 +11,8 @@ from typing import Any, Literal, Protocol
 
 from ncdb.errors import NcdbError
 from ncdb.inputs.corpus.files import Corpus, find_corpus
-from ncdb.inputs.languages import language_code
 from ncdb.inputs.options import Inputs, Sampling
+from ncdb.languages import language_code
 
 Place = str | os.PathLike[str]
 

@@ -11,7 +11,7 @@ from ncdb.errors import NcdbError
 from ncdb.evaluation import user_methods
 from ncdb.evaluation.ranking import caveats
 from ncdb.evaluation.stored import changing, selected_leaderboard
-from ncdb.inputs.languages import language_code
+from ncdb.languages import language_code
 from ncdb.methods.registry import methods_for_runs
 from ncdb.methods.results.of_runs import add_methods
 from ncdb.warehouse.connection import DEFAULT_PATH, connect_patiently

@@ -9,8 +9,8 @@ from ncdb.cli.options import as_argument_type, positive_integer
 from ncdb.errors import NcdbError
 from ncdb.inputs.corpus.files import Corpus
 from ncdb.inputs.corpus.formats import FORMATS
-from ncdb.inputs.languages import language_code
 from ncdb.inputs.options import Sampling
+from ncdb.languages import language_code
 
 
 def add_encoding_option(parser: argparse.ArgumentParser) -> None:

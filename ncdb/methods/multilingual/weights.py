@@ -11,9 +11,9 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ncdb.errors import NcdbError
-from ncdb.inputs.languages import language_code
 from ncdb.inputs.records import TARGETS
 from ncdb.inputs.text import open_bytes
+from ncdb.languages import language_code
 from ncdb.methods.multilingual.evidence import SIGNALS, Centres
 from ncdb.stats.ranks import Floats
 

@@ -12,6 +12,7 @@ from ncdb.errors import NcdbError
 from ncdb.inputs.compounds import compound_key, fold, make_compound, tidy
 from ncdb.inputs.options import Matching
 from ncdb.inputs.records import TARGETS
+from ncdb.inputs.sources import position
 from ncdb.inputs.tables.reader import Row, Table, header_key
 from ncdb.inputs.text import shorten
 
@@ -172,7 +173,7 @@ def _mean(group: Sequence[Row], rater: str) -> Row:
                 if earlier != answer:
                     raise row.error(
                         f"{shorten(row.cells.get(rater, ''))} gave this compound another {target} rating "
-                        f"on line {line}. Keep one of the two."
+                        f"on {position(row.path, line)}. Keep one of the two."
                     )
         values = [value for value, _ in answers.values()]
         cells[columns[f"{target}_rating"]] = repr(fmean(values)) if values else ""

@@ -16,6 +16,7 @@ from ncdb.inputs.matching.forms import clean, find_named
 from ncdb.inputs.matching.word_order import LEADING_ADJECTIVES
 from ncdb.inputs.options import Inputs, Matching
 from ncdb.inputs.records import TARGETS, Compound, Rating, RatingSet, Target, sequence_id
+from ncdb.inputs.sources import MemoryTable, Readable, nominal_path, position
 from ncdb.inputs.splitting import NoSplitError, show_splits
 from ncdb.inputs.tables.reader import Row, header_key, read_table
 from ncdb.inputs.text import list_some, one_file, plain_name, readable, shorten
@@ -101,7 +102,7 @@ def parse_compounds(
 
 
 def read_ratings(
-    paths: Sequence[Path],
+    paths: Sequence[Readable],
     inputs: Inputs = Inputs(),
     *,
     name: str | None = None,
@@ -114,13 +115,12 @@ def read_ratings(
     one sentence beside each compound is only an example. `names_only` is for
     judging scores that exist already: no compound needs a known modifier and head, or to be in its sentence.
     """
-    columns, encoding, matching = inputs.columns, inputs.encoding, inputs
-    paths = list(dict.fromkeys(one_file(Path(path)) for path in paths))
+    paths = list(dict.fromkeys(one_file(Path(path) if isinstance(path, str) else path) for path in paths))
     by_compound: dict[str, list[_Entry]] = defaultdict(list)
     entries = []
     for path in paths:
-        rows = _read_rows(path, columns, encoding, matching, is_one_of_many=len(paths) > 1)
-        entries += _entries(rows, matching, is_text_chosen="text" in columns, has_corpus=has_corpus)
+        rows = _read_rows(path, inputs, is_one_of_many=len(paths) > 1)
+        entries += _entries(rows, inputs, has_corpus)
     for entry in entries:
         by_compound[fold(entry.name)].append(entry)
 
@@ -128,7 +128,7 @@ def read_ratings(
     ratings, skipped, unsplit = [], [], None
     for key, listed in by_compound.items():
         try:
-            compound = Compound(listed[0].name, "", "") if names_only else _one_compound(listed, matching)
+            compound = Compound(listed[0].name, "", "") if names_only else _one_compound(listed, inputs)
             ratings += list(_ratings(compound, listed))
         except NoSplitError as error:
             unsplit = error
@@ -143,7 +143,7 @@ def read_ratings(
     if not names_only:
         bare = [key for key, listed in by_compound.items() if not any(map(_has_parts, listed))]
         show_splits(by_compound[key][0].name for key in bare)
-        _show_heads([compounds[key] for key in bare if key in compounds], matching)
+        _show_heads([compounds[key] for key in bare if key in compounds], inputs)
     if skipped:
         log.warning(
             "Skipped %d compound(s) with several correct parses: %s.", len(skipped), list_some(skipped, 20)
@@ -151,7 +151,7 @@ def read_ratings(
     to_locate = [
         entry for entry in entries if entry.text and fold(entry.name) in compounds and not names_only
     ]
-    sentences, notes = _rated_sentences(to_locate, compounds, matching)
+    sentences, notes = _rated_sentences(to_locate, compounds, inputs)
     name = name or "+".join(sorted({_set_name(path) for path in paths}))
     return RatingSet(name, tuple(compounds.values()), tuple(ratings), sentences, notes)
 
@@ -173,19 +173,20 @@ def require_ratings(ratings: RatingSet, source: object) -> RatingSet:
     return ratings
 
 
-def _set_name(path: Path) -> str:
+def _set_name(source: Readable) -> str:
+    path = nominal_path(source)
     stem = plain_name(path).stem
     return readable((stem.lower() in _GENERIC_STEMS and path.resolve().parent.name) or stem)
 
 
-def _entries(rows: list[Row], matching: Matching, *, is_text_chosen: bool, has_corpus: bool) -> list[_Entry]:
+def _entries(rows: list[Row], inputs: Inputs, has_corpus: bool) -> list[_Entry]:
     name_of = cache(compound_name)
-    names = [name_of(row.text("compound")) or _compound(row, matching).name for row in rows]
+    names = [name_of(row.text("compound")) or _compound(row, inputs).name for row in rows]
     found = rows[0].columns
     has_ids = not has_corpus and any(header_key(header) in _ID_HEADERS for header in rows[0].cells)
     # A row for each word of a compound is no repeat.
     n_distinct = len({(name, *row.columns) for name, row in zip(names, rows, strict=True)})
-    is_per_sentence = "text" in found and (is_text_chosen or has_ids or n_distinct < len(names))
+    is_per_sentence = "text" in found and ("text" in inputs.columns or has_ids or n_distinct < len(names))
     entries = []
     for row, name in zip(rows, names, strict=True):
         if "text" in found and not is_per_sentence:
@@ -205,13 +206,12 @@ def _entries(rows: list[Row], matching: Matching, *, is_text_chosen: bool, has_c
     return entries
 
 
-def _read_rows(
-    path: Path, columns: Mapping[str, str], encoding: str, matching: Matching, is_one_of_many: bool
-) -> list[Row]:
+def _read_rows(path: Readable, inputs: Inputs, *, is_one_of_many: bool) -> list[Row]:
+    columns, encoding = inputs.columns, inputs.encoding
     if is_one_of_many and columns:
         # The user's headers may be meant for another of the files.
         with suppress(NcdbError):
-            return _read_rows(path, columns, encoding, matching, False)
+            return _read_rows(path, inputs, is_one_of_many=False)
         table = read_table(path, ROLES, encoding=encoding)
         if set(columns) <= set(table.columns):
             columns = {}
@@ -221,7 +221,7 @@ def _read_rows(
         table = read_table(path, ROLES, columns={"compound": "1"}, encoding=encoding)
     if "compound" not in table.columns and not {"modifier", "head"} <= set(table.columns):
         if answers := survey_rows(table):
-            return widen(answers, matching)
+            return widen(answers, inputs)
         raise table.lacks(
             "the compound",
             "Name it with --column compound=NAME, and likewise the ratings. "
@@ -235,7 +235,7 @@ def _read_rows(
     for word in ("modifier", "head"):
         if word in found and f"{word}_rating" not in found and _is_numeric(rows, found[word]):
             found[f"{word}_rating"] = found.pop(word)
-    rows = widen(rows if found == table.columns else [replace(row, columns=found) for row in rows], matching)
+    rows = widen(rows if found == table.columns else [replace(row, columns=found) for row in rows], inputs)
     if not any(f"{target}_rating" in rows[0].columns for target in TARGETS):
         unused = [shorten(h) for h in table.headers if h not in found.values() and _is_numeric(rows, h)]
         if unused and "log_likelihood" not in table.headers:  # That is a list from `ncdb find`.
@@ -301,11 +301,11 @@ def _ratings(compound: Compound, listed: Sequence[_Entry]) -> Iterator[Rating]:
 
 
 def _conflict(entry: _Entry, earlier: _Entry, difference: str, advice: str = "") -> NcdbError:
-    place = "" if entry.row.path == earlier.row.path else f" of {earlier.row.path}"
+    place = position(earlier.row.path, earlier.row.line)
+    if entry.row.path != earlier.row.path:
+        place += f" of {earlier.row.path}"
     what = f"this sentence for {shorten(entry.name)}" if entry.text else shorten(entry.name)
-    return entry.row.error(
-        f"{what} is also on line {earlier.row.line}{place}, with {difference}. Keep one of the two.{advice}"
-    )
+    return entry.row.error(f"{what} is also on {place}, with {difference}. Keep one of the two.{advice}")
 
 
 def _rated_sentences(
@@ -321,11 +321,11 @@ def _rated_sentences(
         if found:
             sentences.setdefault((found.compound, found.text), found)
         else:
-            missed.append(entry)
+            source = f"{row.path}," if isinstance(row.path, MemoryTable) else row.path.name
+            missed.append(f"{source} {position(row.path, row.line)} ({entry.name})")
     if not missed:
         return tuple(sentences.values()), ()
-    places = [f"{entry.row.path.name} line {entry.row.line} ({entry.name})" for entry in missed]
-    note = f"Left out {len(missed):,} rated sentence(s) without their compound: {list_some(places, 10)}."
+    note = f"Left out {len(missed):,} rated sentence(s) without their compound: {list_some(missed, 10)}."
     note += " Check their spelling, or name the --language."
     if not sentences:
         raise NcdbError(note)

@@ -136,3 +136,5 @@ class Sample:
     groups: tuple[Group, ...] = ()
     notes: tuple[str, ...] = ()
     """Lines for the summary, such as an option that would find more."""
+    format_note: str = ""
+    """A line that names the formats in which the corpus was read. Empty for rated sentences."""

@@ -8,12 +8,13 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
 import numpy as np
 
 from ncdb.errors import NcdbError
 from ncdb.inputs.archives import decompressed, is_archive, members, on_disk, open_stored
+from ncdb.inputs.sources import Readable, error_at
 
 MAX_LINE = 10_000_000
 """Characters in a line or a cell: about three long novels."""
@@ -23,6 +24,8 @@ MAX_UNPACKED = 2_000_000_000
 
 BLOCK_BYTES = 1 << 16
 """Small enough for the processor's cache. Larger blocks also fragment the heap."""
+
+_Source = TypeVar("_Source", bound=Readable)
 
 _COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst", ".zstd")
 _HIDDEN = (".", "~$", "__MACOSX")
@@ -52,9 +55,9 @@ def ending(path: Path) -> str:
     return plain_name(path).suffix.lower()
 
 
-def readable(path: Path | str) -> str:
+def readable(path: Readable | str) -> str:
     """A path as text that can be stored, even if its bytes are not UTF-8."""
-    return os.fsencode(path).decode(errors="backslashreplace")
+    return os.fsencode(str(path)).decode(errors="backslashreplace")
 
 
 def data_files(place: Path) -> list[Path]:
@@ -76,9 +79,9 @@ def data_files(place: Path) -> list[Path]:
     return [file for file in files if not _ABOUT_DATA.fullmatch(plain_name(file).name.lower())]
 
 
-def one_file(path: Path) -> Path:
+def one_file(path: _Source) -> _Source | Path:
     """The file itself, or the only one in an archive."""
-    if not is_archive(path):
+    if not isinstance(path, Path) or not is_archive(path):
         return path
     if len(files := data_files(path)) == 1:
         return files[0]
@@ -205,8 +208,8 @@ def read_lines(path: Path, encoding: str = "utf-8", errors: str = "strict") -> I
         yield from enumerate(block[:-1].split("\n"), first)
 
 
-def too_long(path: Path, line: int, what: str, advice: str) -> NcdbError:
-    return NcdbError(f"{path}, line {line}: {what} is over the limit of {MAX_LINE:,} characters. {advice}")
+def too_long(path: Readable, line: int, what: str, advice: str) -> NcdbError:
+    return error_at(path, line, f"{what} is over the limit of {MAX_LINE:,} characters. {advice}")
 
 
 def too_large(path: Path, advice: str) -> NcdbError:

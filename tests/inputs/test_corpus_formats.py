@@ -273,7 +273,7 @@ def test_the_signature_follows_contents_not_places(tmp_path):
     assert signature("a.txt", "b.txt") == json.loads(json.dumps(signature("b.txt", "moved/c.txt")))
     assert signature("a.txt", "b.txt", ordered=True) != signature("b.txt", "a.txt", ordered=True)
     assert signature("a.txt") != signature("b.txt")
-    assert signature("a.txt") != signature("a.txt", format="prose")
+    assert signature("a.txt") != signature("a.txt", corpus_format="prose")
     assert signature("a.txt", group_by="file") != signature("moved/c.txt", group_by="file")
 
 

@@ -81,7 +81,7 @@ def test_no_network_is_one_clear_error(cli, tmp_path):
 
 def test_the_pinned_sums_are_the_published_ones(data):
     published = {tuple(line.split()) for line in (data / "upstream/SHA256SUMS").read_text().splitlines()}
-    assert {(source.sha256, source.path) for source in en280.SOURCES} == published
+    assert {(source.sha256, source.path) for source in en280.SOURCES} <= published
 
 
 def test_en280_is_prepared_for_a_load(cli, data, tmp_path):

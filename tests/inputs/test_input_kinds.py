@@ -20,6 +20,7 @@ from ncdb.errors import NcdbError
 from ncdb.inputs import archives
 from ncdb.inputs.corpus.files import find_corpus
 from ncdb.inputs.corpus.sampling import sample_corpus
+from ncdb.inputs.languages import language_code
 from ncdb.inputs.matching.forms import find_named, find_sequence
 from ncdb.inputs.options import Inputs, Matching
 from ncdb.inputs.ratings import parse_compound, read_ratings
@@ -125,7 +126,7 @@ def test_a_corpus_gives_its_sentences_and_names_its_format(path, options, format
     result = sample(path, **options)
     assert [s.text for each in result.sequences.values() for s in each] == expected
     assert sum(result.n_occurrences.values()) == 3
-    assert result.notes[-1].startswith(f"Corpus format: {format} (")
+    assert result.format_note.startswith(f"Corpus format: {format} (")
 
 
 @pytest.mark.parametrize(
@@ -185,7 +186,7 @@ def test_markup_json_and_tags_are_sentences_only_on_request(write, name, content
     path = write(name, content)
     with pytest.raises(NcdbError, match=f"{name} holds {kind}.* add --corpus-format (lines|csv)") as refusal:
         texts(path)
-    assert texts(path, format=str(refusal.value).split()[-1].rstrip("."))
+    assert texts(path, corpus_format=str(refusal.value).split()[-1].rstrip("."))
 
 
 @pytest.mark.parametrize(
@@ -306,7 +307,8 @@ def test_the_corpus_has_its_own_encoding():
 
 @pytest.mark.parametrize("code", ["de", "deu", "GER", "de_AT"])
 def test_a_language_has_one_code(code):
-    (sequence,) = found("language-code/text.prose", compounds=[parse_compound("Floh+Markt")], language=code)
+    compounds = [parse_compound("Floh+Markt")]
+    (sequence,) = found("language-code/text.prose", compounds=compounds, language=language_code(code))
     assert sequence.text == "Am 3. Oktober gibt es z. B. einen Flohmarkt im Hof."
 
 
@@ -482,9 +484,7 @@ def test_a_list_with_spaces_is_no_table(write):
 
 
 def test_the_head_comes_first_in_romance_languages(caplog):
-    compounds = read_ratings(
-        [CASES / "head-first/ratings-pt.tsv"], matching=Matching(language="pt")
-    ).compounds
+    compounds = read_ratings([CASES / "head-first/ratings-pt.tsv"], Inputs(language="pt")).compounds
     assert [compound.head for compound in compounds] == ["disco", "mesa"]
     assert "disco in disco voador" in caplog.text
     french = [

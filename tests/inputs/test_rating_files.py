@@ -14,11 +14,11 @@ THREE = {("flea market", "modifier"): 0.5, ("flea market", "head"): 4.5, ("flea 
 
 @pytest.fixture
 def read(tmp_path):
-    def read(*contents, **options):
+    def read(*contents, has_corpus=False, **options):
         paths = [tmp_path / f"{name}.txt" for name in "ab"[: len(contents)]]
         for path, content in zip(paths, contents, strict=True):
             path.write_text(content, "utf-8")
-        return read_ratings(paths, Inputs(**options))
+        return read_ratings(paths, Inputs(**options), has_corpus=has_corpus)
 
     return read
 

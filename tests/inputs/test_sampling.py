@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from ncdb.errors import NcdbError
 from ncdb.inputs.corpus.files import find_corpus
 from ncdb.inputs.corpus.sampling import sample_corpus
-from ncdb.inputs.options import Inputs, Matching
+from ncdb.inputs.options import Inputs
 from ncdb.inputs.ratings import parse_compound, read_ratings
 from ncdb.inputs.records import MIN_LENGTHS
 
@@ -150,19 +150,19 @@ def test_files_and_folders_are_groups(tmp_path, group_by, names):
 
 
 @pytest.mark.parametrize(
-    ("lines", "matching", "note"),
+    ("lines", "inputs", "note"),
     [
-        (["a flea_market here"], Matching(), "underscore or a hyphen: flea market. --spellings"),
-        (["flea market"], Matching(), "Left out 1 sentence(s) of fewer than 3 tokens: flea market"),
-        (["two flea markets"], Matching(), "--plurals"),
-        (["two flea markets"], Matching(lemmas=True), "--lemmas had no effect"),
-        (["It rained all day long. " * 20], Matching(), "--corpus-format prose"),
-        (["flea market</b>", "It rained."], Matching(), "1 sentence(s) hold markup"),
-        ([], Matching(), "1 corpus file(s) hold no text"),
+        (["a flea_market here"], Inputs(), "underscore or a hyphen: flea market. --spellings"),
+        (["flea market"], Inputs(), "Left out 1 sentence(s) of fewer than 3 tokens: flea market"),
+        (["two flea markets"], Inputs(), "--plurals"),
+        (["two flea markets"], Inputs(lemmas=True), "--lemmas had no effect"),
+        (["It rained all day long. " * 20], Inputs(), "--corpus-format prose"),
+        (["flea market</b>", "It rained."], Inputs(), "1 sentence(s) hold markup"),
+        ([], Inputs(), "1 corpus file(s) hold no text"),
     ],
 )
-def test_notes_say_what_would_find_more(tmp_path, lines, matching, note):
-    sample = sample_corpus(find_corpus(write(tmp_path, {"a.txt": lines})), COMPOUNDS, matching)
+def test_notes_say_what_would_find_more(tmp_path, lines, inputs, note):
+    sample = sample_corpus(find_corpus(write(tmp_path, {"a.txt": lines})), COMPOUNDS, inputs)
     assert not any(sample.sequences.values())
     assert note in " ".join(sample.notes)
 

@@ -4,11 +4,13 @@ import glob
 import hashlib
 import logging
 import os
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, fields, replace
+from io import BufferedReader
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from ncdb.errors import NcdbError
 from ncdb.inputs.archives import is_archive, on_disk
@@ -20,7 +22,6 @@ from ncdb.inputs.corpus.formats import (
     PROSE,
     TEXT_HEADERS,
     choose_format,
-    describe,
     not_sentences,
     unread,
 )
@@ -29,16 +30,9 @@ from ncdb.inputs.corpus.tei import read_tei
 from ncdb.inputs.corpus.vertical import read_tagged, read_vertical
 from ncdb.inputs.options import CorpusOptions
 from ncdb.inputs.records import Compound, Sentence
+from ncdb.inputs.sources import MemoryTable, Readable, nominal_path
 from ncdb.inputs.tables.reader import FORMAT_ENDINGS, Table, header_key, read_table
-from ncdb.inputs.text import (
-    data_files,
-    ending,
-    open_bytes,
-    plain_name,
-    read_lines,
-    readable,
-    shorten,
-)
+from ncdb.inputs.text import data_files, ending, open_bytes, plain_name, read_lines, readable, shorten
 
 log = logging.getLogger(__name__)
 
@@ -51,29 +45,30 @@ _N_TELLING = 20
 class Corpus(CorpusOptions):
     """Some files, with the options for reading them. `encoding` is that of these files."""
 
-    files: tuple[Path, ...]
-    _formats: dict[Path, str] = field(default_factory=dict, init=False, repr=False, compare=False)
+    files: tuple[Readable, ...]
+    _formats: dict[Readable, str] = field(default_factory=dict, init=False, repr=False, compare=False)
 
-    def format_of(self, file: Path) -> str:
+    def format_of(self, file: Readable) -> str:
         if file not in self._formats:
             self._formats[file] = choose_format(file, self.encoding, self.corpus_format)
         return self._formats[file]
 
     @property
     def format_note(self) -> str:
-        return describe(map(self.format_of, self.files))
+        counts = sorted(Counter(map(self.format_of, self.files)).items())
+        return "Corpus format: " + ", ".join(f"{name} ({count:,} file(s))" for name, count in counts) + "."
 
-    def is_plain(self, file: Path) -> bool:
+    def is_plain(self, file: Readable) -> bool:
         return self.format_of(file) in PLAIN
 
     def paragraphs(self, file: Path) -> Iterator[tuple[int, str]]:
         """Of prose, runs of paragraphs, one a line."""
         return read_paragraphs(file, self.encoding, has_tags=self.format_of(file) == "documents")
 
-    def is_table(self, file: Path) -> bool:
+    def is_table(self, file: Readable) -> bool:
         return self.format_of(file) in FORMAT_ENDINGS
 
-    def table(self, file: Path) -> Table:
+    def table(self, file: Readable) -> Table:
         """A table's rows, one for one, with the roles "text" and perhaps "compound"."""
         chosen = {"text": self.text_column, "compound": self.compound_column}
 
@@ -100,9 +95,12 @@ class Corpus(CorpusOptions):
             return peeked(read(has_header=False, text=str(number)))[0]
         raise table.lacks("the text", "Name it with --text-column, by its number if there is no header.")
 
-    def sentences(self, file: Path | None = None) -> Iterator[Sentence]:
+    def sentences(self, file: Readable | None = None) -> Iterator[Sentence]:
         """Every sentence of one file, or of all."""
         for path in [file] if file else self.files:
+            if isinstance(path, MemoryTable):
+                yield from self._cells(path)
+                continue
             match self.format_of(path):
                 case "lines" | "per-compound":
                     lines = read_lines(path, self.encoding)
@@ -124,31 +122,35 @@ class Corpus(CorpusOptions):
                 case _:
                     yield from self._cells(path)
 
-    def is_picked(self, file: Path) -> bool:
+    def is_picked(self, file: Readable) -> bool:
         """Whether the file's sentences were picked for their compounds, which makes its counts untypical."""
         return self.is_named_for_its_text(file) or (
             self.is_table(file) and "compound" in self.table(file).columns
         )
 
-    def is_named_for_its_text(self, file: Path) -> bool:
+    def is_named_for_its_text(self, file: Readable) -> bool:
         """Whether the name is in most of the first sentences, as with flea_market.txt."""
         if self.corpus_format in ("lines", "per-compound") or self.format_of(file) in PROSE:
             return self.corpus_format == "per-compound"
         return names_most(file, [sentence.text for sentence in islice(self.sentences(file), _N_TELLING)])
 
-    def is_kept_for_its_name(self, file: Path) -> bool:
+    def is_kept_for_its_name(self, file: Readable) -> bool:
         """Whether, if the file is named for a listed compound, that alone keeps it for the compound."""
         if self.corpus_format == "lines" or self.format_of(file) in PROSE:
             return False
         return self.corpus_format == "per-compound" or " " in file_key(file)
 
-    def places(self) -> dict[Path, str]:
+    def places(self) -> dict[Readable, str]:
         """Each file's group, if grouping by file or folder: its path below where the files part."""
         if self.group_by not in ("file", "folder"):
             return {}
+        # Each table in memory counts as a file in a numbered folder, so that it is a group of its own.
+        tables = [file for file in self.files if isinstance(file, MemoryTable)]
+        paths: dict[Readable, Path] = {file: file for file in self.files if isinstance(file, Path)}
+        paths |= {table: Path(str(n), nominal_path(table)).absolute() for n, table in enumerate(tables)}
         places = {
-            file: file.parent if self.group_by == "folder" else plain_name(file).with_suffix("")
-            for file in self.files
+            file: path.parent if self.group_by == "folder" else plain_name(path).with_suffix("")
+            for file, path in paths.items()
         }
         root = os.path.commonpath([place.parent for place in places.values()])
         return {file: readable(place.relative_to(root).as_posix()) for file, place in places.items()}
@@ -158,27 +160,24 @@ class Corpus(CorpusOptions):
         files, places = [], self.places()
         listed = {loose_key(fold(compound.name)) for compound in compounds}
         for file in self.files:
-            with open_bytes(file, decompress=False) as stream:
-                entry = {
-                    "sha256": hashlib.file_digest(stream, "sha256").hexdigest(),  # type: ignore[call-overload]
-                    "format": self.format_of(file),
-                }
+            entry = {"sha256": _sha256(file), "format": self.format_of(file)}
             is_listed = loose_key(file_key(file)) in listed and self.is_kept_for_its_name(file)
             if self.is_named_for_its_text(file) or (is_listed and not self.is_picked(file)):
                 entry["compound"] = file_key(file)
             files.append(entry | ({"group": places[file]} if places else {}))
         is_split = self.split_cells or any(entry["format"] in (*PROSE, "tei") for entry in files)
-        # An option counts where it is set, so a new one leaves stored runs valid. Each file has its format.
+        # Options at their default are left out, so that a new option leaves stored runs valid.
         options = {
-            option.name: value
+            option.name: list(value) if isinstance(value, tuple) else value
             for option in fields(CorpusOptions)
-            if (value := getattr(self, option.name)) != option.default and option.name != "corpus_format"
+            if (value := getattr(self, option.name)) != option.default
         }
+        options.pop("corpus_format", None)  # Each file's entry has its format.
         options |= {"encoding": self.encoding, "language": is_split and self.language}
         files = files if ordered else sorted(files, key=lambda entry: list(entry.values()))
         return {"files": files} | {name: value for name, value in options.items() if value}
 
-    def _cells(self, file: Path) -> Iterator[Sentence]:
+    def _cells(self, file: Readable) -> Iterator[Sentence]:
         table = self.table(file)
         wanted = header_key(self.group_by or "")
         if (
@@ -197,37 +196,40 @@ class Corpus(CorpusOptions):
                 yield Sentence(text, row.line, row.others, row.text("compound"))
 
 
-def find_corpus(paths: Sequence[str | Path], options: CorpusOptions = CorpusOptions()) -> Corpus:
+def find_corpus(paths: Sequence[str | Readable], options: CorpusOptions = CorpusOptions()) -> Corpus:
     """Resolve files, folders and globs to the files of a corpus."""
-    format = options.corpus_format
-    files: dict[Path, Path] = {}
+    files: dict[Readable, Readable] = {}
     for given in paths:
+        if isinstance(given, MemoryTable):
+            files[given] = given
+            continue
         path = Path(given).expanduser()
         found = [path] if on_disk(path).exists() else sorted(map(Path, glob.glob(str(path), recursive=True)))  # noqa: PTH207
         if not found or not str(given):
             raise NcdbError(f"{given}: no such file or folder. Check the path after --corpus.")
-        for file in (file for place in found for file in _files_in(place, format)):
+        for file in (file for place in found for file in _files_in(place, options.corpus_format)):
             # The link's own name is kept, since that is what has the ending.
             files.setdefault(file.resolve(), Path(os.path.abspath(file)))  # noqa: PTH100
     if not files:
         raise NcdbError(
             f"{', '.join(map(str, paths))}: no corpus files. For unusual endings, add --corpus-format."
         )
-    given = {option.name: getattr(options, option.name) for option in fields(CorpusOptions)}
-    given["encoding"] = (given.pop("corpus_encoding") or options.encoding).lower()
-    corpus = Corpus(tuple(files.values()), **given)
-    are_plain = [corpus.is_plain(file) for file in corpus.files]  # Any file that is refused is so at once.
+    chosen = {option.name: getattr(options, option.name) for option in fields(CorpusOptions)}
+    chosen["encoding"] = (chosen.pop("corpus_encoding") or options.encoding).lower()
+    corpus = Corpus(tuple(files.values()), **chosen)
+    # This detects every file's format, so that an unreadable file is reported before any long work.
+    are_plain = [corpus.is_plain(file) for file in corpus.files]
     if corpus.group_by not in (None, "file", "folder") and all(are_plain):
         raise NcdbError(f"--group-by {corpus.group_by}: plain text has no columns. Group by file or folder.")
     return corpus
 
 
-def file_key(file: Path) -> str:
+def file_key(file: Readable) -> str:
     """The compound that a file would be named for."""
-    return compound_key(readable(plain_name(file).stem))
+    return compound_key(readable(plain_name(nominal_path(file)).stem))
 
 
-def names_most(file: Path, texts: Iterable[str]) -> bool:
+def names_most(file: Readable, texts: Iterable[str]) -> bool:
     name = loose_key(file_key(file))
     holds = [name in loose_key(fold(text[:5000])) for text in islice(texts, _N_TELLING)]
     return len(name) > 4 and sum(holds) > len(holds) / 2
@@ -236,6 +238,13 @@ def names_most(file: Path, texts: Iterable[str]) -> bool:
 def loose_key(key: str) -> str:
     """Equal for open, hyphenated and closed spellings."""
     return key.replace(" ", "").replace("-", "").replace("_", "")
+
+
+def _sha256(file: Readable) -> str:
+    if isinstance(file, MemoryTable):
+        return file.sha256()
+    with open_bytes(file, decompress=False) as stream:
+        return hashlib.file_digest(cast(BufferedReader, stream), "sha256").hexdigest()
 
 
 def _numbered(file: Path, encoding: str) -> Iterator[Sentence]:

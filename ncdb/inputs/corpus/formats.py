@@ -1,13 +1,12 @@
 """Decides a corpus file's format, by its ending and its first lines."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from pathlib import Path
+from collections.abc import Callable, Sequence
 
 from ncdb.errors import NcdbError
 from ncdb.inputs.corpus.prose import TAG_LINE
 from ncdb.inputs.corpus.vertical import tag_separator
+from ncdb.inputs.sources import MemoryTable, Readable
 from ncdb.inputs.tables.dialects import starts_with_quoted_words
 from ncdb.inputs.tables.reader import FORMAT_ENDINGS, header_key
 from ncdb.inputs.text import decoder_for, ending, open_bytes, shorten
@@ -69,8 +68,12 @@ _QUOTED_ROW = re.compile(r'"[^" ]*" [^"]*"')
 _FINAL_TOKEN = re.compile(r"(^|\t)[.!?](\t|$)")
 
 
-def choose_format(file: Path, encoding: str, named: str | None) -> str:
+def choose_format(file: Readable, encoding: str, named: str | None) -> str:
     """`named` is the user's choice. Only "lines" lets markup, JSON or tags be read as sentences."""
+    if isinstance(file, MemoryTable):
+        if named not in (None, "parquet"):
+            raise NcdbError(f"{file} is no file, so --corpus-format {named} does not apply. Leave it out.")
+        return "parquet"  # Its cells are typed as Parquet's are, and signatures store this name.
     format = named or FORMAT_OF_ENDING.get(ending(file), "lines")
     if named == "lines" or format not in (*PLAIN, "vertical"):
         return format
@@ -133,16 +136,11 @@ def _is_markup(text: str) -> bool:
     return is_dense or bool(_ELEMENT.fullmatch(text) or _BLOCK_TAG.match(text))
 
 
-def unread(file: Path, kind: str, option: str) -> NcdbError:
+def unread(file: Readable, kind: str, option: str) -> NcdbError:
     return NcdbError(
         f"{file} holds {kind}, which would be read as sentences. Convert it to plain text, JSON Lines, "
         f"CoNLL-U, vertical text or TEI. To read it as it stands, add {option}."
     )
-
-
-def describe(formats: Iterable[str]) -> str:
-    counts = sorted(Counter(formats).items())
-    return "Corpus format: " + ", ".join(f"{name} ({count:,} file(s))" for name, count in counts) + "."
 
 
 def _by_content(head: str, lines: list[str], by_ending: str) -> str | None:

@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from hashlib import blake2b
 from operator import itemgetter
-from pathlib import Path
 from typing import Any
 
 from tqdm import tqdm
@@ -22,6 +21,7 @@ from ncdb.inputs.corpus.scanning import Remarks, Scanner
 from ncdb.inputs.matching.forms import make_sequence
 from ncdb.inputs.options import Inputs, Matching
 from ncdb.inputs.records import MIN_LENGTHS, Compound, Group, RatingSet, Sample, Sequence, sequence_id
+from ncdb.inputs.sources import nominal_path
 from ncdb.inputs.tables.reader import header_key
 from ncdb.inputs.text import list_some, readable
 
@@ -69,9 +69,6 @@ def collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-_shared_scanner = lru_cache(maxsize=1)(Scanner)
-
-
 @dataclass(frozen=True)
 class _FileSampler:
     """Samples one file, here or on a worker."""
@@ -81,15 +78,17 @@ class _FileSampler:
     inputs: Inputs
 
     def __reduce__(self) -> tuple[Any, ...]:
-        # Without the scanner, which can't be pickled. A worker builds it once for all its files.
-        return _FileSampler, (self.corpus, self.compounds, self.inputs)
+        # The scanner can't be pickled, so a worker builds its own.
+        return _worker_sampler, (self.corpus, self.compounds, self.inputs)
 
     @cached_property
     def _scanner(self) -> Scanner:
-        return _shared_scanner(self.corpus, self.compounds, self.inputs)
+        return Scanner(self.corpus, self.compounds, self.inputs)
 
-    def __call__(self, item: tuple[int, Path, str]) -> _Part:
-        number, file, place = item
+    def __call__(self, task: tuple[int, str]) -> _Part:
+        """Sample the file that has this index in the corpus and, if files are groups, this group."""
+        number, file_group = task
+        file = self.corpus.files[number]
         part, name, size = _Part(), readable(file), self.inputs.max_sequences
         seed = f"{self.inputs.seed}\n"
         is_hashed, group_by = self.inputs.sample == "hash", self.corpus.group_by
@@ -100,13 +99,19 @@ class _FileSampler:
             else:
                 rank = number << 64 | position
             length = bisect_right(MIN_LENGTHS, len(text.split(None, MIN_LENGTHS[-1]))) - 1
-            group = group_by and (_cell(sentence.columns, group_by) or place)
+            group = group_by and (_cell(sentence.columns, group_by) or file_group)
             for index, match in matches:
                 entry = (rank, length, text, match, name, sentence.line, sentence.columns)
                 part.add((index, ""), entry, size)
                 if group:
                     part.add((index, group), (rank, min(length, 0), *entry[2:]), size)
         return part
+
+
+@lru_cache(maxsize=1)
+def _worker_sampler(corpus: Corpus, compounds: tuple[Compound, ...], inputs: Inputs) -> _FileSampler:
+    """Unpickle a sampler. The cache lets a worker use one scanner for all of its files."""
+    return _FileSampler(corpus, compounds, inputs)
 
 
 @collector_paused()
@@ -119,25 +124,24 @@ def sample_corpus(
 ) -> Sample:
     """Count and sample in one pass. `map_files` may run elsewhere, but returns its results in order."""
     compounds = tuple(compounds)
-    # Sorted, so that a sentence that is in two files has the same source whichever is named first.
-    files = sorted(corpus.files, key=on_disk) if inputs.sample == "hash" else corpus.files
-    places = corpus.places()
-    items = [(number, file, places.get(file, "")) for number, file in enumerate(files)]
+    file_groups = corpus.places()
+    tasks = [(number, file_groups.get(file, "")) for number, file in enumerate(corpus.files)]
+    if inputs.sample == "hash":
+        # A sentence that is in two files then has the same source, whichever file is named first.
+        tasks.sort(key=lambda task: on_disk(nominal_path(corpus.files[task[0]])))
     whole = _Part()
-    parts = map_files(_FileSampler(corpus, compounds, inputs), items)
-    for part in tqdm(parts, "Scanning", len(items), unit="file", delay=2, leave=False, disable=None):
+    parts = map_files(_FileSampler(corpus, compounds, inputs), tasks)
+    for part in tqdm(parts, "Scanning", len(tasks), unit="file", delay=2, leave=False, disable=None):
         whole.merge(part)
     if corpus.group_by and whole.counts and not any(group for _, group in whole.counts):
         raise NcdbError(
             f"--group-by {corpus.group_by}: no sentence with a compound has a value for it. "
             "Name a column or an attribute of the corpus, or file or folder."
         )
-    return _finish(whole, compounds, inputs, tuple(_notes(whole, corpus, compounds, inputs)))
+    return _make_sample(whole, corpus, compounds, inputs)
 
 
-def _finish(
-    whole: _Part, compounds: tuple[Compound, ...], matching: Matching, notes: tuple[str, ...]
-) -> Sample:
+def _make_sample(whole: _Part, corpus: Corpus, compounds: tuple[Compound, ...], matching: Matching) -> Sample:
     kept: list[dict[str, Entry]] = [{} for _ in compounds]
     groups = []
     for index, group in sorted(whole.reservoirs):
@@ -155,7 +159,8 @@ def _finish(
         for compound, found in zip(compounds, kept, strict=True)
     }
     counts = {compound.name: whole.counts.get((index, ""), 0) for index, compound in enumerate(compounds)}
-    return Sample(compounds, sequences, counts, tuple(groups), notes)
+    notes = tuple(_notes(whole, corpus, compounds, matching))
+    return Sample(compounds, sequences, counts, tuple(groups), notes, corpus.format_note)
 
 
 def sample_rated(rating_set: RatingSet) -> Sample:
@@ -226,4 +231,3 @@ def _notes(
         yield "The corpus's compound column keeps its rows for compounds that are not listed."
     if corpus.group_by and (count := sum(-n if group else n for (_, group), n in whole.counts.items())):
         yield f"{count:,} occurrence(s) have no {corpus.group_by}, and are in no group."
-    yield corpus.format_note

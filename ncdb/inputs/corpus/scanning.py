@@ -13,10 +13,12 @@ from ncdb.inputs.compounds import compound_key, fold
 from ncdb.inputs.corpus.files import Corpus, file_key, loose_key, names_most
 from ncdb.inputs.corpus.formats import PROSE
 from ncdb.inputs.corpus.prose import looks_like_prose, paragraph_lines, split_sentences
-from ncdb.inputs.matching.forms import Form, Match, Matching, clean, compound_forms, first_match
+from ncdb.inputs.matching.forms import Form, Match, clean, compound_forms, first_match
 from ncdb.inputs.matching.search import Search
 from ncdb.inputs.matching.sieve import Sieve
+from ncdb.inputs.options import Matching
 from ncdb.inputs.records import Compound, Sentence
+from ncdb.inputs.sources import Readable, nominal_path
 from ncdb.inputs.text import BLOCK_BYTES, decoded, plain_name, read_utf8_blocks
 
 Found = tuple[Sentence, list[tuple[int, Match]]]
@@ -24,6 +26,9 @@ Found = tuple[Sentence, list[tuple[int, Match]]]
 
 Remarks = Counter[tuple[str, int]]
 """Counts of things worth a note, by kind and compound (or -1)."""
+
+_Candidates = Iterator[tuple[Sentence, Iterable[int]]]
+"""Sentences, each with the indices of the compounds that it may contain."""
 
 _ANY, _UNLISTED = -1, -2
 _MARKUP = re.compile("</|<(br ?/?|p)>")
@@ -40,20 +45,20 @@ class Scanner:
         self._by_loose_key = {loose_key(key): index for key, index in self._by_key.items()}
         self._listed = lru_cache(maxsize=1 << 16)(self._look_up)
         self._folders_per_compound = {
-            file.parent for file in corpus.files if self._listed(file_key(file)) >= 0
+            nominal_path(file).parent for file in corpus.files if self._listed(file_key(file)) >= 0
         }
 
-    def scan(self, file: Path, remarks: Remarks) -> Iterator[Found]:
+    def scan(self, file: Readable, remarks: Remarks) -> Iterator[Found]:
         """The file's sentences that hold a compound, in order."""
-        is_plain = self._corpus.is_plain(file)
-        size = file.stat().st_size if is_plain and plain_name(file) == file and file.exists() else None
-        with tqdm(
-            desc=file.name, total=size, unit="B", unit_scale=True, delay=2, leave=False, disable=None
-        ) as bar:
-            is_prose = self._corpus.format_of(file) in PROSE
-            read = self._in_prose if is_prose else self._in_lines if is_plain else self._in_sentences
+        with tqdm(desc=file.name, unit="B", unit_scale=True, delay=2, leave=False, disable=None) as bar:
+            if isinstance(file, Path) and self._corpus.is_plain(file):
+                bar.total = file.stat().st_size if plain_name(file) == file and file.exists() else None
+                read = self._in_prose if self._corpus.format_of(file) in PROSE else self._in_lines
+                found = read(file, remarks, bar)
+            else:
+                found = self._in_sentences(file, remarks, bar)
             forms, uses_lemmas = self._forms, self._matching.lemmas
-            for sentence, candidates in read(file, remarks, bar):
+            for sentence, candidates in found:
                 sentence.text = text = clean(sentence.text)
                 folded, matches = fold(text), []
                 for index in candidates:
@@ -77,7 +82,7 @@ class Scanner:
         places, kept = sifted
         return ((places[index], text, found) for index, text, found in self._search.candidates(kept.decode()))
 
-    def _in_lines(self, file: Path, remarks: Remarks, bar: tqdm) -> Iterator[tuple[Sentence, Iterable[int]]]:
+    def _in_lines(self, file: Path, remarks: Remarks, bar: tqdm) -> _Candidates:
         corpus, owner = self._corpus, _ANY
         for first, block in read_utf8_blocks(file, corpus.encoding, scale=4 if self._sieve.is_useful else 1):
             bar.update(len(block))
@@ -94,26 +99,20 @@ class Scanner:
                 if owner == _ANY or owner in candidates:
                     yield Sentence(text, first + index), candidates if owner == _ANY else [owner]
 
-    def _in_prose(self, file: Path, remarks: Remarks, bar: tqdm) -> Iterator[tuple[Sentence, Iterable[int]]]:
+    def _in_prose(self, file: Path, remarks: Remarks, bar: tqdm) -> _Candidates:
         for first, block in self._corpus.paragraphs(file):
             bar.update(len(block))
             remarks["read", -1] = 1
             lines = paragraph_lines(first, block)
             for index, text, candidates in self._sifted(block.encode(), file, first):
-                sentences = split_sentences(clean(text), lines[index], self._corpus.language)
-                yield from self._narrow(list(sentences), candidates)
+                sentences = list(split_sentences(clean(text), lines[index], self._corpus.language))
+                if len(sentences) * len(candidates) < 200:
+                    yield from ((sentence, candidates) for sentence in sentences)
+                else:
+                    # With a whole book on one line, trying each compound on each sentence would take hours.
+                    yield from self._candidates(sentences)
 
-    def _narrow(
-        self, sentences: list[Sentence], candidates: set[int]
-    ) -> Iterator[tuple[Sentence, Iterable[int]]]:
-        if len(sentences) * len(candidates) < 200:
-            return ((sentence, candidates) for sentence in sentences)
-        # A whole book on one line: trying each of its compounds on each sentence would take hours.
-        return self._candidates(sentences)
-
-    def _in_sentences(
-        self, file: Path, remarks: Remarks, bar: tqdm
-    ) -> Iterator[tuple[Sentence, Iterable[int]]]:
+    def _in_sentences(self, file: Readable, remarks: Remarks, bar: tqdm) -> _Candidates:
         owner = None
         for batch in _batches(self._corpus.sentences(file)):
             bar.update(sum(len(sentence.text) for sentence in batch))
@@ -136,7 +135,7 @@ class Scanner:
                 elif only == _UNLISTED:
                     remarks["unlisted row", -1] += 1
 
-    def _has_documents(self, file: Path, batch: list[Sentence]) -> bool:
+    def _has_documents(self, file: Readable, batch: list[Sentence]) -> bool:
         corpus = self._corpus
         if corpus.split_cells or not corpus.is_table(file):
             return False
@@ -150,7 +149,7 @@ class Scanner:
         block = "\n".join(text.replace("\n", " ") for text in texts)
         return ((sentences[index], candidates) for index, _, candidates in self._search.candidates(block))
 
-    def _owner(self, file: Path, texts: list[str]) -> int:
+    def _owner(self, file: Readable, texts: list[str]) -> int:
         """The compound that the file is restricted to."""
         if self._corpus.corpus_format == "lines":
             return _ANY
@@ -162,7 +161,7 @@ class Scanner:
             return index
         # A name of one word needs more proof: newspaper.txt is hardly about newspapers. And files of
         # unlisted compounds stay out too, or a sample would depend on what else is listed.
-        could_be_compound = " " in key or file.parent in self._folders_per_compound
+        could_be_compound = " " in key or nominal_path(file).parent in self._folders_per_compound
         return index if could_be_compound and names_most(file, texts) else _ANY
 
     def _look_up(self, name: str) -> int:

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from ncdb.errors import NcdbError
 from ncdb.inputs import records
@@ -12,11 +11,10 @@ from ncdb.inputs.corpus.files import Corpus, loose_key
 from ncdb.inputs.corpus.scanning import Scanner
 from ncdb.inputs.matching.forms import find_named, make_sequence
 from ncdb.inputs.options import Matching
-from ncdb.inputs.records import MIN_LENGTHS, Compound
+from ncdb.inputs.records import MIN_LENGTHS, Compound, Passage
+from ncdb.inputs.sources import Readable
 from ncdb.inputs.tables.reader import Row, header_key
 from ncdb.inputs.text import readable
-from ncdb.methods.base import Occurrence
-from ncdb.methods.signals import WORDS
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +27,7 @@ class Use:
     reason: str | None = None
 
     @property
-    def occurrence(self) -> Occurrence | None:
+    def occurrence(self) -> tuple[Compound, Passage] | None:
         """What there is to score."""
         if self.compound and self.sequence and self.sequence.n_tokens >= MIN_LENGTHS[0]:
             return self.compound, self.sequence.passage
@@ -42,22 +40,17 @@ def find_uses(corpus: Corpus, compounds: Sequence[Compound], matching: Matching)
     listed = {loose_key(compound_key(compound.name)): compound for compound in compounds}
     listed |= {compound_key(compound.name): compound for compound in compounds}
 
-    def search(file: Path) -> Iterator[tuple[Compound, records.Sequence]]:
+    def search(file: Readable) -> Iterator[tuple[Compound, records.Sequence]]:
         for sentence, matches in scanner.scan(file, Counter()) if scanner else ():
             for index, match in sorted(matches, key=lambda found: min(found[1])):
-                source = (readable(file), sentence.line, sentence.columns)
-                yield (
-                    compounds[index],
-                    make_sequence(compounds[index].name, sentence.text, match, matching, *source),
-                )
+                compound, source = compounds[index], (readable(file), sentence.line, sentence.columns)
+                yield compound, make_sequence(compound.name, sentence.text, match, matching, *source)
 
     for file in corpus.files:
         if not corpus.is_table(file) or corpus.split_cells:
             for compound, found in search(file):
-                cells = beside(
-                    found.columns, {"file": found.file, "line": found.line, "sentence": found.text}
-                )
-                yield Use(cells, compound, found)
+                added = {"file": found.file, "line": found.line, "sentence": found.text}
+                yield Use(beside(found.columns, added), compound, found)
             continue
         table = corpus.table(file)
         blank = dict.fromkeys(table.headers, "")
@@ -81,11 +74,10 @@ def find_uses(corpus: Corpus, compounds: Sequence[Compound], matching: Matching)
 def compound_of(row: Row, matching: Matching) -> Compound:
     """The compound that a row of a corpus names, split as any modifier and head columns say."""
     cells = {header_key(header): cell for header, cell in row.cells.items()}
-    # Columns of those names may hold ratings instead.
-    words = (cells[role] if any(map(str.isalpha, cells.get(role, ""))) else "" for role in WORDS)
-    return make_compound(
-        row.text("compound"), *words, head_first=matching.is_head_first(row.text("compound"))
-    )
+    name, words = row.text("compound"), [cells.get("modifier", ""), cells.get("head", "")]
+    # Columns with these headers may hold ratings instead of words.
+    words = [word if any(map(str.isalpha, word)) else "" for word in words]
+    return make_compound(name, *words, head_first=matching.is_head_first(name))
 
 
 def _named_use(

@@ -14,6 +14,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from ncdb.errors import NcdbError
+from ncdb.inputs.sources import MemoryTable, Readable, error_at, nominal_path
 from ncdb.inputs.tables.dialects import Dialect, Lines, Record, dialects, starts_with_quoted_words, unquote
 from ncdb.inputs.tables.typed import column_records, json_rows, sheet_records
 from ncdb.inputs.text import ending, one_file, read_lines, shorten
@@ -45,7 +46,7 @@ _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?P<mark>[.,'’\s])\d{3}((?P=mark)\d{3
 
 @dataclass(frozen=True, slots=True)
 class Row:
-    path: Path
+    path: Readable
     line: int
     cells: Mapping[str, str]
     """Every cell by its header, without the spaces around it."""
@@ -71,7 +72,7 @@ class Row:
         return {header: cell for header, cell in self.cells.items() if cell and header not in taken}
 
     def error(self, problem: str) -> NcdbError:
-        return NcdbError(f"{self.path}, line {self.line}: {problem}")
+        return error_at(self.path, self.line, problem)
 
     def _parse(self, role: str, is_count: bool) -> float | None:
         text = self.text(role)
@@ -96,7 +97,7 @@ class Row:
 
 @dataclass(frozen=True)
 class Table:
-    path: Path
+    path: Readable
     headers: tuple[str, ...]
     columns: Mapping[str, str]
     """The header of each role that was found."""
@@ -117,7 +118,7 @@ def header_key(header: str) -> str:
 
 
 def read_table(
-    path: Path,
+    path: Readable,
     roles: Roles,
     *,
     required: Sequence[str] = (),
@@ -135,7 +136,6 @@ def read_table(
         raise NcdbError(f"--column {unknown[0]}=…: no such role. The roles are {', '.join(roles)}.")
     path = one_file(path)
     names = {role: [columns[role]] if role in columns else [role, *roles[role]] for role in roles}
-    format = format or next((name for name, ends in FORMAT_ENDINGS.items() if ending(path) in ends), "tsv")
     headers, cells = _read_cells(path, format, encoding, names, has_header)
     if any(name.isdecimal() and name not in headers for name in columns.values()):
         headers, cells = _read_cells(path, format, encoding, names, has_header=False)
@@ -151,16 +151,19 @@ def read_table(
 
 
 def _read_cells(
-    path: Path, format: str, encoding: str, names: Roles, has_header: bool
+    path: Readable, format: str | None, encoding: str, names: Roles, has_header: bool
 ) -> tuple[tuple[str, ...], Iterator[tuple[int, dict[str, str]]]]:
+    """Return the headers, and each row's line and cells."""
+    suffix = ending(nominal_path(path))
+    format = format or next((name for name, ends in FORMAT_ENDINGS.items() if suffix in ends), "tsv")
+    if isinstance(path, MemoryTable) or format in ("parquet", "arrow"):
+        records = column_records(path, format)
+        headers = _distinct(next(records)[1])
+        return headers, ((line, dict(zip(headers, cells, strict=True))) for line, cells in records)
     if format == "jsonl":
         objects = json_rows(path, encoding)
         first = list(islice(objects, _HEAD_ROWS))
         return tuple(dict.fromkeys(key for _, cells in first for key in cells)), chain(first, objects)
-    if format in ("parquet", "arrow"):
-        records = column_records(path, format)
-        headers = _distinct(next(records)[1])
-        return headers, ((line, dict(zip(headers, cells, strict=True))) for line, cells in records)
 
     keys = {header_key(name): role for role in names for name in names[role] if has_header}
     records = _best_sheet(path, keys) if format == "xlsx" else _best_dialect(path, format, encoding, keys)
@@ -276,7 +279,7 @@ def _named(
 
 
 def _find_columns(
-    path: Path, headers: Sequence[str], names: Roles, chosen: Mapping[str, str]
+    path: Readable, headers: Sequence[str], names: Roles, chosen: Mapping[str, str]
 ) -> dict[str, str]:
     found: dict[str, str] = {}
     by_key: dict[str, list[str]] = defaultdict(list)

@@ -6,11 +6,13 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterator
+from contextlib import ExitStack
 from io import BytesIO
 from pathlib import Path
 from typing import IO, Any
 
 from ncdb.errors import NcdbError
+from ncdb.inputs.sources import MemoryTable, Readable
 from ncdb.inputs.tables.dialects import Record
 from ncdb.inputs.text import (
     BLOCK_BYTES,
@@ -26,6 +28,7 @@ from ncdb.inputs.text import (
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 _EXCEL_CONTROL = re.compile(r"_x000D_\r?\n?|_x00[01][0-9A-F]_", re.IGNORECASE)
 _MAX_CELL_BYTES = 4 * MAX_LINE
+_BATCH_ROWS = 1024
 _SPLIT_IT = "Split it over several rows."
 
 
@@ -120,18 +123,25 @@ def _json_texts(path: Path, encoding: str) -> Iterator[tuple[int, str]]:
             yield number, "".join(parts)
 
 
-def column_records(path: Path, format: str) -> Iterator[Record]:
-    """Of a Parquet or Arrow file, the column names as row 0, then the rows."""
+def column_records(path: Readable, format: str) -> Iterator[Record]:
+    """Yield the column names as row 0, then the rows, from Parquet, Arrow or a table in memory."""
     import pyarrow as pa
 
-    with open_seekable(path) as stream:
+    with ExitStack() as stack:
         try:
-            names, batches = _parquet_batches(path, stream) if format == "parquet" else _arrow_batches(stream)
+            if isinstance(path, MemoryTable):
+                names, batches = path.table.schema.names, path.table.to_batches(_BATCH_ROWS)
+            elif format == "parquet":
+                names, batches = _parquet_batches(path, stack.enter_context(open_seekable(path)))
+            else:
+                names, batches = _arrow_batches(stack.enter_context(open_seekable(path)))
             yield 0, names
             rows = (row for batch in batches for row in zip(*map(_values, batch), strict=True))
             for number, row in enumerate(rows, 1):
                 yield number, [_as_text(value, path, number) for value in row]
         except (pa.ArrowException, OSError, ValueError, OverflowError, MemoryError) as error:
+            if isinstance(path, MemoryTable):
+                raise NcdbError(f"{path} cannot be read: {error}") from error
             raise NcdbError(
                 f"{path} is not a readable {format.title()} file ({error}). Write it again."
             ) from error
@@ -141,7 +151,7 @@ def _parquet_batches(path: Path, stream: IO[bytes]) -> tuple[list[str], Iterator
     import pyarrow.parquet as pq
 
     file = pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
-    line, batch_size = 1, 1024
+    line, batch_size = 1, _BATCH_ROWS
     for group in map(file.metadata.row_group, range(file.num_row_groups)):
         for column in map(group.column, range(group.num_columns)):
             size = column.total_uncompressed_size
@@ -171,13 +181,15 @@ def _arrow_batches(stream: IO[bytes]) -> tuple[list[str], Iterator[Any]]:
     def slices() -> Iterator[Any]:
         for batch in batches:
             batch.validate(full=True)  # Arrow trusts a file's offsets, and would crash on damaged ones.
-            yield from (batch.slice(start, 1024) for start in range(0, len(batch), 1024))
+            yield from (batch.slice(start, _BATCH_ROWS) for start in range(0, len(batch), _BATCH_ROWS))
 
     return reader.schema.names, slices()
 
 
 def _values(column: Any) -> list[Any]:
     """Python's times stop at microseconds, so finer ones are written out by Arrow."""
+    if hasattr(column, "dictionary_decode"):
+        column = column.dictionary_decode()
     if "[ns" not in str(column.type):
         try:
             return list(column.to_pylist())
@@ -207,7 +219,7 @@ def _whole(text: str) -> str:
     return _LONE_SURROGATE.sub("\ufffd", text)
 
 
-def _as_text(value: object, path: Path, line: int) -> str:
+def _as_text(value: object, path: Readable, line: int) -> str:
     match value:
         case str():
             text = value.strip()

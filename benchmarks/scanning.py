@@ -4,8 +4,8 @@
         --prose $DATA/corpora/wikipedia_en.txt.gz \\
         --more $DATA/static/compounds-en.tsv $DATA/static/labels-de.tsv
 
-The corpus is copies of the prose, a paragraph a line, each with its sentences marked so that none repeats.
-A scan's time runs from the list of compounds to the finished sample.
+The prose file has one paragraph on each line. The test corpus consists of copies of it, with the copy's
+number inserted into each sentence to keep them distinct. Times include building the search and the sample.
 """
 
 import argparse
@@ -61,7 +61,7 @@ def scan(file: Path, compounds: list[Compound], max_sequences: int = 100) -> Mea
 
 
 def loop(file: Path, compounds: list[Compound]) -> Measure:
-    """The usual way: one regular expression for each compound, tried on each line."""
+    """Time the baseline, which tries one regular expression for each compound on every line."""
     words = (r"\s+".join(map(re.escape, compound.name.split())) for compound in compounds)
     patterns = [re.compile(rf"(?<![\w-]){pattern}(?!\w)", re.IGNORECASE) for pattern in words]
     start = time.process_time()
@@ -79,7 +79,7 @@ def write_corpus(paragraphs: list[list[str]], file: Path, n_copies: int) -> Path
 
 
 def word_pairs(compounds: list[Compound]) -> list[Compound]:
-    """Open compounds made of the list's own words."""
+    """Make up open compounds by pairing the list's modifiers with its heads."""
     pairs = sorted({(a.modifier, b.head) for a, b in product(compounds, repeat=2)})
     random.Random(0).shuffle(pairs)
     return [Compound(f"{modifier} {head}", modifier, head) for modifier, head in pairs]
@@ -92,8 +92,8 @@ def main() -> None:
     parser.add_argument("--ratings", type=Path, required=True)
     parser.add_argument("--prose", type=Path, required=True)
     parser.add_argument("--more", type=Path, nargs="*", default=[], help="real compounds for a long list")
-    parser.add_argument("--copies", type=int, default=4, help="of the prose, in the smaller corpus")
-    parser.add_argument("--repeats", type=int, default=3, help="the fastest counts")
+    parser.add_argument("--copies", type=int, default=4, help="copies of the prose in the smaller corpus")
+    parser.add_argument("--repeats", type=int, default=3, help="runs of each case; the fastest is reported")
     args = parser.parse_args()
 
     few = list(read_ratings([args.ratings]).compounds)
@@ -120,7 +120,7 @@ def main() -> None:
         if args.more:
             closed = random.Random(0).sample(long_lists["closed"], len(few))
             cases["lines, closed compounds instead"] = (lines, closed, 100)
-        # A process for each scan, so that none inherits another's tables or memory.
+        # Each scan gets a new process, so that it inherits no caches or memory from another.
         with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
             rounds = [
                 {name: pool.submit(scan, *cases[name]).result() for name in cases}

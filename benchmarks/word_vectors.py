@@ -1,4 +1,4 @@
-"""Peak memory of `ncdb vectors` on a made-up file as large as the paper's: a million words of 300 numbers.
+"""Measure the peak memory of `ncdb vectors` on a random file of the paper's size: 1,000,000 × 300.
 
 python benchmarks/word_vectors.py [--words 1000000] [--binary]
 """

@@ -1,1 +1,1 @@
-"""Ratings, corpora, matching, sampling, word vectors and downloads."""
+"""Readers for tables, ratings, corpora and word vectors, with matching, sampling and downloads."""

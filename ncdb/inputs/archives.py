@@ -1,4 +1,4 @@
-"""The files in zip and tar archives, which have paths as in a folder: corpus.zip/news/a.txt.
+"""Reads the files in zip and tar archives, by paths such as corpus.zip/news/a.txt.
 
 Nothing is unpacked to disk.
 """
@@ -22,25 +22,25 @@ def is_archive(path: Path) -> bool:
 
 
 def on_disk(path: Path) -> Path:
-    """The archive that holds a file, or else the file itself."""
+    """Return the archive that contains this path, or the path itself if it is in no archive."""
     return next(filter(is_archive, path.parents), path)
 
 
 def decompressed(stream: IO[bytes]) -> IO[bytes]:
-    """As its name or its first bytes say."""
+    """Wrap a stream in the decompressor that its name or its first bytes call for, if any."""
     from xopen import xopen
 
     return xopen(stream, "rb", threads=0)
 
 
 def members(archive: Path) -> list[Path]:
-    """In the order that reads fastest."""
+    """List an archive's files, in the order in which they are fastest to read."""
     return [archive / name for name in _opened(archive).members]
 
 
 @contextmanager
 def open_stored(path: Path) -> Iterator[IO[bytes]]:
-    """A file on disk or in an archive, still compressed if it is."""
+    """Open a file on disk or in an archive, without undoing its own compression."""
     if (archive := on_disk(path)) == path:
         with path.open("rb") as stream:
             yield stream
@@ -52,14 +52,14 @@ def open_stored(path: Path) -> Iterator[IO[bytes]]:
         yield stream
 
 
-def _inside(name: str) -> Path:
+def _member_path(name: str) -> Path:
     return Path(*(part for part in re.split(r"[/\\]", name) if part != ".."))
 
 
 class _Zip:
     def __init__(self, path: Path) -> None:
         self._zip = zipfile.ZipFile(path)
-        files = {_inside(info.filename): info for info in self._zip.infolist() if not info.is_dir()}
+        files = {_member_path(info.filename): info for info in self._zip.infolist() if not info.is_dir()}
         self.members = dict(sorted(files.items()))
 
     def open(self, name: Path) -> IO[bytes]:
@@ -67,16 +67,17 @@ class _Zip:
 
 
 class _Tar:
-    """A compressed stream can only go forward, and each file is opened more than once.
+    """A tar archive, with a pool of open streams.
 
-    So several streams stay open where they were left. With one, every file would start from the beginning.
+    A compressed stream can only seek forward, and each member is opened more than once. With a single stream,
+    the archive would be decompressed from its start for every member.
     """
 
     def __init__(self, path: Path) -> None:
         self._path, self._lock = path, threading.RLock()
         self._idle: list[tuple[tarfile.TarFile, IO[bytes]]] = []
         with path.open("rb") as raw, decompressed(raw) as stream, tarfile.open(None, "r:", stream) as tar:
-            self.members = {_inside(info.name): info for info in tar if info.isfile()}
+            self.members = {_member_path(info.name): info for info in tar if info.isfile()}
 
     @contextmanager
     def open(self, name: Path) -> Iterator[IO[bytes]]:
@@ -111,4 +112,5 @@ def _opened(archive: Path) -> _Zip | _Tar:
 
 @lru_cache(maxsize=4)
 def _open_version(archive: Path, _version: object) -> _Zip | _Tar:
+    """Open an archive. `_version` is only a cache key, so that a changed archive is opened again."""
     return _Zip(archive) if archive.suffix.lower() == ".zip" else _Tar(archive)

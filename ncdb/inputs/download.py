@@ -1,6 +1,6 @@
-"""Fetches files whose size and checksum are known."""
+"""Downloads files whose size and checksum are known."""
 
-# Not pooch, which refuses a file:// mirror, and wrote all 100 MB of a reply for a file of 19 bytes to disk.
+# This does not use pooch, which refuses file:// mirrors and writes a reply to disk however large it is.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ TIMEOUT_SECONDS = 30
 @dataclass(frozen=True)
 class Source:
     path: str
-    """Under the base address, and under the local folder."""
+    """The path relative to the base address, and also to the local folder."""
     size: int
     sha256: str
 
@@ -30,7 +30,7 @@ class Source:
 
 
 def fetch(sources: Sequence[Source], address: str, folder: Path) -> list[Path]:
-    """The local copies. Only sound files are written, and those already there are not fetched again."""
+    """Download the files that are missing or damaged, verify them, and return all the local paths."""
     if not address.lower().startswith(("https://", "http://", "file://")):
         raise NcdbError(f"--mirror {address} is not an address. Start it with https://, http:// or file://.")
     files = [folder / source.path for source in sources]
@@ -49,7 +49,7 @@ def _get(source: Source, url: str) -> bytes:
     again = "Run the command again, which keeps what has arrived, or name another base address with --mirror."
     try:
         with urlopen(url, timeout=TIMEOUT_SECONDS) as reply:
-            # One byte more than is due shows a wrong file, without reading an endless one.
+            # One extra byte is enough to detect a reply that is too long.
             content: bytes = reply.read(source.size + 1)
             promised = reply.headers.get("Content-Length")
     except HTTPError as error:

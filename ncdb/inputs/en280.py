@@ -1,4 +1,4 @@
-"""The public ratings of the paper's 280 compounds, and public sentences that hold them."""
+"""Prepares the public ratings of the paper's 280 compounds, and public sentences that contain them."""
 
 import gzip
 from collections.abc import Iterator
@@ -103,11 +103,11 @@ class Prepared:
     ratings: Path
     sentences: Path
     n_sentences: dict[str, int]
-    """For each compound."""
+    """The number of sentences of each compound."""
 
 
 def prepare(out: Path, mirror: str = ADDRESS) -> Prepared:
-    """Fetch what is not yet under out/upstream, and write the two inputs of a load."""
+    """Download any files missing from out/upstream, then write ratings.tsv and sentences.tsv.gz."""
     files = fetch(SOURCES, mirror, out / "upstream")
     compounds, ratings = _ratings([file for file in files if file.name in _SUBSETS])
     sentences, counts = _sentences([file for file in files if file.name not in _SUBSETS], compounds)
@@ -127,6 +127,7 @@ def prepare(out: Path, mirror: str = ADDRESS) -> Prepared:
 
 
 def _ratings(files: list[Path]) -> tuple[list[Compound], str]:
+    """Return the rated compounds, and their ratings as TSV."""
     compounds: list[Compound] = []
     rows = []
     for file in files:
@@ -142,7 +143,7 @@ def _ratings(files: list[Path]) -> tuple[list[Compound], str]:
 
 
 def _sentences(files: list[Path], compounds: list[Compound]) -> tuple[str, dict[str, int]]:
-    """Each distinct sentence under every compound that it holds, shuffled by its hash."""
+    """Return a TSV of each compound's distinct sentences in hash order, and their number per compound."""
     with TemporaryDirectory() as scratch:
         texts: dict[str, list[str]] = {"astitch": [], "semeval2022": []}
         for file in files:
@@ -153,10 +154,8 @@ def _sentences(files: list[Path], compounds: list[Compound]) -> tuple[str, dict[
         for source, lines in texts.items():
             content = "".join(" ".join(line.split()) + "\n" for line in lines)
             Path(scratch, f"{source}.txt").write_text(content, "utf-8")
-        corpus = find_corpus(
-            [Path(scratch, f"{source}.txt") for source in texts], Inputs(corpus_format="lines")
-        )
-        sample = sample_corpus(corpus, compounds, Inputs(max_sequences=1_000_000))
+        inputs = Inputs(corpus_format="lines", max_sequences=1_000_000)
+        sample = sample_corpus(find_corpus([scratch], inputs), compounds, inputs)
     rows = [
         [name, sequence.text, Path(sequence.file).stem]
         for name in sorted(sample.sequences)

@@ -1,4 +1,4 @@
-"""Ratings with a row for each annotator, or for each word of a compound."""
+"""Converts ratings in long format, with a row for each annotator or for each word of a compound."""
 
 import logging
 import re
@@ -23,31 +23,24 @@ _RATER = re.compile(
     "|evaluator|assessor|labell?er|turker|person|proband|teilnehmer|vp|(rated|annotated|judged)by|pp?(?=id))"
     "(id|nr|no|num|number|name|code|initials|index)?"
 )
-_ANSWERS = (
-    "mean",
-    "avg",
-    "average",
-    "meanrating",
-    "score",
-    "response",
-    "answer",
-    "judgement",
-    "judgment",
-    "value",
+_RATING_HEADERS = (
+    *("mean", "avg", "average", "meanrating"),
+    *("score", "response", "answer", "judgement", "judgment", "value"),
 )
-_DEVIATIONS = ("std", "sd", "stdev", "stddev", "standdev", "standarddeviation")
-_CONSTITUENTS = ("const", "constituent")
-_TARGET_NAMES = {
-    "compound": "compound",
+_STD_HEADERS = ("std", "sd", "stdev", "stddev", "standdev", "standarddeviation")
+_CONSTITUENT_HEADERS = ("const", "constituent")
+_TARGET_NAMES: dict[str, str] = {
     "whole": "compound",
-    "head": "head",
-    "modifier": "modifier",
     "mod": "modifier",
+    **{target: target for target in TARGETS},
 }
 
 
 def survey_rows(table: Table) -> list[Row]:
-    """A row for each answer, if this is Qualtrics' export, with a column called "Question - item" each."""
+    """Return a row for each answer in a Qualtrics export, or no rows for any other table.
+
+    Such an export has a row for each respondent, and a column titled "Question - item" for each item.
+    """
     if "responseid" not in map(header_key, table.headers):
         return []
     rows = list(table.rows)
@@ -75,16 +68,19 @@ def survey_rows(table: Table) -> list[Row]:
 
 
 def widen(rows: list[Row], matching: Matching) -> list[Row]:
-    """Other rows are returned as they are."""
+    """Average ratings over annotators, and assign rows about single words to the modifier or the head.
+
+    Rows that are not in long format are returned unchanged.
+    """
     found = dict(rows[0].columns)
     free = {header_key(header): header for header in rows[0].cells if header not in found.values()}
     key_of = cache(compound_key)
     keys = [(key_of(_name(row)), row.text("text")) for row in rows] if free else []
-    if len(set(keys)) == len(keys) and free.keys().isdisjoint(_CONSTITUENTS):
+    if len(set(keys)) == len(keys) and free.keys().isdisjoint(_CONSTITUENT_HEADERS):
         return rows
     rater = next((free[key] for key in free if _RATER.fullmatch(key)), None)
     answer, deviation = (
-        next((free[key] for key in known if key in free), None) for known in (_ANSWERS, _DEVIATIONS)
+        next((free[key] for key in known if key in free), None) for known in (_RATING_HEADERS, _STD_HEADERS)
     )
     if answer and not any(f"{target}_rating" in found for target in TARGETS):
         found["compound_rating"] = answer
@@ -92,8 +88,8 @@ def widen(rows: list[Row], matching: Matching) -> list[Row]:
         found.setdefault("compound_std", deviation)
     if [target for target in TARGETS if f"{target}_rating" in found] == ["compound"]:
         for key, header in free.items():
-            is_named = key in _CONSTITUENTS
-            if header != rater and (targeted := _with_targets(rows, header, found, matching, is_named)):
+            is_required = key in _CONSTITUENT_HEADERS
+            if header != rater and (targeted := _with_targets(rows, header, found, matching, is_required)):
                 return _means(targeted, keys, rater) if rater else targeted
     return _means([replace(row, columns=found) for row in rows], keys, rater) if rater else rows
 
@@ -103,19 +99,22 @@ def _name(row: Row) -> str:
 
 
 def _with_targets(
-    rows: Sequence[Row], header: str, found: dict[str, str], matching: Matching, is_named: bool
+    rows: Sequence[Row], header: str, found: dict[str, str], matching: Matching, is_required: bool
 ) -> list[Row]:
-    """The rating is of whichever word the column holds or names. Empty if the column does neither."""
+    """Assign each row's rating to the target that the column `header` gives, by its word or its role.
+
+    If the column does not identify targets, return no rows, or raise an error if `is_required`.
+    """
     targets = []
     for row in rows:
-        if not (target := _target(row, row.cells.get(header, ""), matching, is_named)):
-            if is_named:
+        if not (target := _target(row, row.cells.get(header, ""), matching, is_required)):
+            if is_required:
                 raise row.error(
                     f"{shorten(row.cells.get(header, ''))} is no word of the compound. Correct it."
                 )
             return []
         targets.append(target)
-    if len(set(targets)) < 2 and not is_named:
+    if len(set(targets)) < 2 and not is_required:
         return []
     shared = {role: name for role, name in found.items() if role not in ("compound_rating", "compound_std")}
     roles: dict[str, dict[str, str]] = {
@@ -124,11 +123,12 @@ def _with_targets(
     }
     heads = [row for target, row in zip(targets, rows, strict=True) if target == "head"]
     if all(fold(row.text("compound")).endswith(fold(row.cells[header])) for row in heads):
-        roles["head"].setdefault("head", header)  # That also says where to split a closed compound.
+        roles["head"].setdefault("head", header)  # The head also shows where to split a closed compound.
     return [replace(row, columns=roles[target]) for target, row in zip(targets, rows, strict=True)]
 
 
-def _target(row: Row, cell: str, matching: Matching, is_named: bool) -> str | None:
+def _target(row: Row, cell: str, matching: Matching, is_required: bool) -> str | None:
+    """Return the target that a cell refers to: "head" for "market" or "head" in a row on flea market."""
     text, word = row.text("compound"), fold(tidy(cell))
     name, modifier, head = compound_key(text), row.text("modifier"), row.text("head")
     if not any(map(str.isalpha, word)):
@@ -137,7 +137,7 @@ def _target(row: Row, cell: str, matching: Matching, is_named: bool) -> str | No
         return "compound"
     if name.isalpha() and not head:
         # The modifier may be a lemma: abführen in Abführmittel.
-        is_modifier = name.startswith(word[:3]) or (is_named and word not in _TARGET_NAMES)
+        is_modifier = name.startswith(word[:3]) or (is_required and word not in _TARGET_NAMES)
         return "head" if name.endswith(word) else "modifier" if is_modifier else _TARGET_NAMES.get(word)
     try:
         compound = make_compound(text, modifier, head, head_first=matching.is_head_first(text))
@@ -156,8 +156,9 @@ def _means(rows: Sequence[Row], keys: Sequence[tuple[str, ...]], rater: str) -> 
 
 
 def _mean(group: Sequence[Row], rater: str) -> Row:
+    """Merge the annotators' rows for one item into a row with their mean and standard deviation."""
     first = group[0]
-    # What differs between annotators is no property of the compound.
+    # Cells that differ between annotators do not describe the compound, so they are dropped.
     cells = {
         header: cell
         for header, cell in first.cells.items()

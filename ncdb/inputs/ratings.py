@@ -1,4 +1,4 @@
-"""Reads lists of compounds, with or without people's ratings of them."""
+"""Reads lists of compounds, with or without human ratings."""
 
 import logging
 from collections import defaultdict
@@ -23,17 +23,11 @@ from ncdb.inputs.text import list_some, one_file, plain_name, readable, shorten
 
 log = logging.getLogger(__name__)
 
-# The names after the everyday ones are those of Reddy, Cordeiro, LADEC, NCTTI, Juhasz and SemEval.
+# Besides common headers, these are the headers used by Reddy, Cordeiro, LADEC, NCTTI, Juhasz and SemEval.
 ROLES = {
     "compound": [
-        "compounds",
-        "noun compound",
-        "noun compounds",
-        "compound_surface",
-        "compound_lemma",
-        "stim",
-        "mwe",
-        "#word",
+        *("compounds", "noun compound", "noun compounds"),
+        *("compound_surface", "compound_lemma", "stim", "mwe", "#word"),
     ],
     "modifier": ["mod", "modif", "modifierLemma", "c1", "left"],
     "head": ["headLemma", "c2", "right"],
@@ -42,13 +36,8 @@ ROLES = {
         *("Cpd_mean", "ratingcmp", "CompType", "TRAN", "CompAvg"),
     ],
     "modifier_rating": [
-        "modifier_mean",
-        "modifier_avg",
-        "mod_rating",
-        "Word1_mean",
-        "avgModifier",
-        "ratingC1",
-        "ModAvg",
+        *("modifier_mean", "modifier_avg", "mod_rating"),
+        *("Word1_mean", "avgModifier", "ratingC1", "ModAvg"),
     ],
     "head_rating": ["head_mean", "Word2_mean", "avgHead", "ratingC2", "HeadAvg"],
     "compound_std": ["compound_sd", "Cpd_std", "stdevHeadModifier", "CompStd"],
@@ -58,13 +47,13 @@ ROLES = {
 }
 
 _ID_HEADERS = ("id", "contextid", "sentenceid", "sentid")
-_WHO_RATED = ' For their mean, call the column that says who rated "annotator".'
+_ANNOTATOR_ADVICE = ' For their mean, call the column that says who rated "annotator".'
 _GENERIC_STEMS = ("ratings", "rating", "compounds", "data")
 
 
 @dataclass(frozen=True, slots=True)
 class _Entry:
-    """A row of a file."""
+    """A row of a ratings file, with its compound's name and its parsed ratings."""
 
     row: Row
     name: str
@@ -73,19 +62,20 @@ class _Entry:
     values: Mapping[Target, tuple[float, float | None]]
     """Each rating with its standard deviation."""
 
-    def cell(self, *keys: str) -> str:
-        return next((cell for header, cell in self.row.cells.items() if header_key(header) in keys), "")
-
 
 def parse_compound(text: str, matching: Matching = Matching()) -> Compound:
-    """A compound as it is typed: "flea market", flea_market, Apfel+Saft."""
+    """Parse a compound as a user types it: "flea market", flea_market or Apfel+Saft."""
     return parse_compounds([text], matching)[text]
 
 
 def parse_compounds(
     texts: Sequence[str], matching: Matching, has_others: bool = False
 ) -> dict[str, Compound]:
-    """A word with no plausible split is named and left out, unless nothing would then be left."""
+    """Parse typed compounds, and return them by their text.
+
+    A word that cannot be split is left out with a warning. That is an error if no compound remains, unless
+    `has_others` says that the caller has compounds from elsewhere.
+    """
     compounds, unsplit = {}, None
     for text in texts:
         if not text.strip():
@@ -96,7 +86,7 @@ def parse_compounds(
             unsplit = unsplit or error
     if unsplit and not (compounds or has_others):
         raise unsplit
-    _show_heads([compound for text, compound in compounds.items() if "+" not in text], matching)
+    _log_assumed_heads([compound for text, compound in compounds.items() if "+" not in text], matching)
     show_splits(text.strip() for text in texts)
     return compounds
 
@@ -109,11 +99,13 @@ def read_ratings(
     has_corpus: bool = False,
     names_only: bool = False,
 ) -> RatingSet:
-    """Combine files into one set.
+    """Read files or tables in memory, and combine them into one rating set.
 
-    `has_corpus` says that the sentences are to come from elsewhere, so that
-    one sentence beside each compound is only an example. `names_only` is for
-    judging scores that exist already: no compound needs a known modifier and head, or to be in its sentence.
+    `has_corpus` says that the sentences will come from a corpus, so a single sentence beside each compound is
+    only an example, not a rated sentence.
+
+    `names_only` is for evaluating existing scores. Compounds are then not split into modifier and head, and
+    are not looked for in their sentences.
     """
     paths = list(dict.fromkeys(one_file(Path(path) if isinstance(path, str) else path) for path in paths))
     by_compound: dict[str, list[_Entry]] = defaultdict(list)
@@ -128,12 +120,12 @@ def read_ratings(
     ratings, skipped, unsplit = [], [], None
     for key, listed in by_compound.items():
         try:
-            compound = Compound(listed[0].name, "", "") if names_only else _one_compound(listed, inputs)
+            compound = Compound(listed[0].name, "", "") if names_only else _agreed_compound(listed, inputs)
             ratings += list(_ratings(compound, listed))
         except NoSplitError as error:
             unsplit = error
         except NcdbError:
-            if len(listed) == 1 or not all(_is_parse(entry, "yes") for entry in listed):
+            if len(listed) == 1 or not all(_has_parse_verdict(entry, "yes") for entry in listed):
                 raise
             skipped.append(listed[0].name)
         else:
@@ -143,7 +135,7 @@ def read_ratings(
     if not names_only:
         bare = [key for key, listed in by_compound.items() if not any(map(_has_parts, listed))]
         show_splits(by_compound[key][0].name for key in bare)
-        _show_heads([compounds[key] for key in bare if key in compounds], inputs)
+        _log_assumed_heads([compounds[key] for key in bare if key in compounds], inputs)
     if skipped:
         log.warning(
             "Skipped %d compound(s) with several correct parses: %s.", len(skipped), list_some(skipped, 20)
@@ -156,7 +148,7 @@ def read_ratings(
     return RatingSet(name, tuple(compounds.values()), tuple(ratings), sentences, notes)
 
 
-def _show_heads(compounds: Sequence[Compound], matching: Matching) -> None:
+def _log_assumed_heads(compounds: Sequence[Compound], matching: Matching) -> None:
     heads = [f"{item.head} in {item.name}" for item in compounds if not item.name.isalpha()]
     if heads and matching.language in LEADING_ADJECTIVES and not matching.head_first:
         log.warning(
@@ -168,23 +160,26 @@ def _show_heads(compounds: Sequence[Compound], matching: Matching) -> None:
 
 
 def require_ratings(ratings: RatingSet, source: object) -> RatingSet:
+    """Return the set, or raise an error that names `source` if it is only a list of compounds."""
     if not ratings.ratings:
         raise NcdbError(f"{source} has no ratings. Name their column with --column compound_rating=NAME.")
     return ratings
 
 
 def _set_name(source: Readable) -> str:
+    """Name a rating set after its file, or after its folder if the file has a name such as ratings.tsv."""
     path = nominal_path(source)
     stem = plain_name(path).stem
     return readable((stem.lower() in _GENERIC_STEMS and path.resolve().parent.name) or stem)
 
 
 def _entries(rows: list[Row], inputs: Inputs, has_corpus: bool) -> list[_Entry]:
+    """Parse the rows of one file, deciding whether its ratings are per compound or per sentence."""
     name_of = cache(compound_name)
     names = [name_of(row.text("compound")) or _compound(row, inputs).name for row in rows]
     found = rows[0].columns
     has_ids = not has_corpus and any(header_key(header) in _ID_HEADERS for header in rows[0].cells)
-    # A row for each word of a compound is no repeat.
+    # Separate rows for a compound's modifier and head have different roles, and so are not duplicates.
     n_distinct = len({(name, *row.columns) for name, row in zip(names, rows, strict=True)})
     is_per_sentence = "text" in found and ("text" in inputs.columns or has_ids or n_distinct < len(names))
     entries = []
@@ -202,11 +197,12 @@ def _entries(rows: list[Row], inputs: Inputs, has_corpus: bool) -> list[_Entry]:
         }
         entries.append(_Entry(row, name, clean(row.text("text")), values))
     if any(header_key(header) == "correctparse" for header in rows[0].cells):
-        return [entry for entry in entries if not _is_parse(entry, "no")]
+        return [entry for entry in entries if not _has_parse_verdict(entry, "no")]
     return entries
 
 
 def _read_rows(path: Readable, inputs: Inputs, *, is_one_of_many: bool) -> list[Row]:
+    """Read one file's rows, converting long formats and survey exports to the usual layout."""
     columns, encoding = inputs.columns, inputs.encoding
     if is_one_of_many and columns:
         # The user's headers may be meant for another of the files.
@@ -238,7 +234,7 @@ def _read_rows(path: Readable, inputs: Inputs, *, is_one_of_many: bool) -> list[
     rows = widen(rows if found == table.columns else [replace(row, columns=found) for row in rows], inputs)
     if not any(f"{target}_rating" in rows[0].columns for target in TARGETS):
         unused = [shorten(h) for h in table.headers if h not in found.values() and _is_numeric(rows, h)]
-        if unused and "log_likelihood" not in table.headers:  # That is a list from `ncdb find`.
+        if unused and "log_likelihood" not in table.headers:  # `ncdb find` writes that column.
             log.warning(
                 "%s: read as a list without ratings. For one of %s, add --column compound_rating=NAME.",
                 path,
@@ -257,9 +253,10 @@ def _is_numeric(rows: Sequence[Row], header: str) -> bool:
     return sum(cell.strip("+-0123456789.,") == "" for cell in cells) > len(cells) / 2
 
 
-def _is_parse(entry: _Entry, verdict: str) -> bool:
-    """LADEC lists a word under each way to split it, and says which are correct."""
-    return entry.cell("correctparse").lower() == verdict
+def _has_parse_verdict(entry: _Entry, verdict: str) -> bool:
+    """Check LADEC's column correctParse. LADEC has a row for each way to split a word."""
+    cells = (cell for header, cell in entry.row.cells.items() if header_key(header) == "correctparse")
+    return next(cells, "").lower() == verdict
 
 
 def _compound(row: Row, matching: Matching) -> Compound:
@@ -273,10 +270,12 @@ def _compound(row: Row, matching: Matching) -> Compound:
 
 
 def _has_parts(entry: _Entry) -> bool:
+    """Say whether the row itself gives the compound's modifier or head."""
     return bool(entry.row.text("modifier") or entry.row.text("head")) or "+" in entry.row.text("compound")
 
 
-def _one_compound(listed: Sequence[_Entry], matching: Matching) -> Compound:
+def _agreed_compound(listed: Sequence[_Entry], matching: Matching) -> Compound:
+    """Return the compound that these rows describe. Rows that split it differently are an error."""
     split = list(filter(_has_parts, listed)) or listed[:1]
     compound = _compound(split[0].row, matching)
     for entry in split[1:]:
@@ -286,6 +285,7 @@ def _one_compound(listed: Sequence[_Entry], matching: Matching) -> Compound:
 
 
 def _ratings(compound: Compound, listed: Sequence[_Entry]) -> Iterator[Rating]:
+    """Yield one rating for each sentence and target. Duplicate rows must agree."""
     judged: dict[tuple[str, Target], list[_Entry]] = defaultdict(list)
     for entry in listed:
         for target in entry.values:
@@ -294,7 +294,7 @@ def _ratings(compound: Compound, listed: Sequence[_Entry]) -> Iterator[Rating]:
         rating, std = first.values[target]
         for repeat in repeats:
             if repeat.values[target][0] != rating:
-                raise _conflict(repeat, first, f"another {target} rating", _WHO_RATED)
+                raise _conflict(repeat, first, f"another {target} rating", _ANNOTATOR_ADVICE)
         yield Rating(
             compound.name, target, rating, std, sequence_id(text) if text else None, first.row.others
         )
@@ -311,6 +311,7 @@ def _conflict(entry: _Entry, earlier: _Entry, difference: str, advice: str = "")
 def _rated_sentences(
     entries: Sequence[_Entry], compounds: Mapping[str, Compound], matching: Matching
 ) -> tuple[tuple[records.Sequence, ...], tuple[str, ...]]:
+    """Locate each compound in its rated sentences. Return those, and a note on any that lack it."""
     sentences: dict[tuple[str, str], records.Sequence] = {}
     missed = []
     for entry in entries:

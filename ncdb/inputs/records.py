@@ -1,4 +1,4 @@
-"""What the readers hand to the rest of ncdb."""
+"""The data classes that the readers return."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -12,11 +12,11 @@ Target = Literal["compound", "head", "modifier"]
 TARGETS: tuple[Target, ...] = get_args(Target)
 
 MIN_LENGTHS = (3, 20)
-"""The paper's thresholds on a sentence's number of space-separated tokens."""
+"""The paper's minimum sentence lengths, in space-separated tokens."""
 
 
 def sequence_id(text: str) -> str:
-    """The key of a sentence. Warehouses store it, so it can never change."""
+    """Return a sentence's id. Warehouses store these ids, so this hash must never change."""
     return blake2b(text.encode(), digest_size=8).hexdigest()
 
 
@@ -34,9 +34,9 @@ class Rating:
     rating: float
     std: float | None = None
     sequence: str | None = None
-    """The rated sentence's `sequence_id`; None for a judgement of the type."""
+    """The rated sentence's `sequence_id`; None for a rating of the compound out of context."""
     columns: Mapping[str, str] = field(default_factory=dict)
-    """The row's other cells."""
+    """The other cells of the rating's row, by header."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,25 +47,25 @@ class Tokens:
     lemmas: list[str]
     tags: list[str]
     written: list[str]
-    """Each word as it stands in the text: "zum" and "" for "zu" and "dem"."""
+    """Each word's surface form. A contraction goes with its first word: "zum" for "zu", and "" for "dem"."""
 
 
-# Not frozen, which would triple the cost of making one for every sentence of a corpus.
+# This class is not frozen, because that would triple the cost of creating one for each sentence.
 @dataclass(slots=True)
 class Sentence:
-    """One sentence of a corpus, whether or not it holds a compound."""
+    """One sentence of a corpus, whether or not it contains a compound."""
 
     text: str
     line: int
     columns: Mapping[str, str] = field(default_factory=dict)
     compound: str = ""
-    """The cell of a table's compound column."""
+    """The compound that the sentence is meant for, if it comes from a table with a compound column."""
     tokens: Tokens | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Passage:
-    """Exactly what a model reads, and where the two words are in it."""
+    """The exact text that a model reads, with the positions of the modifier and the head."""
 
     text: str
     modifier: Span
@@ -78,19 +78,19 @@ class Passage:
 
 @dataclass(frozen=True, slots=True)
 class Sequence:
-    """One sentence for one compound."""
+    """A sentence that contains a given compound."""
 
     compound: str
     text: str
-    """As in the corpus, in composed Unicode. The spans point into it."""
+    """The sentence as the corpus has it, normalised to NFC. The spans are offsets into this text."""
     modifier: Span
     head: Span
     passage: Passage
-    """The text as it is encoded: with a space inside a closed compound, say, or in lower case."""
+    """The model's input, which may be in lower case, or have a space inside a closed compound."""
     file: str
     line: int
     columns: Mapping[str, str] = field(default_factory=dict)
-    """The corpus row's other cells."""
+    """The sentence's metadata, such as the other cells of its row."""
 
     @property
     def id(self) -> str:
@@ -108,20 +108,20 @@ class RatingSet:
     """Every listed compound, rated or not."""
     ratings: tuple[Rating, ...]
     sentences: tuple[Sequence, ...] = ()
-    """The rated sentences, in file order, if the ratings are per sentence and so their own corpus."""
+    """The rated sentences in file order, if the ratings are per sentence. They then serve as the corpus."""
     notes: tuple[str, ...] = ()
-    """Lines for the summary on rated sentences that do not hold their compound."""
+    """Warnings about rated sentences that do not contain their compound."""
 
 
 @dataclass(frozen=True, slots=True)
 class Group:
-    """One compound within one value of the grouping column."""
+    """The occurrences of one compound that share a value of the --group-by column."""
 
     compound: str
     name: str
     n_occurrences: int
     sequences: tuple[str, ...]
-    """The ids of the group's own sample, at the lowest of `MIN_LENGTHS`."""
+    """The ids of the sentences sampled for this group. Only the lowest of `MIN_LENGTHS` applies."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,11 +130,11 @@ class Sample:
 
     compounds: tuple[Compound, ...]
     sequences: Mapping[str, tuple[Sequence, ...]]
-    """For each compound, distinct sentences in its fixed order: all that any length or group asks for."""
+    """Each compound's distinct sentences in sampling order, pooled over all minimum lengths and groups."""
     n_occurrences: Mapping[str, int]
-    """For each compound, the corpus sentences that hold it, repeats and short ones included."""
+    """The number of corpus sentences that contain each compound, including duplicates and short ones."""
     groups: tuple[Group, ...] = ()
     notes: tuple[str, ...] = ()
-    """Lines for the summary, such as an option that would find more."""
+    """Warnings and hints for the user, such as an option that would find more sentences."""
     format_note: str = ""
     """A line that names the formats in which the corpus was read. Empty for rated sentences."""

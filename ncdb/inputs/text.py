@@ -1,4 +1,4 @@
-"""The one place that opens people's files, compressed or not, and turns their bytes into text."""
+"""Opens input files, compressed or not, and decodes their text. Every reader goes through this module."""
 
 import codecs
 import io
@@ -17,20 +17,20 @@ from ncdb.inputs.archives import decompressed, is_archive, members, on_disk, ope
 from ncdb.inputs.sources import Readable, error_at
 
 MAX_LINE = 10_000_000
-"""Characters in a line or a cell: about three long novels."""
+"""The most characters that a line or a cell may have. This is about three long novels."""
 
 MAX_UNPACKED = 2_000_000_000
-"""Bytes, for the formats that can't be streamed."""
+"""The most bytes that a file may unpack to, if its format can't be streamed."""
 
 BLOCK_BYTES = 1 << 16
-"""Small enough for the processor's cache. Larger blocks also fragment the heap."""
+"""The size of one read. Larger blocks would not fit in the processor's cache, and would fragment the heap."""
 
 _Source = TypeVar("_Source", bound=Readable)
 
 _COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst", ".zstd")
 _HIDDEN = (".", "~$", "__MACOSX")
-# Also what Spark, Hugging Face's datasets and the Leipzig corpora keep beside their text.
-_ABOUT_DATA = re.compile(
+# READMEs, licences, and the metadata files of Spark, Hugging Face datasets and the Leipzig corpora.
+_METADATA_FILE = re.compile(
     r"(licen[sc]e|copying|credits|changelog|sha256sums)(\.\w+)?|readme([-_.].*)?|_(common_)?metadata"
     r"|(dataset_infos?|dataset_dict|state|metadata)\.json|cache-[0-9a-f]{16}\w*\.arrow"
     r"|.*_\d+[km]-(words|sources|co_[ns]|inv_so|inv_w|meta)\.txt"
@@ -46,28 +46,28 @@ _UNREADABLE = {
 
 
 def plain_name(path: Path) -> Path:
-    """The path without a compression's ending: news.txt for news.txt.gz."""
+    """Remove a compression suffix: news.txt.gz becomes news.txt."""
     return path.with_suffix("") if path.suffix.lower() in _COMPRESSIONS else path
 
 
 def ending(path: Path) -> str:
-    """The ending that names the format: ".txt" for NEWS.TXT.gz."""
+    """Return the suffix that names the format, in lower case: ".txt" for NEWS.TXT.gz."""
     return plain_name(path).suffix.lower()
 
 
 def readable(path: Readable | str) -> str:
-    """A path as text that can be stored, even if its bytes are not UTF-8."""
+    """Return a file's path or a table's description as text, with any non-UTF-8 bytes escaped."""
     return os.fsencode(str(path)).decode(errors="backslashreplace")
 
 
 def data_files(place: Path) -> list[Path]:
-    """The files in a folder or an archive, at any depth, without hidden ones, READMEs and the like."""
+    """List the files in a folder or an archive recursively, skipping hidden files and metadata."""
 
     def refuse(error: OSError) -> None:
         raise NcdbError(f"{error.filename}: {error.strerror}.")
 
     if is_archive(place):
-        with _failures_named(place):
+        with _as_user_error(place):
             files = members(place)
         files = [f for f in files if not any(p.startswith(_HIDDEN) for p in f.relative_to(place).parts)]
     else:
@@ -76,11 +76,11 @@ def data_files(place: Path) -> list[Path]:
             folders[:] = [name for name in folders if not name.startswith(_HIDDEN)]
             files += [Path(folder, name) for name in names if not name.startswith(_HIDDEN)]
         files = sorted(filter(Path.is_file, files))
-    return [file for file in files if not _ABOUT_DATA.fullmatch(plain_name(file).name.lower())]
+    return [file for file in files if not _METADATA_FILE.fullmatch(plain_name(file).name.lower())]
 
 
 def one_file(path: _Source) -> _Source | Path:
-    """The file itself, or the only one in an archive."""
+    """Return the only file in an archive. Anything other than an archive is returned unchanged."""
     if not isinstance(path, Path) or not is_archive(path):
         return path
     if len(files := data_files(path)) == 1:
@@ -91,20 +91,20 @@ def one_file(path: _Source) -> _Source | Path:
 
 @contextmanager
 def open_bytes(path: Path, *, decompress: bool = True) -> Iterator[IO[bytes]]:
-    """The bytes of a file on disk or in an archive."""
+    """Open a file on disk or in an archive as a binary stream."""
     if reason := _UNREADABLE.get(ending(path)):
         raise NcdbError(f"{path} is {reason}.")
     with ExitStack() as stack:
-        with _failures_named(path):
+        with _as_user_error(path):
             stream = stack.enter_context(open_stored(path))
             stream = stack.enter_context(decompressed(stream)) if decompress else stream
         is_plain_file = isinstance(getattr(stream, "raw", None), io.FileIO)
-        yield stream if is_plain_file else io.BufferedReader(_Unpacking(path, stream))
+        yield stream if is_plain_file else io.BufferedReader(_UnpackedStream(path, stream))
 
 
 @contextmanager
 def open_seekable(path: Path) -> Iterator[IO[bytes]]:
-    """For the formats that are read from their end."""
+    """Open a file for random access, unpacking it to a temporary file if necessary."""
     with open_bytes(path) as stream:
         if stream.seekable():
             yield stream
@@ -117,7 +117,9 @@ def open_seekable(path: Path) -> Iterator[IO[bytes]]:
             yield copy
 
 
-class _Unpacking(io.RawIOBase):
+class _UnpackedStream(io.RawIOBase):
+    """Wraps a decompressor, so that an error while reading becomes a message that names the file."""
+
     def __init__(self, path: Path, stream: IO[bytes]) -> None:
         self._path, self._stream = path, stream
 
@@ -125,17 +127,17 @@ class _Unpacking(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
-        with _failures_named(self._path):
+        with _as_user_error(self._path):
             data = self._stream.read(len(buffer))
         buffer[: len(data)] = data
         return len(data)
 
 
 @contextmanager
-def _failures_named(path: Path) -> Iterator[None]:
+def _as_user_error(path: Path) -> Iterator[None]:
     try:
         yield
-    except Exception as error:  # Each decompressor has errors of its own.
+    except Exception as error:  # Each decompressor raises its own exception types.
         if isinstance(error, OSError) and error.strerror:
             raise NcdbError(f"{path}: {error.strerror}.") from error
         raise NcdbError(
@@ -145,7 +147,7 @@ def _failures_named(path: Path) -> Iterator[None]:
 
 
 def read_blocks(path: Path, encoding: str = "utf-8", errors: str = "strict") -> Iterator[tuple[int, str]]:
-    """Runs of whole lines, each with the number of its first line. Every line ends in "\\n"."""
+    """Yield blocks of whole lines, each with the number of its first line. Every line ends in "\\n"."""
     for line, block in read_utf8_blocks(path, encoding, errors):
         yield line, decoded(block, path, line, errors)
 
@@ -153,7 +155,10 @@ def read_blocks(path: Path, encoding: str = "utf-8", errors: str = "strict") -> 
 def read_utf8_blocks(
     path: Path, encoding: str, errors: str = "strict", scale: int = 1
 ) -> Iterator[tuple[int, bytes]]:
-    """Like `read_blocks`, for a caller that needs only some lines as text. It must check the UTF-8 itself."""
+    """Yield the blocks of `read_blocks` as UTF-8 bytes, for a caller that decodes only some lines.
+
+    The bytes are not validated, so the caller must do that. `scale` multiplies the block size.
+    """
     decoder = decoder_for(encoding, errors)
     is_utf8 = codecs.lookup(encoding).name in ("utf-8", "utf-8-sig")
     line, rest = 1, b""
@@ -169,15 +174,15 @@ def read_utf8_blocks(
             if line == 1:
                 text = text.removeprefix(codecs.BOM_UTF8)
             if b"\r" in text:
-                # A last one may be half of a line end.
+                # A final "\r" may be the first half of a "\r\n" that the next read completes.
                 end = len(text) - bool(data and text.endswith(b"\r"))
                 text = text[:end].replace(b"\r\n", b"\n").replace(b"\r", b"\n") + text[end:]
             if b"\0" in text:
-                # UTF-16 and binary files are full of NULs, while a crawl has the odd one.
+                # UTF-16 and binary files are full of NULs, while crawled text has only a few.
                 if line == 1 and text.count(b"\0") > 1 + len(text) // 100:
                     raise not_text(path, line, encoding)
                 text = text.replace(b"\0", b" ")
-            if len(text) > MAX_LINE and _n_characters(text.partition(b"\n")[0].rstrip(b"\r")) > MAX_LINE:
+            if len(text) > MAX_LINE and _first_line_length(text) > MAX_LINE:
                 raise too_long(path, line, "the line", "Put each sentence or paragraph on a line of its own.")
             if not data and text and not text.endswith(b"\n"):
                 text += b"\n"
@@ -185,17 +190,18 @@ def read_utf8_blocks(
             block, rest = text[:end], text[end:]
             if block:
                 yield line, block
-                # Four times as fast as block.count.
+                # NumPy counts the lines four times as fast as block.count does.
                 line += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
             if not data:
                 return
 
 
-def _n_characters(text: bytes) -> int:
-    return len(text.decode(errors="replace"))
+def _first_line_length(text: bytes) -> int:
+    return len(text.partition(b"\n")[0].rstrip(b"\r").decode(errors="replace"))
 
 
 def decoded(block: bytes, path: Path, line: int, errors: str = "strict") -> str:
+    """Decode a block of UTF-8 that starts on `line`, or raise an error that names the faulty line."""
     try:
         return block.decode(errors=errors)
     except UnicodeDecodeError as error:
@@ -203,7 +209,7 @@ def decoded(block: bytes, path: Path, line: int, errors: str = "strict") -> str:
 
 
 def read_lines(path: Path, encoding: str = "utf-8", errors: str = "strict") -> Iterator[tuple[int, str]]:
-    """Each line's number and text, without its line end."""
+    """Yield each line's number and its text, without the line break."""
     for first, block in read_blocks(path, encoding, errors):
         yield from enumerate(block[:-1].split("\n"), first)
 
@@ -217,18 +223,18 @@ def too_large(path: Path, advice: str) -> NcdbError:
 
 
 def shorten(text: str, width: int = 60) -> str:
-    """A user's text in quotes, short enough for a message."""
+    """Quote a user's text for a message, truncating it to `width` characters."""
     return f'"{text}"' if len(text) <= width else f'"{text[: width - 1]}…"'
 
 
 def list_some(names: list[str], most: int = 5) -> str:
-    """The first few names, for a note."""
+    """Join the first few names for a message, as in "a, b, c and 7 more"."""
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
 def decoder_for(encoding: str, errors: str = "strict") -> codecs.IncrementalDecoder:
     try:
-        "a".encode(encoding)  # Unlike a look-up, this refuses codecs such as base64.
+        "a".encode(encoding)  # Unlike codecs.lookup, this rejects non-text codecs such as base64.
     except (LookupError, UnicodeError) as error:
         raise NcdbError(f"--encoding {encoding} is unknown. Try utf-8, cp1252, latin-1 or utf-16.") from error
     name = codecs.lookup(encoding).name

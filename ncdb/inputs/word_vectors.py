@@ -3,7 +3,6 @@
 import logging
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -22,7 +21,7 @@ MAX_DIMENSIONS = 16_384
 _BATCH_NUMBERS = 600_000
 _HEADER = re.compile(r"\s*(\d{1,12})[ \t]+(\d{1,12})\s*")
 _NUMBER = re.compile(r"[-+]?((\d+([.,]\d*)?|\.\d+)(e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
-# Not str.split(), which also splits at the no-break spaces that some words hold.
+# str.split() would also split at the no-break spaces that some words contain.
 _GAP = re.compile(r"[ \t]+")
 _PICKLE = re.compile(rb"\x80[\x02-\x05]|PK\x03\x04|\(dp\d+\n")
 _UNDECODED = re.compile("[\udc80-\udcff]")
@@ -34,20 +33,15 @@ _TAGGED = re.compile(
 _NOUN_TAGS = ("NOUN", "NN", "N", "n", "noun", "SUBST")
 _FASTTEXT_MODEL = (793712314).to_bytes(4, "little")
 
-
-@dataclass(frozen=True, slots=True)
-class _Entry:
-    place: int
-    """The line, or in a binary file the vector's number."""
-    word: str
-    numbers: str | bytes
+_Entry = tuple[int, str, str | bytes]
+"""A vector's line (in a binary file, its number), its word, and its values, which are not yet parsed."""
 
 
 class VectorFile:
     """A file of word vectors. Opening it reads only as far as the first vector."""
 
     def __init__(self, path: Path, encoding: str = "utf-8", language: str | None = None) -> None:
-        """`language` picks from a file that marks its words as in /c/en/market."""
+        """Open the file. `language` selects the words of a multilingual file, as in /c/en/market."""
         self.path = path = one_file(path)
         self._language = language
         self.n_words = 0
@@ -76,7 +70,7 @@ class VectorFile:
         return pa.schema({"position": pa.int64(), "word": pa.string(), "vector": vector})
 
     def batches(self, is_wanted: Callable[[str], bool] = bool) -> Iterator[pa.RecordBatch]:
-        """The wanted words, in the file's order. A word that comes twice keeps its first vector."""
+        """Yield the wanted words and their vectors in file order. A repeated word keeps its first vector."""
         entries = self._distinct(is_wanted)
         position = 0
         while batch := list(islice(entries, _BATCH_NUMBERS // self.dimensions)):
@@ -84,7 +78,7 @@ class VectorFile:
             yield pa.record_batch(
                 {
                     "position": np.arange(position, position + len(batch)),
-                    "word": [entry.word for entry in batch],
+                    "word": [word for _, word, _ in batch],
                     "vector": pa.FixedSizeListArray.from_arrays(numbers, self.dimensions),
                 },
                 self.schema,
@@ -93,9 +87,11 @@ class VectorFile:
 
     @property
     def spelling_hint(self) -> str:
-        """For when most needed words are missing, which a prefix or a tag would explain."""
+        """Show some of the file's words, for when a prefix or a tag may explain why few were found."""
         words = [
-            shorten(word, 30) for _, word, _ in islice(self._unmarked(), 100) if any(map(str.isalpha, word))
+            shorten(word, 30)
+            for _, word, _ in islice(self._bare_entries(), 100)
+            if any(map(str.isalpha, word))
         ]
         return (
             f"The file's words look like {', '.join(words[-3:])}. If they have a prefix or a tag, remove it."
@@ -104,13 +100,13 @@ class VectorFile:
     def _distinct(self, is_wanted: Callable[[str], bool]) -> Iterator[_Entry]:
         seen: set[str] = set()
         n_repeats = 0
-        for place, spelling, numbers in self._unmarked():
+        for place, spelling, numbers in self._bare_entries():
             word = normalize("NFC", spelling)
             if word in seen:
                 n_repeats += 1
             elif word and is_wanted(word):
                 seen.add(word)
-                yield _Entry(place, word, numbers)
+                yield place, word, numbers
         if not self.n_words:
             raise NcdbError(f"{self.path} has a header but no vectors.")
         if n_repeats:
@@ -120,13 +116,14 @@ class VectorFile:
                 "%s announces %d words but has %d. Is it cut off?", self.path, self.n_announced, self.n_words
             )
 
-    def _entries(self) -> Iterator[tuple[int, str, str | bytes]]:
+    def _entries(self) -> Iterator[_Entry]:
         self.n_words = 0
         for entry in self._binary_entries() if self._is_binary else self._text_entries():
             self.n_words += 1
             yield entry
 
-    def _unmarked(self) -> Iterator[tuple[int, str, str | bytes]]:
+    def _bare_entries(self) -> Iterator[_Entry]:
+        """Return the entries with any language prefix or part-of-speech tag removed from their words."""
         first = [word for _, word, _ in islice(self._entries(), 100)]
         if sum(bool(_LANGUAGE_PREFIX.fullmatch(word)) for word in first) > len(first) / 2:
             return self._of_one_language()
@@ -135,8 +132,8 @@ class VectorFile:
             return self._nouns_first()
         return self._entries()
 
-    def _of_one_language(self) -> Iterator[tuple[int, str, str | bytes]]:
-        """As in ConceptNet Numberbatch."""
+    def _of_one_language(self) -> Iterator[_Entry]:
+        """Yield one language's entries from a file with prefixes, such as ConceptNet Numberbatch."""
         language, is_found = self._language, False
         for place, word, numbers in self._entries():
             if marked := _LANGUAGE_PREFIX.fullmatch(word):
@@ -151,8 +148,12 @@ class VectorFile:
         if not is_found:
             raise NcdbError(f"{self.path} has no word marked /c/{language}/. Choose another --language.")
 
-    def _nouns_first(self) -> Iterator[tuple[int, str, str | bytes]]:
-        """As from NLPL and sense2vec: flea::market_NOUN. A word's further vectors keep their tags."""
+    def _nouns_first(self) -> Iterator[_Entry]:
+        """Yield the nouns and then the other entries of a tagged file, as from NLPL or sense2vec.
+
+        The first entry of each word loses its tag, so flea::market_NOUN becomes flea_market. Later entries of
+        the same word keep their tags.
+        """
         taken = set()
         for wants_nouns in (True, False):
             for place, word, numbers in self._entries():
@@ -172,11 +173,11 @@ class VectorFile:
             return line
         raise NcdbError(f"{self.path} is empty.")
 
-    def _text_entries(self) -> Iterator[tuple[int, str, str]]:
+    def _text_entries(self) -> Iterator[_Entry]:
         for number, line in islice(self._lines(), int(self.n_announced is not None), None):
             if line.count(" ") == self.dimensions and "\t" not in line and "  " not in line:
                 word, _, numbers = line.partition(" ")
-                yield number, self._checked(word, number), numbers
+                yield number, self._valid_word(word, number), numbers
                 continue
             fields = _GAP.split(line.lstrip(" \t"))
             words, values = fields[: -self.dimensions], fields[-self.dimensions :]
@@ -185,14 +186,14 @@ class VectorFile:
                     f"{self.path}, line {number}: {shorten(fields[0])} has {len(fields) - 1} numbers, "
                     f"not {self.dimensions}. Correct or remove the line, or get the file again."
                 )
-            yield number, self._checked(" ".join(words), number), " ".join(values)
+            yield number, self._valid_word(" ".join(words), number), " ".join(values)
 
-    def _checked(self, word: str, number: int) -> str:
+    def _valid_word(self, word: str, number: int) -> str:
         if word.isascii() or not _UNDECODED.search(word):
             return word
         return self._decode(word.encode(self._encoding, "surrogateescape"), number)
 
-    def _binary_entries(self) -> Iterator[tuple[int, str, bytes]]:
+    def _binary_entries(self) -> Iterator[_Entry]:
         size = 4 * self.dimensions
         with open_bytes(self.path) as stream:
             stream.readline()
@@ -214,7 +215,7 @@ class VectorFile:
         except LookupError:
             raise NcdbError(f"--encoding {self._encoding} is unknown. Try utf-8 or latin-1.") from None
         except UnicodeDecodeError as error:
-            # The word2vec tool cuts words at 50 or 100 bytes, even inside a character. Nobody looks them up.
+            # The word2vec tool truncates words at 50 or 100 bytes, even inside a character. Skip those.
             if error.end == len(word) > 45:
                 return ""
             raise NcdbError(
@@ -223,7 +224,8 @@ class VectorFile:
             ) from None
 
     def _parse(self, batch: list[_Entry]) -> npt.NDArray[np.float32]:
-        numbers: list[Any] = [entry.numbers for entry in batch]
+        """Parse a batch into a matrix. If that fails, bisect the batch to report the faulty entry."""
+        numbers: list[Any] = [values for _, _, values in batch]
         try:
             if self._is_binary:
                 matrix = np.array(numbers).view("<f4").reshape(len(batch), self.dimensions)
@@ -236,10 +238,10 @@ class VectorFile:
         if len(batch) > 1:
             middle = len(batch) // 2
             return np.vstack([self._parse(batch[:middle]), self._parse(batch[middle:])])
+        place, word, _ = batch[0]
         raise NcdbError(
-            f"{self.path}, {self._unit} {batch[0].place}: "
-            f"{shorten(batch[0].word)} has a value that is not a finite number such as -0.25. "
-            "Correct or remove it."
+            f"{self.path}, {self._unit} {place}: {shorten(word)} has a value that is not a finite number "
+            "such as -0.25. Correct or remove it."
         )
 
 
@@ -254,7 +256,7 @@ def _refuse_other_formats(path: Path, start: bytes) -> None:
 
 
 def _is_binary(path: Path, start: bytes) -> bool:
-    """The name alone cannot tell: the word2vec tool calls its text output .bin too."""
+    """Detect the binary format by content, because word2vec's text output is often named .bin too."""
     first, _, rest = start.partition(b"\n")
     header = _HEADER.fullmatch(first.decode("latin-1"))
     if not header or _count_final_numbers(rest.partition(b"\n")[0].decode("latin-1")) >= int(header[2]):

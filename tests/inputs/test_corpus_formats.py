@@ -42,7 +42,7 @@ def sentences_of(path, **options):
 
 
 def conllu(*rows):
-    """Rows of "id form lemma misc"."""
+    """Build CoNLL-U from rows of the form "id form lemma misc"."""
     cells = ((*row.split(), "_")[:4] for row in rows)
     return (
         "".join(f"{n}\t{form}\t{lemma}\tNOUN\t_\t_\t0\t_\t_\t{misc}\n" for n, form, lemma, misc in cells)

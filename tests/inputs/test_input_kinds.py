@@ -1,4 +1,4 @@
-"""Kinds of file that people have. The sentences and ratings in cases/ are model-written."""
+"""Tests the kinds of file that users have. The sentences and ratings in cases/ are model-written."""
 
 import gzip
 import io

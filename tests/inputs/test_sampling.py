@@ -28,7 +28,7 @@ def texts(sample):
 
 
 def elsewhere(function, items):
-    """A map through pickles, as on a cluster."""
+    """Map a function over items, pickling both it and its results as a cluster would."""
     return (pickle.loads(pickle.dumps(pickle.loads(pickle.dumps(function))(item))) for item in items)
 
 

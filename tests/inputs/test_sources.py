@@ -100,6 +100,12 @@ def test_a_corpus(both, options):
     assert {use.sequence.file for use in uses if use.sequence} == {'the table "corpus"'}
 
 
+def test_polars_categories():
+    polars = pytest.importorskip("polars")
+    frame = polars.DataFrame({"word": ["a", "b"]}, {"word": polars.Categorical})
+    assert [row.cells["word"] for row in read_table(as_readable(frame, "a"), {}).rows] == ["a", "b"]
+
+
 def test_tables_beside_a_file_are_groups_of_their_own(tmp_path):
     (tmp_path / "a.txt").write_text(TEXTS[0])
     sources = as_readables([pa.table({"text": TEXTS})] * 2 + [tmp_path / "a.txt"], "corpus")

@@ -1,1 +1,1 @@
-"""Corpora: their formats, and the scan that samples them."""
+"""Readers for the corpus formats, and the scan that samples sentences from them."""

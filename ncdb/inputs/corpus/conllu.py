@@ -1,7 +1,7 @@
 """Reads CoNLL-U, the format of Universal Dependencies, and CoNLL-U Plus."""
 
-# Not the conllu package, which takes over three times as long on UD German-GSD even with its field parsers
-# off, and merges two sentences where the empty line between them is missing.
+# This does not use the conllu package, which takes over three times as long on UD German-GSD even without
+# its field parsers, and merges two sentences if the empty line between them is missing.
 
 from collections.abc import Callable, Iterator
 from itertools import chain
@@ -13,14 +13,17 @@ from ncdb.inputs.records import Sentence, Tokens
 from ncdb.inputs.text import MAX_LINE, read_lines, too_long
 
 _STANDARD = "ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC"
-_READ = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "MISC")
+_USED_COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "MISC")
 
 _Row = tuple[str, ...]
-"""A token's cells, as in `_READ`."""
+"""A token's cells, in the order of `_USED_COLUMNS`."""
 
 
 def read_conllu(path: Path, encoding: str) -> Iterator[Sentence]:
-    """Comments such as `# sent_id = 7` become columns. Those on a document last until the next."""
+    """Yield a file's sentences, with comments such as `# sent_id = 7` as their columns.
+
+    Comments about a document apply to every sentence until the next document starts.
+    """
     document: dict[str, str] = {}
     for first, comments, rows in _sentences(path, encoding):
         if any(key.startswith("newdoc") for key in comments):
@@ -33,6 +36,7 @@ def read_conllu(path: Path, encoding: str) -> Iterator[Sentence]:
 
 
 def _sentences(path: Path, encoding: str) -> Iterator[tuple[int, dict[str, str], list[_Row]]]:
+    """Yield each sentence's first line number, its comments and its token rows."""
     names = _STANDARD.split()
     pick = _picker(names)
     comments: dict[str, str] = {}
@@ -71,16 +75,16 @@ def _sentences(path: Path, encoding: str) -> Iterator[tuple[int, dict[str, str],
 
 
 def _picker(names: list[str]) -> Callable[[list[str]], _Row]:
-    """A column that the file lacks is taken from a last cell of "_"."""
-    return itemgetter(*(names.index(name) if name in names else -1 for name in _READ))
+    """Return a function that selects the used cells. A missing column gets the "_" appended to each row."""
+    return itemgetter(*(names.index(name) if name in names else -1 for name in _USED_COLUMNS))
 
 
 def _tokens(rows: list[_Row]) -> tuple[Tokens, str]:
-    """The words, and the text that they spell."""
+    """Return a sentence's tokens, and its text as reconstructed from them."""
     tokens, text = Tokens([], [], [], []), []
     range_end, contraction = "", ""
     for index, form, lemma, tag, own_tag, misc in rows:
-        if "." in index:  # An empty node: a word that was left unsaid.
+        if "." in index:  # An empty node stands for an elided word.
             continue
         if not range_end:
             text.append(form if "SpaceAfter=No" in misc else f"{form} ")

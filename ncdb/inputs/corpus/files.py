@@ -1,4 +1,4 @@
-"""A corpus: its files, and their sentences."""
+"""Finds the files of a corpus, and reads their sentences in any format."""
 
 import glob
 import hashlib
@@ -22,8 +22,8 @@ from ncdb.inputs.corpus.formats import (
     PROSE,
     TEXT_HEADERS,
     choose_format,
-    not_sentences,
-    unread,
+    non_sentence_kind,
+    not_sentences_error,
 )
 from ncdb.inputs.corpus.prose import join_broken_words, paragraph_lines, read_paragraphs, split_sentences
 from ncdb.inputs.corpus.tei import read_tei
@@ -37,13 +37,16 @@ from ncdb.inputs.text import data_files, ending, open_bytes, plain_name, read_li
 log = logging.getLogger(__name__)
 
 _ROLES = {"text": TEXT_HEADERS, "compound": ["mwe", "noun compound"]}
-_N_TELLING = 20
-"""Sentences that tell what kind of file this is."""
+_N_INSPECTED = 20
+"""How many of a file's first sentences are inspected to decide what it contains."""
 
 
 @dataclass(frozen=True)
 class Corpus(CorpusOptions):
-    """Some files, with the options for reading them. `encoding` is that of these files."""
+    """Files or tables in memory, and the options for reading them.
+
+    `find_corpus` has already applied --corpus-encoding, so `encoding` is the corpus's own.
+    """
 
     files: tuple[Readable, ...]
     _formats: dict[Readable, str] = field(default_factory=dict, init=False, repr=False, compare=False)
@@ -62,14 +65,14 @@ class Corpus(CorpusOptions):
         return self.format_of(file) in PLAIN
 
     def paragraphs(self, file: Path) -> Iterator[tuple[int, str]]:
-        """Of prose, runs of paragraphs, one a line."""
+        """Yield a prose file in blocks that have one paragraph on each line."""
         return read_paragraphs(file, self.encoding, has_tags=self.format_of(file) == "documents")
 
     def is_table(self, file: Readable) -> bool:
         return self.format_of(file) in FORMAT_ENDINGS
 
     def table(self, file: Readable) -> Table:
-        """A table's rows, one for one, with the roles "text" and perhaps "compound"."""
+        """Open a table and find its column of text, and its column of compounds if it has one."""
         chosen = {"text": self.text_column, "compound": self.compound_column}
 
         def read(has_header: bool = True, **more: str) -> Table:
@@ -79,34 +82,34 @@ class Corpus(CorpusOptions):
                 file, _ROLES, columns=columns, encoding=self.encoding, format=format, has_header=has_header
             )
 
-        def peeked(table: Table) -> tuple[Table, list[str]]:
-            first = list(islice(table.rows, _N_TELLING if "text" in table.columns else 0))
+        def checked(table: Table) -> tuple[Table, list[str]]:
+            first = list(islice(table.rows, _N_INSPECTED if "text" in table.columns else 0))
             texts = [text for row in first if (text := row.text("text"))]
-            if not self.corpus_format and len(texts) > 1 and (kind := not_sentences(texts)):
-                raise unread(file, kind, f"--corpus-format {self.format_of(file)}")
+            if not self.corpus_format and len(texts) > 1 and (kind := non_sentence_kind(texts)):
+                raise not_sentences_error(file, kind, f"--corpus-format {self.format_of(file)}")
             return replace(table, rows=chain(first, table.rows)), texts
 
-        table, texts = peeked(read())
-        # A "target" column, say, may hold labels.
+        table, texts = checked(read())
+        # A column with a header such as "target" may hold labels instead of sentences.
         is_text = self.text_column or not texts or any(len(text) > 20 or " " in text for text in texts)
         if ("text" in table.columns and is_text) or not table.headers:
             return table
         if number := _unheaded_text_column(read(has_header=False)):
-            return peeked(read(has_header=False, text=str(number)))[0]
+            return checked(read(has_header=False, text=str(number)))[0]
         raise table.lacks("the text", "Name it with --text-column, by its number if there is no header.")
 
     def sentences(self, file: Readable | None = None) -> Iterator[Sentence]:
-        """Every sentence of one file, or of all."""
+        """Yield every sentence of one file or, by default, of all files."""
         for path in [file] if file else self.files:
             if isinstance(path, MemoryTable):
-                yield from self._cells(path)
+                yield from self._table_sentences(path)
                 continue
             match self.format_of(path):
                 case "lines" | "per-compound":
                     lines = read_lines(path, self.encoding)
                     yield from (Sentence(text, number) for number, line in lines if (text := line.strip()))
                 case "numbered":
-                    yield from _numbered(path, self.encoding)
+                    yield from _read_numbered(path, self.encoding)
                 case "prose" | "documents":
                     for first, block in self.paragraphs(path):
                         for line, text in zip(paragraph_lines(first, block), block.split("\n"), strict=False):
@@ -120,28 +123,30 @@ class Corpus(CorpusOptions):
                 case "tei":
                     yield from read_tei(path, self.encoding, self.language)
                 case _:
-                    yield from self._cells(path)
+                    yield from self._table_sentences(path)
 
     def is_picked(self, file: Readable) -> bool:
-        """Whether the file's sentences were picked for their compounds, which makes its counts untypical."""
-        return self.is_named_for_its_text(file) or (
+        """Say whether the file's sentences were selected for their compounds, which biases any counts."""
+        return self.is_about_its_name(file) or (
             self.is_table(file) and "compound" in self.table(file).columns
         )
 
-    def is_named_for_its_text(self, file: Readable) -> bool:
-        """Whether the name is in most of the first sentences, as with flea_market.txt."""
+    def is_about_its_name(self, file: Readable) -> bool:
+        """Say whether the file's name occurs in most of its first sentences, as in flea_market.txt."""
         if self.corpus_format in ("lines", "per-compound") or self.format_of(file) in PROSE:
             return self.corpus_format == "per-compound"
-        return names_most(file, [sentence.text for sentence in islice(self.sentences(file), _N_TELLING)])
+        return name_occurs_in_most(
+            file, [sentence.text for sentence in islice(self.sentences(file), _N_INSPECTED)]
+        )
 
-    def is_kept_for_its_name(self, file: Readable) -> bool:
-        """Whether, if the file is named for a listed compound, that alone keeps it for the compound."""
+    def is_reserved_by_name(self, file: Readable) -> bool:
+        """Say whether being named after a listed compound is enough to reserve the file for it."""
         if self.corpus_format == "lines" or self.format_of(file) in PROSE:
             return False
         return self.corpus_format == "per-compound" or " " in file_key(file)
 
-    def places(self) -> dict[Readable, str]:
-        """Each file's group, if grouping by file or folder: its path below where the files part."""
+    def file_groups(self) -> dict[Readable, str]:
+        """Return each file's group for --group-by file or folder: its path below the common folder."""
         if self.group_by not in ("file", "folder"):
             return {}
         # Each table in memory counts as a file in a numbered folder, so that it is a group of its own.
@@ -156,13 +161,17 @@ class Corpus(CorpusOptions):
         return {file: readable(place.relative_to(root).as_posix()) for file, place in places.items()}
 
     def signature(self, *, ordered: bool = False, compounds: Iterable[Compound] = ()) -> dict[str, Any]:
-        """What is read, wherever the files lie. `ordered` is for samples that depend on the files' order."""
-        files, places = [], self.places()
+        """Identify the corpus by its contents and options, regardless of where its files are.
+
+        Warehouses store the result, so it must not change for the same files and options. Set `ordered` if
+        the sample depends on the order of the files.
+        """
+        files, places = [], self.file_groups()
         listed = {loose_key(fold(compound.name)) for compound in compounds}
         for file in self.files:
             entry = {"sha256": _sha256(file), "format": self.format_of(file)}
-            is_listed = loose_key(file_key(file)) in listed and self.is_kept_for_its_name(file)
-            if self.is_named_for_its_text(file) or (is_listed and not self.is_picked(file)):
+            is_listed = loose_key(file_key(file)) in listed and self.is_reserved_by_name(file)
+            if self.is_about_its_name(file) or (is_listed and not self.is_picked(file)):
                 entry["compound"] = file_key(file)
             files.append(entry | ({"group": places[file]} if places else {}))
         is_split = self.split_cells or any(entry["format"] in (*PROSE, "tei") for entry in files)
@@ -177,7 +186,7 @@ class Corpus(CorpusOptions):
         files = files if ordered else sorted(files, key=lambda entry: list(entry.values()))
         return {"files": files} | {name: value for name, value in options.items() if value}
 
-    def _cells(self, file: Readable) -> Iterator[Sentence]:
+    def _table_sentences(self, file: Readable) -> Iterator[Sentence]:
         table = self.table(file)
         wanted = header_key(self.group_by or "")
         if (
@@ -197,7 +206,7 @@ class Corpus(CorpusOptions):
 
 
 def find_corpus(paths: Sequence[str | Readable], options: CorpusOptions = CorpusOptions()) -> Corpus:
-    """Resolve files, folders and globs to the files of a corpus."""
+    """Build a corpus from files, folders, globs and tables in memory."""
     files: dict[Readable, Readable] = {}
     for given in paths:
         if isinstance(given, MemoryTable):
@@ -208,7 +217,7 @@ def find_corpus(paths: Sequence[str | Readable], options: CorpusOptions = Corpus
         if not found or not str(given):
             raise NcdbError(f"{given}: no such file or folder. Check the path after --corpus.")
         for file in (file for place in found for file in _files_in(place, options.corpus_format)):
-            # The link's own name is kept, since that is what has the ending.
+            # A symbolic link keeps its own name, because its target may not have the format's ending.
             files.setdefault(file.resolve(), Path(os.path.abspath(file)))  # noqa: PTH100
     if not files:
         raise NcdbError(
@@ -225,18 +234,18 @@ def find_corpus(paths: Sequence[str | Readable], options: CorpusOptions = Corpus
 
 
 def file_key(file: Readable) -> str:
-    """The compound that a file would be named for."""
+    """Return the file's name as a compound key: "flea market" for flea_market.txt."""
     return compound_key(readable(plain_name(nominal_path(file)).stem))
 
 
-def names_most(file: Readable, texts: Iterable[str]) -> bool:
+def name_occurs_in_most(file: Readable, texts: Iterable[str]) -> bool:
     name = loose_key(file_key(file))
-    holds = [name in loose_key(fold(text[:5000])) for text in islice(texts, _N_TELLING)]
+    holds = [name in loose_key(fold(text[:5000])) for text in islice(texts, _N_INSPECTED)]
     return len(name) > 4 and sum(holds) > len(holds) / 2
 
 
 def loose_key(key: str) -> str:
-    """Equal for open, hyphenated and closed spellings."""
+    """Return a key that is the same for the open, hyphenated and closed spellings of a compound."""
     return key.replace(" ", "").replace("-", "").replace("_", "")
 
 
@@ -247,8 +256,8 @@ def _sha256(file: Readable) -> str:
         return hashlib.file_digest(cast(BufferedReader, stream), "sha256").hexdigest()
 
 
-def _numbered(file: Path, encoding: str) -> Iterator[Sentence]:
-    """A number, a tab and a sentence, as in the Leipzig corpora."""
+def _read_numbered(file: Path, encoding: str) -> Iterator[Sentence]:
+    """Read lines that have a number, a tab and a sentence, as in the Leipzig corpora."""
     for number, line in read_lines(file, encoding):
         key, _, text = line.strip().partition("\t")
         if text and key.isdecimal():
@@ -258,6 +267,7 @@ def _numbered(file: Path, encoding: str) -> Iterator[Sentence]:
 
 
 def _files_in(place: Path, format: str | None) -> list[Path]:
+    """List the corpus files at a path, which may be a file, a folder or an archive."""
     if not is_archive(place) and on_disk(place).is_file():
         inside = [] if place.exists() else data_files(on_disk(place))
         # A path in an archive may be a folder too.
@@ -279,8 +289,8 @@ def _files_in(place: Path, format: str | None) -> list[Path]:
 
 
 def _unheaded_text_column(table: Table) -> int | None:
-    """The number of the only column with sentences, if they start in the very first row."""
-    rows = [list(row.cells.values()) for row in islice(table.rows, _N_TELLING)]
+    """Return the number of the column of sentences, if there is just one and the table has no header."""
+    rows = [list(row.cells.values()) for row in islice(table.rows, _N_INSPECTED)]
     if not rows or table.headers[0] != "column_1":
         return None
     is_text = [[len(cell.split(maxsplit=4)) >= 4 for cell in column] for column in zip(*rows, strict=True)]

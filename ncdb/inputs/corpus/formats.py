@@ -1,4 +1,4 @@
-"""Decides a corpus file's format, by its ending and its first lines."""
+"""Detects the format of a corpus file from its ending and its first lines."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -28,24 +28,17 @@ PROSE = ("prose", "documents")
 PLAIN = ("lines", "per-compound", *PROSE)
 
 TEXT_HEADERS = [
-    "sentence",
-    "context",
-    "sent",
-    "sentences",
-    "content",
-    "body",
-    "target",
-    "example",
-    "selftext",
+    *("sentence", "context", "sent", "sentences"),
+    *("content", "body", "target", "example", "selftext"),
 ]
 
 _HEAD_BYTES = 1 << 15
 _HEAD_LINES = 200
-_SIGNATURES = {b"PAR1\x15": "parquet", b"ARROW1\0": "arrow", b"\xff\xff\xff\xff": "arrow"}
+_MAGIC_BYTES = {b"PAR1\x15": "parquet", b"ARROW1\0": "arrow", b"\xff\xff\xff\xff": "arrow"}
 _TEI = re.compile(r"<(\w+:)?(TEI|teiCorpus|TEI\.2|bncDoc)[\s>]")
 _SENTENCE_ELEMENT = re.compile(r"<(s|sentence)[\s>]")
 _PAGE = re.compile(r"\s*(<\?xml|<!doctype|<html|<mediawiki)", re.IGNORECASE)
-_FOREIGN = {
+_UNSUPPORTED = {
     rb"%PDF-|\{\\rtf": "a formatted document. Save it as plain text",
     rb"PK\x03\x04": "a zip archive, a workbook or a document. Give it its ending, such as .zip or .xlsx",
     rb"(?s).{257}ustar(\0|  \0)": "a tar archive. Give it its ending, such as .tar or .tar.gz",
@@ -64,12 +57,15 @@ _TAGS_AFTER_TOKEN = re.compile(
 _NUMBERED = re.compile(r"\d+\t[^\t]* [^\t]*")
 _NUMBERED_CELLS = re.compile(r"\d+[,;|][^\d\s]")
 _QUOTED_ROW = re.compile(r'"[^" ]*" [^"]*"')
-"""As from R's write.table."""
+"""A row as R's write.table writes it."""
 _FINAL_TOKEN = re.compile(r"(^|\t)[.!?](\t|$)")
 
 
 def choose_format(file: Readable, encoding: str, named: str | None) -> str:
-    """`named` is the user's choice. Only "lines" lets markup, JSON or tags be read as sentences."""
+    """Return a file's format, checking the one `named` by the user against the file's content.
+
+    A file of markup, JSON or tagged words in no known format is an error, unless the user names "lines".
+    """
     if isinstance(file, MemoryTable):
         if named not in (None, "parquet"):
             raise NcdbError(f"{file} is no file, so --corpus-format {named} does not apply. Leave it out.")
@@ -79,9 +75,9 @@ def choose_format(file: Readable, encoding: str, named: str | None) -> str:
         return format
     with open_bytes(file) as stream:
         start = stream.read(_HEAD_BYTES)
-    if reason := next((what for mark, what in _FOREIGN.items() if re.match(mark, start)), None):
+    if reason := next((what for mark, what in _UNSUPPORTED.items() if re.match(mark, start)), None):
         raise NcdbError(f"{file} is {reason}.")
-    # Bytes that are not text are for the reader to report, with their line.
+    # Decoding errors are left to the file's reader, which can report their line.
     try:
         head = decoder_for(encoding, "replace").decode(start).lstrip()
     except UnicodeError:
@@ -91,13 +87,13 @@ def choose_format(file: Readable, encoding: str, named: str | None) -> str:
         for raw in re.split(r"[\r\n]+", head, maxsplit=_HEAD_LINES)[:_HEAD_LINES]
         if (line := raw.strip())
     ]
-    found = next((name for mark, name in _SIGNATURES.items() if start.startswith(mark)), None)
+    found = next((name for mark, name in _MAGIC_BYTES.items() if start.startswith(mark)), None)
     is_text = lines and head.count("\0") <= 1 + len(head) // 100
     found = found or (_by_content(head, lines, format) if is_text else format)
     if found in (None, "documents", "numbered") and (
-        kind := _page(head, found) or not_sentences(_untagged(lines, found))
+        kind := _document_kind(head, found) or non_sentence_kind(_untagged(lines, found))
     ):
-        raise unread(file, kind, "--corpus-format lines")
+        raise not_sentences_error(file, kind, "--corpus-format lines")
     if format == "vertical" and (found is None or (named and found not in ("vertical", "conllu"))):
         raise NcdbError(
             f"{file} is not vertical text, which has a token a line. Name its format with --corpus-format."
@@ -112,8 +108,8 @@ def choose_format(file: Readable, encoding: str, named: str | None) -> str:
     return named
 
 
-def not_sentences(texts: Sequence[str]) -> str | None:
-    """What the texts hold instead, if they do. The odd tag in a sentence is text."""
+def non_sentence_kind(texts: Sequence[str]) -> str | None:
+    """Describe the texts if most are markup, JSON, parse trees or tagged words. Otherwise return None."""
     texts = [text[:2000] for text in texts[:30]]
     if _most(texts, _is_markup):
         return f"markup, as in {shorten(next(text for text in texts if '<' in text))}"
@@ -136,7 +132,7 @@ def _is_markup(text: str) -> bool:
     return is_dense or bool(_ELEMENT.fullmatch(text) or _BLOCK_TAG.match(text))
 
 
-def unread(file: Readable, kind: str, option: str) -> NcdbError:
+def not_sentences_error(file: Readable, kind: str, option: str) -> NcdbError:
     return NcdbError(
         f"{file} holds {kind}, which would be read as sentences. Convert it to plain text, JSON Lines, "
         f"CoNLL-U, vertical text or TEI. To read it as it stands, add {option}."
@@ -144,6 +140,7 @@ def unread(file: Readable, kind: str, option: str) -> NcdbError:
 
 
 def _by_content(head: str, lines: list[str], by_ending: str) -> str | None:
+    """Return the format that the first lines indicate, or None if they indicate no particular one."""
     if _JSON_OBJECT.match(lines[0]) and (lines[0].endswith("}") or len(lines) == 1):
         return "jsonl"
     rows = [line for line in lines if not line.startswith("#")]
@@ -152,7 +149,7 @@ def _by_content(head: str, lines: list[str], by_ending: str) -> str | None:
     texts = [line for line in lines if not TAG_LINE.fullmatch(line)]
     if _is_vertical(head, texts, by_ending):
         return "vertical"
-    # Without a root, <s> marks lines of text, which are no XML.
+    # A file that starts with <s> has no root element, so it is marked-up lines of text, not XML.
     has_sentences = _SENTENCE_ELEMENT.search(head) and not _SENTENCE_ELEMENT.match(head)
     if head.startswith("<") and (_TEI.search(head) or (has_sentences and "<html" not in head.lower())):
         return "tei"
@@ -193,7 +190,8 @@ def _is_token(line: str) -> bool:
     return " " not in line and not TAG_LINE.match(line) and not _END_TAG.search(line)
 
 
-def _page(head: str, found: str | None) -> str | None:
+def _document_kind(head: str, found: str | None) -> str | None:
+    """Describe the file if it starts like an HTML, XML or JSON document that cannot be read."""
     if _PAGE.match(head) and not (found and re.search(r"^<doc\b", head, re.IGNORECASE | re.MULTILINE)):
         return "HTML" if "<html" in head.lower() else "XML that is neither TEI nor vertical text"
     return "JSON" if _JSON.match(head) else None
@@ -206,4 +204,5 @@ def _untagged(lines: list[str], found: str | None) -> list[str]:
 
 
 def _most(texts: Sequence[str], test: Callable[[str], object], share: float = 0.5) -> bool:
+    """Say whether more than `share` of the texts pass the test."""
     return sum(bool(test(text)) for text in texts) > share * len(texts)

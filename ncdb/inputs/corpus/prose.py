@@ -1,4 +1,4 @@
-"""Paragraphs and sentences of running prose."""
+"""Splits running prose into paragraphs and sentences."""
 
 import re
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from ncdb.inputs.text import MAX_LINE, read_blocks
 TAG_LINE = re.compile(r"""<[A-Za-z/?!](?:[^<>"\n]++|"[^"\n]*+")*+>""")
 
 _SOFT_BREAK = "\r"
-"""Stands for a line end inside a paragraph. Decoded text has none of its own."""
+"""Marks a line break inside a paragraph. `read_blocks` has removed this character from the text itself."""
 
 _INNER_BREAK = re.compile(r"\n(?<=[^\n]\n)(?=[^\n])")
 _BLANK_LINE = re.compile(r"\n[^\S\n]+(?=\n)")
@@ -26,12 +26,12 @@ _DOCUMENT_TAG = re.compile(
 _BROKEN = r"(?<![\w-])([\w-]*[^\W\d])([-\u2010\u00ad¬]) *+({0}\s*+)(\w++)(\S*+) ?"
 _AFTER_OPEN_HYPHEN = ("and", "or", "to", "und", "oder", "sowie", "bis")
 _WIDEST_WRAP = 160
-_LOOK_AT = 20_000
+_WINDOW = 20_000
 
 
 def read_paragraphs(path: Path, encoding: str, has_tags: bool = False) -> Iterator[tuple[int, str]]:
-    """Like `read_blocks`, but with a paragraph a line even if the file's lines were wrapped."""
-    is_wrapped, held, line = None, "", 1
+    """Yield blocks as `read_blocks` does, but with wrapped lines joined into one line per paragraph."""
+    is_wrapped, pending, line = None, "", 1
     blocks = read_blocks(path, encoding)
     for first, block in _without_tags(blocks) if has_tags else blocks:
         if is_wrapped is None:
@@ -39,31 +39,31 @@ def read_paragraphs(path: Path, encoding: str, has_tags: bool = False) -> Iterat
         if not is_wrapped:
             yield first, block
             continue
-        held = _BLANK_LINE.sub("\n", held + block)
+        pending = _BLANK_LINE.sub("\n", pending + block)
         # Without blank lines the file is one paragraph, which may not fit in memory.
-        end = held.rfind("\n\n") + 1 or held.rfind(".\n") + 2
-        if end > 1 or len(held) > MAX_LINE:
-            end = end if end > 1 else len(held)
-            yield line, join_broken_words(_INNER_BREAK.sub(_SOFT_BREAK, held[:end]))
-            line += held.count("\n", 0, end)
-            held = held[end:]
-    if held:
-        yield line, join_broken_words(_INNER_BREAK.sub(_SOFT_BREAK, held))
+        end = pending.rfind("\n\n") + 1 or pending.rfind(".\n") + 2
+        if end > 1 or len(pending) > MAX_LINE:
+            end = end if end > 1 else len(pending)
+            yield line, join_broken_words(_INNER_BREAK.sub(_SOFT_BREAK, pending[:end]))
+            line += pending.count("\n", 0, end)
+            pending = pending[end:]
+    if pending:
+        yield line, join_broken_words(_INNER_BREAK.sub(_SOFT_BREAK, pending))
 
 
 def _without_tags(blocks: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
-    """Empties the lines that are a tag, and the title that WikiExtractor repeats below one."""
-    held = ""
+    """Blank out the lines that consist of a tag, and the title that WikiExtractor repeats after <doc>."""
+    pending = ""
     for first, block in blocks:
-        first, block = first - bool(held), held + block
+        first, block = first - bool(pending), pending + block
         last = block.rfind("\n", 0, -1) + 1
-        block, held = (block[:last], block[last:]) if block.startswith("<doc ", last) else (block, "")
+        block, pending = (block[:last], block[last:]) if block.startswith("<doc ", last) else (block, "")
         if block:
             yield first, _DOCUMENT_TAG.sub(lambda tag: "\n" * tag[0].count("\n"), block)
 
 
 def join_broken_words(text: str, line_break: str = _SOFT_BREAK) -> str:
-    """Moves the rest of a word that a line's end cut up to its start. The lines stay as many."""
+    """Rejoin words that were hyphenated at a line break, without changing the number of lines."""
     if not re.search(f"[-\u2010\u00ad¬] *{line_break}", text):
         return text
 
@@ -71,20 +71,20 @@ def join_broken_words(text: str, line_break: str = _SOFT_BREAK) -> str:
         start, hyphen, gap, rest, after = broken.groups()
         if rest in _AFTER_OPEN_HYPHEN and hyphen == "-" and not after:  # pre- and post-war
             return broken[0]
-        nearby = text[max(0, broken.start() - _LOOK_AT) : broken.end() + _LOOK_AT]
-        is_own = hyphen in "-\u2010" and (
+        nearby = text[max(0, broken.start() - _WINDOW) : broken.end() + _WINDOW]
+        keeps_hyphen = hyphen in "-\u2010" and (
             not (rest[0].islower() or (start + rest).isupper())
             or "-" in start + after[:1]
             or start.lower() in ("half", "self", "well")
             or f"{start}-{rest}" in nearby
         )
-        return f"{start}{hyphen * is_own}{rest}{after}{gap}"
+        return f"{start}{hyphen * keeps_hyphen}{rest}{after}{gap}"
 
     return re.sub(_BROKEN.format(line_break), joined, text)
 
 
 def paragraph_lines(first: int, block: str) -> range | list[int]:
-    """The line of the file on which each paragraph of a block starts."""
+    """Return the line of the file on which each paragraph of a block starts."""
     if _SOFT_BREAK not in block:
         return range(first, first + len(block))
     lines = [first]
@@ -112,21 +112,21 @@ def split_sentences(paragraph: str, line: int, language: str) -> Iterator[Senten
 
 
 def _segment(paragraph: str, language: str) -> Iterator[str]:
-    """In pieces, since the splitter's time grows faster than a paragraph's length."""
-    held = ""
-    for start in range(0, len(paragraph), _LOOK_AT):
-        texts = sentencex.segment(language, held + paragraph[start : start + _LOOK_AT])
-        # The last two may be split wrongly for want of what follows.
-        n_sure = len(texts) if start + _LOOK_AT >= len(paragraph) else max(0, len(texts) - 2)
-        if sum(map(len, texts[n_sure:])) > _LOOK_AT:
-            n_sure = len(texts)
-        yield from texts[:n_sure]
-        held = "".join(texts[n_sure:])
+    """Split a paragraph one window at a time, because sentencex takes more than linear time."""
+    pending = ""
+    for start in range(0, len(paragraph), _WINDOW):
+        texts = sentencex.segment(language, pending + paragraph[start : start + _WINDOW])
+        # The last two sentences may be split differently once the following text is known.
+        n_final = len(texts) if start + _WINDOW >= len(paragraph) else max(0, len(texts) - 2)
+        if sum(map(len, texts[n_final:])) > _WINDOW:
+            n_final = len(texts)
+        yield from texts[:n_final]
+        pending = "".join(texts[n_final:])
 
 
 def looks_like_prose(block: str, language: str) -> bool:
-    """Whether most of the text is on lines that hold more or less than one sentence."""
-    text = block[:_LOOK_AT]
+    """Say whether the text is in paragraphs or wrapped lines, rather than one sentence per line."""
+    text = block[:_WINDOW]
     lines = text.split("\n")
     several = sum(
         len(line) for line in lines if len(line) > 200 and len(sentencex.segment(language, line)) > 1
@@ -137,8 +137,8 @@ def looks_like_prose(block: str, language: str) -> bool:
 
 
 def _is_wrapped(block: str) -> bool:
-    """Whether lines are short, and often end in the middle of a sentence."""
-    lines = [line.strip() for line in block[:_LOOK_AT].split("\n")]
+    """Say whether the lines are short and often end in the middle of a sentence."""
+    lines = [line.strip() for line in block[:_WINDOW].split("\n")]
     pairs = [(line, following) for line, following in pairwise(lines) if line and following]
     n_broken = sum(not _SENTENCE_END.search(line[-10:]) and after[0].islower() for line, after in pairs)
     n_wide = sum(len(line) > _WIDEST_WRAP for line, _ in pairs)

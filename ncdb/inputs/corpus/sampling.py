@@ -1,4 +1,4 @@
-"""Keeps each compound's first sentences, in a fixed order, while a corpus streams by."""
+"""Samples each compound's sentences in one pass over a corpus, keeping the first in a fixed order."""
 
 import gc
 from bisect import bisect_right
@@ -17,7 +17,7 @@ from ncdb.errors import NcdbError
 from ncdb.inputs.archives import on_disk
 from ncdb.inputs.corpus.files import Corpus
 from ncdb.inputs.corpus.reservoir import Entry, Reservoir
-from ncdb.inputs.corpus.scanning import Remarks, Scanner
+from ncdb.inputs.corpus.scanning import NoteCounts, Scanner
 from ncdb.inputs.matching.forms import make_sequence
 from ncdb.inputs.options import Inputs, Matching
 from ncdb.inputs.records import MIN_LENGTHS, Compound, Group, RatingSet, Sample, Sequence, sequence_id
@@ -27,12 +27,15 @@ from ncdb.inputs.text import list_some, readable
 
 
 @dataclass
-class _Part:
-    """What some files hold. A compound is known by its place in the list, with a group's name or ""."""
+class _PartialSample:
+    """The sample from some of the files, keyed by compound index and group name.
+
+    The empty group name stands for all of a compound's sentences.
+    """
 
     reservoirs: dict[tuple[int, str], Reservoir] = field(default_factory=dict)
     counts: dict[tuple[int, str], int] = field(default_factory=dict)
-    remarks: Remarks = field(default_factory=Counter)
+    note_counts: NoteCounts = field(default_factory=Counter)
 
     def add(self, key: tuple[int, str], entry: Entry, size: int) -> None:
         if count := self.counts.get(key, 0):
@@ -43,10 +46,10 @@ class _Part:
         if entry[1] >= 0:
             reservoir.add(entry)
         elif not key[1]:
-            self.remarks["short", key[0]] += 1
+            self.note_counts["short", key[0]] += 1
 
-    def merge(self, later: "_Part") -> None:
-        self.remarks.update(later.remarks)
+    def merge(self, later: "_PartialSample") -> None:
+        self.note_counts.update(later.note_counts)
         for key, reservoir in later.reservoirs.items():
             self.counts[key] = self.counts.get(key, 0) + later.counts[key]
             if (mine := self.reservoirs.setdefault(key, reservoir)) is not reservoir:
@@ -55,23 +58,20 @@ class _Part:
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """A sample is many small objects, and looking for cycles among them would take a third of the time."""
+    """Pause the cyclic garbage collector while many small objects are created that will all be kept."""
+    # This takes a sixth off the time to sample 35,000 sentences, and 30% off the time for 140,000.
     was_enabled = gc.isenabled()
     gc.disable()
     try:
         yield
     finally:
-        if not gc.get_freeze_count():
-            # This counts them as old without a look, which the next collection would otherwise take.
-            gc.freeze()
-            gc.unfreeze()
         if was_enabled:
             gc.enable()
 
 
 @dataclass(frozen=True)
 class _FileSampler:
-    """Samples one file, here or on a worker."""
+    """A callable that samples one file, in this process or on a worker."""
 
     corpus: Corpus
     compounds: tuple[Compound, ...]
@@ -85,14 +85,14 @@ class _FileSampler:
     def _scanner(self) -> Scanner:
         return Scanner(self.corpus, self.compounds, self.inputs)
 
-    def __call__(self, task: tuple[int, str]) -> _Part:
+    def __call__(self, task: tuple[int, str]) -> _PartialSample:
         """Sample the file that has this index in the corpus and, if files are groups, this group."""
         number, file_group = task
         file = self.corpus.files[number]
-        part, name, size = _Part(), readable(file), self.inputs.max_sequences
+        part, name, size = _PartialSample(), readable(file), self.inputs.max_sequences
         seed = f"{self.inputs.seed}\n"
         is_hashed, group_by = self.inputs.sample == "hash", self.corpus.group_by
-        for position, (sentence, matches) in enumerate(self._scanner.scan(file, part.remarks)):
+        for position, (sentence, matches) in enumerate(self._scanner.scan(file, part.note_counts)):
             text = sentence.text
             if is_hashed:
                 rank = int.from_bytes(blake2b((seed + text).encode(), digest_size=8).digest())
@@ -122,35 +122,40 @@ def sample_corpus(
     *,
     map_files: Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]] = map,
 ) -> Sample:
-    """Count and sample in one pass. `map_files` may run elsewhere, but returns its results in order."""
+    """Count and sample each compound's sentences, in one pass over the corpus.
+
+    `map_files` may hand the files to other processes, but must return their results in order.
+    """
     compounds = tuple(compounds)
-    file_groups = corpus.places()
+    file_groups = corpus.file_groups()
     tasks = [(number, file_groups.get(file, "")) for number, file in enumerate(corpus.files)]
     if inputs.sample == "hash":
         # A sentence that is in two files then has the same source, whichever file is named first.
         tasks.sort(key=lambda task: on_disk(nominal_path(corpus.files[task[0]])))
-    whole = _Part()
+    merged = _PartialSample()
     parts = map_files(_FileSampler(corpus, compounds, inputs), tasks)
     for part in tqdm(parts, "Scanning", len(tasks), unit="file", delay=2, leave=False, disable=None):
-        whole.merge(part)
-    if corpus.group_by and whole.counts and not any(group for _, group in whole.counts):
+        merged.merge(part)
+    if corpus.group_by and merged.counts and not any(group for _, group in merged.counts):
         raise NcdbError(
             f"--group-by {corpus.group_by}: no sentence with a compound has a value for it. "
             "Name a column or an attribute of the corpus, or file or folder."
         )
-    return _make_sample(whole, corpus, compounds, inputs)
+    return _make_sample(merged, corpus, compounds, inputs)
 
 
-def _make_sample(whole: _Part, corpus: Corpus, compounds: tuple[Compound, ...], matching: Matching) -> Sample:
+def _make_sample(
+    merged: _PartialSample, corpus: Corpus, compounds: tuple[Compound, ...], matching: Matching
+) -> Sample:
     kept: list[dict[str, Entry]] = [{} for _ in compounds]
     groups = []
-    for index, group in sorted(whole.reservoirs):
-        entries = whole.reservoirs[index, group].lowest()
+    for index, group in sorted(merged.reservoirs):
+        entries = merged.reservoirs[index, group].prune()
         for entry in entries:
             kept[index].setdefault(entry[2], entry)
         if group:
             ids = tuple(sequence_id(entry[2]) for entry in entries)
-            groups.append(Group(compounds[index].name, group, whole.counts[index, group], ids))
+            groups.append(Group(compounds[index].name, group, merged.counts[index, group], ids))
     sequences = {
         compound.name: tuple(
             make_sequence(compound.name, text, match, matching, file, line, columns)
@@ -158,13 +163,13 @@ def _make_sample(whole: _Part, corpus: Corpus, compounds: tuple[Compound, ...], 
         )
         for compound, found in zip(compounds, kept, strict=True)
     }
-    counts = {compound.name: whole.counts.get((index, ""), 0) for index, compound in enumerate(compounds)}
-    notes = tuple(_notes(whole, corpus, compounds, matching))
+    counts = {compound.name: merged.counts.get((index, ""), 0) for index, compound in enumerate(compounds)}
+    notes = tuple(_notes(merged, corpus, compounds, matching))
     return Sample(compounds, sequences, counts, tuple(groups), notes, corpus.format_note)
 
 
 def sample_rated(rating_set: RatingSet) -> Sample:
-    """Every rated sentence that holds its compound, in file order."""
+    """Return all of a set's rated sentences as a sample, in file order."""
     sequences: dict[str, list[Sequence]] = {compound.name: [] for compound in rating_set.compounds}
     for sequence in rating_set.sentences:
         sequences[sequence.compound].append(sequence)
@@ -177,57 +182,59 @@ def sample_rated(rating_set: RatingSet) -> Sample:
 
 
 def _cell(columns: Mapping[str, str], name: str) -> str:
+    """Return a column's value, ignoring case and punctuation in its name if there is no exact match."""
     if name in columns:
         return columns[name]
     return next((cell for header, cell in columns.items() if header_key(header) == header_key(name)), "")
 
 
 def _notes(
-    whole: _Part, corpus: Corpus, compounds: tuple[Compound, ...], matching: Matching
+    merged: _PartialSample, corpus: Corpus, compounds: tuple[Compound, ...], matching: Matching
 ) -> Iterator[str]:
-    remarks: dict[str, Counter[int]] = defaultdict(Counter)
-    for (kind, index), count in whole.remarks.items():
-        remarks[kind][index] = count
+    """Yield warnings about what was left out or may have been misread, with the options that would help."""
+    note_counts: dict[str, Counter[int]] = defaultdict(Counter)
+    for (kind, index), count in merged.note_counts.items():
+        note_counts[kind][index] = count
 
     def names(counts: Counter[int]) -> str:
         return list_some([compounds[index].name for index in sorted(counts, key=lambda i: (-counts[i], i))])
 
-    if count := remarks["prose"].total():
+    if count := note_counts["prose"].total():
         yield (
             f"{count:,} file(s) look like running prose, but each line was read as one sentence. "
             "--corpus-format prose splits them into sentences."
         )
-    if count := remarks["documents"].total():
+    if count := note_counts["documents"].total():
         yield f"{count:,} file(s) seem to have a document in each cell. --split-cells splits them up."
-    if count := remarks["markup"].total():
+    if count := note_counts["markup"].total():
         yield f"{count:,} sentence(s) hold markup, such as </b>, which the model reads as text."
-    if count := len(corpus.files) - remarks["read"].total():
+    if count := len(corpus.files) - note_counts["read"].total():
         yield f"{count:,} corpus file(s) hold no text."
-    if matching.lemmas and not remarks["lemmas"]:
+    if matching.lemmas and not note_counts["lemmas"]:
         yield "--lemmas had no effect: this corpus has none. Try --plurals."
-    if others := remarks["spelled otherwise"]:
+    if others := note_counts["spelled otherwise"]:
         yield (
             f"{others.total():,} more sentence(s) have a compound with an underscore or a hyphen: "
             f"{names(others)}. --spellings matches those too."
         )
-    elif any((index, "") not in whole.counts for index in range(len(compounds))) and not (
+    elif any((index, "") not in merged.counts for index in range(len(compounds))) and not (
         matching.plurals or matching.spellings
     ):
         yield "Only the listed spelling of a compound was matched. --plurals and --spellings may find more."
-    missing = [item.name for index, item in enumerate(compounds) if (index, "") not in whole.counts]
+    missing = [item.name for index, item in enumerate(compounds) if (index, "") not in merged.counts]
     if corpus.encoding != "utf-8" and (accented := [name for name in missing if not name.isascii()]):
         yield (
             f"Not found, and perhaps read in the wrong encoding: {list_some(accented)}. "
             "--encoding is for the ratings too; --corpus-encoding names that of the corpus alone."
         )
-    if short := remarks["short"]:
+    if short := note_counts["short"]:
         yield f"Left out {short.total():,} sentence(s) of fewer than {MIN_LENGTHS[0]} tokens: {names(short)}."
-    if count := remarks["unlisted file"].total():
+    if count := note_counts["unlisted file"].total():
         yield (
             f"Left out {count:,} file(s) named for compounds that are not listed. "
             "--corpus-format lines searches every file for every compound."
         )
-    if remarks["unlisted row"] and not whole.counts:
+    if note_counts["unlisted row"] and not merged.counts:
         yield "The corpus's compound column keeps its rows for compounds that are not listed."
-    if corpus.group_by and (count := sum(-n if group else n for (_, group), n in whole.counts.items())):
+    if corpus.group_by and (count := sum(-n if group else n for (_, group), n in merged.counts.items())):
         yield f"{count:,} occurrence(s) have no {corpus.group_by}, and are in no group."

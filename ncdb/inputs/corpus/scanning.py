@@ -1,4 +1,4 @@
-"""One pass over a corpus file for all compounds at once."""
+"""Scans a corpus file for all listed compounds in one pass."""
 
 import re
 from collections import Counter
@@ -10,7 +10,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from ncdb.inputs.compounds import compound_key, fold
-from ncdb.inputs.corpus.files import Corpus, file_key, loose_key, names_most
+from ncdb.inputs.corpus.files import Corpus, file_key, loose_key, name_occurs_in_most
 from ncdb.inputs.corpus.formats import PROSE
 from ncdb.inputs.corpus.prose import looks_like_prose, paragraph_lines, split_sentences
 from ncdb.inputs.matching.forms import Form, Match, clean, compound_forms, first_match
@@ -22,18 +22,19 @@ from ncdb.inputs.sources import Readable, nominal_path
 from ncdb.inputs.text import BLOCK_BYTES, decoded, plain_name, read_utf8_blocks
 
 Found = tuple[Sentence, list[tuple[int, Match]]]
-"""A sentence, cleaned, and each compound in it by its place in the list."""
+"""A cleaned sentence, with the index and the match of each compound in it."""
 
-Remarks = Counter[tuple[str, int]]
-"""Counts of things worth a note, by kind and compound (or -1)."""
+NoteCounts = Counter[tuple[str, int]]
+"""Counts for the notes to the user, by kind and by compound index (-1 if no compound is concerned)."""
 
 _Candidates = Iterator[tuple[Sentence, Iterable[int]]]
 """Sentences, each with the indices of the compounds that it may contain."""
 
 _ANY, _UNLISTED = -1, -2
+"""In place of a compound's index: text that serves any compound, or only one that is not listed."""
 _MARKUP = re.compile("</|<(br ?/?|p)>")
-_LEAST_TO_SIFT = BLOCK_BYTES // 2
-"""Bytes. In a small file, the sieve would cost more than it saves."""
+_MIN_SIEVE_BYTES = BLOCK_BYTES // 2
+"""On a smaller block, the sieve would cost more time than it saves."""
 
 
 class Scanner:
@@ -43,20 +44,20 @@ class Scanner:
         self._search = Search(self._forms)
         self._by_key = {fold(compound.name): index for index, compound in enumerate(compounds)}
         self._by_loose_key = {loose_key(key): index for key, index in self._by_key.items()}
-        self._listed = lru_cache(maxsize=1 << 16)(self._look_up)
+        self._index_of = lru_cache(maxsize=1 << 16)(self._look_up)
         self._folders_per_compound = {
-            nominal_path(file).parent for file in corpus.files if self._listed(file_key(file)) >= 0
+            nominal_path(file).parent for file in corpus.files if self._index_of(file_key(file)) >= 0
         }
 
-    def scan(self, file: Readable, remarks: Remarks) -> Iterator[Found]:
-        """The file's sentences that hold a compound, in order."""
+    def scan(self, file: Readable, note_counts: NoteCounts) -> Iterator[Found]:
+        """Yield the file's sentences that contain a compound, in order."""
         with tqdm(desc=file.name, unit="B", unit_scale=True, delay=2, leave=False, disable=None) as bar:
             if isinstance(file, Path) and self._corpus.is_plain(file):
                 bar.total = file.stat().st_size if plain_name(file) == file and file.exists() else None
                 read = self._in_prose if self._corpus.format_of(file) in PROSE else self._in_lines
-                found = read(file, remarks, bar)
+                found = read(file, note_counts, bar)
             else:
-                found = self._in_sentences(file, remarks, bar)
+                found = self._in_sentences(file, note_counts, bar)
             forms, uses_lemmas = self._forms, self._matching.lemmas
             for sentence, candidates in found:
                 sentence.text = text = clean(sentence.text)
@@ -65,46 +66,46 @@ class Scanner:
                     if match := first_match(folded, forms[index], sentence.tokens if uses_lemmas else None):
                         matches.append((index, match))
                     elif " " in forms[index][0].text and first_match(folded, self._joined_forms(index)):
-                        remarks["spelled otherwise", index] += 1
+                        note_counts["spelled otherwise", index] += 1
                 if matches:
                     if "<" in text and _MARKUP.search(text):
-                        remarks["markup", -1] += 1
+                        note_counts["markup", -1] += 1
                     yield sentence, matches
 
     @cached_property
     def _sieve(self) -> Sieve:
         return Sieve(form.text for forms in self._forms for form in forms)
 
-    def _sifted(self, block: bytes, file: Path, first: int) -> Iterator[tuple[int, str, set[int]]]:
-        """As `Search.candidates`."""
-        if len(block) < _LEAST_TO_SIFT or not (sifted := self._sieve.lines(block)):
+    def _candidate_lines(self, block: bytes, file: Path, first: int) -> Iterator[tuple[int, str, set[int]]]:
+        """Return `Search.candidates` for a block, first discarding lines with the sieve where that helps."""
+        if len(block) < _MIN_SIEVE_BYTES or not (sifted := self._sieve.lines(block)):
             return self._search.candidates(decoded(block, file, first))
         places, kept = sifted
         return ((places[index], text, found) for index, text, found in self._search.candidates(kept.decode()))
 
-    def _in_lines(self, file: Path, remarks: Remarks, bar: tqdm) -> _Candidates:
+    def _in_lines(self, file: Path, note_counts: NoteCounts, bar: tqdm) -> _Candidates:
         corpus, owner = self._corpus, _ANY
         for first, block in read_utf8_blocks(file, corpus.encoding, scale=4 if self._sieve.is_useful else 1):
             bar.update(len(block))
             if first == 1:
-                remarks["read", -1] = 1
+                note_counts["read", -1] = 1
                 head = decoded(block, file, first)
                 start = [line for line in head.split("\n", 40)[:-1] if line.strip()]
-                if (owner := self._owner(file, start)) == _UNLISTED:
-                    remarks["unlisted file", -1] += 1
+                if (owner := self._reserved_for(file, start)) == _UNLISTED:
+                    note_counts["unlisted file", -1] += 1
                     return
                 if not corpus.corpus_format and looks_like_prose(head, corpus.language):
-                    remarks["prose", -1] += 1
-            for index, text, candidates in self._sifted(block, file, first):
+                    note_counts["prose", -1] += 1
+            for index, text, candidates in self._candidate_lines(block, file, first):
                 if owner == _ANY or owner in candidates:
                     yield Sentence(text, first + index), candidates if owner == _ANY else [owner]
 
-    def _in_prose(self, file: Path, remarks: Remarks, bar: tqdm) -> _Candidates:
+    def _in_prose(self, file: Path, note_counts: NoteCounts, bar: tqdm) -> _Candidates:
         for first, block in self._corpus.paragraphs(file):
             bar.update(len(block))
-            remarks["read", -1] = 1
+            note_counts["read", -1] = 1
             lines = paragraph_lines(first, block)
-            for index, text, candidates in self._sifted(block.encode(), file, first):
+            for index, text, candidates in self._candidate_lines(block.encode(), file, first):
                 sentences = list(split_sentences(clean(text), lines[index], self._corpus.language))
                 if len(sentences) * len(candidates) < 200:
                     yield from ((sentence, candidates) for sentence in sentences)
@@ -112,30 +113,33 @@ class Scanner:
                     # With a whole book on one line, trying each compound on each sentence would take hours.
                     yield from self._candidates(sentences)
 
-    def _in_sentences(self, file: Readable, remarks: Remarks, bar: tqdm) -> _Candidates:
+    def _in_sentences(self, file: Readable, note_counts: NoteCounts, bar: tqdm) -> _Candidates:
         owner = None
         for batch in _batches(self._corpus.sentences(file)):
             bar.update(sum(len(sentence.text) for sentence in batch))
-            remarks["read", -1] = 1
+            note_counts["read", -1] = 1
             if owner is None:
                 if self._has_documents(file, batch):
-                    remarks["documents", -1] += 1
+                    note_counts["documents", -1] += 1
                 owner = (
-                    _ANY if batch[0].compound else self._owner(file, [sentence.text for sentence in batch])
+                    _ANY
+                    if batch[0].compound
+                    else self._reserved_for(file, [sentence.text for sentence in batch])
                 )
             if owner == _UNLISTED:
-                remarks["unlisted file", -1] += 1
+                note_counts["unlisted file", -1] += 1
                 return
             if batch[0].tokens and batch[0].tokens.lemmas:
-                remarks["lemmas", -1] = 1
+                note_counts["lemmas", -1] = 1
             for sentence, candidates in self._candidates(batch):
-                only = self._listed(sentence.compound) if sentence.compound else owner
+                only = self._index_of(sentence.compound) if sentence.compound else owner
                 if only == _ANY or only in candidates:
                     yield sentence, candidates if only == _ANY else [only]
                 elif only == _UNLISTED:
-                    remarks["unlisted row", -1] += 1
+                    note_counts["unlisted row", -1] += 1
 
     def _has_documents(self, file: Readable, batch: list[Sentence]) -> bool:
+        """Say whether a table's cells seem to be whole documents that the user has not asked to split."""
         corpus = self._corpus
         if corpus.split_cells or not corpus.is_table(file):
             return False
@@ -149,27 +153,27 @@ class Scanner:
         block = "\n".join(text.replace("\n", " ") for text in texts)
         return ((sentences[index], candidates) for index, _, candidates in self._search.candidates(block))
 
-    def _owner(self, file: Readable, texts: list[str]) -> int:
-        """The compound that the file is restricted to."""
+    def _reserved_for(self, file: Readable, texts: list[str]) -> int:
+        """Return the index of the only compound that this file may serve, or `_ANY` or `_UNLISTED`."""
         if self._corpus.corpus_format == "lines":
             return _ANY
         key = file_key(file)
-        index = self._listed(key)
+        index = self._index_of(key)
         if self._corpus.corpus_format == "per-compound" or (
-            index >= 0 and self._corpus.is_kept_for_its_name(file)
+            index >= 0 and self._corpus.is_reserved_by_name(file)
         ):
             return index
-        # A name of one word needs more proof: newspaper.txt is hardly about newspapers. And files of
-        # unlisted compounds stay out too, or a sample would depend on what else is listed.
+        # A one-word name needs more evidence, since newspaper.txt is rarely about newspapers. Files named
+        # after unlisted compounds are reserved too. Otherwise a sample would depend on the rest of the list.
         could_be_compound = " " in key or nominal_path(file).parent in self._folders_per_compound
-        return index if could_be_compound and names_most(file, texts) else _ANY
+        return index if could_be_compound and name_occurs_in_most(file, texts) else _ANY
 
     def _look_up(self, name: str) -> int:
         key = compound_key(name)
         return self._by_key.get(key, self._by_loose_key.get(loose_key(key), _UNLISTED))
 
     def _joined_forms(self, index: int) -> list[Form]:
-        """An open compound with underscores or hyphens, which the search finds at no extra cost."""
+        """Return an open compound's forms with underscores or hyphens in place of its spaces."""
         forms = self._forms[index]
         return [form._replace(text=form.text.replace(" ", mark)) for form in forms for mark in "_-"]
 

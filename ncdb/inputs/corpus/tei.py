@@ -1,4 +1,4 @@
-"""Streams TEI, and XML that is built like it, such as the BNC's and OPUS's."""
+"""Streams TEI and similar XML, such as that of the BNC and OPUS."""
 
 import html
 import re
@@ -21,11 +21,24 @@ _BLOCKS = re.compile(
     r"|dateline|salute|signed|trailer|argument|epigraph|titlePart|docAuthor|docImprint|castItem|post"
 )
 _ASIDES = {"note", "stage", "figure"}
-"""Text of its own, inside another's sentence."""
-_UNREAD = {"teiHeader", "meta", "facsimile", "standOff", "fw", "del", "rdg", "desc", "figDesc", "index", "fs"}
+"""Elements that interrupt a sentence with separate text."""
+_SKIPPED = {
+    "teiHeader",
+    "meta",
+    "facsimile",
+    "standOff",
+    "fw",
+    "del",
+    "rdg",
+    "desc",
+    "figDesc",
+    "index",
+    "fs",
+}
 _CORRECTED = {"sic", "orig", "abbr"}
-"""Within <choice>, the other reading counts."""
+"""Inside <choice>, these are skipped in favour of the corrected or expanded reading."""
 _JOIN = "\0"
+"""Marks a place where the text on both sides is joined without a space."""
 _JOINED = re.compile(rf"(?:[-¬\u00ad]|(?<!\s))\s*+{_JOIN}\s*")
 
 
@@ -38,7 +51,7 @@ class _Paragraph:
 
 
 def read_tei(path: Path, encoding: str, language: str) -> Iterator[Sentence]:
-    """Unless another encoding is named, the file's own declaration counts."""
+    """Yield a file's sentences. Its XML declaration gives the encoding, unless the user names one."""
     reader = _Reader(path, language)
     decoder = None if encoding == "utf-8" else decoder_for(encoding)
     with open_bytes(path) as stream:
@@ -64,9 +77,9 @@ class _Reader:
         self.n_unparsed = 0
         self._path, self._language = path, language
         self._open: list[tuple[str, dict[str, str], int]] = []
-        """Each element's name and attributes, and how many parts of its paragraph came before it."""
+        """Each open element's name, attributes, and start in the `parts` of its paragraph."""
         self._paragraphs = [_Paragraph()]
-        self._n_unread = self._n_sentences = self._n_tokens = 0
+        self._n_skipped = self._n_sentences = self._n_tokens = 0
         self._parser = parser = expat.ParserCreate()
         parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
         parser.CharacterDataHandler = self._text
@@ -96,14 +109,14 @@ class _Reader:
             raise NcdbError(
                 f"{self._path}, line {self.line}: elements are nested over 1,000 deep. Close them."
             )
-        is_unread = name in _UNREAD or (name in _CORRECTED and self._open and self._open[-1][0] == "choice")
-        if self._n_unread or is_unread:
-            self._n_unread += 1
+        is_skipped = name in _SKIPPED or (name in _CORRECTED and self._open and self._open[-1][0] == "choice")
+        if self._n_skipped or is_skipped:
+            self._n_skipped += 1
             return
         if name in _ASIDES:
             self._paragraphs.append(_Paragraph())
         elif name in _SENTENCES or _BLOCKS.fullmatch(name):
-            self._finish()
+            self._end_paragraph()
             self._n_sentences += name in _SENTENCES
         elif name in _BREAKS or name in _SPACES:
             self._add(_JOIN if attributes.get("break") == "no" else "\n")
@@ -114,8 +127,8 @@ class _Reader:
         self._open.append((name, attributes, len(self._paragraphs[-1].parts)))
 
     def _end(self, _: str) -> None:
-        if self._n_unread:
-            self._n_unread -= 1
+        if self._n_skipped:
+            self._n_skipped -= 1
             return
         name, attributes, start = self._open[-1]
         if name in _TOKENS:
@@ -127,14 +140,14 @@ class _Reader:
             if attributes.get("join") in ("right", "both"):
                 self._add(_JOIN)
         elif name in _ASIDES or name in _SENTENCES or _BLOCKS.fullmatch(name) or len(self._open) == 1:
-            self._finish()
+            self._end_paragraph()
             self._n_sentences -= name in _SENTENCES
             if name in _ASIDES:
                 self._paragraphs.pop()
         self._open.pop()
 
     def _text(self, text: str) -> None:
-        if not self._n_unread and self._open and self._open[-1][0] not in ("choice", "app", "subst"):
+        if not self._n_skipped and self._open and self._open[-1][0] not in ("choice", "app", "subst"):
             self._add(text)
 
     def _add(self, text: str) -> None:
@@ -146,11 +159,11 @@ class _Reader:
             if paragraph.size > MAX_LINE:
                 raise too_long(self._path, paragraph.line, "the paragraph", "Divide it with <p> or <s>.")
 
-    def _finish(self) -> None:
+    def _end_paragraph(self) -> None:
         paragraph, self._paragraphs[-1] = self._paragraphs[-1], _Paragraph()
         text = "".join(paragraph.parts)
         words, lemmas, tags = ([token[index] for token in paragraph.tokens] for index in range(3))
-        if text == "".join(words):  # Tokens without any spacing of their own.
+        if text == "".join(words):  # The file has no whitespace between its tokens.
             text = " ".join(words)
         text = _JOINED.sub("", text) if _JOIN in text else text
         if not (text := " ".join(join_broken_words(text, "\n").split())):

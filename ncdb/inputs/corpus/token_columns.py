@@ -1,4 +1,4 @@
-"""Which of a token's cells are its word, lemma and tag."""
+"""Works out which columns of an annotated token are its word, lemma and tag."""
 
 import re
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from ncdb.errors import NcdbError
 NO_LEMMA = {"<unknown>", "(unknown)", "@card@", "_", ""}
 
 LEMMA_ENDING = re.compile(r"(?<=.)-[a-z]$")
-"""Sketch Engine's part of speech: market-n."""
+"""The part of speech that Sketch Engine appends to a lemma, as in market-n."""
 
 
 class Layout(NamedTuple):
@@ -21,25 +21,25 @@ class Layout(NamedTuple):
 
 
 def choose_layout(rows: list[list[str]], names: Sequence[str]) -> Layout:
-    """As the user names the cells, or else as the first tokens show."""
+    """Return the layout that the user's column `names` give, or else infer it from the first tokens."""
     rows = [row for row in rows if len(row) >= len(rows[len(rows) // 2])]
     columns = list(zip(*rows, strict=False))
     marked = [sum(bool(LEMMA_ENDING.search(cell)) for cell in cells) > 0.7 * len(cells) for cells in columns]
     for index in (index for index, is_marked in enumerate(marked) if is_marked):
         columns[index] = tuple(LEMMA_ENDING.sub("", cell) for cell in columns[index])
-    layout = _named(names) if names else _told(columns[:30])
+    layout = _named_layout(names) if names else _inferred_layout(columns[:30])
     return layout._replace(has_lemma_endings=layout.lemma in range(len(marked)) and marked[layout.lemma or 0])
 
 
-def _named(names: Sequence[str]) -> Layout:
+def _named_layout(names: Sequence[str]) -> Layout:
     places = {name: index for index, name in enumerate(names)}
     if "word" not in places:
         raise NcdbError("--vertical-columns must name the word's column, as in word,tag,lemma.")
     return Layout(places["word"], places.get("lemma", places.get("lempos")), places.get("tag"))
 
 
-def _told(columns: list[tuple[str, ...]]) -> Layout:
-    """Words, normal forms and lemmas are the columns that mostly agree; tags are in capitals."""
+def _inferred_layout(columns: list[tuple[str, ...]]) -> Layout:
+    """Infer a layout: the word and lemma columns mostly start alike, and tags are in capitals."""
     if not columns:
         return Layout(0, None, None)
     half = len(columns[0]) / 2

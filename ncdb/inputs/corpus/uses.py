@@ -1,4 +1,4 @@
-"""Each occurrence of a compound in a corpus, or each row of a table."""
+"""Lists the uses of compounds for --per-sentence: each occurrence in a corpus, or each row of a table."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -19,7 +19,7 @@ from ncdb.inputs.text import readable
 
 @dataclass(frozen=True, slots=True)
 class Use:
-    """A row of the result: a sequence to score, or the reason why there is none."""
+    """One row of the output, with the sentence to score or the reason why there is none."""
 
     cells: Mapping[str, object]
     compound: Compound | None = None
@@ -28,14 +28,14 @@ class Use:
 
     @property
     def occurrence(self) -> tuple[Compound, Passage] | None:
-        """What there is to score."""
+        """Return the compound and the passage to score, or None if the sentence is missing or too short."""
         if self.compound and self.sequence and self.sequence.n_tokens >= MIN_LENGTHS[0]:
             return self.compound, self.sequence.passage
         return None
 
 
 def find_uses(corpus: Corpus, compounds: Sequence[Compound], matching: Matching) -> Iterator[Use]:
-    """Without a list of compounds, each row of a table names its own."""
+    """Yield the uses in corpus order. If `compounds` is empty, each table row must name its compound."""
     scanner = Scanner(corpus, tuple(compounds), matching) if compounds else None
     listed = {loose_key(compound_key(compound.name)): compound for compound in compounds}
     listed |= {compound_key(compound.name): compound for compound in compounds}
@@ -54,7 +54,7 @@ def find_uses(corpus: Corpus, compounds: Sequence[Compound], matching: Matching)
             continue
         table = corpus.table(file)
         blank = dict.fromkeys(table.headers, "")
-        # Both go through the file in order, so one step ahead is enough to find a row's first compound.
+        # The search and the rows are both in file order, so they can be merged with one match of lookahead.
         found_ahead = iter(()) if "compound" in table.columns else search(file)
         ahead = next(found_ahead, None)
         for row in table.rows:
@@ -72,7 +72,7 @@ def find_uses(corpus: Corpus, compounds: Sequence[Compound], matching: Matching)
 
 
 def compound_of(row: Row, matching: Matching) -> Compound:
-    """The compound that a row of a corpus names, split as any modifier and head columns say."""
+    """Return the compound that a row names, using the row's modifier and head columns if it has them."""
     cells = {header_key(header): cell for header, cell in row.cells.items()}
     name, words = row.text("compound"), [cells.get("modifier", ""), cells.get("head", "")]
     # Columns with these headers may hold ratings instead of words.
@@ -83,6 +83,7 @@ def compound_of(row: Row, matching: Matching) -> Compound:
 def _named_use(
     row: Row, cells: Mapping[str, object], listed: Mapping[str, Compound], matching: Matching
 ) -> Use:
+    """Return the use for a row that names its compound."""
     if not (key := compound_key(row.text("compound"))):
         return Use(cells, reason="the row names no compound")
     try:
@@ -99,7 +100,7 @@ def _named_use(
 
 
 def beside(given: Mapping[str, object], added: Mapping[str, object]) -> dict[str, object]:
-    """The user's columns keep their names; one of ncdb's that would clash gets a prefix."""
+    """Add ncdb's columns to the user's, with the prefix ncdb_ on any name that is already taken."""
     columns = dict(given)
     for name, value in added.items():
         while name in map(str.lower, columns):

@@ -1,4 +1,4 @@
-"""Reads annotated tokens: a token a line between lines of XML-like tags, or word/TAG in a sentence a line."""
+"""Reads vertical text (a token on each line, between XML-like tags) and tagged text (word/TAG word/TAG)."""
 
 import html
 import re
@@ -25,16 +25,20 @@ _TAGGED = {
     mark: re.compile(
         rf"\S+{re.escape(mark)}([A-Z{lower}][A-Z{lower}\d$*+:-]{{0,11}}|[^\w\s]{{1,3}})({re.escape(mark)}\S+)?"
     )
-    # Lower case after an underscore is a phrase for word2vec.
+    # Lower case after an underscore is not a tag, but part of a word2vec phrase such as flea_market.
     for mark, lower in {"/": "a-z", "|": "a-z", "_": ""}.items()
 }
 
 _Run = tuple[int, str, str | None]
-"""The first line's number, lines of tokens with a break before each, and any tag or empty line after them."""
+"""Consecutive tokens: the first line's number, their lines (each after a line break), and the tag or
+empty line that follows them, if any."""
 
 
 def read_vertical(path: Path, encoding: str, columns: Sequence[str] = ()) -> Iterator[Sentence]:
-    """`columns` names a token's cells in order. The attributes of the tags around a sentence stay with it."""
+    """Yield a file's sentences, with the attributes of the enclosing tags as their metadata.
+
+    `columns` names the cells of a token in order. By default, they are inferred.
+    """
     head = [line for _, line in islice(read_lines(path, encoding), 2000)]
     has_header = len(_COLUMN_NAMES.intersection("".join(head[:1]).lower().split("\t"))) > 2
     head = head[has_header:]
@@ -46,7 +50,7 @@ def read_vertical(path: Path, encoding: str, columns: Sequence[str] = ()) -> Ite
         found = chain([(2, "".join(start[1][1:].partition("\n")[1:]), start[2])], found)
     if not has_tags and not _ends_at_empty_lines(head, layout):
         found = _with_sentence_ends(found, layout, has_sent=any("\tSENT" in line for line in head))
-    around: dict[str, dict[str, str]] = {}
+    open_tags: dict[str, dict[str, str]] = {}
     runs: list[str] = []
     glued: set[int] = set()
     first = size = n_tokens = 0
@@ -60,23 +64,23 @@ def read_vertical(path: Path, encoding: str, columns: Sequence[str] = ()) -> Ite
             continue
         tag = _TAG.fullmatch(after)
         if runs and (tag[2] in ends if tag else not has_tags):
-            cells = {name: value for attributes in around.values() for name, value in attributes.items()}
+            cells = {name: value for attributes in open_tags.values() for name, value in attributes.items()}
             yield _sentence("".join(runs)[1:], layout, first, cells, glued)
             runs, glued, first, size, n_tokens = [], set(), 0, 0, 0
         if tag and tag[2] == "g":
             glued.add(n_tokens)
         elif tag and tag[1]:
-            around.pop(tag[2], None)
+            open_tags.pop(tag[2], None)
         elif tag and not runs and not tag[3].endswith(("/", "?")):
-            around.pop(tag[2], None)
-            around[tag[2]] = {
+            open_tags.pop(tag[2], None)
+            open_tags[tag[2]] = {
                 f"{tag[2]}_id" if name == "id" else name: _decode("".join(value))
                 for name, *value in _ATTRIBUTE.findall(tag[3])
             }
 
 
 def tag_separator(lines: Sequence[str], share: float) -> str | None:
-    """The mark before the tag, if that share of the tokens are as in flea/nn or flea_NN."""
+    """Return the character between word and tag, as in flea/NN, if over `share` of the tokens have it."""
     tokens = [token[:200] for line in lines[:20] for token in line.split(None, 30)[:30]]
     for mark, tagged in _TAGGED.items():
         n_tagged = sum(
@@ -105,7 +109,7 @@ def _word(line: str, layout: Layout) -> str:
 
 
 def _ends_at_empty_lines(head: list[str], layout: Layout) -> bool:
-    """Rather than having them between texts or paragraphs, or not at all."""
+    """Say whether empty lines separate sentences, as opposed to paragraphs or whole texts."""
     pairs = list(pairwise(head))
     n_empty = sum(bool(line.strip()) and not after.strip() for line, after in pairs[:-1])
     n_inner = sum(
@@ -116,7 +120,7 @@ def _ends_at_empty_lines(head: list[str], layout: Layout) -> bool:
 
 
 def _with_sentence_ends(runs: Iterator[_Run], layout: Layout, has_sent: bool) -> Iterator[_Run]:
-    """Adds an empty line after final punctuation or TreeTagger's SENT, and any quotes that close there."""
+    """Insert an empty line after final punctuation or TreeTagger's SENT, and any closing quotes."""
     has_ended, n_quotes = False, 0
     for first, run, after in runs:
         for number, line in enumerate(run.split("\n")[1:], first):
@@ -129,10 +133,8 @@ def _with_sentence_ends(runs: Iterator[_Run], layout: Layout, has_sent: bool) ->
                 has_ended, n_quotes = False, 0
             if not mark:
                 yield number, f"\n{line}", None
-                has_ended, n_quotes = (
-                    has_ended or is_final,
-                    n_quotes + (word in ('"', "„", "“", "”", "»", "«")),
-                )
+                has_ended = has_ended or is_final
+                n_quotes += word in ('"', "„", "“", "”", "»", "«")
         if has_ended and after is not None and not after.startswith("<g"):
             yield first, "", ""
             has_ended, n_quotes = False, 0
@@ -149,7 +151,7 @@ def _token_runs(path: Path, encoding: str) -> Iterator[_Run]:
 
 
 def _decode(text: str) -> str:
-    # Only with a semicolon: html.unescape alone would turn the "&copy" of an address into ©.
+    # An entity must end in a semicolon. html.unescape alone would turn the "&copy" in a URL into ©.
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
 
 

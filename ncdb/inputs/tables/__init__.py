@@ -1,1 +1,1 @@
-"""People's tables, in every format and dialect."""
+"""The table reader, with its file formats and CSV dialects."""

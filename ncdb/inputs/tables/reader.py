@@ -1,8 +1,10 @@
-"""The one reader of people's tables: CSV, TSV, xlsx, JSON Lines, Parquet and Arrow.
+"""Reads tables from CSV, TSV, xlsx, JSON Lines, Parquet, Arrow or memory.
 
-table = read_table(path, {"head": ["noun"], "frequency": ["freq", "count"]}, required=["head"])
-for row in table.rows:
-    row.line, row.text("head"), row.count("frequency"), row.others
+A role is what a column means to the caller, whichever header it has in the file. For example:
+
+    table = read_table(path, {"head": ["noun"], "frequency": ["freq", "count"]}, required=["head"])
+    for row in table.rows:
+        row.line, row.text("head"), row.count("frequency"), row.others
 """
 
 import logging
@@ -22,7 +24,7 @@ from ncdb.inputs.text import ending, one_file, read_lines, shorten
 log = logging.getLogger(__name__)
 
 Roles = Mapping[str, Sequence[str]]
-"""For each role, the headers that it goes by besides its own name, the best first."""
+"""For each role, the headers that it may have besides its own name, in order of preference."""
 
 FORMAT_ENDINGS = {
     "csv": (".csv",),
@@ -34,7 +36,7 @@ FORMAT_ENDINGS = {
 }
 
 MAX_NUMBER = 1e30
-"""Far above any rating or count, and low enough that sums and squares stay finite."""
+"""The largest number accepted: far above any rating or count, but with finite sums and squares."""
 
 _HEAD_ROWS = 60
 _HEAD_CHARACTERS = 1_000_000
@@ -54,20 +56,20 @@ class Row:
     """The header of each role that the table has."""
 
     def text(self, role: str) -> str:
-        """Empty if the table has no such column."""
+        """Return the cell that has this role, or an empty string if the table has no such column."""
         return self.cells.get(self.columns[role], "") if role in self.columns else ""
 
     def number(self, role: str) -> float | None:
-        """A measurement, in which one comma is a decimal comma. None for an empty cell or NA."""
+        """Parse a measurement, reading a single comma as a decimal comma. Return None if empty or NA."""
         return self._parse(role, is_count=False)
 
     def count(self, role: str) -> float | None:
-        """Like `number`, but 1,234 and 1.234 are both over a thousand."""
+        """Parse a count, reading the mark in 1,234 or 1.234 as a thousands separator."""
         return self._parse(role, is_count=True)
 
     @property
     def others(self) -> dict[str, str]:
-        """The filled cells that have no role."""
+        """Return the non-empty cells that have no role."""
         taken = self.columns.values()
         return {header: cell for header, cell in self.cells.items() if cell and header not in taken}
 
@@ -76,15 +78,15 @@ class Row:
 
     def _parse(self, role: str, is_count: bool) -> float | None:
         text = self.text(role)
-        if not is_count and _PLAIN.fullmatch(text):  # Nearly every cell, in a third of the time.
+        if not is_count and _PLAIN.fullmatch(text):  # Most cells take this path, which is 3 times as fast.
             return float(text)
         text = unquote(text)
         if text.lower() in _MISSING:
             return None
         text = text.replace("−", "-").removeprefix("'").removesuffix("%").strip()
         if (grouped := _GROUPED.fullmatch(text)) and (is_count or not _DECIMAL.fullmatch(text)):
-            is_sound = not (grouped["fraction"] or "").startswith(grouped["mark"])
-            text = text.replace(grouped["mark"], "") if is_sound else text
+            is_consistent = not (grouped["fraction"] or "").startswith(grouped["mark"])
+            text = text.replace(grouped["mark"], "") if is_consistent else text
         is_number = _DECIMAL.fullmatch(text)
         if is_number and abs(value := float(text.replace(",", "."))) <= MAX_NUMBER:
             return value
@@ -102,10 +104,10 @@ class Table:
     columns: Mapping[str, str]
     """The header of each role that was found."""
     rows: Iterator[Row] = field(repr=False)
-    """Read as they are asked for, once. Empty rows are left out."""
+    """The non-empty rows. They are read lazily, and can be iterated only once."""
 
     def lacks(self, what: str, advice: str) -> NcdbError:
-        """The error for a missing column, which lists those that there are."""
+        """Return the error for a missing column, with a list of the table's headers."""
         found = ", ".join(shorten(header, 40) for header in self.headers[:100])
         if not found:
             return NcdbError(f"{self.path} is empty.")
@@ -113,7 +115,7 @@ class Table:
 
 
 def header_key(header: str) -> str:
-    """What is left of a header when case, spaces and punctuation make no difference."""
+    """Normalise a header for comparison, ignoring case, spaces and punctuation."""
     return "".join(filter(str.isalnum, header.casefold())) or header.strip()
 
 
@@ -127,10 +129,11 @@ def read_table(
     format: str | None = None,
     has_header: bool = True,
 ) -> Table:
-    """Open a table and find its columns.
+    """Open a table and find the column for each role.
 
-    The header is the early row that names the most roles. `columns` holds the user's own choice of header
-    for some roles, or of a column's number if there is no header. Such columns are called column_1 and so on.
+    The header is whichever of the first rows names the most roles. `columns` has the user's choice of column
+    for some roles, as a header or as a column number. Columns without a header are called column_1, column_2
+    and so on.
     """
     if unknown := [role for role in columns if role not in roles]:
         raise NcdbError(f"--column {unknown[0]}=…: no such role. The roles are {', '.join(roles)}.")
@@ -158,7 +161,7 @@ def _read_cells(
     format = format or next((name for name, ends in FORMAT_ENDINGS.items() if suffix in ends), "tsv")
     if isinstance(path, MemoryTable) or format in ("parquet", "arrow"):
         records = column_records(path, format)
-        headers = _distinct(next(records)[1])
+        headers = _unique_headers(next(records)[1])
         return headers, ((line, dict(zip(headers, cells, strict=True))) for line, cells in records)
     if format == "jsonl":
         objects = json_rows(path, encoding)
@@ -171,24 +174,25 @@ def _read_cells(
     if not head:
         return (), iter(())
     if not has_header:
-        headers = _distinct([""] * max(len(cells) for _, cells in head))
-        return headers, _named(path, chain(head, records), headers, [])
+        headers = _unique_headers([""] * max(len(cells) for _, cells in head))
+        return headers, _cells_by_header(path, chain(head, records), headers, [])
     _, index = _find_header(head, keys)
     header, body = head[index][1], head[index + 1 :]
     if body and all(len(cells) == len(header) + 1 and cells[0].isdecimal() for _, cells in body):
         header = ["", *header]  # R gives its row names no header.
-    headers = _distinct(header)
-    return headers, _named(path, chain(body, records), headers, header)
+    headers = _unique_headers(header)
+    return headers, _cells_by_header(path, chain(body, records), headers, header)
 
 
-def _filled(records: Iterable[Record]) -> Iterator[Record]:
+def _nonempty(records: Iterable[Record]) -> Iterator[Record]:
     for line, raw in records:
         if any(cells := [cell.strip() for cell in raw]):
             yield line, cells
 
 
 def _best_sheet(path: Path, keys: Mapping[str, str]) -> Iterator[Record]:
-    sheets = [(list(islice(rows, _HEAD_ROWS)), rows) for rows in map(_filled, sheet_records(path))]
+    """Return the rows of the sheet whose header names the most roles."""
+    sheets = [(list(islice(rows, _HEAD_ROWS)), rows) for rows in map(_nonempty, sheet_records(path))]
     sheets = [sheet for sheet in sheets if sheet[0]]
     if not sheets:
         return iter(())
@@ -202,6 +206,7 @@ def _best_sheet(path: Path, keys: Mapping[str, str]) -> Iterator[Record]:
 
 
 def _best_dialect(path: Path, format: str, encoding: str, keys: Mapping[str, str]) -> Iterator[Record]:
+    """Return the rows of a delimited file, in the dialect that reads its first lines best."""
     lines = read_lines(path, encoding)
     first, size = [], 0
     for number, line in lines:
@@ -209,17 +214,17 @@ def _best_dialect(path: Path, format: str, encoding: str, keys: Mapping[str, str
         size += len(line)
         if len(first) >= 5 * _HEAD_ROWS or size > _HEAD_CHARACTERS:
             break
-    best = max(dialects(f".{format}"), key=lambda dialect: _fit(dialect, path, first, keys))
-    return _filled(best.records(path, chain(first, lines)))
+    best = max(dialects(f".{format}"), key=lambda dialect: _dialect_score(dialect, path, first, keys))
+    return _nonempty(best.records(path, chain(first, lines)))
 
 
-def _fit(dialect: Dialect, path: Path, lines: Lines, keys: Mapping[str, str]) -> tuple[int, ...]:
-    """How well a dialect reads the first lines: the roles that it finds, then signs that break ties."""
+def _dialect_score(dialect: Dialect, path: Path, lines: Lines, keys: Mapping[str, str]) -> tuple[int, ...]:
+    """Score how well a dialect reads the first lines: by the number of roles found, then tie-breakers."""
     head: list[Record] = []
     try:
-        head.extend(islice(_filled(dialect.records(path, lines)), _HEAD_ROWS))
+        head.extend(islice(_nonempty(dialect.records(path, lines)), _HEAD_ROWS))
     except NcdbError:
-        # With the usual quote this is the file's own fault, which reading its rows will report.
+        # With the standard quote character, the error is in the file, and reading the rows will report it.
         head = head if dialect.quote == '"' else []
     if not head:
         return (-1,)
@@ -227,7 +232,7 @@ def _fit(dialect: Dialect, path: Path, lines: Lines, keys: Mapping[str, str]) ->
     width, *widths = (len(cells) for _, cells in head[index:])
     is_even = width > 1 and widths.count(width) >= len(widths) / 2 and not dialect.then_spaces
     all_fit = not any(any(cells[width:]) for _, cells in head[index:])
-    # Spaces part any list into cells, and "head hunter" is no header.
+    # Any list can be split at spaces, so this needs more evidence: "head hunter" is not a header.
     if dialect.delimiter == " " and not starts_with_quoted_words(lines):
         is_header = n_roles > 1 and not index and not any("\t" in cell for cell in head[0][1])
         return (n_roles if is_header and is_even and all_fit else -1,)
@@ -237,7 +242,7 @@ def _fit(dialect: Dialect, path: Path, lines: Lines, keys: Mapping[str, str]) ->
 
 
 def _find_header(head: Sequence[Record], keys: Mapping[str, str]) -> tuple[int, int]:
-    """How many roles the header names, and its place among the rows."""
+    """Return the number of roles that the header names, and the index of the header row."""
     counts = [
         len({keys.get(header_key(cell)) for cell in cells if len(cell) < 200} - {None}) for _, cells in head
     ]
@@ -246,7 +251,7 @@ def _find_header(head: Sequence[Record], keys: Mapping[str, str]) -> tuple[int, 
     # A title is narrower than the table.
     is_wide = [width >= min(usual, 2) for width in widths]
     for index in range(is_wide.index(True) + 1, len(head)):
-        # An entry may happen to be "head" or "text": far down a list, or beside a number.
+        # A cell such as "head" or "text" is data if it is beside a number, or far down a list.
         is_entry = any(map(_DECIMAL.fullmatch, head[index][1])) or (widths[index] == 1 and index >= 5)
         if is_entry and counts[index] < 3:
             counts[index] = 0
@@ -254,7 +259,7 @@ def _find_header(head: Sequence[Record], keys: Mapping[str, str]) -> tuple[int, 
     return counts[index], index
 
 
-def _distinct(header: Sequence[str]) -> tuple[str, ...]:
+def _unique_headers(header: Sequence[str]) -> tuple[str, ...]:
     headers: dict[str, None] = {}
     for number, cell in enumerate(header, 1):
         name = cell or f"column_{number}"
@@ -262,7 +267,7 @@ def _distinct(header: Sequence[str]) -> tuple[str, ...]:
     return tuple(headers)
 
 
-def _named(
+def _cells_by_header(
     path: Path, records: Iterable[Record], headers: tuple[str, ...], header: list[str]
 ) -> Iterator[tuple[int, dict[str, str]]]:
     width = len(headers)
@@ -274,13 +279,14 @@ def _named(
                     "Put a cell that holds the separator in double quotes."
                 )
             cells = (cells + [""] * width)[:width]
-        if cells != header:  # Files that were joined repeat it.
+        if cells != header:  # Concatenated files repeat the header.
             yield line, dict(zip(headers, cells, strict=True))
 
 
 def _find_columns(
     path: Readable, headers: Sequence[str], names: Roles, chosen: Mapping[str, str]
 ) -> dict[str, str]:
+    """Return the header of each role that has a column. The user's choices take precedence."""
     found: dict[str, str] = {}
     by_key: dict[str, list[str]] = defaultdict(list)
     for header in headers:

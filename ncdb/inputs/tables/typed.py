@@ -1,4 +1,4 @@
-"""Rows of text from the formats whose cells have types: xlsx, JSON Lines, Parquet and Arrow."""
+"""Reads the formats whose cells have types (xlsx, JSON Lines, Parquet and Arrow) as rows of text."""
 
 import datetime
 import json
@@ -33,7 +33,7 @@ _SPLIT_IT = "Split it over several rows."
 
 
 def sheet_records(path: Path) -> list[Iterator[Record]]:
-    """The rows of each visible sheet."""
+    """Return an iterator over the rows of each visible sheet."""
     from openpyxl import load_workbook
 
     def unreadable(error: Exception) -> NcdbError:
@@ -54,7 +54,7 @@ def sheet_records(path: Path) -> list[Iterator[Record]]:
             _check_unpacked_sheets(path, stream)
             stream.seek(0)
             content = BytesIO(stream.read())
-        with warnings.catch_warnings(action="ignore"):  # They are about styles.
+        with warnings.catch_warnings(action="ignore"):  # openpyxl warns about styles, which are not read.
             workbook = load_workbook(content, read_only=True, data_only=True)
     except NcdbError:
         raise
@@ -64,7 +64,7 @@ def sheet_records(path: Path) -> list[Iterator[Record]]:
 
 
 def _check_unpacked_sheets(path: Path, stream: IO[bytes]) -> None:
-    """openpyxl holds a whole cell, several times over, before its length can be seen."""
+    """Reject huge sheets and cells first, because openpyxl holds several copies of a cell in memory."""
     with zipfile.ZipFile(stream) as archive:
         if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED:
             raise too_large(path, "Save it as .csv.")
@@ -81,14 +81,14 @@ def _check_unpacked_sheets(path: Path, stream: IO[bytes]) -> None:
 
 
 def _unescaped(text: str) -> str:
-    """Excel writes a control character as _x000D_."""
+    """Replace Excel's escapes for control characters, such as _x000D_, with a line break or a space."""
     if "_x" not in text:
         return text
     return _EXCEL_CONTROL.sub(lambda code: "\n" if code[0][5] in "aAdD" else " ", text)
 
 
 def json_rows(path: Path, encoding: str) -> Iterator[tuple[int, dict[str, str]]]:
-    """Of JSON Lines, or of an array of objects."""
+    """Yield the line and the cells of each object in JSON Lines, or in a JSON array of objects."""
     for number, text in _json_texts(path, encoding):
         try:
             values = json.loads(f"[{text}]")
@@ -101,13 +101,13 @@ def json_rows(path: Path, encoding: str) -> Iterator[tuple[int, dict[str, str]]]
                 )
             cells = {key: _as_text(cell, path, number) for key, cell in value.items()}
             if "\\ud" in text or "\\uD" in text:
-                # Half an emoji, as in tweets that were cut to length, is no character and cannot be stored.
-                cells = {_whole(key): _whole(cell) for key, cell in cells.items()}
+                # A lone surrogate, such as half an emoji in a truncated tweet, cannot be stored as UTF-8.
+                cells = {_without_surrogates(key): _without_surrogates(cell) for key, cell in cells.items()}
             yield number, cells
 
 
 def _json_texts(path: Path, encoding: str) -> Iterator[tuple[int, str]]:
-    """Each line without an array's marks. An indented object goes on until its brace closes."""
+    """Yield each line without an array's brackets and commas, joining the lines of an indented object."""
     lines = read_lines(path, encoding)
     for number, line in lines:
         parts, size = [line.strip().strip("[],")], 0
@@ -136,7 +136,7 @@ def column_records(path: Readable, format: str) -> Iterator[Record]:
             else:
                 names, batches = _arrow_batches(stack.enter_context(open_seekable(path)))
             yield 0, names
-            rows = (row for batch in batches for row in zip(*map(_values, batch), strict=True))
+            rows = (row for batch in batches for row in zip(*map(_python_values, batch), strict=True))
             for number, row in enumerate(rows, 1):
                 yield number, [_as_text(value, path, number) for value in row]
         except (pa.ArrowException, OSError, ValueError, OverflowError, MemoryError) as error:
@@ -156,7 +156,8 @@ def _parquet_batches(path: Path, stream: IO[bytes]) -> tuple[list[str], Iterator
         for column in map(group.column, range(group.num_columns)):
             size = column.total_uncompressed_size
             mean = size / max(1, column.num_values)
-            # A file states the size of a group's column, not of a cell. Real text packs by under 10 times.
+            # Parquet records the size of a column chunk, but not of a cell. Real text compresses less than
+            # tenfold, so a chunk that compresses much better may hide one huge cell.
             if mean > 1000 and size > max(1 << 20, 15 * column.total_compressed_size):
                 batch_size = 8
                 mean = size if size > 3 * _MAX_CELL_BYTES else mean
@@ -186,15 +187,16 @@ def _arrow_batches(stream: IO[bytes]) -> tuple[list[str], Iterator[Any]]:
     return reader.schema.names, slices()
 
 
-def _values(column: Any) -> list[Any]:
-    """Python's times stop at microseconds, so finer ones are written out by Arrow."""
-    if hasattr(column, "dictionary_decode"):
-        column = column.dictionary_decode()
+def _python_values(column: Any) -> list[Any]:
+    """Convert a column to Python values. Times that Python cannot represent become strings."""
     if "[ns" not in str(column.type):
         try:
             return list(column.to_pylist())
-        except OverflowError:  # Nor do they reach past the year 9999.
+        except OverflowError:  # Python's dates end with the year 9999.
             return list(column.cast("string").to_pylist())
+    if hasattr(column, "dictionary_decode"):
+        column = column.dictionary_decode()
+    # Python's times have no nanoseconds.
     coarse = column.cast(_in_microseconds(column.type), safe=False)
     if column.type.num_fields:
         return list(coarse.to_pylist())
@@ -215,7 +217,7 @@ def _in_microseconds(kind: Any) -> Any:
     return {pa.time64("ns"): pa.time64("us"), pa.duration("ns"): pa.duration("us")}.get(kind, kind)
 
 
-def _whole(text: str) -> str:
+def _without_surrogates(text: str) -> str:
     return _LONE_SURROGATE.sub("\ufffd", text)
 
 

@@ -42,7 +42,7 @@ def sentences_of(path, **options):
 
 
 def conllu(*rows):
-    """Rows of "id form lemma misc"."""
+    """Build CoNLL-U from rows of the form "id form lemma misc"."""
     cells = ((*row.split(), "_")[:4] for row in rows)
     return (
         "".join(f"{n}\t{form}\t{lemma}\tNOUN\t_\t_\t0\t_\t_\t{misc}\n" for n, form, lemma, misc in cells)
@@ -273,7 +273,7 @@ def test_the_signature_follows_contents_not_places(tmp_path):
     assert signature("a.txt", "b.txt") == json.loads(json.dumps(signature("b.txt", "moved/c.txt")))
     assert signature("a.txt", "b.txt", ordered=True) != signature("b.txt", "a.txt", ordered=True)
     assert signature("a.txt") != signature("b.txt")
-    assert signature("a.txt") != signature("a.txt", format="prose")
+    assert signature("a.txt") != signature("a.txt", corpus_format="prose")
     assert signature("a.txt", group_by="file") != signature("moved/c.txt", group_by="file")
 
 

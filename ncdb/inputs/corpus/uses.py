@@ -1,9 +1,8 @@
-"""Each occurrence of a compound in a corpus, or each row of a table."""
+"""Lists the uses of compounds for --per-sentence: each occurrence in a corpus, or each row of a table."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from ncdb.errors import NcdbError
 from ncdb.inputs import records
@@ -12,16 +11,15 @@ from ncdb.inputs.corpus.files import Corpus, loose_key
 from ncdb.inputs.corpus.scanning import Scanner
 from ncdb.inputs.matching.forms import find_named, make_sequence
 from ncdb.inputs.options import Matching
-from ncdb.inputs.records import MIN_LENGTHS, Compound
+from ncdb.inputs.records import MIN_LENGTHS, Compound, Passage
+from ncdb.inputs.sources import Readable
 from ncdb.inputs.tables.reader import Row, header_key
 from ncdb.inputs.text import readable
-from ncdb.methods.base import Occurrence
-from ncdb.methods.signals import WORDS
 
 
 @dataclass(frozen=True, slots=True)
 class Use:
-    """A row of the result: a sequence to score, or the reason why there is none."""
+    """One row of the output, with the sentence to score or the reason why there is none."""
 
     cells: Mapping[str, object]
     compound: Compound | None = None
@@ -29,39 +27,34 @@ class Use:
     reason: str | None = None
 
     @property
-    def occurrence(self) -> Occurrence | None:
-        """What there is to score."""
+    def occurrence(self) -> tuple[Compound, Passage] | None:
+        """Return the compound and the passage to score, or None if the sentence is missing or too short."""
         if self.compound and self.sequence and self.sequence.n_tokens >= MIN_LENGTHS[0]:
             return self.compound, self.sequence.passage
         return None
 
 
 def find_uses(corpus: Corpus, compounds: Sequence[Compound], matching: Matching) -> Iterator[Use]:
-    """Without a list of compounds, each row of a table names its own."""
+    """Yield the uses in corpus order. If `compounds` is empty, each table row must name its compound."""
     scanner = Scanner(corpus, tuple(compounds), matching) if compounds else None
     listed = {loose_key(compound_key(compound.name)): compound for compound in compounds}
     listed |= {compound_key(compound.name): compound for compound in compounds}
 
-    def search(file: Path) -> Iterator[tuple[Compound, records.Sequence]]:
+    def search(file: Readable) -> Iterator[tuple[Compound, records.Sequence]]:
         for sentence, matches in scanner.scan(file, Counter()) if scanner else ():
             for index, match in sorted(matches, key=lambda found: min(found[1])):
-                source = (readable(file), sentence.line, sentence.columns)
-                yield (
-                    compounds[index],
-                    make_sequence(compounds[index].name, sentence.text, match, matching, *source),
-                )
+                compound, source = compounds[index], (readable(file), sentence.line, sentence.columns)
+                yield compound, make_sequence(compound.name, sentence.text, match, matching, *source)
 
     for file in corpus.files:
         if not corpus.is_table(file) or corpus.split_cells:
             for compound, found in search(file):
-                cells = beside(
-                    found.columns, {"file": found.file, "line": found.line, "sentence": found.text}
-                )
-                yield Use(cells, compound, found)
+                added = {"file": found.file, "line": found.line, "sentence": found.text}
+                yield Use(beside(found.columns, added), compound, found)
             continue
         table = corpus.table(file)
         blank = dict.fromkeys(table.headers, "")
-        # Both go through the file in order, so one step ahead is enough to find a row's first compound.
+        # The search and the rows are both in file order, so they can be merged with one match of lookahead.
         found_ahead = iter(()) if "compound" in table.columns else search(file)
         ahead = next(found_ahead, None)
         for row in table.rows:
@@ -79,18 +72,18 @@ def find_uses(corpus: Corpus, compounds: Sequence[Compound], matching: Matching)
 
 
 def compound_of(row: Row, matching: Matching) -> Compound:
-    """The compound that a row of a corpus names, split as any modifier and head columns say."""
+    """Return the compound that a row names, using the row's modifier and head columns if it has them."""
     cells = {header_key(header): cell for header, cell in row.cells.items()}
-    # Columns of those names may hold ratings instead.
-    words = (cells[role] if any(map(str.isalpha, cells.get(role, ""))) else "" for role in WORDS)
-    return make_compound(
-        row.text("compound"), *words, head_first=matching.is_head_first(row.text("compound"))
-    )
+    name, words = row.text("compound"), [cells.get("modifier", ""), cells.get("head", "")]
+    # Columns with these headers may hold ratings instead of words.
+    words = [word if any(map(str.isalpha, word)) else "" for word in words]
+    return make_compound(name, *words, head_first=matching.is_head_first(name))
 
 
 def _named_use(
     row: Row, cells: Mapping[str, object], listed: Mapping[str, Compound], matching: Matching
 ) -> Use:
+    """Return the use for a row that names its compound."""
     if not (key := compound_key(row.text("compound"))):
         return Use(cells, reason="the row names no compound")
     try:
@@ -107,7 +100,7 @@ def _named_use(
 
 
 def beside(given: Mapping[str, object], added: Mapping[str, object]) -> dict[str, object]:
-    """The user's columns keep their names; one of ncdb's that would clash gets a prefix."""
+    """Add ncdb's columns to the user's, with the prefix ncdb_ on any name that is already taken."""
     columns = dict(given)
     for name, value in added.items():
         while name in map(str.lower, columns):

@@ -9,7 +9,7 @@ from ncdb.inputs.records import TARGETS
 from ncdb.methods.base import Signals
 from ncdb.methods.multilingual.evidence import SIGNALS, sentence_weights, states_of
 from ncdb.methods.multilingual.method import features_of, probe_signals
-from ncdb.methods.multilingual.weights import Probe, Sum
+from ncdb.methods.multilingual.weights import Probe, Sum, rounded
 from ncdb.methods.signals import WORDS
 from ncdb.stats.folds import grouped_folds
 from ncdb.stats.ranks import Floats, Indices, Mask
@@ -173,11 +173,7 @@ def _sum(target: str, baseline: float, weights: Mapping[str, float], usual: Mapp
     """From kinds of signal to the signals themselves."""
     kinds = {name: kind for kind, weight in weights.items() if weight for name in _members(kind, target)}
     return Sum(
-        _rounded(baseline),
-        {name: _rounded(weights[kind] / len(_members(kind, target))) for name, kind in kinds.items()},
-        {name: _rounded(usual[kind]) for name, kind in kinds.items()},
+        rounded(baseline),
+        {name: rounded(weights[kind] / len(_members(kind, target))) for name, kind in kinds.items()},
+        {name: rounded(usual[kind]) for name, kind in kinds.items()},
     )
-
-
-def _rounded(value: float) -> float:
-    return float(f"{value:.5g}")

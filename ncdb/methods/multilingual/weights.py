@@ -1,13 +1,15 @@
-"""A method's numbers, and the JSON file that holds them. The file is data only, and is checked when read."""
+"""The multilingual method's parameters, and the JSON file that holds them. The file contains no code."""
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from codecs import BOM_UTF8
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated
 
+import msgspec
 import numpy as np
 
 from ncdb.errors import NcdbError
@@ -19,22 +21,22 @@ from ncdb.stats.ranks import Floats
 
 SHIPPED = Path(__file__).with_name("weights.json")
 FORMAT = "ncdb method 1"
-"""The number rises whenever a signal's definition changes."""
+"""The number must be raised whenever a signal's definition changes."""
 
 LEVELS = ("compound", "sentence")
 SPELLINGS = ("open", "closed")
 
-_SPACE_WIDTH, _STATE_WIDTH = 384, 3 * 384
+_EMBEDDING_WIDTH, _STATE_WIDTH = 384, 3 * 384
 _MAX_BYTES = 50_000_000
-_LARGEST = 1e100
-_Value = TypeVar("_Value")
+_Number = Annotated[float, msgspec.Meta(gt=-1e100, lt=1e100)]
+"""A number small enough that scoring can't overflow."""
 
 
 @dataclass(frozen=True)
 class Probe:
-    """A linear function of a word's states."""
+    """A linear function of a word's hidden states."""
 
-    intercept: float
+    intercept: _Number
     weights: Floats
 
     def __call__(self, states: Floats) -> Floats:
@@ -43,48 +45,49 @@ class Probe:
 
 @dataclass(frozen=True)
 class Sum:
-    """A weighted sum of the signals' distances from their usual values."""
+    """A linear model of the signals: baseline + the sum of weight × (signal − its usual value)."""
 
-    baseline: float
-    weights: Mapping[str, float]
-    usual: Mapping[str, float]
+    baseline: _Number
+    weights: Mapping[str, _Number]
+    usual: Mapping[str, _Number]
 
 
 @dataclass(frozen=True)
 class Correction:
-    """What a user's ratings of one target change: slope × the shipped score + `added` + `probe`."""
+    """The model that `ncdb fit` learns for one target: slope × the shipped score + `added` + `probe`.
 
-    slope: float
+    `lowest` and `highest` are the ends of the user's rating scale.
+    """
+
+    slope: _Number
     added: Sum
     probe: Probe
-    lowest: float
-    highest: float
+    lowest: _Number
+    highest: _Number
 
 
 @dataclass(frozen=True)
 class Weights:
     models: Mapping[str, str]
-    """Each model's fingerprint."""
+    """The fingerprint of each encoder that the weights were fitted for, by the model's name."""
     centres: Centres
     probes: Mapping[str, Probe]
-    """For a `word`, and for a `use` of the compound."""
+    """The probe `word` rates one word, and the probe `use` rates a use of the whole compound."""
     sums: Mapping[str, Mapping[str, Mapping[str, Sum]]]
-    """By level, spelling and target."""
+    """The linear models, as `sums[level][spelling][target]`."""
     fitted_on: Sequence[str]
     """Hashes of the compounds whose ratings were used."""
     languages: Sequence[str]
-    """Those in which it has been measured against people's ratings."""
+    """The languages in which the method has been evaluated against people's ratings."""
     corrections: Mapping[str, Correction] = field(default_factory=dict)
-    """By target. The shipped weights have none."""
+    """The correction for each target. The shipped weights have none."""
 
     @cached_property
     def text(self) -> str:
-        def plain(value: Any) -> list[float]:
-            return [float(f"{number:.5g}") for number in value]
-
-        fields = {"format": FORMAT, **asdict(self)}
+        """Return the contents of the method file. Warehouses store its digest, so the layout is fixed."""
         lines = (
-            f'"{key}": {json.dumps(value, default=plain, sort_keys=True)}' for key, value in fields.items()
+            f'"{key}": {json.dumps(value, default=lambda vector: list(map(rounded, vector)), sort_keys=True)}'
+            for key, value in {"format": FORMAT, **asdict(self)}.items()
         )
         return "{\n" + ",\n".join(lines) + "\n}\n"
 
@@ -93,83 +96,81 @@ class Weights:
         return hashlib.sha256(self.text.encode()).hexdigest()[:12]
 
 
+def rounded(value: float) -> float:
+    """Round a number to the five significant digits that a method file keeps."""
+    return float(f"{value:.5g}")
+
+
 @cache
 def shipped_weights() -> Weights:
     return read_weights(SHIPPED)
 
 
+class _Header(msgspec.Struct):
+    format: str
+
+
 def read_weights(path: Path) -> Weights:
+    """Read a method file, and raise an `NcdbError` that says what is wrong if it is not valid."""
     with open_bytes(path) as stream:
-        content = stream.read(_MAX_BYTES)
+        content = stream.read(_MAX_BYTES).removeprefix(BOM_UTF8)
     advice = "Make one with `ncdb fit`."
     try:
-        fields = json.loads(content)
-        kind = fields["format"]
-    except json.JSONDecodeError as error:
-        raise NcdbError(f"{path} is not a method file, or is cut short: {error}. {advice}") from None
-    except (ValueError, TypeError, KeyError, RecursionError):
+        found = msgspec.json.decode(content, type=_Header).format
+    except (msgspec.ValidationError, UnicodeError, RecursionError):
         raise NcdbError(f"{path} is not a method file. {advice}") from None
-    if kind != FORMAT:
-        raise NcdbError(f"{path} has the format {kind!r:.40}, and this ncdb reads {FORMAT!r}. {advice}")
+    except msgspec.DecodeError as error:
+        raise NcdbError(f"{path} is not a method file, or is cut short: {error}. {advice}") from None
+    if found != FORMAT:
+        raise NcdbError(f"{path} has the format {found!r:.40}, and this ncdb reads {FORMAT!r}. {advice}")
     try:
-        return _weights(fields)
-    except KeyError as error:
-        raise NcdbError(f"{path} is damaged: it lacks {error}. {advice}") from None
-    except (ValueError, TypeError, AttributeError, OverflowError, NcdbError) as error:
-        raise NcdbError(f"{path} is damaged: {error!s:.100}. {advice}") from None
+        weights = msgspec.json.decode(content, type=Weights, dec_hook=_decode_vector)
+        _check_consistency(weights)
+        return replace(weights, languages=list(map(language_code, weights.languages)))
+    except (msgspec.DecodeError, ValueError, NcdbError) as error:
+        raise NcdbError(f"{path} is damaged: {error!s:.200}. {advice}") from None
 
 
-def _weights(fields: Any) -> Weights:
-    def centre(values: Any) -> Floats:
-        return _vector(values, _SPACE_WIDTH)
-
-    def by_spelling(sums: Any) -> dict[str, dict[str, Sum]]:
-        return _each(sums, SPELLINGS, lambda by_target: _each(by_target, TARGETS, _sum))
-
-    return Weights(
-        {str(model): str(fingerprint) for model, fingerprint in fields["models"].items()},
-        Centres(
-            _each(fields["centres"]["word"], ("granite", "minilm", "middle"), centre),
-            _each(fields["centres"]["context"], ("granite", "middle"), centre),
-        ),
-        _each(fields["probes"], ("word", "use"), _probe),
-        _each(fields["sums"], LEVELS, by_spelling),
-        list(map(str, fields["fitted_on"])),
-        list(map(language_code, fields["languages"])),
-        _each(fields["corrections"], TARGETS if fields["corrections"] else (), _correction),
-    )
+def _decode_vector(_type: type, values: object) -> Floats:
+    try:
+        return np.array(msgspec.convert(values, list[_Number]))
+    except msgspec.ValidationError:
+        # msgspec adds the vector's place in the file to a plain ValueError.
+        raise ValueError("Expected an array of numbers between -1e100 and 1e100") from None
 
 
-def _each(fields: Any, keys: Iterable[str], read: Callable[[Any], _Value]) -> dict[str, _Value]:
-    return {key: read(fields[key]) for key in keys}
+def _check_consistency(weights: Weights) -> None:
+    """Raise a ValueError unless the weights have the keys and vector lengths that scoring relies on."""
+    centres, corrections = weights.centres, weights.corrections.values()
+    _require_keys("centres.word", centres.word, ("granite", "minilm", "middle"))
+    _require_keys("centres.context", centres.context, ("granite", "middle"))
+    _require_keys("probes", weights.probes, ("word", "use"))
+    _require_keys("corrections", weights.corrections, TARGETS if corrections else ())
+    _require_keys("sums", weights.sums, LEVELS)
+    sums = [correction.added for correction in corrections]
+    for level, by_spelling in weights.sums.items():
+        _require_keys(f"sums.{level}", by_spelling, SPELLINGS)
+        for spelling, by_target in by_spelling.items():
+            _require_keys(f"sums.{level}.{spelling}", by_target, TARGETS)
+            sums += by_target.values()
+    for one in sums:
+        if unknown := one.weights.keys() - SIGNALS.keys():
+            raise ValueError(f"{min(unknown)!r:.30} is not a signal")
+        _require_keys("usual", one.usual, one.weights)
+    for centre in (*centres.word.values(), *centres.context.values()):
+        _require_length(centre, _EMBEDDING_WIDTH)
+    for probe in (*weights.probes.values(), *(correction.probe for correction in corrections)):
+        _require_length(probe.weights, _STATE_WIDTH)
+    if any(correction.lowest >= correction.highest for correction in corrections):
+        raise ValueError("the lowest rating of its scale is not below the highest")
 
 
-def _number(value: Any) -> float:
-    if not isinstance(value, int | float) or not abs(value) < _LARGEST:
-        raise ValueError(f"{value!r:.30} stands where a number should")
-    return float(value)
+def _require_keys(name: str, found: Collection[str], expected: Collection[str]) -> None:
+    if wrong := set(found) ^ set(expected):
+        key = min(wrong)
+        raise ValueError(f"`{name}` {'lacks the' if key in expected else 'has the unknown'} key {key!r:.30}")
 
 
-def _vector(values: Any, width: int) -> Floats:
-    if len(values) != width:
-        raise ValueError(f"a vector has {len(values)} numbers, and its models need {width}")
-    return np.array(list(map(_number, values)))
-
-
-def _probe(fields: Any) -> Probe:
-    return Probe(_number(fields["intercept"]), _vector(fields["weights"], _STATE_WIDTH))
-
-
-def _sum(fields: Any) -> Sum:
-    names = list(fields["weights"])
-    for name in set(names) - set(SIGNALS):
-        raise ValueError(f"{name!r:.30} is no signal")
-    weights, usual = (_each(fields[part], names, _number) for part in ("weights", "usual"))
-    return Sum(_number(fields["baseline"]), weights, usual)
-
-
-def _correction(fields: Any) -> Correction:
-    slope, lowest, highest = (_number(fields[name]) for name in ("slope", "lowest", "highest"))
-    if lowest >= highest:
-        raise ValueError("its scale has no range")
-    return Correction(slope, _sum(fields["added"]), _probe(fields["probe"]), lowest, highest)
+def _require_length(vector: Floats, length: int) -> None:
+    if len(vector) != length:
+        raise ValueError(f"a vector has {len(vector)} numbers, and its models need {length}")

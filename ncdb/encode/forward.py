@@ -31,7 +31,7 @@ def load_forward(spec: EncoderSpec, device: torch.device) -> Forward:
         shape = bert_shape(hub.read_config(spec.model, spec.revision)) if device.type == "cpu" else None
         if not shape and spec.precision == "int8":
             raise _no_int8()
-        file = hub.fetch(spec.model, spec.revision, hub.WEIGHTS)
+        file = hub.fetch_weights(spec.model, spec.revision)
         if shape and shape.is_understood and (weights := _saved_weights(file, shape)):
             return UnpaddedForward(shape, weights, spec.last_layer, spec.precision)
         if shape:

@@ -1,32 +1,25 @@
-"""A model's files, in a folder or from the Hugging Face hub, which is asked only for what the cache lacks."""
+"""Finds a model's files in a folder or in the Hugging Face cache, and downloads those that are missing."""
 
 import hashlib
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from ncdb.errors import NcdbError
 
 _HASHED_ENDINGS = {".json", ".txt", ".model", ".safetensors", ".bin"}
-
-
-class Part(NamedTuple):
-    files: tuple[str, ...]
-    """Fetched in this order, so that the last one's presence says that the others have been asked for."""
-    other_forms: tuple[str, ...]
-
-
-WEIGHTS = Part(("model.safetensors",), ("model.safetensors.index.json", "pytorch_model.bin*"))
-TOKENIZER = Part(
-    ("tokenizer_config.json", "special_tokens_map.json", "added_tokens.json", "tokenizer.json"),
-    ("vocab.*", "*.model"),
-)
+# A model may store its weights, and its vocabulary, in any one of these forms.
+_WEIGHT_FILES = ("model.safetensors", "model.safetensors.index.json", "pytorch_model.bin*")
+_VOCABULARY_FILES = ("tokenizer.json", "vocab.*", "*.model")
 
 
 def find_revision(model: str, wanted: str | None = None) -> str:
-    """A hash of a folder's files; or the commit of a branch or tag, by default the cached one of `main`."""
+    """Return the commit of a hub model's branch or tag, or a hash of a model folder's files.
+
+    Without `wanted`, the commit is the one that the cache has for `main`.
+    """
     if not Path(model).is_dir():
         # The cache keeps each file in a folder named after its commit.
         return _config_file(model, wanted).parent.name
@@ -43,58 +36,96 @@ def read_config(model: str, revision: str) -> dict[str, Any]:
 
 
 def read_json(path: Path) -> dict[str, Any]:
-    """A file that is absent holds nothing."""
+    """Return the contents of a JSON file, or an empty dict if the file does not exist."""
     return dict(json.loads(path.read_bytes())) if path.exists() else {}
 
 
-def fetch(model: str, revision: str, part: Part) -> Path:
-    """Where the part's last file is. It does not exist if the model has that part in another form."""
+def fetch_weights(model: str, revision: str) -> Path:
+    """Return the path of model.safetensors, which does not exist if the weights have another form."""
+    return _fetch_one_of(model, revision, _WEIGHT_FILES)
+
+
+def fetch_tokenizer(model: str, revision: str) -> Path:
+    """Return the path of tokenizer.json, which does not exist if the vocabulary has another form."""
+    file = _fetch_one_of(model, revision, _VOCABULARY_FILES)
+    fetch_tokenizer_options(model, revision)
+    return file
+
+
+def fetch_tokenizer_options(model: str, revision: str) -> None:
+    """Download the files that configure a tokenizer, if the cache holds its vocabulary without them.
+
+    `tokenizers.Tokenizer.from_pretrained` leaves the cache in that state. Without these files, a cased model
+    would be lower-cased, and special tokens would be BERT's whatever the vocabulary.
+    """
     folder = _config_file(model, revision).parent
-    is_there = any(any(folder.glob(pattern)) for pattern in (part.files[-1], *part.other_forms))
-    if not is_there and not Path(model).is_dir():
-        for name in part.files:
-            _download_if_present(model, folder.name, name)
-    return folder / part.files[-1]
+    if Path(model).is_dir() or not _has_any(folder, _VOCABULARY_FILES):
+        return
+    config = folder / "tokenizer_config.json"
+    if not config.exists() and not _absence_marker(config).exists():
+        # The config comes last, so that an interrupted download is taken up again on the next run.
+        for name in ("special_tokens_map.json", "added_tokens.json", config.name):
+            _download_if_present(model, folder / name)
 
 
-def _download_if_present(model: str, commit: str, name: str) -> None:
+def _fetch_one_of(model: str, revision: str, patterns: tuple[str, ...]) -> Path:
+    """Return the path of the first file in `patterns`, and download it if the cache holds none of them."""
+    file = _config_file(model, revision).with_name(patterns[0])
+    if not Path(model).is_dir() and not _has_any(file.parent, patterns):
+        _download_if_present(model, file)
+    return file
+
+
+def _has_any(folder: Path, patterns: tuple[str, ...]) -> bool:
+    return any(any(folder.glob(pattern)) for pattern in patterns)
+
+
+def _download_if_present(model: str, file: Path) -> None:
+    """Download a file to its place in the cache, unless the model has no such file."""
     from huggingface_hub import hf_hub_download
     from huggingface_hub.errors import EntryNotFoundError
 
     try:
-        hf_hub_download(model, name, revision=commit)
+        hf_hub_download(model, file.name, revision=file.parent.name)
     except EntryNotFoundError as error:
         # The same class reports a hub that is down. Mirrors answer for an absent file with a bare 403 or 404.
         response = getattr(error, "response", None) or getattr(error.__cause__, "response", None)
         if response is None or response.status_code not in (403, 404):
             raise
+        # huggingface_hub records a 404 from the hub, but not one from a mirror. A 403 may be temporary.
+        if response.status_code == 404:
+            with suppress(OSError):
+                _absence_marker(file).parent.mkdir(parents=True, exist_ok=True)
+                _absence_marker(file).touch()
+
+
+def _absence_marker(file: Path) -> Path:
+    """Return the path at which the cache records that a model's commit has no such file."""
+    return file.parents[2] / ".no_exist" / file.parent.name / file.name
 
 
 def _config_file(model: str, revision: str | None) -> Path:
+    """Return the path of config.json, and download it if the cache lacks it."""
     if Path(model).is_dir():
         return Path(model, "config.json")
-    # A branch that is asked for by name may have moved, so only a commit is looked up in the cache.
-    if cached := _cached_config(model, revision):
-        return cached
+    # This follows the cache's documented layout instead of calling `try_to_load_from_cache`, whose import
+    # would add 0.06 s (2% of scoring one compound) to each command that uses a model.
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    folder = Path(HF_HUB_CACHE, f"models--{model.replace('/', '--')}")
+    with suppress(OSError):
+        # Snapshots are named after commits, so a named branch, which may have moved, always goes to the hub.
+        config = folder / "snapshots" / (revision or (folder / "refs" / "main").read_text()) / "config.json"
+        if config.is_file():
+            return config
     from huggingface_hub import hf_hub_download
 
     return Path(hf_hub_download(model, "config.json", revision=revision))
 
 
-def _cached_config(model: str, commit: str | None) -> Path | None:
-    """By the cache's documented layout, since the hub's client takes a quarter of a second to import."""
-    from huggingface_hub.constants import HF_HUB_CACHE
-
-    folder = Path(HF_HUB_CACHE, f"models--{model.replace('/', '--')}")
-    with suppress(OSError):
-        config = folder / "snapshots" / (commit or (folder / "refs" / "main").read_text()) / "config.json"
-        return config if config.is_file() else None
-    return None
-
-
 @contextmanager
 def explained_failures(model: str) -> Iterator[None]:
-    """Turns the libraries' many kinds of failure into a message."""
+    """Turn any error that a library raises while loading the model into an `NcdbError` with advice."""
     try:
         yield
     except NcdbError:

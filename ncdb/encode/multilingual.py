@@ -71,7 +71,7 @@ def _fingerprint(spec: EncoderSpec) -> str:
     """Changes with any training, but not, as the hub's revision does, with an edit of the model card."""
     with (
         hub.explained_failures(spec.model),
-        safe_open(hub.fetch(spec.model, spec.revision, hub.WEIGHTS), "pt") as saved,
+        safe_open(hub.fetch_weights(spec.model, spec.revision), "pt") as saved,
     ):
         biases = [saved.get_tensor(name) for name in sorted(saved.keys()) if name.endswith("bias")]
     return hashlib.sha256(b"".join(bias.float().numpy().tobytes() for bias in biases)).hexdigest()[:16]

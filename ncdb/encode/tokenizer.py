@@ -64,6 +64,7 @@ def load_tokenizer(model: str, revision: str) -> Tokenizer:
 
 
 def load_by_transformers(model: str, revision: str) -> Tokenizer:
+    hub.fetch_tokenizer_options(model, revision)
     loaded = load_fast_tokenizer(model, revision)
     return Tokenizer(
         loaded.backend_tokenizer,
@@ -80,7 +81,7 @@ def read_plain_tokenizer(model: str, revision: str) -> Tokenizer | None:
     config = hub.read_config(model, revision)
     if (usual_class := _CLASS_OF_MODEL_TYPE.get(config.get("model_type", ""))) is None:
         return None
-    file = hub.fetch(model, revision, hub.TOKENIZER)
+    file = hub.fetch_tokenizer(model, revision)
     options = hub.read_json(file.with_name("tokenizer_config.json"))
     if "added_tokens_decoder" not in options:
         options |= hub.read_json(file.with_name("special_tokens_map.json"))

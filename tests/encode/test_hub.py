@@ -1,12 +1,13 @@
 """Models by name, from a hub on loopback that can move on, fail or refuse."""
 
 import hashlib
+import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
-from huggingface_hub import constants
+from huggingface_hub import constants, hf_hub_download
 from synthetic import write_inputs
 from tiny import passage, save_tiny
 
@@ -30,7 +31,7 @@ class Hub(BaseHTTPRequestHandler):
         if commit not in (FIRST, SECOND):
             return self.answer(404, "RevisionNotFound" if "/resolve/" in self.path else "EntryNotFound")
         if not (file := hub.folder / name).is_file():
-            return self.answer(404, "EntryNotFound")
+            return self.answer(*hub.absent)
         body = file.read_bytes()
         return self.answer(200, "", body, {"X-Repo-Commit": commit, "ETag": hashlib.sha256(body).hexdigest()})
 
@@ -52,6 +53,7 @@ class Hub(BaseHTTPRequestHandler):
 def hub(tiny_model, tmp_path, monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
         server.folder, server.main, server.failure, server.requests = Path(tiny_model), FIRST, None, []
+        server.absent = (404, "EntryNotFound")
         address = f"http://127.0.0.1:{server.server_port}"
         template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, address)
         monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
@@ -66,9 +68,9 @@ def hub(tiny_model, tmp_path, monkeypatch):
         server.shutdown()
 
 
-def encode():
+def encode(model=NAME):
     load_tokenizer.cache_clear()
-    return Encoder(resolve_model(NAME), "cpu").encode([passage("a flea market", "flea", "market")]).means
+    return Encoder(resolve_model(model), "cpu").encode([passage("a Flea market", "Flea", "market")]).means
 
 
 @pytest.mark.parametrize("architecture", ["Bert", "GPT2"])
@@ -76,6 +78,49 @@ def test_a_cached_model_asks_the_hub_nothing(hub, tmp_path, architecture):
     hub.folder = Path(save_tiny(tmp_path / "model", architecture))
     first = encode()
     assert hub.requests
+    hub.failure, hub.requests = (502, ""), []
+    assert (encode() == first).all()
+    assert hub.requests == []
+
+
+def save_with_tokenizer_options(folder, architecture, **options):
+    file = Path(save_tiny(folder, architecture), "tokenizer_config.json")
+    file.write_text(json.dumps(json.loads(file.read_text()) | options))
+    return folder
+
+
+@pytest.mark.parametrize("absent", [(404, "EntryNotFound"), (404, ""), (403, "")])
+@pytest.mark.parametrize(
+    ("architecture", "options"),
+    [
+        ("Bert", {"do_lower_case": False}),
+        ("Electra", {"do_lower_case": False}),
+        ("Bert", {"tokenizer_class": "PreTrainedTokenizerFast", "cls_token": "[SEP]"}),
+    ],
+)
+def test_a_cached_vocabulary_gets_its_missing_options(hub, tmp_path, architecture, options, absent):
+    hub.folder, hub.absent = save_with_tokenizer_options(tmp_path / "model", architecture, **options), absent
+    hf_hub_download(NAME, "tokenizer.json")
+    expected = encode(str(hub.folder))
+    assert (encode() == expected).all()
+    hub.failure, hub.requests = (502, ""), []
+    assert (encode() == expected).all()
+    assert hub.requests == []
+
+
+def test_a_cached_vocabulary_is_refused_while_its_options_cannot_be_fetched(hub, monkeypatch):
+    for name in ("config.json", "tokenizer.json"):
+        hf_hub_download(NAME, name)
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    with pytest.raises(NcdbError, match="needs the network"):
+        encode()
+
+
+@pytest.mark.parametrize("absent", [(404, "EntryNotFound"), (404, "")])
+def test_a_model_without_tokenizer_options_is_asked_for_them_once(hub, tmp_path, absent):
+    hub.folder, hub.absent = Path(save_tiny(tmp_path / "model")), absent
+    (hub.folder / "tokenizer_config.json").unlink()
+    first = encode()
     hub.failure, hub.requests = (502, ""), []
     assert (encode() == first).all()
     assert hub.requests == []

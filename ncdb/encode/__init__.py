@@ -1,1 +1,1 @@
-"""Text to role vectors."""
+"""Turns text into vectors: the mean hidden state of a compound's modifier, head and context."""

@@ -1,4 +1,4 @@
-"""Which device runs a model, and CUDA's streams."""
+"""Chooses the device that runs a model, and shares CUDA streams among threads."""
 
 import logging
 from collections.abc import Iterator
@@ -13,6 +13,7 @@ log = logging.getLogger(__name__)
 
 
 def choose_device(name: str) -> torch.device:
+    """Return the named device, or for `auto` the first available of CUDA, MPS and the CPU."""
     present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
     if name != "auto" and not present.get(name):
         raise NcdbError(f"This torch finds no {name} device. Use --device cpu or auto.")
@@ -26,7 +27,8 @@ def choose_device(name: str) -> torch.device:
 
 
 def _failure_on(device: torch.device) -> str | None:
-    """torch calls a GPU available even if it was built without kernels for it."""
+    """Try a small computation on the device, and return the error message if it fails."""
+    # torch calls a GPU available even if it was built without kernels for it.
     try:
         torch.ones(2, device=device).sum().item()
     except (RuntimeError, AssertionError) as error:
@@ -41,7 +43,7 @@ def has_fast_bfloat16(device: torch.device) -> bool:
 
 
 class Streams:
-    """No more CUDA streams than threads at work, since each caches memory of its own."""
+    """A pool of CUDA streams. They are reused because each one keeps a memory cache of its own."""
 
     def __init__(self, device: torch.device) -> None:
         self._device = device
@@ -49,6 +51,7 @@ class Streams:
 
     @contextmanager
     def borrowed(self) -> Iterator[None]:
+        """Run the enclosed code on a stream that no other thread is using. Do nothing on other devices."""
         if self._device.type != "cuda":
             yield
             return

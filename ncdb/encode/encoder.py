@@ -1,4 +1,4 @@
-"""Passages in, role vectors out: batching, threads and pooling."""
+"""Encodes passages in batches on several threads, and averages the subword vectors of each role."""
 
 import logging
 from collections import deque
@@ -19,8 +19,8 @@ from ncdb.encode.forward import load_forward
 from ncdb.encode.hub import is_out_of_memory
 from ncdb.encode.models import EncoderSpec
 from ncdb.encode.padded import to_device
-from ncdb.encode.pieces import NO_ROLE, PieceCutter, Pieces
 from ncdb.encode.products import has_fast_int8
+from ncdb.encode.subwords import NO_ROLE, Subwords, SubwordSplitter
 from ncdb.encode.tokenizer import Tokenizer, load_tokenizer
 from ncdb.encode.unpadded import UnpaddedForward
 from ncdb.encode.vectors import RoleVectors
@@ -30,12 +30,14 @@ from ncdb.stats.spans import STORED_ROLES
 
 log = logging.getLogger(__name__)
 
-_CPU_BATCH_PIECES = 1024
-_GPU_BATCH_PIECES = 16_384
+_CPU_BATCH_SUBWORDS = 1024
+_GPU_BATCH_SUBWORDS = 16_384
 _THREAD_POOLS = ThreadpoolController()
 
 
 class Encoder:
+    """A loaded model that turns passages into `RoleVectors`."""
+
     def __init__(
         self,
         spec: EncoderSpec,
@@ -47,22 +49,27 @@ class Encoder:
         self._n_threads = n_threads
         self.device = choose_device("cpu" if device == "auto" and spec.precision == "int8" else device)
         self._forward = load_forward(spec, self.device)
-        self.max_pieces = self._forward.max_pieces
-        self._cutter = PieceCutter(tokenizer or load_tokenizer(spec.model, spec.revision), self.max_pieces)
+        self.max_subwords = self._forward.max_subwords
+        self._splitter = SubwordSplitter(
+            tokenizer or load_tokenizer(spec.model, spec.revision), self.max_subwords
+        )
         self._streams = Streams(self.device)
-        self.batch_pieces = _CPU_BATCH_PIECES if self.device.type == "cpu" else _GPU_BATCH_PIECES
+        self.batch_subwords = _CPU_BATCH_SUBWORDS if self.device.type == "cpu" else _GPU_BATCH_SUBWORDS
         if self.device.type == "cuda":
-            # The batches' streams would not wait for the weights to arrive.
+            # Batches run on other streams, which would not wait for the weights to be copied to the GPU.
             torch.cuda.synchronize()
 
-    def narrowed(self, first_layer: int, last_layer: int, cutter: PieceCutter | None = None) -> "Encoder":
-        """For some of this one's layers, and perhaps other pieces, without loading the weights again."""
+    def with_layers(
+        self, first_layer: int, last_layer: int, splitter: SubwordSplitter | None = None
+    ) -> "Encoder":
+        """Return an encoder that shares these weights but keeps fewer layers, or uses another splitter."""
         other = copy(self)
         other.spec = replace(self.spec, first_layer=first_layer, last_layer=last_layer)
-        other._cutter = cutter or self._cutter
+        other._splitter = splitter or self._splitter
         return other
 
     def faster_precision(self) -> str | None:
+        """Return a precision in which this machine would run the model faster, or None if there is none."""
         if self.spec.precision != "float32":
             return None
         if isinstance(self._forward, UnpaddedForward) and has_fast_int8():
@@ -74,19 +81,19 @@ class Encoder:
         return vectors
 
     def encode_chunks(self, chunks: Iterable[Sequence[Passage]]) -> Generator[RoleVectors, None, None]:
-        """One result a chunk, in order. Later chunks are encoded while the caller handles earlier ones."""
+        """Yield the vectors of each chunk in order, and encode later chunks in the background."""
         pending: deque[tuple[RoleVectors, list[Future[None]]]] = deque()
         with self._workers() as (workers, n_workers):
             for chunk in chunks:
-                pending.append(self._submit(workers, self._cutter.cut(chunk)))
+                pending.append(self._submit(workers, self._splitter.split(chunk)))
                 while sum(max(len(batches), 1) for _, batches in islice(pending, 1, None)) >= 2 * n_workers:
-                    yield _finished(*pending.popleft())
+                    yield _wait_for(*pending.popleft())
             while pending:
-                yield _finished(*pending.popleft())
+                yield _wait_for(*pending.popleft())
 
     @contextmanager
     def _workers(self) -> Iterator[tuple[ThreadPoolExecutor, int]]:
-        # A whole batch for each core beats sharing one: no core waits at the end of each operation.
+        # One batch per core is faster than all cores on one batch, where they wait after each operation.
         # On CUDA two threads take turns, so that one's transfers overlap the other's arithmetic.
         n_cores = torch.get_num_threads()
         n_workers = {"cpu": self._n_threads or n_cores, "cuda": 2}.get(self.device.type, 1)
@@ -99,68 +106,73 @@ class Encoder:
             torch.set_num_threads(n_cores)
 
     def _submit(
-        self, workers: ThreadPoolExecutor, pieces: list[Pieces]
+        self, workers: ThreadPoolExecutor, subwords: list[Subwords]
     ) -> tuple[RoleVectors, list[Future[None]]]:
+        """Queue a chunk's batches. Return the vectors that they will fill in, and their futures."""
         n_roles = len(STORED_ROLES)
-        counts = [np.bincount(item.roles[item.roles != NO_ROLE], minlength=n_roles) for item in pieces]
+        counts = [np.bincount(item.roles[item.roles != NO_ROLE], minlength=n_roles) for item in subwords]
         vectors = RoleVectors(
-            np.zeros((len(pieces), n_roles, self.spec.n_layers, self.spec.width), np.float32),
+            np.zeros((len(subwords), n_roles, self.spec.n_layers, self.spec.width), np.float32),
             np.array(counts, np.int32).reshape(-1, n_roles),
-            np.array([item.windowed for item in pieces], bool),
+            np.array([item.windowed for item in subwords], bool),
         )
         batches = plan_batches(
-            [len(item.ids) for item in pieces], self.batch_pieces, self._forward.max_padding
+            [len(item.ids) for item in subwords], self.batch_subwords, self._forward.max_padding
         )
-        return vectors, [workers.submit(self._fill, vectors.means, pieces, batch) for batch in batches]
+        return vectors, [
+            workers.submit(self._encode_batch, vectors.means, subwords, batch) for batch in batches
+        ]
 
-    def _fill(self, means: NDArray[np.float32], pieces: list[Pieces], batch: list[int]) -> None:
+    def _encode_batch(self, means: NDArray[np.float32], subwords: list[Subwords], batch: list[int]) -> None:
+        """Write one batch's vectors into `means`. If memory runs out, encode each half separately."""
         try:
-            means[batch] = self._pool([pieces[index] for index in batch])
+            means[batch] = self._pool([subwords[index] for index in batch])
             return
         except IndexError:
             raise NcdbError(
-                f"{self.spec.model} lacks pieces that its tokenizer has. Save the two together."
+                f"{self.spec.model} lacks subword tokens that its tokenizer has. Save the two together."
             ) from None
         except (RuntimeError, MemoryError) as error:
             if not is_out_of_memory(error):
                 raise
-        # Outside the handler, whose traceback holds on to the failed batch's memory.
+        # Retry outside the `except` block, whose traceback keeps the failed batch in memory.
         if len(batch) == 1:
             advice = "Close other programs or use" if self.device.type == "cpu" else "Use --device cpu or"
             raise NcdbError(
                 f"One sentence does not fit in the {self.device}'s memory. {advice} a smaller model."
             )
-        self.batch_pieces = min(self.batch_pieces, len(batch) * len(pieces[batch[0]].ids) // 2)
-        log.info("Out of memory; going on with batches of %d pieces.", self.batch_pieces)
-        self._fill(means, pieces, batch[: len(batch) // 2])
-        self._fill(means, pieces, batch[len(batch) // 2 :])
+        self.batch_subwords = min(self.batch_subwords, len(batch) * len(subwords[batch[0]].ids) // 2)
+        log.info("Out of memory; going on with batches of %d subwords.", self.batch_subwords)
+        self._encode_batch(means, subwords, batch[: len(batch) // 2])
+        self._encode_batch(means, subwords, batch[len(batch) // 2 :])
 
-    def _pool(self, batch: list[Pieces]) -> NDArray[np.float32]:
-        """The role means of one batch, pooled on the device so that only they travel back."""
+    def _pool(self, batch: list[Subwords]) -> NDArray[np.float32]:
+        """Return each role's mean vector. Pooling on the device avoids copying every subword's vector."""
         starts = self._forward.starts(np.array([len(item.ids) for item in batch]))
-        bags = [
+        role_rows = [
             start + np.flatnonzero(item.roles == role)
             for start, item in zip(starts, batch, strict=True)
             for role in range(len(STORED_ROLES))
         ]
         with torch.inference_mode(), self._streams.borrowed():
-            rows = to_device(np.concatenate(bags), self.device)
-            offsets = to_device(np.cumsum([0, *map(len, bags[:-1])]), self.device)
+            rows = to_device(np.concatenate(role_rows), self.device)
+            offsets = to_device(np.cumsum([0, *map(len, role_rows[:-1])]), self.device)
             layers = self._forward.layers([item.ids for item in batch])
             layers = islice(layers, self.spec.first_layer, self.spec.last_layer + 1)
             means = [torch.nn.functional.embedding_bag(rows, layer, offsets, mode="mean") for layer in layers]
             return np.asarray(torch.stack(means, dim=1).unflatten(0, (len(batch), -1)).cpu())
 
 
-def plan_batches(lengths: Sequence[int], batch_pieces: int, max_padding: float | None) -> list[list[int]]:
-    """Indices from the longest sentence to the shortest, in batches that fit even when padded.
+def plan_batches(lengths: Sequence[int], batch_subwords: int, max_padding: float | None) -> list[list[int]]:
+    """Group the sentences' indices, longest first, into batches of at most `batch_subwords` with padding.
 
-    `max_padding` is the largest share of a sentence's row that may be padding. With None, each goes alone.
+    `max_padding` is the largest share of a padded sentence that may be padding. If it is None, each sentence
+    gets a batch of its own. Empty sentences are left out.
     """
     batches: list[list[int]] = []
     for index in sorted(filter(lengths.__getitem__, range(len(lengths))), key=lambda index: -lengths[index]):
         longest = lengths[batches[-1][0]] if batches else 0
-        fits = batches and (len(batches[-1]) + 1) * longest <= batch_pieces
+        fits = batches and (len(batches[-1]) + 1) * longest <= batch_subwords
         if fits and max_padding is not None and lengths[index] >= (1 - max_padding) * longest:
             batches[-1].append(index)
         else:
@@ -168,7 +180,7 @@ def plan_batches(lengths: Sequence[int], batch_pieces: int, max_padding: float |
     return batches
 
 
-def _finished(vectors: RoleVectors, batches: list[Future[None]]) -> RoleVectors:
+def _wait_for(vectors: RoleVectors, batches: list[Future[None]]) -> RoleVectors:
     for batch in batches:
         batch.result()
     return vectors

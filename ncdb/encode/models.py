@@ -1,4 +1,4 @@
-"""Which model a name stands for, and how it is to be run. Nothing here loads weights."""
+"""Resolves a model's name to an exact revision and a range of layers, without loading its weights."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -6,8 +6,7 @@ from pathlib import Path
 from ncdb.encode import hub
 from ncdb.encode.bert import bert_shape
 from ncdb.encode.pretrained import load_text_config
-from ncdb.encode.tokenizer import Tokenizer
-from ncdb.encode.tokenizer import load_tokenizer as load_tokenizer
+from ncdb.encode.tokenizer import Tokenizer, load_tokenizer
 from ncdb.errors import NcdbError
 
 DEFAULT_MODEL = "google-bert/bert-base-uncased"
@@ -17,7 +16,7 @@ DEVICES = ("auto", "cpu", "cuda", "mps")
 
 @dataclass(frozen=True)
 class EncoderSpec:
-    """A model, and everything about running it that decides the vectors."""
+    """A model, together with every option that affects its vectors."""
 
     model: str
     revision: str
@@ -28,7 +27,7 @@ class EncoderSpec:
     width: int
     has_cls: bool
     is_rounded: bool = False
-    """Whether its vectors are stored in under 16 bits a number."""
+    """Whether the stored vectors are rounded to fewer than 16 bits per number."""
 
     @property
     def n_layers(self) -> int:
@@ -42,7 +41,10 @@ def resolve_model(
     revision: str | None = None,
     tokenizer: Tokenizer | None = None,
 ) -> EncoderSpec:
-    """By hub name or folder. `layers` defaults to all that the model has, and `tokenizer` to its own."""
+    """Describe the model with this hub name or in this folder.
+
+    `layers` defaults to all of the model's layers, and `tokenizer` to the model's own.
+    """
     if Path(model).is_dir():
         model = str(Path(model).resolve())
         if revision:
@@ -58,7 +60,7 @@ def resolve_model(
 
 
 def require_revision(spec: EncoderSpec) -> None:
-    """On another machine, a folder of the same name may hold another model."""
+    """Raise an error if this machine's copy of a model folder differs from the one that `spec` describes."""
     if Path(spec.model).is_dir() and hub.find_revision(spec.model) != spec.revision:
         raise NcdbError(
             f"The files in {spec.model} differ between the machines. Copy the same model to each."

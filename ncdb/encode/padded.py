@@ -1,4 +1,4 @@
-"""The general path: any model's own forward pass, on any device, stopped at the last layer wanted."""
+"""The general forward pass: runs any transformers model on padded batches, on any device."""
 
 import threading
 from collections.abc import Iterator, Sequence
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.utils.hooks import RemovableHandle
 
-from ncdb.encode.pieces import MAX_PIECES
+from ncdb.encode.subwords import MAX_SUBWORDS
 
 
 class _ReachedLastLayerError(Exception):
@@ -20,7 +20,7 @@ class _ReachedLastLayerError(Exception):
 
 class PaddedForward:
     max_padding: float | None = 0.3
-    """The largest share of a sentence's row that may be padding. None: each sentence must go alone."""
+    """The largest share of a padded sentence that may be padding. None means that batching is unsafe."""
 
     def __init__(self, model: Any, last_layer: int, device: torch.device) -> None:
         self._model = model.to(device)
@@ -30,15 +30,15 @@ class PaddedForward:
         self._block_inputs = threading.local()
         if hasattr(model.config, "use_cache"):
             model.config.use_cache = False
-        self.max_pieces = _max_positions(model)
+        self.max_subwords = _max_positions(model)
 
     @staticmethod
     def starts(lengths: NDArray[np.int64]) -> NDArray[np.int64]:
-        """The row at which each sentence begins."""
+        """Return the row of a layer's matrix at which each sentence begins."""
         return np.arange(len(lengths)) * int(lengths.max())
 
     def layers(self, sentences: Sequence[NDArray[np.int64]]) -> Iterator[Tensor]:
-        """Each layer from 0 as [row, width], padding included."""
+        """Return each layer's hidden states as [subword, width], from layer 0 and including padding."""
         lengths = np.array([len(sentence) for sentence in sentences])
         mask = np.arange(lengths.max()) < lengths[:, None]
         ids = np.full(mask.shape, self._pad_id)
@@ -54,9 +54,9 @@ class PaddedForward:
         return (layer.flatten(0, 1).float() for layer in states[: self._last_layer + 1])
 
     def stop_early(self) -> list[RemovableHandle]:
-        """Read each layer as the next block's input, and stop there, until the hooks are removed.
+        """Add hooks that record each block's input and stop at the last layer wanted, and return them.
 
-        Cutting blocks off instead would put GPT-2's final normalisation on the wrong layer.
+        Removing the later blocks instead would apply GPT-2's final normalisation to the wrong layer.
         """
         n_blocks = self._model.config.num_hidden_layers
         lists = (module for module in self._model.modules() if isinstance(module, torch.nn.ModuleList))
@@ -73,12 +73,12 @@ class PaddedForward:
 
 def to_device(array: NDArray[np.int64], device: torch.device) -> Tensor:
     tensor = torch.from_numpy(array)
-    # Only a copy from pinned memory lets the GPU work on meanwhile.
+    # A copy to the GPU is asynchronous only if it comes from pinned memory.
     return tensor.pin_memory().to(device, non_blocking=True) if device.type == "cuda" else tensor.to(device)
 
 
 def _max_positions(model: Any) -> int:
     positions = getattr(model.config, "max_position_embeddings", 0) or 0
-    # RoBERTa's kin number their positions from after the padding token's id.
+    # The position ids of RoBERTa-style models start after the padding token's id.
     reserved = getattr(getattr(model, "embeddings", None), "padding_idx", None)
-    return MAX_PIECES if positions <= 0 else positions if reserved is None else positions - reserved - 1
+    return MAX_SUBWORDS if positions <= 0 else positions if reserved is None else positions - reserved - 1

@@ -1,4 +1,4 @@
-"""Loading by transformers, which knows every architecture and takes seconds to import."""
+"""Loads models with transformers, which supports every architecture but takes seconds to import."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -21,26 +21,26 @@ def load_text_config(model: str, revision: str) -> Any:
 
 def load_fast_tokenizer(model: str, revision: str) -> Any:
     def check(tokenizer: Any) -> None:
-        # Without a vocabulary, transformers makes one of the special tokens alone.
+        # Without a vocabulary, transformers builds a tokenizer that has only the special tokens.
         if not hasattr(tokenizer, "backend_tokenizer") or len(tokenizer) <= len(tokenizer.all_special_ids):
-            raise NcdbError(f"{model} has no fast tokenizer, which ncdb needs to find the words' pieces.")
+            raise NcdbError(f"{model} has no fast tokenizer, which ncdb needs to find the words' subwords.")
 
     with _quiet_transformers() as transformers:
         return _load(transformers.AutoTokenizer, model, revision, check)
 
 
 def load_text_model(model: str, revision: str, dtype: str) -> Any:
-    """The part of a model that reads text."""
+    """Load the part of a model that encodes text, without any decoder or vision model."""
     with _quiet_transformers() as transformers:
         [saved_as, *_] = _load(transformers.AutoConfig, model, revision).architectures or [""]
-        # To an encoder that was saved alone, AutoModel would add a decoder.
+        # AutoModel would add a decoder to an encoder that was saved without one.
         is_alone = saved_as.endswith("EncoderModel") and hasattr(transformers, saved_as)
         kind = getattr(transformers, saved_as if is_alone else "AutoModel")
         whole, report = _load(kind, model, revision, dtype=dtype, output_loading_info=True)
     part = whole.get_encoder() if whole.config.is_encoder_decoder else whole
     part = getattr(part, "language_model", None) or getattr(part, "text_model", part)
     prefix = next(name for name, module in whole.named_modules() if module is part)
-    # transformers fills gaps with random numbers. The pooler, which ncdb never reads, is often absent.
+    # transformers initialises missing weights at random. That is harmless only in the unused pooler.
     if missing := [key for key in report["missing_keys"] if key.startswith(prefix) and "pooler" not in key]:
         raise NcdbError(f"{model} lacks weights that its architecture needs, such as {min(missing)}.")
     return part.eval().requires_grad_(False)
@@ -56,7 +56,7 @@ def _load(
         check(loaded)
         return loaded
 
-    # transformers asks the hub about files that it has cached, and waits as long as the hub likes.
+    # Try the cache first: otherwise transformers contacts the hub even for cached files, and may hang.
     try:
         return attempt(local_files_only=True)
     except Exception as error:
@@ -80,5 +80,5 @@ def _quiet_transformers() -> Iterator[Any]:
 
 
 def _no_bar_for_weights(factory: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-    """Downloads keep their progress bars, which come from the hub's client."""
+    """Hide transformers' progress bars. Downloads keep theirs, which come from huggingface_hub."""
     return factory(*args, **{**kwargs, "disable": True})

@@ -1,6 +1,6 @@
-"""A model's tokenizer. Those of BERT's kin are read without transformers."""
+"""Loads a model's tokenizer. BERT-style tokenizers are read directly, to avoid importing transformers."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -16,7 +16,7 @@ _ROBERTA_TOKENS = {
     **{"unk": "<unk>", "cls": "<s>", "sep": "</s>", "pad": "<pad>", "mask": "<mask>"},
     **{"bos": "<s>", "eos": "</s>"},
 }
-# Those whose tokenizer.json transformers takes as it is, under a model type that has no say in it.
+# For these tokenizer classes, transformers uses tokenizer.json unchanged.
 _GENERIC_CLASSES = ("PreTrainedTokenizer", "TokenizersBackend")
 _CLASS_OF_MODEL_TYPE = {
     "bert": "BertTokenizer",
@@ -29,7 +29,7 @@ _UNLIMITED = 10**30
 
 @dataclass(frozen=True)
 class Tokenizer:
-    """What ncdb needs of a tokenizer, under the names that transformers has for it."""
+    """The parts of a tokenizer that ncdb uses. The fields have the same names as in transformers."""
 
     backend_tokenizer: Any
     model_max_length: int
@@ -41,20 +41,15 @@ class Tokenizer:
     def __post_init__(self) -> None:
         self.backend_tokenizer.no_truncation()
         self.backend_tokenizer.no_padding()
-        # "[SEP]" in a sentence is text.
+        # A literal "[SEP]" in a sentence must be tokenized as ordinary text.
         self.backend_tokenizer.encode_special_tokens = True
-        # Freeing a large vocabulary takes half as long as reading it. A command leaves cycles be as it exits.
+        # Freeing the default method's vocabulary at exit takes 0.3 s, a tenth of scoring one compound. This
+        # reference cycle leaves it to the garbage collector, which the command line freezes before it exits.
         vars(self)["_cycle"] = self
 
     @property
     def has_cls(self) -> bool:
         return self.cls_token_id in self.backend_tokenizer.encode("").ids
-
-    def convert_tokens_to_ids(self, tokens: Iterable[str]) -> list[int]:
-        return list(map(self.backend_tokenizer.token_to_id, tokens))
-
-    def convert_ids_to_tokens(self, ids: Iterable[int]) -> list[str]:
-        return list(map(self.backend_tokenizer.id_to_token, ids))
 
 
 @lru_cache(maxsize=4)
@@ -77,23 +72,23 @@ def load_by_transformers(model: str, revision: str) -> Tokenizer:
 
 
 def read_plain_tokenizer(model: str, revision: str) -> Tokenizer | None:
-    """None for any kind that the tests don't hold equal to transformers' own."""
+    """Read a tokenizer without transformers. Return None unless its class is tested to match transformers."""
     config = hub.read_config(model, revision)
-    if (usual_class := _CLASS_OF_MODEL_TYPE.get(config.get("model_type", ""))) is None:
+    if (default_class := _CLASS_OF_MODEL_TYPE.get(config.get("model_type", ""))) is None:
         return None
     file = hub.fetch_tokenizer(model, revision)
     options = hub.read_json(file.with_name("tokenizer_config.json"))
     if "added_tokens_decoder" not in options:
         options |= hub.read_json(file.with_name("special_tokens_map.json"))
-    kind = (options.get("tokenizer_class") or config.get("tokenizer_class") or usual_class).removesuffix(
+    kind = (options.get("tokenizer_class") or config.get("tokenizer_class") or default_class).removesuffix(
         "Fast"
     )
     is_known = kind in (*_CLASS_OF_MODEL_TYPE.values(), *_GENERIC_CLASSES) and "auto_map" not in options
     if not is_known or not file.exists():
         return None
     backend = tokenizers.Tokenizer.from_file(str(file))
-    usual = {} if kind in _GENERIC_CLASSES else _ROBERTA_TOKENS if "Roberta" in kind else _BERT_TOKENS
-    given = {role: options.get(f"{role}_token", usual.get(role)) for role in _ROBERTA_TOKENS}
+    defaults = {} if kind in _GENERIC_CLASSES else _ROBERTA_TOKENS if "Roberta" in kind else _BERT_TOKENS
+    given = {role: options.get(f"{role}_token", defaults.get(role)) for role in _ROBERTA_TOKENS}
     named = {
         role: token["content"] if isinstance(token, dict) else token for role, token in given.items() if token
     }
@@ -111,7 +106,7 @@ def read_plain_tokenizer(model: str, revision: str) -> Tokenizer | None:
 def _apply_options(
     backend: Any, kind: str, options: Mapping[str, Any], special: Mapping[str, tuple[str, Any]]
 ) -> None:
-    """As in transformers, the class and its options overrule tokenizer.json."""
+    """Override tokenizer.json with the tokenizer class's defaults and options, as transformers does."""
     if kind.endswith("BertTokenizer"):
         backend.normalizer = normalizers.BertNormalizer(
             handle_chinese_chars=options.get("tokenize_chinese_chars", True),

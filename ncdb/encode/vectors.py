@@ -1,4 +1,4 @@
-"""What an encoder returns. It needs no torch, so a cluster's client can hold it."""
+"""The result of encoding. This module does not import torch, so a cluster's client can run without it."""
 
 from dataclasses import dataclass
 
@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 
 @dataclass(frozen=True, slots=True)
 class RoleVectors:
-    """Roles come in the order of `ncdb.stats.spans.STORED_ROLES`: modif, head, cont, cls."""
+    """The pooled vectors of some passages. Roles are in the order modif, head, cont, cls (`STORED_ROLES`)."""
 
     means: NDArray[np.float32]
-    """[passage, role, layer, width]; zeros where a role has no piece."""
+    """The mean vectors as [passage, role, layer, width], with zeros where a role has no subword."""
     n_pieces: NDArray[np.int32]
-    """[passage, role]"""
+    """The number of subwords as [passage, role]."""
     windowed: NDArray[np.bool_]
-    """[passage]: whether it was too long, and cut to a window around the compound."""
+    """Whether each passage was too long for the model, and was truncated around the compound."""

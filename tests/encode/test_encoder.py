@@ -1,4 +1,4 @@
-"""Models against a plain forward pass of one sentence at a time."""
+"""Compares the encoder with transformers' own forward pass, run on one sentence at a time."""
 
 import json
 import re
@@ -112,9 +112,9 @@ def test_a_model_whose_sentences_affect_each_other_gets_them_one_by_one(tmp_path
 
 
 @pytest.mark.parametrize("architecture", ["Bert", "GPT2"])
-def test_a_narrowed_encoder_gives_its_layers_of_the_whole(tmp_path, architecture):
+def test_an_encoder_with_fewer_layers_gives_the_same_vectors_for_them(tmp_path, architecture):
     whole = encoder_of(save_tiny(tmp_path, architecture))
-    assert (whole.narrowed(1, 2).encode(PASSAGES).means == whole.encode(PASSAGES).means[:, :, 1:3]).all()
+    assert (whole.with_layers(1, 2).encode(PASSAGES).means == whole.encode(PASSAGES).means[:, :, 1:3]).all()
 
 
 def test_stopping_early_leaves_gpt2s_layers_unnormalised_and_skips_the_rest(tmp_path):
@@ -190,7 +190,7 @@ def test_bfloat16_is_loaded_as_such(tmp_path, monkeypatch):
     assert dtypes == [torch.bfloat16]
 
 
-def test_berts_kin_need_no_transformers_and_planning_no_torch(tiny_model):
+def test_bert_loads_without_transformers_and_resolves_without_torch(tiny_model):
     script = """
 import sys
 from ncdb.encode.models import resolve_model
@@ -230,7 +230,7 @@ def test_a_models_own_code_is_never_run(tmp_path):
         (lambda folder: change_config(folder, num_hidden_layers=4), "lacks weights"),
         (lambda folder: change_config(folder, intermediate_size=64), "can't be loaded"),
         (lambda folder: change_config(folder, model_type="resnet"), "can't be loaded|lacks weights"),
-        (lambda folder: save_tiny(folder, vocab_size=40), "lacks pieces"),
+        (lambda folder: save_tiny(folder, vocab_size=40), "lacks subword tokens"),
     ],
 )
 def test_a_damaged_folder_is_explained(tiny_model, tmp_path, damage, message):
@@ -274,7 +274,7 @@ def test_lower_precisions_are_close_and_ignore_the_batch(tiny_model, precision):
         ("GPT2", ["avx_vnni", "avx512_bf16"], 10**8, ["bfloat16"]),
     ],
 )
-def test_a_long_load_hears_of_a_faster_precision(
+def test_a_long_load_suggests_a_faster_precision(
     tmp_path, monkeypatch, caplog, architecture, features, n_passages, advice
 ):
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: dict.fromkeys(features, True))
@@ -283,7 +283,7 @@ def test_a_long_load_hears_of_a_faster_precision(
     assert re.findall(r"--precision (\w+)", caplog.text) == advice
 
 
-def test_int8_spares_a_row_with_a_huge_weight():
+def test_int8_keeps_a_row_with_a_huge_weight_in_float32():
     generator = torch.Generator().manual_seed(0)
     weight, inputs = torch.randn(2, 32, 64, generator=generator)
     weight[5, 0], inputs[:, 0] = 500, 0
@@ -316,7 +316,7 @@ def test_running_out_of_memory_shrinks_the_batch(tiny_model, monkeypatch, error)
 
     monkeypatch.setattr(encoder, "_pool", within_room)
     np.testing.assert_allclose(encoder.encode(PASSAGES).means, expected, atol=1e-4)
-    assert encoder.batch_pieces < 40
+    assert encoder.batch_subwords < 40
     room = 0
     with pytest.raises(NcdbError, match=r"fit in the cpu's memory. Close other programs"):
         encoder.encode(PASSAGES)
@@ -336,7 +336,7 @@ def test_an_absent_device_is_refused():
         choose_device(absent)
 
 
-def test_a_gpu_without_kernels_gives_way_to_the_cpu(monkeypatch, caplog):
+def test_a_gpu_without_kernels_falls_back_to_the_cpu(monkeypatch, caplog):
     def no_kernel(*_, **__):
         raise RuntimeError("CUDA error: no kernel image is available for execution on the device")
 
@@ -348,7 +348,7 @@ def test_a_gpu_without_kernels_gives_way_to_the_cpu(monkeypatch, caplog):
         choose_device("cuda")
 
 
-def test_cuda_streams_are_as_many_as_the_batches_at_work(monkeypatch):
+def test_cuda_streams_are_reused_but_not_shared(monkeypatch):
     used = []
     monkeypatch.setattr(torch.cuda, "Stream", object)
     monkeypatch.setattr(torch.cuda, "stream", lambda stream: nullcontext(used.append(stream)))

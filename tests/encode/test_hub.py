@@ -1,4 +1,4 @@
-"""Models by name, from a hub on loopback that can move on, fail or refuse."""
+"""Loads models by name from a local mock of the hub, which can get new commits, fail or deny access."""
 
 import hashlib
 import json

@@ -1,9 +1,9 @@
-"""One layer of BERT-base in ncdb, ONNX Runtime and OpenVINO, on one thread.
+"""Times one layer of BERT-base in ncdb, ONNX Runtime and OpenVINO, on one thread.
 
     pip install onnx onnxruntime && pip install --no-deps openvino
     python -m benchmarks.engines
 
-The sentences are equally long, which spares the engines any padding. OpenVINO's one other need is telemetry.
+The sentences are equally long, so no engine needs padding. `--no-deps` leaves out OpenVINO's telemetry.
 """
 
 import os
@@ -42,7 +42,7 @@ def ncdb_layer(precision: str) -> Layer:
 
 
 def onnx_runtime_layer(precision: str) -> Layer:
-    """With its fused operators. Its int8 has one range for the whole batch."""
+    """Build the layer from ONNX Runtime's fused operators. Its int8 uses one range for the whole batch."""
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
     from onnx import TensorProto, helper, numpy_helper
@@ -80,7 +80,7 @@ def onnx_runtime_layer(precision: str) -> Layer:
 
 
 def openvino_layer(precision: str) -> Layer:
-    """With ranges found as it runs. Fixed ones would need calibrating for each model."""
+    """Build the layer in OpenVINO with dynamic quantisation, since static ranges need calibration."""
     import openvino
     import openvino.opset13 as ops
 

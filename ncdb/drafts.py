@@ -1,4 +1,4 @@
-"""The one way to write a file: whole, or not at all."""
+"""Writes files atomically, so that a failure never leaves a partial file."""
 
 import errno
 import os
@@ -11,19 +11,22 @@ from pathlib import Path
 
 @contextmanager
 def replacing(out: Path) -> Iterator[Path]:
-    """Gives a draft to write, which then takes the place and the mode of `out`. A failure leaves `out`."""
+    """Yield a temporary path to write to, then move it to `out`. A failure leaves `out` unchanged.
+
+    An existing file keeps its permissions. A device or a pipe can't be replaced, so it is written directly.
+    """
     if (out.exists() and not out.is_file()) or out.as_posix().startswith(("/dev/std", "/dev/fd/")):
         yield out
         return
     if out.exists() and not os.access(out, os.W_OK):
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(out))
-    # A link goes on pointing at the result.
+    # Replace a symbolic link's target, and keep the link.
     target = out.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
     draft = target.with_name(f".{target.name[:40]}.{secrets.token_hex(4)}.part")
     try:
         draft.touch(exist_ok=False)
-        # Before the writing, so that a private result is never open to others.
+        # Copy the permissions first, so that others can never read the contents of a private file.
         if target.exists():
             shutil.copymode(target, draft)
         yield draft

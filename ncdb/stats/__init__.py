@@ -1,1 +1,1 @@
-"""Ranks, the bootstrap and folds: arrays in, arrays out."""
+"""Statistics on NumPy arrays: correlations, the bootstrap, cross-validation folds and regression."""

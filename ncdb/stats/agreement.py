@@ -1,4 +1,4 @@
-"""How well scores agree with ratings, under many weightings of the compounds at once."""
+"""Spearman's rho and the AUC of scores against ratings, for many bootstrap resamples at once."""
 
 from collections.abc import Iterable
 
@@ -8,51 +8,51 @@ from ncdb.stats.cosine import cosine_of_dots
 from ncdb.stats.ranks import Floats, Indices, centred_ranks
 
 MEASURES = ("rho", "rho_within", "auc", "auc_within")
-"""Over all items, or as the mean of each compound's own. An AUC needs ratings with two values."""
+"""A `_within` measure is computed within each compound and then averaged. An AUC needs binary ratings."""
 
 
 class _Ranking:
-    """One sort, which serves every weighting."""
+    """Sorts the values once, so that they can be ranked cheaply in any resample."""
 
     def __init__(self, values: Floats) -> None:
         self._order = values.argsort()
         ascending = values[self._order]
-        self._below, self._through = ascending.searchsorted(values), ascending.searchsorted(values, "right")
+        self._below, self._up_to = ascending.searchsorted(values), ascending.searchsorted(values, "right")
 
     def ranks(self, weights: Floats) -> Floats:
-        """For [item, weighting]: the weight below each value less the weight above."""
-        running = np.zeros((len(weights) + 1, weights.shape[1]), weights.dtype)
-        np.cumsum(weights[self._order], axis=0, out=running[1:])
-        ranks: Floats = running[self._below]
-        ranks += running[self._through]
-        ranks -= running[-1]
+        """Return centred ranks as [item, resample]: the weight below each value minus the weight above it."""
+        cumulative = np.zeros((len(weights) + 1, weights.shape[1]), weights.dtype)
+        np.cumsum(weights[self._order], axis=0, out=cumulative[1:])
+        ranks: Floats = cumulative[self._below]
+        ranks += cumulative[self._up_to]
+        ranks -= cumulative[-1]
         return ranks
 
 
 def agreement(scores: Floats, ratings: Floats, owners: Indices, weightings: Iterable[Floats]) -> Floats:
-    """From [side, item] to [side, measure, weighting]. Nothing may be NaN.
+    """Return the `MEASURES` as [method, measure, resample], for scores given as [method, item] without NaN.
 
-    `owners` has each item's compound, and each block of weightings is [compound, weighting]: how often the
-    compound is drawn, with all its items.
+    `owners` gives the index of each item's compound. `weightings` yields blocks of resamples as [compound,
+    resample], which say how often each compound is drawn, with all of its items.
     """
-    of_ratings, of_scores = _Ranking(ratings), [_Ranking(row) for row in scores]
+    rating_order, score_orders = _Ranking(ratings), [_Ranking(row) for row in scores]
     has_sentences = np.bincount(owners).max(initial=0) > 1
     within = [_within_compounds(row, ratings, owners) for row in scores] if has_sentences else []
     blocks = []
-    for drawn in weightings:
-        weights = drawn[owners]
-        rating_ranks = of_ratings.ranks(weights)
+    for draws in weightings:
+        weights = draws[owners]
+        rating_ranks = rating_order.ranks(weights)
         weighted = rating_ranks * weights
         rating_squares = _column_dots(weighted, rating_ranks)
-        block = np.full((len(scores), len(MEASURES), drawn.shape[1]), np.nan)
-        for side, ranking in enumerate(of_scores):
+        block = np.full((len(scores), len(MEASURES), draws.shape[1]), np.nan)
+        for method, ranking in enumerate(score_orders):
             ranks = ranking.ranks(weights)
             sums = _column_dots(weighted, ranks), _column_dots(ranks * weights, ranks), rating_squares
-            block[side, 0::2] = _rho_and_auc(*sums)
-        for side, values in enumerate(within):
-            counts = ~np.isnan(values) @ drawn[: values.shape[1]]
-            totals = np.nan_to_num(values) @ drawn[: values.shape[1]]
-            block[side, 1::2] = totals / np.where(counts > 0, counts, np.nan)
+            block[method, 0::2] = _rho_and_auc(*sums)
+        for method, values in enumerate(within):
+            counts = ~np.isnan(values) @ draws[: values.shape[1]]
+            totals = np.nan_to_num(values) @ draws[: values.shape[1]]
+            block[method, 1::2] = totals / np.where(counts > 0, counts, np.nan)
         blocks.append(block)
     measures = np.concatenate(blocks, axis=2)
     if len(np.unique(ratings)) != 2:
@@ -61,13 +61,13 @@ def agreement(scores: Floats, ratings: Floats, owners: Indices, weightings: Iter
 
 
 def _rho_and_auc(products: Floats, score_squares: Floats, rating_squares: Floats) -> Floats:
-    """Where the ratings have two values, the same sums give Mann and Whitney's U as a share of all pairs."""
+    """Compute rho and the AUC from sums over centred ranks. The AUC is Mann and Whitney's U per pair."""
     auc = 0.5 + products / np.where(rating_squares > 0, 2 * rating_squares, np.nan)
     return np.array([cosine_of_dots(products, score_squares * rating_squares), auc])
 
 
 def _within_compounds(scores: Floats, ratings: Floats, owners: Indices) -> Floats:
-    """[rho or AUC, compound]"""
+    """Return rho and the AUC among each compound's own sentences, as [measure, compound]."""
 
     def ranks(values: Floats) -> Floats:
         keys = owners * len(values) + np.unique(values, return_inverse=True)[1]

@@ -1,4 +1,4 @@
-"""How strongly two words attract each other."""
+"""Measures how strongly two words are associated in a corpus."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 def log_likelihood(
     together: NDArray[np.int64], first: NDArray[np.int64], second: NDArray[np.int64], total: int
 ) -> NDArray[np.float64]:
-    """Dunning's (1993) G², negative where the two meet less often than by chance."""
+    """Return Dunning's (1993) G², made negative where two words co-occur less often than by chance."""
     first_only, second_only = first - together, second - together
     neither = np.maximum(total - together - first_only - second_only, 0)
     observed = np.array([[together, first_only], [second_only, neither]], np.float64)

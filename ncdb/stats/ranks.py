@@ -1,6 +1,6 @@
-"""Spearman's rho for many rows at once, for resampling. NaN stands for a missing or undefined value.
+"""Spearman's rho for many rows of scores at once. NaN stands for a missing or undefined value.
 
-The macros `spearman` and `rank_correlations` are the same statistic in SQL, and a test holds them together.
+The SQL macros `spearman` and `rank_correlations` compute the same, and a test checks that they agree.
 """
 
 from collections import defaultdict
@@ -19,7 +19,10 @@ _CELLS_PER_BLOCK = 250_000
 
 
 def spearman(scores: Floats, ratings: Floats) -> tuple[Floats, Indices]:
-    """From [setting, item] and [target, item] to rho and the number of items, both as [target, setting]."""
+    """Correlate scores [setting, item] with ratings [target, item].
+
+    Return rho and the number of items that it is based on, both as [target, setting].
+    """
     rho = np.full((len(ratings), len(scores)), np.nan)
     n_items = np.zeros(rho.shape, np.intp)
     for targets, rated in by_coverage(ratings):
@@ -35,12 +38,12 @@ def spearman(scores: Floats, ratings: Floats) -> tuple[Floats, Indices]:
 
 
 def centred_ranks(rows: Floats) -> NDArray[np.float64]:
-    """Each value's average rank in its row, doubled and centred: whole numbers, so that ties are exact."""
+    """Return each value's average rank in its row, centred and doubled so that it is a whole number."""
     n_rows, width = rows.shape
     order = rows.argsort(axis=1) + np.arange(n_rows)[:, None] * width
     ascending = rows.take(order)
     in_order = np.tile(np.arange(1.0 - width, width, 2), (n_rows, 1))
-    # Few rows have ties, and this is several times as fast as giving SciPy all of them.
+    # Few rows have ties. Averaging ranks only in those is several times as fast as SciPy's `rankdata`.
     if (tied := (ascending[:, 1:] == ascending[:, :-1]).any(axis=1)).any():
         is_first = np.diff(ascending[tied], axis=1, prepend=-np.inf) != 0
         sizes = np.diff(np.flatnonzero(is_first), append=is_first.size)
@@ -51,7 +54,7 @@ def centred_ranks(rows: Floats) -> NDArray[np.float64]:
 
 
 def by_coverage(rows: Floats) -> Iterator[tuple[Indices, Mask]]:
-    """Each group of rows that lack the same items, with the items that it has."""
+    """Group rows by which items they lack. Yield each group's row indices, and a mask of the items it has."""
     present = ~np.isnan(rows)
     groups = defaultdict(list)
     for index, pattern in enumerate(np.packbits(present, axis=1)):
@@ -61,6 +64,6 @@ def by_coverage(rows: Floats) -> Iterator[tuple[Indices, Mask]]:
 
 
 def blocks(indices: Indices, width: int, cells: int = _CELLS_PER_BLOCK) -> Iterator[Indices]:
-    """The indices of rows this wide, so many at a time that memory stays bounded."""
+    """Split row indices into blocks of about `cells` values, for rows of this width, to bound memory."""
     step = max(1, cells // max(1, width))
     return (indices[start : start + step] for start in range(0, len(indices), step))

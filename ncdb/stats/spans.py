@@ -1,4 +1,4 @@
-"""The ten cosines of every layer span, from one Gram matrix."""
+"""Computes the cosines between all ten pairs of roles, for every span of layers, from one Gram matrix."""
 
 from functools import cache
 from itertools import combinations
@@ -17,16 +17,16 @@ _FIRST, _SECOND = np.triu_indices(len(ROLES), k=1)
 
 
 Spans = tuple[tuple[int, int], ...]
-"""Each one's first and last layer."""
+"""The first and last layer of each span."""
 
 
 def span_cosines(
     vectors: NDArray[np.float32], n_pieces: NDArray[np.float64], spans: Spans
 ) -> NDArray[np.float64]:
-    """Cosines as [item, pooling, span, cosine], NaN where a role is absent.
+    """Return the cosines as [item, pooling, span, cosine], with NaN where a role is absent.
 
-    `vectors` is [item, stored role, layer, width], with zeros for an absent role, and `n_pieces` is
-    [item, stored role].
+    `vectors` is [item, stored role, layer, width], with zeros for an absent role. `n_pieces` is the number of
+    subwords as [item, stored role].
     """
     n_items, n_roles, n_layers, width = vectors.shape
     stacked = vectors.reshape(n_items, n_roles * n_layers, width)
@@ -45,9 +45,10 @@ def span_cosines(
 
 @cache
 def _layer_pairs(n_layers: int, spans: Spans) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """Which pairs of layers add up to each span's dot product, as [layer pair, span].
+    """Mark the pairs of layers that make up each span's dot product, as [layer pair, span].
 
-    A dot product of sums is a block sum of dot products; one of concatenations is the block's trace.
+    The first matrix is for summed layers, whose dot product is the sum of a block of the Gram matrix. The
+    second is for concatenated layers, whose dot product is the trace of that block.
     """
     first, last = np.array(spans).T
     layers = np.arange(n_layers)[:, None]
@@ -57,7 +58,10 @@ def _layer_pairs(n_layers: int, spans: Spans) -> tuple[NDArray[np.float64], NDAr
 
 
 def _cosines(dots: NDArray[np.float64], weights: NDArray[np.float64]) -> NDArray[np.float64]:
-    """From [stored role, stored role, item, span] and the two words' weights to [cosine, item, span]."""
+    """Return cosines as [cosine, item, span], from dot products as [stored role, stored role, item, span].
+
+    The role `comp` is added as the sum of the modifier and the head, with the given `weights`.
+    """
     for axis in (0, 1):
         comp = dots.take(0, axis) * weights[0] + dots.take(1, axis) * weights[1]
         dots = np.insert(dots, ROLES.index("comp"), comp, axis)

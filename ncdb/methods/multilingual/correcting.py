@@ -1,4 +1,4 @@
-"""Learns what a user's ratings add to the shipped weights."""
+"""Learns a correction to the shipped weights from a user's ratings."""
 
 from dataclasses import replace
 
@@ -16,16 +16,16 @@ from ncdb.stats.ridge import group_means, ridge
 N_FOLDS = 10
 
 _PENALTIES = (np.inf, 30, 10, 3, 1)
-"""The first changes only the scale, and so keeps the shipped method's order."""
+"""The ridge penalties to try. An infinite one only rescales the shipped scores, and keeps their ranking."""
 _N_INNER_FOLDS = 5
 _SIGNAL_SCALE = 0.3
-"""Of a standardised signal, against a state of length 1."""
-_EVIDENCE = 1.5
-"""A change to the order must gain this many standard errors, or few ratings would do worse than none."""
+"""The standard deviation that each signal is scaled to. A hidden state, for comparison, has length 1."""
+_MIN_STANDARD_ERRORS = 1.5
+"""The gain needed to change the ranking. Without it, fitting to few ratings would do more harm than good."""
 
 
 class Learner:
-    """For one target. `groups` has, for each example, what no fold may split."""
+    """Fits the correction for one target. Examples with the same value in `groups` stay in the same fold."""
 
     def __init__(
         self, start: Weights, examples: Examples, level: str, target: str, groups: list[str]
@@ -35,68 +35,75 @@ class Learner:
         self._scales = np.array([_SIGNAL_SCALE / signal.spread for signal in SIGNALS.values()])
         signals = np.column_stack([examples.signals[name] for name in SIGNALS]) * self._scales
         features = np.hstack([signals, states_of(examples.states, target)])
-        self._usual = features.mean(axis=0)
-        self._columns = np.column_stack([np.ones(len(groups)), shipped, features - self._usual])
+        self._means = features.mean(axis=0)
+        self._design = np.column_stack([np.ones(len(groups)), shipped, features - self._means])
         self._ratings, self._owners, self._groups = examples.ratings[:, column], examples.owners, groups
 
     def held_out_scores(self) -> Floats:
-        """Each from weights, and a penalty, that were found without its fold. Only their order has meaning.
+        """Return cross-validated scores, of which only the ranking is meaningful.
 
-        Each fold's own baseline and slope would shuffle even an order that no fold has changed. So the folds
-        share the slope's size, and give only its sign and what they add to that line.
+        Each fold's weights and penalty are chosen without that fold. Separate intercepts and slopes would
+        reorder examples across folds even if no fold changed the ranking. So all folds share the size of the
+        slope, and each contributes only the slope's sign and what its other weights add.
         """
         folds = grouped_folds(self._groups, N_FOLDS)
         slopes, added = np.empty((2, len(folds)))
-        for held in (folds == fold for fold in np.unique(folds)):
-            [line] = self._weights(~held, _PENALTIES[:1])
-            slopes[held], added[held] = line[1], self._columns[held] @ (self._best_weights(~held) - line)
-        return np.asarray(np.sign(slopes) * np.abs(slopes).mean() * self._columns[:, 1] + added)
+        for held_out in (folds == fold for fold in np.unique(folds)):
+            [line] = self._fit(~held_out, _PENALTIES[:1])
+            slopes[held_out], added[held_out] = (
+                line[1],
+                self._design[held_out] @ (self._fit_with_best_penalty(~held_out) - line),
+            )
+        return np.asarray(np.sign(slopes) * np.abs(slopes).mean() * self._design[:, 1] + added)
 
     def correction(self) -> Correction:
-        return self._as_correction(self._best_weights(np.ones(len(self._ratings), bool)))
+        """Fit the correction to all examples."""
+        return self._as_correction(self._fit_with_best_penalty(np.ones(len(self._ratings), bool)))
 
     def rescaling(self) -> Correction:
-        """For a target without ratings, so that all three scores are on one scale."""
-        [weights] = self._weights(np.ones(len(self._ratings), bool), _PENALTIES[:1])
+        """Return a correction that only rescales, to put an unrated target on the same scale as this one."""
+        [weights] = self._fit(np.ones(len(self._ratings), bool), _PENALTIES[:1])
         correction = self._as_correction(weights)
         return replace(correction, added=Sum(correction.added.baseline, {}, {}))
 
-    def _best_weights(self, rows: Mask) -> Floats:
+    def _fit_with_best_penalty(self, rows: Mask) -> Floats:
+        """Fit these rows with the penalty that does best in an inner cross-validation."""
         folds = np.full(len(rows), -1)
         folds[rows] = grouped_folds(np.array(self._groups)[rows].tolist(), _N_INNER_FOLDS)
         errors = np.zeros((len(rows), len(_PENALTIES)))
         for fold in np.unique(folds[rows]):
-            held = folds == fold
-            predicted = self._columns[held] @ self._weights(rows & ~held, _PENALTIES).T
-            errors[held] = (predicted - self._ratings[held, None]) ** 2
+            held_out = folds == fold
+            predicted = self._design[held_out] @ self._fit(rows & ~held_out, _PENALTIES).T
+            errors[held_out] = (predicted - self._ratings[held_out, None]) ** 2
         by_compound = group_means(errors[rows], np.unique(self._owners[rows], return_inverse=True)[1])
         gains = by_compound[:, :1] - by_compound
-        is_clear = gains.mean(axis=0) > _EVIDENCE * gains.std(axis=0, ddof=1) / np.sqrt(len(gains))
+        is_clear = gains.mean(axis=0) > _MIN_STANDARD_ERRORS * gains.std(axis=0, ddof=1) / np.sqrt(len(gains))
         best = int(np.where(is_clear, gains.mean(axis=0), 0).argmax())
-        return np.asarray(self._weights(rows, (_PENALTIES[best],))[0])
+        return np.asarray(self._fit(rows, (_PENALTIES[best],))[0])
 
-    def _weights(self, rows: Mask, penalties: tuple[float, ...]) -> Floats:
-        free, features = np.hsplit(self._columns[rows], [2])
+    def _fit(self, rows: Mask, penalties: tuple[float, ...]) -> Floats:
+        """Return the coefficients for each penalty: intercept, slope of the shipped score, then features."""
+        free, features = np.hsplit(self._design[rows], [2])
         ratings, owners, shipped = self._ratings[rows], self._owners[rows], free[:, 1]
         weights = ridge(free, features, ratings, penalties, owners)
         for line in (row for row, penalty in zip(weights, penalties, strict=True) if penalty == np.inf):
-            # Reversing the order is a change too, so a slope that may be negative by chance is mirrored.
-            fall = -line[1] * shipped.std() * np.sqrt(len(set(owners.tolist())) - 1)
-            if 0 < fall < _EVIDENCE * ratings.std():
+            # A negative slope reverses the ranking, so flip its sign if it may be negative only by chance.
+            decline = -line[1] * shipped.std() * np.sqrt(len(set(owners.tolist())) - 1)
+            if 0 < decline < _MIN_STANDARD_ERRORS * ratings.std():
                 line[:2] += 2 * line[1] * np.array([shipped.mean(), -1])
         return weights
 
     def _as_correction(self, weights: Floats) -> Correction:
-        (baseline, slope), of_signals, of_states = np.split(weights, [2, 2 + len(SIGNALS)])
-        usual_signals, usual_states = np.split(self._usual, [len(SIGNALS)])
+        (baseline, slope), signal_weights, state_weights = np.split(weights, [2, 2 + len(SIGNALS)])
+        signal_means, state_means = np.split(self._means, [len(SIGNALS)])
         by_signal = (
             dict(zip(SIGNALS, values.tolist(), strict=True))
-            for values in (of_signals * self._scales, usual_signals / self._scales)
+            for values in (signal_weights * self._scales, signal_means / self._scales)
         )
         return Correction(
             float(slope),
             Sum(float(baseline), *by_signal),
-            Probe(float(-usual_states @ of_states), of_states),
+            Probe(float(-state_means @ state_weights), state_weights),
             float(self._ratings.min()),
             float(self._ratings.max()),
         )

@@ -1,4 +1,4 @@
-"""Fits the shipped probes and sums to rated compounds and to labelled uses."""
+"""Fits the shipped probes and linear models to rated compounds and labelled uses."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -18,19 +18,20 @@ from ncdb.stats.ridge import group_means, ridge
 _N_FOLDS = 10
 _WORD_PENALTY, _USE_PENALTY = 1.0, 2.0
 _SUM_PENALTY = 0.25
-"""For each example."""
+"""The ridge penalty per example."""
 
-# A kind of signal, such as "theme", stands for the word's own, or for the mean of both words'.
-_FOR_COMPOUND = ("probe", "probe_use", "theme", "phrase_granite", "kinship", "in_quotes")
-_FOR_WORD = ("probe", "theme", "nearby", "in_quotes")
+# A kind of signal, such as "theme", has one signal for each word. A word's score uses that word's signal,
+# and the compound's score uses the mean of the two.
+_COMPOUND_KINDS = ("probe", "probe_use", "theme", "phrase_granite", "kinship", "in_quotes")
+_WORD_KINDS = ("probe", "theme", "nearby", "in_quotes")
 
-# Set, not fitted: few compounds have labelled uses of both sorts, so a fit would learn how compounds differ
-# and not how one compound's uses do.
-_FOR_USE = {"probe_use": 0.8, "nearby": 3.2, "probe": 0.25}
+# These weights are constants. Few compounds have both literal and figurative labelled uses, so a fit would
+# learn how compounds differ from each other, and not how the uses of one compound differ.
+_SENTENCE_WEIGHTS = {"probe_use": 0.8, "nearby": 3.2, "probe": 0.25}
 
-# Also set, since the download has no closed compounds: round numbers that did well on half of a sample of
-# LADEC and on model-labelled German compounds. A closed compound has a vector of its own, apart from its
-# words', so the phrase signals say much more than elsewhere.
+# These are constants too, because the training data has no closed compounds. They are round numbers that did
+# well on half of a sample of LADEC and on model-labelled German compounds. A closed compound's embedding is
+# distinct from those of its words, so the phrase signals are much more informative than for open compounds.
 _CLOSED_BASELINE = 3.4
 _CLOSED = {
     # kind: (its usual value, its weight for the compound, for the head, for the modifier)
@@ -48,18 +49,18 @@ _WITHOUT_CONTEXT = ("phrase_granite", "phrase_minilm", "apart_granite", "apart_m
 
 @dataclass(frozen=True)
 class Examples:
-    """A row for each rated compound, or for each labelled use of one."""
+    """Training data, with one row for each rated compound or for each labelled use of a compound."""
 
     compounds: Sequence[str]
     signals: Signals
     states: Mapping[str, Floats]
     ratings: Floats
-    """[row, target]"""
+    """The ratings as [row, target]."""
 
     @classmethod
     def joined(cls, parts: Sequence["Examples"]) -> "Examples":
-        def columns(of_parts: Sequence[Mapping[str, Floats]]) -> dict[str, Floats]:
-            return {name: np.concatenate([part[name] for part in of_parts]) for name in of_parts[0]}
+        def columns(tables: Sequence[Mapping[str, Floats]]) -> dict[str, Floats]:
+            return {name: np.concatenate([part[name] for part in tables]) for name in tables[0]}
 
         return cls(
             [name for part in parts for name in part.compounds],
@@ -70,6 +71,7 @@ class Examples:
 
     @property
     def owners(self) -> Indices:
+        """Return the index of each row's compound."""
         return np.unique(self.compounds, return_inverse=True)[1]
 
     def where(self, kept: Mask) -> "Examples":
@@ -81,11 +83,12 @@ class Examples:
         )
 
     def readable(self) -> "Examples":
+        """Drop the rows in which a signal or a hidden state is NaN."""
         columns = np.column_stack([*self.signals.values(), *(rows.sum(1) for rows in self.states.values())])
         return self.where(~np.isnan(columns.sum(axis=1)))
 
     def averaged(self) -> "Examples":
-        """From a row for each sentence to one for each compound."""
+        """Average the rows of each compound's sentences into one row."""
         names, firsts, owners = np.unique(self.compounds, return_index=True, return_inverse=True)
         signals, states = (
             {name: group_means(rows, owners, sentence_weights(self.signals)) for name, rows in part.items()}
@@ -95,29 +98,29 @@ class Examples:
 
 
 def train(rated: Examples, uses: Examples) -> tuple[dict[str, Probe], dict[str, dict[str, dict[str, Sum]]]]:
-    """The `probes` and the `sums` of `Weights`."""
+    """Fit and return the `probes` and the `sums` of `Weights`."""
     signals = features_of({**rated.signals, **_held_out_probes(rated, uses)})
-    usual = {kind: _column(signals, kind, "compound").mean() for kind in (*_FOR_COMPOUND, *_FOR_WORD)}
-    # The head's sum mirrors the modifier's, since languages differ in which comes first.
-    baseline, weights = _fit_weights(signals, rated.ratings, WORDS, _FOR_WORD)
-    of_open = {word: _sum(word, baseline, weights, usual) for word in WORDS}
-    # Quotes are evidence only as a share of many sentences: in one, they would outweigh all else.
-    open_use = {word: _sum(word, baseline, weights | {"in_quotes": 0}, usual) for word in WORDS}
-    of_whole = _fit_weights(signals, rated.ratings, ["compound"], _FOR_COMPOUND)
-    of_open["compound"] = _sum("compound", *of_whole, usual)
-    open_use["compound"] = _sum("compound", of_open["compound"].baseline, _FOR_USE, usual)
+    kinds = (*_COMPOUND_KINDS, *_WORD_KINDS)
+    usual = {kind: _mean_of_kind(signals, kind, "compound").mean() for kind in kinds}
+    # The head and the modifier share their weights, since languages differ in which comes first.
+    baseline, weights = _fit_weights(signals, rated.ratings, WORDS, _WORD_KINDS)
+    open_compound = {word: _as_sum(word, baseline, weights, usual) for word in WORDS}
+    # Quotation marks are useful as a rate over many sentences. In one sentence they would dominate the score.
+    open_sentence = {word: _as_sum(word, baseline, weights | {"in_quotes": 0}, usual) for word in WORDS}
+    baseline, weights = _fit_weights(signals, rated.ratings, ["compound"], _COMPOUND_KINDS)
+    open_compound["compound"] = _as_sum("compound", baseline, weights, usual)
+    open_sentence["compound"] = _as_sum("compound", baseline, _SENTENCE_WEIGHTS, usual)
     usual, *by_target = (dict(zip(_CLOSED, row, strict=True)) for row in zip(*_CLOSED.values(), strict=True))
-    of_closed: dict[str, Sum] = {
-        target: _sum(target, _CLOSED_BASELINE, weights, usual)
+    closed_compound: dict[str, Sum] = {
+        target: _as_sum(target, _CLOSED_BASELINE, weights, usual)
         for target, weights in zip(TARGETS, by_target, strict=True)
     }
-    spelled = {kind: by_target[0][kind] for kind in _WITHOUT_CONTEXT}
-    of_sentences = {
-        "open": open_use,
-        "closed": of_closed | {"compound": _sum("compound", _CLOSED_BASELINE, _FOR_USE | spelled, usual)},
+    weights = _SENTENCE_WEIGHTS | {kind: by_target[0][kind] for kind in _WITHOUT_CONTEXT}
+    closed_sentence = closed_compound | {"compound": _as_sum("compound", _CLOSED_BASELINE, weights, usual)}
+    return _fit_probes(rated, uses), {
+        "compound": {"open": open_compound, "closed": closed_compound},
+        "sentence": {"open": open_sentence, "closed": closed_sentence},
     }
-    sums = {"compound": {"open": of_open, "closed": of_closed}, "sentence": of_sentences}
-    return _fit_probes(rated, uses), sums
 
 
 def _fit_probes(rated: Examples, uses: Examples) -> dict[str, Probe]:
@@ -127,53 +130,56 @@ def _fit_probes(rated: Examples, uses: Examples) -> dict[str, Probe]:
 
     # One probe for both words has twice the examples, and does not learn which of them comes first.
     words = np.vstack([rated.states[word] for word in WORDS])
-    of_words = np.concatenate([rated.ratings[:, TARGETS.index(word)] for word in WORDS])
-    wholes = np.vstack([states_of(part.states, "compound") for part in (rated, uses)])
-    of_wholes = np.concatenate([part.ratings[:, 0] for part in (rated, uses)])
+    word_ratings = np.concatenate([rated.ratings[:, TARGETS.index(word)] for word in WORDS])
+    compounds = np.vstack([states_of(part.states, "compound") for part in (rated, uses)])
+    compound_ratings = np.concatenate([part.ratings[:, 0] for part in (rated, uses)])
     owners = np.concatenate([np.arange(len(rated.compounds)), len(rated.compounds) + uses.owners])
-    return {"word": fit(words, of_words, _WORD_PENALTY), "use": fit(wholes, of_wholes, _USE_PENALTY, owners)}
+    word_probe = fit(words, word_ratings, _WORD_PENALTY)
+    return {"word": word_probe, "use": fit(compounds, compound_ratings, _USE_PENALTY, owners)}
 
 
 def _held_out_probes(rated: Examples, uses: Examples) -> Signals:
-    """A probe is far too good on its own examples, so the sums weigh it by what it gives for unseen ones."""
+    """Return cross-validated probe outputs. In-sample outputs would earn the probes too much weight."""
     folds = grouped_folds([*rated.compounds, *uses.compounds], _N_FOLDS)
-    of_rated, of_uses = np.split(folds, [len(rated.compounds)])
+    rated_folds, use_folds = np.split(folds, [len(rated.compounds)])
     held_out: dict[str, Floats] = {}
-    for fold in np.unique(of_rated):
-        probes = _fit_probes(rated.where(of_rated != fold), uses.where(of_uses != fold))
-        for name, values in probe_signals(probes, rated.where(of_rated == fold).states).items():
-            held_out.setdefault(name, np.zeros(len(of_rated)))[of_rated == fold] = values
+    for fold in np.unique(rated_folds):
+        probes = _fit_probes(rated.where(rated_folds != fold), uses.where(use_folds != fold))
+        for name, values in probe_signals(probes, rated.where(rated_folds == fold).states).items():
+            held_out.setdefault(name, np.zeros(len(rated_folds)))[rated_folds == fold] = values
     return held_out
 
 
-def _members(kind: str, target: str) -> list[str]:
-    """The signals of one kind that bear on a target."""
+def _signals_of_kind(kind: str, target: str) -> list[str]:
+    """Return the names of the signals of one kind that a target's score uses."""
     return [kind] if kind in SIGNALS else [f"{kind}_{word}" for word in WORDS if target in (word, "compound")]
 
 
-def _column(signals: Signals, kind: str, target: str) -> Floats:
-    return np.asarray(np.mean([signals[name] for name in _members(kind, target)], axis=0))
+def _mean_of_kind(signals: Signals, kind: str, target: str) -> Floats:
+    return np.asarray(np.mean([signals[name] for name in _signals_of_kind(kind, target)], axis=0))
 
 
 def _fit_weights(
     signals: Signals, ratings: Floats, targets: Sequence[str], kinds: Sequence[str]
 ) -> tuple[float, dict[str, float]]:
-    """A baseline, and a weight for each kind of signal, that the targets share."""
-    features = np.hstack([[_column(signals, kind, target) for kind in kinds] for target in targets]).T
+    """Fit a baseline and a weight for each kind of signal, shared by all the given targets."""
+    features = np.hstack([[_mean_of_kind(signals, kind, target) for kind in kinds] for target in targets]).T
     values = np.concatenate([ratings[:, TARGETS.index(target)] for target in targets])
-    spreads = features.std(axis=0).clip(min=1e-6)
-    standard = (features - features.mean(axis=0)) / spreads
-    [fitted] = ridge(np.ones((len(values), 1)), standard, values, [_SUM_PENALTY * len(values)])
-    # The penalty evens the weights out, but would also draw every score towards the middle.
-    stretch, baseline = np.polyfit(standard @ fitted[1:], values, 1)
-    return baseline, dict(zip(kinds, stretch * fitted[1:] / spreads, strict=True))
+    deviations = features.std(axis=0).clip(min=1e-6)
+    standardised = (features - features.mean(axis=0)) / deviations
+    [fitted] = ridge(np.ones((len(values), 1)), standardised, values, [_SUM_PENALTY * len(values)])
+    # The penalty also shrinks every score towards the mean, so refit the slope to undo that.
+    slope, baseline = np.polyfit(standardised @ fitted[1:], values, 1)
+    return baseline, dict(zip(kinds, slope * fitted[1:] / deviations, strict=True))
 
 
-def _sum(target: str, baseline: float, weights: Mapping[str, float], usual: Mapping[str, float]) -> Sum:
-    """From kinds of signal to the signals themselves."""
-    kinds = {name: kind for kind, weight in weights.items() if weight for name in _members(kind, target)}
+def _as_sum(target: str, baseline: float, weights: Mapping[str, float], usual: Mapping[str, float]) -> Sum:
+    """Build a target's `Sum`, dividing the weight of each kind of signal equally among its signals."""
+    kinds = {
+        name: kind for kind, weight in weights.items() if weight for name in _signals_of_kind(kind, target)
+    }
     return Sum(
         rounded(baseline),
-        {name: rounded(weights[kind] / len(_members(kind, target))) for name, kind in kinds.items()},
+        {name: rounded(weights[kind] / len(_signals_of_kind(kind, target))) for name, kind in kinds.items()},
         {name: rounded(usual[kind]) for name, kind in kinds.items()},
     )

@@ -51,9 +51,9 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
-	$(INSTALL) '.[find]'
+	$(INSTALL) .
 	touch $@
 
 .venv/installed-%: pyproject.toml constraints.txt | $(BIN)/pip
-	$(INSTALL) '.[find,$*]'
+	$(INSTALL) '.[$*]'
 	touch $@ .venv/installed

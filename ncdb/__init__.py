@@ -7,6 +7,7 @@ from ncdb.errors import NcdbError
 
 if TYPE_CHECKING:
     from ncdb.api.compare import compare
+    from ncdb.api.connect import connect
     from ncdb.api.evaluate import evaluate
     from ncdb.api.find import find
     from ncdb.api.fit import fit
@@ -14,7 +15,6 @@ if TYPE_CHECKING:
     from ncdb.api.load import load
     from ncdb.api.report import report
     from ncdb.api.score import score
-    from ncdb.warehouse.connection import connect
 
 __all__ = [
     "NcdbError",
@@ -31,12 +31,10 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    """Each function is imported on first use, so that a query never waits for the scoring code."""
+    """Import each function on first use, so that a query never waits for the scoring code."""
     if name not in __all__:
         raise AttributeError(f"module 'ncdb' has no attribute {name!r}")
-    return getattr(
-        import_module("ncdb.warehouse.connection" if name == "connect" else f"ncdb.api.{name}"), name
-    )
+    return getattr(import_module(f"ncdb.api.{name}"), name)
 
 
 def __dir__() -> list[str]:

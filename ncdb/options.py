@@ -32,7 +32,7 @@ class Option:
         if self.choices and value not in self.choices:
             raise NcdbError(f"{keyword} is {value!r}. Make it one of {', '.join(self.choices)}.")
         try:
-            return self.parse(value) if self.parse and not self.is_repeatable else value
+            return self.parse(value) if self.parse else value
         except NcdbError as error:
             raise NcdbError(f"{keyword}: {error}") from None
 

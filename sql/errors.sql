@@ -1,15 +1,6 @@
 -- Where a method and the ratings disagree most. A positive error is a score that is too literal.
--- Parameters: method (default: the grid's best setting), and target (compound, head or modifier; default: the
--- first of these that is rated).
-with errors as (
-    select
-        *,
-        'grid' as method
-    from compound_errors
-    union all by name
-    select * from method_errors
-)
-
+-- Parameters: method (default: grid, by its best setting), and target (compound, head or modifier; default:
+-- the first of these that is rated).
 select
     errors.compound,
     errors.score,
@@ -19,11 +10,12 @@ select
     errors.rank_error,
     errors.n_used,
     stored_sequences.text
-from errors
+from rated_scores as errors
 left join stored_sequences using (run, compound, sequence)
 where
     errors.run is not distinct from selected_run()
     and errors.rating_set = selected_rating_set()
     and errors.method = coalesce(getvariable('method'), 'grid')
+    and errors.fold is null
 qualify errors.target = coalesce(getvariable('target'), min(errors.target) over ())
 order by abs(errors.rank_error) desc, errors.compound asc;

@@ -1,6 +1,11 @@
 -- Each compound's score in each group, beside the group's mean over the compounds that all groups share.
 -- A score that moves with that mean shows a change of genre, not of meaning.
 -- Parameters: method (default: that of `ncdb score` if `ncdb methods` has stored it, else paper), compound.
+with scored as (
+    select * from scores_by_group(selected_method())
+    where run = selected_run()
+)
+
 select
     scored.compound,
     group_name,
@@ -11,12 +16,9 @@ select
     group_means.n_shared,
     scored.head_score,
     scored.modifier_score,
-    method,
+    scored.method,
     scored.scale
-from method_group_scores as scored
-inner join group_means using (run, method, group_name)
-where
-    run = selected_run()
-    and method = selected_method()
-    and scored.compound = coalesce(getvariable('compound'), scored.compound)
+from scored
+inner join shared_means('scored') as group_means using (group_name)
+where scored.compound = coalesce(getvariable('compound'), scored.compound)
 order by scored.compound, try_cast(group_name as double), group_name;

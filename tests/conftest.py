@@ -9,9 +9,10 @@ from filelock import FileLock
 from hypothesis import settings
 from tiny import save_tiny
 
+from ncdb.api.demo import demo_request
+from ncdb.api.load import run_load
 from ncdb.cli.main import main
-from ncdb.grid.load.demo import demo_request
-from ncdb.grid.load.pipeline import load
+from ncdb.grid.load.workers import LocalWorkers
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
@@ -93,4 +94,4 @@ def cli(capsys):
 @pytest.fixture(scope="session")
 def demo_db(built_once):
     """The bundled sample, loaded with the real BERT. Copy it before changing it."""
-    return built_once("demo.duckdb", lambda path: load(demo_request(path)))
+    return built_once("demo.duckdb", lambda path: run_load(demo_request(path), LocalWorkers()))

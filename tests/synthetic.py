@@ -6,12 +6,10 @@ from unittest import mock
 
 import numpy as np
 
+from ncdb.api.load import read_request, run_load
 from ncdb.encode.models import EncoderSpec
 from ncdb.encode.vectors import RoleVectors
-from ncdb.grid.load.pipeline import LoadRequest, load
-from ncdb.inputs.corpus.files import find_corpus
 from ncdb.inputs.options import Inputs
-from ncdb.inputs.ratings import read_ratings
 
 WIDTH = 6
 
@@ -89,13 +87,7 @@ def load_random(
     """`ncdb load --sample first` with random vectors in place of a model's."""
     model = request.setdefault("model", "random")
     spec = EncoderSpec(model, f"{model}-revision", *layers, "float32", WIDTH, has_cls)
-    request = LoadRequest(
-        db,
-        read_ratings([ratings]),
-        (ratings,),
-        corpus and find_corpus([corpus], Inputs(group_by=group_by)),
-        sampling=Inputs(sample="first", max_sequences=max_sequences),
-        **request,
-    )
+    inputs = Inputs(sample="first", max_sequences=max_sequences, group_by=group_by)
+    request = read_request(db, ratings, corpus, inputs, **request)
     with mock.patch("ncdb.grid.load.plan.resolve_model", return_value=spec):
-        return load(request, workers or RandomWorkers())
+        return run_load(request, workers or RandomWorkers())

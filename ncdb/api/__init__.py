@@ -1,1 +1,1 @@
-"""The public functions."""
+"""One public function for each command. Each reads its inputs, samples, encodes, stores and evaluates."""

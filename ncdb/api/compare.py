@@ -1,58 +1,59 @@
 """`ncdb.compare`."""
 
 import logging
-from pathlib import Path
+from typing import Annotated
 
 import pyarrow as pa
 
-from ncdb.api.inputs import Place
+from ncdb.api.keywords import Db, RatingSetName, Run, public
 from ncdb.errors import NcdbError
 from ncdb.evaluation import comparison
 from ncdb.evaluation.groups import compare_stored_groups
-from ncdb.evaluation.stored import complete_leaderboards
+from ncdb.evaluation.leaderboards import complete_older_format
 from ncdb.inputs.records import TARGETS
+from ncdb.options import Option
 from ncdb.stats.bootstrap import MIN_COMPOUNDS
-from ncdb.warehouse.connection import DEFAULT_PATH, connect
-from ncdb.warehouse.runs import require_selected_run, select_run, selecting
+from ncdb.warehouse import Warehouse
+from ncdb.warehouse.connection import DEFAULT_PATH
 
 log = logging.getLogger(__name__)
 
 
+@public()
 def compare(
-    first: str,
-    second: str,
+    first: Annotated[str, Option("a method, a setting or a run", "FIRST", parse=str, flag="first")],
+    second: Annotated[
+        str, Option("another; the difference is FIRST minus SECOND", "SECOND", parse=str, flag="second")
+    ],
     *,
-    db: Place = DEFAULT_PATH,
-    target: str | None = None,
-    run: str | None = None,
-    rating_set: str | None = None,
-    groups: bool = False,
-    method: str | None = None,
+    db: Db = DEFAULT_PATH,
+    target: Annotated[str | None, Option("default: all that are rated", choices=TARGETS)] = None,
+    run: Run = None,
+    rating_set: RatingSetName = None,
+    groups: Annotated[bool, Option("compare two groups, such as decades, instead of two methods")] = False,
+    method: Annotated[str | None, Option("with --groups (default: that of `ncdb score`)", "NAME")] = None,
 ) -> pa.Table:
-    """A paired test of two methods, settings or runs; or with `groups`, of two groups' scores.
+    """Test the difference between two methods, settings or runs; or with `groups`, between two groups.
 
-        ncdb.compare("idea", "fitted", db="study.duckdb")
+        ncdb.compare("idea", "paper", db="study.duckdb")
 
-    The difference is the first less the second. The keywords are the flags of `ncdb compare`.
+    The difference is the first minus the second. The keywords are the flags of `ncdb compare`.
     """
-    if target not in (None, *TARGETS):
-        raise NcdbError(f'There is no target "{target}". The targets are {", ".join(TARGETS)}.')
     if (method and not groups) or (groups and target not in (None, "compound")):
         raise NcdbError("--method goes with --groups, which compares the scores of whole compounds.")
-    with selecting(connect(db), run, rating_set) as (connection, default_run):
+    with Warehouse.open(db, run, rating_set) as warehouse:
         if groups:
-            return compare_stored_groups(
-                connection, require_selected_run(connection, Path(db)), str(first), str(second), method
-            )
-        complete_leaderboards(connection)
-        sides = [comparison.parse_contestant(connection, text, default_run) for text in (first, second)]
-        select_run(connection, sides[0].run)
-        [(rating_set,)] = connection.execute("select selected_rating_set()").fetchall()
-        if rating_set is None:
+            if warehouse.run is None:
+                raise NcdbError(f"{db} has no run. Make one with `ncdb load`.")
+            return compare_stored_groups(warehouse, first, second, method)
+        complete_older_format(warehouse)
+        sides = [comparison.parse_side(warehouse, text) for text in (first, second)]
+        warehouse.select(sides[0].run)
+        if (rating_set := warehouse.rating_set) is None:
             raise NcdbError(f"{db} has no ratings to compare on. Add some with `ncdb ratings`.")
-        result, caveats = comparison.compare(connection, sides[0], sides[1], rating_set, target)
-        query = "select run, note from stored_runs where run in (?, ?) and note is not null"
-        for note in connection.execute(query, [side.run for side in sides]).fetchall():
+        result, caveats = comparison.compare(warehouse, sides[0], sides[1], rating_set, target)
+        query = "select run, note from runs where run in (?, ?) and note is not null"
+        for note in warehouse.rows(query, *(side.run for side in sides)):
             log.info('Run "%s": %s', *note)
     log.info('Against the ratings "%s". low and high bound the difference (95%%).', rating_set)
     if any(side.is_chosen_on_the_ratings for side in sides):

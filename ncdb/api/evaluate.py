@@ -1,50 +1,54 @@
 """`ncdb.evaluate`."""
 
-import logging
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Annotated, Any
 
 import pyarrow as pa
 
-from ncdb.api.inputs import Source, Sources, as_files, is_table, several
+from ncdb.api.keywords import RatingFiles, public
 from ncdb.errors import NcdbError
-from ncdb.evaluation.of_files import evaluate_files
-from ncdb.evaluation.ranking import caveats
-from ncdb.inputs.options import Inputs
+from ncdb.evaluation.leaderboards import finish_without_warehouse, without_warehouse
+from ncdb.inputs.options import Inputs, TableOptions
 from ncdb.inputs.ratings import read_ratings, require_ratings
+from ncdb.inputs.sources import Readable, Source, Sources, as_readable, as_readables, several
 from ncdb.inputs.text import plain_name
+from ncdb.methods.score_files import read_score_file
+from ncdb.options import Option
+from ncdb.warehouse.scores import store_method
 
-log = logging.getLogger(__name__)
 
-
+@public(TableOptions)
 def evaluate(
-    scores: Sources | Mapping[str, Source],
+    scores: Annotated[
+        Sources | Mapping[str, Source],
+        Option("a file for each method", "SCORES", flag="scores", is_repeatable=True),
+    ],
     *more_scores: Source,
-    ratings: Sources,
-    encoding: str = "utf-8",
-    columns: Mapping[str, str] = {},
+    ratings: RatingFiles,
+    **options: Any,
 ) -> pa.Table:
-    """The leaderboard of some methods' scores against ratings. It needs no model and no warehouse.
+    """Return the leaderboard of some methods' scores against ratings. It needs no model and no warehouse.
 
         ncdb.evaluate("mine.csv", "gpt.csv", ratings="gold.tsv")
         ncdb.evaluate({"mine": data_frame}, ratings="gold.tsv")
 
     A method is named by its key, or after its file. `columns` names columns of the ratings.
     """
-    with as_files() as files:
-        named: dict[str, Path] = {}
-        given = [*(scores.items() if isinstance(scores, Mapping) else ((None, s) for s in several(scores)))]
-        for number, (key, source) in enumerate([*given, *((None, source) for source in more_scores)], 1):
-            name = str(key or f"table {number}")
-            path = files.one(source, name)
-            name = name if key or is_table(source) else plain_name(path).stem
-            if name in named:
-                raise NcdbError(f'{named[name]} and {path} would both be the method "{name}". Rename one.')
-            named[name] = path
-        if not named or not (rating_files := files.all(ratings, "ratings")):
-            raise NcdbError("Give at least one file of scores, and one of ratings.")
-        rated = read_ratings(rating_files, Inputs(columns=columns, encoding=encoding), names_only=True)
-        board = evaluate_files(named, require_ratings(rated, rating_files[0]), encoding)
-    for caveat in caveats(board):
-        log.warning("%s", caveat)
-    return board
+    inputs = Inputs(**options)
+    given = [*scores.items()] if isinstance(scores, Mapping) else [(None, item) for item in several(scores)]
+    named: dict[str, Readable] = {}
+    for number, (key, item) in enumerate([*given, *((None, item) for item in more_scores)], 1):
+        source = as_readable(item, name := str(key or f"table {number}"))
+        name = plain_name(source).stem if isinstance(source, Path) and not key else name
+        if name in named:
+            raise NcdbError(f'{named[name]} and {source} would both be the method "{name}". Rename one.')
+        named[name] = source
+    if not named or not (rating_files := as_readables(ratings, "ratings")):
+        raise NcdbError("Give at least one file of scores, and one of ratings.")
+    rated = require_ratings(read_ratings(rating_files, inputs, names_only=True), rating_files[0])
+    with without_warehouse(rated) as warehouse:
+        for name, source in named.items():
+            for method in read_score_file(warehouse, name, source, inputs.encoding):
+                store_method(warehouse, *method)
+        return finish_without_warehouse(warehouse)

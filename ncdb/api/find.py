@@ -1,51 +1,48 @@
 """`ncdb.find`."""
 
-from collections.abc import Sequence
-from typing import Literal
+from typing import Annotated, Any
 
 import pyarrow as pa
 
-from ncdb.api.inputs import InputOptions, Sources, as_files
-from ncdb.errors import NcdbError
+from ncdb.api.keywords import CORPUS, Device, public
+from ncdb.api.method_keywords import Explain, MethodName, Model
 from ncdb.finding.candidates import MIN_COUNT, find_compounds, found_table
 from ncdb.finding.ranking import N_SCORED, N_SENTENCES, ranked
-from ncdb.methods.registry import DEFAULT_METHOD, choose_method
+from ncdb.inputs.corpus.files import find_corpus
+from ncdb.inputs.options import CorpusOptions, Inputs, Sampling
+from ncdb.inputs.sources import Sources, as_readables
+from ncdb.methods.base import MethodOptions
+from ncdb.methods.driver import Driver
+from ncdb.methods.registry import choose_method
+from ncdb.options import Option, whole_number
+
+_TOP = f"only the N most strongly associated (default: all, or {N_SCORED} with --score)"
 
 
+@public(CorpusOptions, Sampling, without=["group_by"], max_sequences=N_SENTENCES)
 def find(
-    corpus: Sources,
+    corpus: Annotated[Sources, CORPUS],
     *,
-    language: str = "en",
-    min_count: int = MIN_COUNT,
-    top: int | None = None,
-    score: bool = False,
-    explain: bool = False,
-    method: str = DEFAULT_METHOD,
-    model: str | None = None,
-    device: str = "auto",
-    max_sequences: int = N_SENTENCES,
-    sample: Literal["hash", "first"] = InputOptions.sample,
-    seed: int = InputOptions.seed,
-    corpus_format: str | None = None,
-    encoding: str = "utf-8",
-    corpus_encoding: str | None = None,
-    text_column: str | None = None,
-    compound_column: str | None = None,
-    split_cells: bool = False,
-    vertical_columns: Sequence[str] | str | None = (),
+    min_count: Annotated[
+        int, Option("the fewest uses of a compound", "N", parse=whole_number(1))
+    ] = MIN_COUNT,
+    top: Annotated[int | None, Option(_TOP, "N", parse=whole_number(1))] = None,
+    score: Annotated[bool, Option("score them, and list the least literal first")] = False,
+    explain: Explain = False,
+    method: MethodName = None,
+    model: Model = None,
+    device: Device = MethodOptions.device,
+    **options: Any,
 ) -> pa.Table:
-    """A corpus's noun compounds, as the Arrow table that `ncdb find` prints.
+    """Return a corpus's noun compounds, as the Arrow table that `ncdb find` prints.
 
         ncdb.find("news/", score=True, top=200).to_pylist()
 
     `corpus` is files, folders, globs or tables. The other arguments are the command's flags.
     """
-    options = InputOptions.among(locals())
-    if min_count < 1 or (top is not None and top < 1):
-        raise NcdbError("min_count and top must be 1 or more.")
-    with as_files() as files:
-        text = options.corpus(files.all(corpus, "corpus"))
-        if not (score or explain):
-            return found_table(find_compounds(text, min_count, top))
-        sampling, chosen = options.sampling, choose_method(method, model, text.language, device)
-        return ranked(find_compounds(text, min_count, top or N_SCORED), text, sampling, chosen, explain)
+    inputs = Inputs(**options)
+    text = find_corpus(as_readables(corpus, "corpus"), inputs)
+    if not (score or explain):
+        return found_table(find_compounds(text, min_count, top))
+    driver = Driver(choose_method(method, MethodOptions(inputs.language, device, model)))
+    return ranked(find_compounds(text, min_count, top or N_SCORED), text, inputs, driver, explain)

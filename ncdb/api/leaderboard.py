@@ -2,85 +2,124 @@
 
 import logging
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
+from typing import Annotated, Any
 
 import pyarrow as pa
 
-from ncdb.api.inputs import Place, Source, as_files, is_table, several
+from ncdb.api.keywords import Db, Device, RatingSetName, Run, public
 from ncdb.errors import NcdbError
-from ncdb.evaluation import user_methods
-from ncdb.evaluation.ranking import caveats
-from ncdb.evaluation.stored import changing, selected_leaderboard
-from ncdb.languages import language_code
-from ncdb.methods.registry import methods_for_runs
-from ncdb.methods.results.of_runs import add_methods
-from ncdb.warehouse.connection import DEFAULT_PATH, connect_patiently
-from ncdb.warehouse.runs import selecting
+from ncdb.evaluation.comparison import method_names
+from ncdb.evaluation.entries import require_free_name, require_removable
+from ncdb.evaluation.leaderboards import log_caveats, read_leaderboard, updating
+from ncdb.inputs.options import Inputs, LanguageOptions, TextOptions
+from ncdb.inputs.sources import Source, as_readable, several
+from ncdb.methods.base import MethodOptions
+from ncdb.methods.driver import Driver
+from ncdb.methods.registry import DEFAULT_METHOD, METHODS
+from ncdb.methods.score_files import read_score_file
+from ncdb.methods.sql_queries import as_query, read_sql_method, reads_methods
+from ncdb.options import Option
+from ncdb.warehouse import Warehouse
+from ncdb.warehouse.connection import DEFAULT_PATH
+from ncdb.warehouse.samples import stored_sample
+from ncdb.warehouse.scores import MethodRecord, Scores, remove_method, store_method
 
 log = logging.getLogger(__name__)
 
 
+@public(LanguageOptions, TextOptions)
 def leaderboard(
     *,
-    db: Place = DEFAULT_PATH,
-    add: Mapping[str, Source] = {},
-    remove: str | Iterable[str] = (),
-    seen: str | Iterable[str] = (),
-    no_encode: bool = False,
-    run: str | None = None,
-    rating_set: str | None = None,
-    language: str = "en",
-    device: str = "auto",
-    encoding: str = "utf-8",
+    db: Db = DEFAULT_PATH,
+    add: Annotated[
+        Mapping[str, Source], Option("a score file or a .sql file", "NAME=FILE", is_repeatable=True)
+    ] = {},
+    remove: Annotated[
+        str | Iterable[str], Option("with --add of the same name, it replaces", "NAME", is_repeatable=True)
+    ] = (),
+    seen: Annotated[
+        str | Iterable[str],
+        Option("mark an added method as fitted to these ratings", "NAME", is_repeatable=True),
+    ] = (),
+    no_encode: Annotated[bool, Option("don't add ncdb's own methods")] = False,
+    run: Run = None,
+    rating_set: RatingSetName = None,
+    device: Device = MethodOptions.device,
+    **options: Any,
 ) -> pa.Table:
     """Add methods to a warehouse or remove them, and return its leaderboard, as `ncdb methods` does.
 
         ncdb.leaderboard(db="study.duckdb", add={"mine": data_frame, "idea": "idea.sql"})
 
-    The shipped methods are added too, which encodes the run's sentences once, unless `no_encode` is set.
+    ncdb's own methods are added too, which encodes the run's sentences once, unless `no_encode` is set.
     """
-    path, leaving, marked = Path(db), several(remove), several(seen)
+    inputs, marked = Inputs(**options), several(seen)
     for name in set(marked) - set(add):
         raise NcdbError(f"--seen {name}: it marks a method as it is added. Give --add {name}=FILE too.")
-    with as_files() as files:
-        sources = {name: files.one(source, name) for name, source in add.items()}
-        with selecting(connect_patiently(path), run, rating_set) as (connection, run):
-            # So that a script which replaces a method also works the first time.
-            present = user_methods.kinds_of_methods(connection, run)
-            leaving = [name for name in leaving if name in present or name not in sources]
-            for name in leaving:
-                user_methods.require_removable(connection, name, run)
-            for name, source in sources.items():
-                user_methods.require_free_name(
-                    connection, name, run if user_methods.is_sql(source) else None, leaving
-                )
-        is_encoding = run is not None and not no_encode and not leaving
-        shipped = methods_for_runs(language_code(language), device) if is_encoding else []
-        # Mistakes should show before minutes of encoding, but SQL may build on what that stores.
-        waiting = [name for name, source in sources.items() if shipped and user_methods.reads_methods(source)]
+    sources = {name: as_readable(source, name) for name, source in add.items()}
+    queries = {name: query for name, source in sources.items() if (query := as_query(source))}
+    with Warehouse.open(db, run, rating_set, patiently=True) as warehouse:
+        run = warehouse.run
+        # So that a script which replaces a method also works the first time.
+        leaving = [
+            name for name in several(remove) if name in method_names(warehouse, run) or name not in add
+        ]
+        for name in leaving:
+            require_removable(warehouse, name)
+        for name in sources:
+            require_free_name(warehouse, name, run if name in queries else None, leaving)
 
-        def read(name: str) -> list[user_methods.UserMethod]:
-            origin = "a table" if is_table(add[name]) else str(sources[name])
-            with selecting(connect_patiently(path), run, rating_set) as (connection, _):
-                return user_methods.read_user_methods(connection, name, sources[name], origin, encoding)
+    def read(name: str) -> list[tuple[MethodRecord, Scores]]:
+        # A connection for each, since a query may leave temporary tables and settings behind.
+        with Warehouse.open(db, run, rating_set, patiently=True) as warehouse:
+            if name in queries:
+                return read_sql_method(warehouse, name, queries[name])
+            return read_score_file(warehouse, name, sources[name], inputs.encoding)
 
-        added = {name: read(name) for name in sources if name not in waiting}
-        add_methods(path, str(run), shipped)
-        added |= {name: read(name) for name in waiting}
+    # Mistakes should show before minutes of encoding, but a query may build on what that stores.
+    added = {name: read(name) for name in sources if not (name in queries and reads_methods(queries[name]))}
+    if run is not None and not no_encode and not leaving:
+        _add_registered_methods(Path(db), run, MethodOptions(inputs.language, device, db=Path(db), run=run))
+    added |= {name: read(name) for name in sources if name not in added}
     if added or leaving:
-        with changing(path) as connection:
+        with updating(db) as warehouse:
+            warehouse.select(run)
             for name in leaving:
-                user_methods.remove_method(connection, name, run)
+                remove_method(warehouse, name)
             for name, methods in added.items():
-                for method in methods:
-                    user_methods.store_user_method(connection, method, name in marked)
-    with selecting(connect_patiently(path), run, rating_set) as (connection, _):
-        board = selected_leaderboard(connection)
+                for record, scores in methods:
+                    require_free_name(warehouse, record.method, host := run if name in queries else None)
+                    store_method(
+                        warehouse,
+                        replace(record, reads_ratings=record.reads_ratings or name in marked),
+                        scores,
+                        host,
+                    )
+
+    with Warehouse.open(db, run, rating_set, patiently=True) as warehouse:
+        board = read_leaderboard(warehouse)
     if not len(board):
         log.info(
             "There are no rated compounds to compare on. `ncdb ratings FILE` adds some, and --rating-set "
             "chooses them. The scores are in the view method_scores."
         )
-    for caveat in caveats(board):
-        log.warning("%s", caveat)
+    log_caveats(board)
     return board
+
+
+def _add_registered_methods(db: Path, run: str, options: MethodOptions) -> None:
+    """Score the run with each method that has not scored it as it is now. Only storing locks the file."""
+    for method in (method for method in METHODS.values() if method.joins_every_run):
+        driver, is_default = Driver(method(options)), method.name == DEFAULT_METHOD
+        with Warehouse.open(db, patiently=True) as warehouse:
+            if driver.is_stored(warehouse, run, is_default):
+                continue
+            sample = stored_sample(warehouse, run)
+        driver.score(sample)
+        with updating(db) as warehouse:
+            warehouse.require("run", run)
+            if stored_sample(warehouse, run) != sample:
+                raise NcdbError(f'Run "{run}" changed while it was being scored. Run this command again.')
+            driver.store(warehouse, run, sample, is_default)

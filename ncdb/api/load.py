@@ -2,110 +2,38 @@
 
 import logging
 import re
-from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Any
 
 import pyarrow as pa
 
-from ncdb.api.inputs import InputOptions, Place, Sources, as_files
-from ncdb.encode.models import DEFAULT_MODEL, PRECISIONS
-from ncdb.errors import NcdbError
-from ncdb.grid.load import pipeline
+from ncdb.api.keywords import CORPUS, Db, Device, RatingFiles, public, visible_name
+from ncdb.encode.models import DEVICES, PRECISIONS
+from ncdb.errors import NcdbError, UsageError
+from ncdb.evaluation.leaderboards import updating
+from ncdb.grid.analysis.correlating import correlate, store_ratings
+from ncdb.grid.load import publishing, staging, steps
 from ncdb.grid.load.cluster import connect_cluster
+from ncdb.grid.load.plan import LoadRequest, Plan, plan_load
+from ncdb.grid.load.progress import Outcome
 from ncdb.grid.load.summary import summarise
-from ncdb.grid.load.workers import LocalWorkers
+from ncdb.grid.load.workers import LocalWorkers, Workers
+from ncdb.inputs.corpus.files import find_corpus
+from ncdb.inputs.options import Inputs
 from ncdb.inputs.ratings import read_ratings
-from ncdb.warehouse.connection import DEFAULT_PATH, connect_patiently
-from ncdb.warehouse.runs import require_name
+from ncdb.inputs.sources import Place, Sources, as_readables
+from ncdb.options import Option
+from ncdb.warehouse import Warehouse, runs
+from ncdb.warehouse.compaction import compact
+from ncdb.warehouse.connection import DEFAULT_PATH
+from ncdb.warehouse.rating_sets import NewRatings
 
+log = logging.getLogger(__name__)
 summary_log = logging.getLogger("ncdb.summary")
 
-
-def load(
-    ratings: Sources,
-    corpus: Sources | None = None,
-    *,
-    db: Place = DEFAULT_PATH,
-    run: str | None = None,
-    rating_set: str | None = None,
-    model: Place = DEFAULT_MODEL,
-    revision: str | None = None,
-    layers: str | int | tuple[int, int] | None = None,
-    precision: str = "float32",
-    device: str = "auto",
-    scheduler: str | None = None,
-    drop_vectors: bool = False,
-    keep_vectors: bool = False,
-    round_vectors: bool = False,
-    group_by: str | None = None,
-    language: str = "en",
-    max_sequences: int = InputOptions.max_sequences,
-    sample: Literal["hash", "first"] = InputOptions.sample,
-    seed: int = InputOptions.seed,
-    plurals: bool = False,
-    spellings: bool = False,
-    lemmas: bool = False,
-    lowercase: bool = False,
-    head_first: bool = False,
-    corpus_format: str | None = None,
-    encoding: str = "utf-8",
-    corpus_encoding: str | None = None,
-    text_column: str | None = None,
-    compound_column: str | None = None,
-    split_cells: bool = False,
-    vertical_columns: Sequence[str] = (),
-    columns: Mapping[str, str] = {},
-) -> pa.Table:
-    """Sample and encode the compounds' sentences, and score every setting. Returns the row of `runs`.
-
-        ncdb.load(ratings="ratings.tsv", corpus="news/", db="study.duckdb", layers="0-1")
-
-    The keywords are the flags of `ncdb load`, and a table serves for a file.
-    """
-    options = InputOptions.among(locals())
-    if precision not in PRECISIONS or (drop_vectors and keep_vectors):
-        raise NcdbError(
-            f"precision is one of {', '.join(PRECISIONS)}, and vectors are either dropped or kept."
-        )
-    with as_files() as files:
-        rating_files, corpus_files = files.all(ratings, "ratings"), files.all(corpus, "corpus")
-        has_corpus = bool({*map(Path.resolve, corpus_files)} - {*map(Path.resolve, rating_files)})
-        rated = read_ratings(rating_files, options.matching, has_corpus=has_corpus)
-        if rated.sentences and has_corpus:
-            raise NcdbError(
-                "These ratings are per sentence, so they are their own corpus. Leave out --corpus."
-            )
-        if not rated.sentences and not corpus_files:
-            raise NcdbError("Say where to look for the compounds with --corpus PATH.")
-        if rated.sentences and group_by:
-            raise NcdbError(
-                "--group-by needs a corpus. The columns of rated sentences are in the view `sequences`."
-            )
-        request = pipeline.LoadRequest(
-            Path(db),
-            rated,
-            tuple(rating_files),
-            None if rated.sentences else options.corpus(corpus_files),
-            options.matching,
-            options.sampling,
-            model=str(model),
-            layers=None if layers is None else parse_layers(layers),
-            precision=precision,
-            run=require_name(run),
-            rating_set=require_name(rating_set),
-            keep_vectors=keep_vectors if keep_vectors or drop_vectors else None,
-            revision=revision,
-            round_vectors=round_vectors,
-        )
-        with (
-            connect_cluster(scheduler, device) if scheduler else nullcontext(LocalWorkers(device)) as workers
-        ):
-            outcome = pipeline.load(request, workers)
-    with connect_patiently(Path(db)) as connection:
-        summary_log.info("%s", "\n".join(summarise(connection, outcome)))
-        return connection.sql("from runs where run = ?", params=[outcome.run]).to_arrow_table()
+_model = partial(Option, group="model")
 
 
 def parse_layers(layers: str | int | tuple[int, int]) -> tuple[int, int]:
@@ -114,3 +42,133 @@ def parse_layers(layers: str | int | tuple[int, int]) -> tuple[int, int]:
     if not match or int(match[1]) > int(match[2] or match[1]):
         raise NcdbError(f"{text!r} is not a layer or a rising range of layers, such as 0-12")
     return int(match[1]), int(match[2] or match[1])
+
+
+@public(Inputs)
+def load(
+    ratings: RatingFiles,
+    corpus: Annotated[Sources | None, CORPUS] = None,
+    *,
+    db: Db = DEFAULT_PATH,
+    run: Annotated[str | None, Option("default: after the model", "NAME", parse=visible_name)] = None,
+    rating_set: Annotated[str | None, Option("default: after the file", "NAME", parse=visible_name)] = None,
+    model: Annotated[Place, _model("Hugging Face name or folder", "NAME")] = LoadRequest.model,
+    revision: Annotated[
+        str | None, _model("a branch, tag or commit (default: the warehouse's, or the cache's)", "NAME")
+    ] = None,
+    layers: Annotated[
+        str | int | tuple[int, int] | None,
+        _model("0 is the embeddings (default: all)", "FIRST-LAST", parse=parse_layers),
+    ] = None,
+    precision: Annotated[
+        str, _model("of the model's arithmetic", choices=PRECISIONS)
+    ] = LoadRequest.precision,
+    device: Device = DEVICES[0],
+    scheduler: Annotated[str | None, _model("scan and encode on this Dask cluster", "ADDRESS")] = None,
+    drop_vectors: Annotated[bool, _model("keep only the scores")] = False,
+    keep_vectors: Annotated[bool, _model("encode again for a run that dropped its vectors")] = False,
+    round_vectors: Annotated[bool, _model("store about 16 bits a number, not 32")] = False,
+    **options: Any,
+) -> pa.Table:
+    """Sample and encode the compounds' sentences, and score every setting. Return the row of `runs`.
+
+        ncdb.load(ratings="ratings.tsv", corpus="news/", db="study.duckdb", layers="0-1")
+
+    The keywords are the flags of `ncdb load`, and a table serves for a file.
+    """
+    if drop_vectors and keep_vectors:
+        raise UsageError("Give --drop-vectors or --keep-vectors, not both.")
+    request = read_request(
+        Path(db),
+        ratings,
+        corpus,
+        Inputs(**options),
+        rating_set,
+        model=str(model),
+        revision=revision,
+        layers=layers,
+        precision=precision,
+        round_vectors=round_vectors,
+        keep_vectors=keep_vectors if keep_vectors or drop_vectors else None,
+        run=run,
+    )
+    with connect_cluster(scheduler, device) if scheduler else nullcontext(LocalWorkers(device)) as workers:
+        outcome = run_load(request, workers)
+    with Warehouse.open(db, outcome.run, patiently=True) as warehouse:
+        summary_log.info("%s", "\n".join(summarise(warehouse, outcome)))
+        return warehouse.table("from runs where run = $run")
+
+
+def read_request(
+    db: Path,
+    ratings: Sources,
+    corpus: Sources | None,
+    inputs: Inputs,
+    rating_set: str | None = None,
+    **fields: Any,
+) -> LoadRequest:
+    """Read the ratings and find the corpus. The keywords are further fields of the request."""
+    rating_files, corpus_files = as_readables(ratings, "ratings"), as_readables(corpus, "corpus")
+    rating_paths = {file.resolve() for file in rating_files if isinstance(file, Path)}
+    has_corpus = any(
+        not isinstance(file, Path) or file.resolve() not in rating_paths for file in corpus_files
+    )
+    rated = read_ratings(rating_files, inputs, has_corpus=has_corpus)
+    if rated.sentences and has_corpus:
+        raise NcdbError("These ratings are per sentence, so they are their own corpus. Leave out --corpus.")
+    if not rated.sentences and not corpus_files:
+        raise NcdbError("Say where to look for the compounds with --corpus PATH.")
+    if rated.sentences and inputs.group_by:
+        raise NcdbError(
+            "--group-by needs a corpus. The columns of rated sentences are in the view `sequences`."
+        )
+    text = None if rated.sentences else find_corpus(corpus_files, inputs)
+    return LoadRequest(db, NewRatings(rated, rating_files, rating_set), text, inputs, **fields)
+
+
+def run_load(request: LoadRequest, workers: Workers) -> Outcome:
+    """Sample, encode, store and evaluate, and skip whatever is done already."""
+    plan, outcome = plan_load(request), Outcome()
+    if plan.stored and plan.is_loaded:
+        log.info('Run "%s" is loaded already.', plan.stored.name)
+        outcome.run = plan.stored.name
+        if not _is_selected_already(plan, outcome.run) or plan.keep_vectors != plan.stored.has_vectors:
+            with updating(request.db) as warehouse:
+                _evaluate(warehouse, plan, outcome.run, [])
+        staging.discard_if_published(plan)
+    else:
+        try:
+            steps.stage_sample(plan, workers, outcome)
+            steps.encode_and_sweep(plan, workers, outcome)
+            log.info("Publishing, and correlating with the ratings.")
+            with outcome.timing("sweeping"), updating(request.db) as warehouse:
+                with outcome.timing("storing"):
+                    outcome.run, earlier_sets = publishing.publish(warehouse, plan)
+                _evaluate(warehouse, plan, outcome.run, earlier_sets)
+        except BaseException:
+            if staging.staging_path(plan).exists():
+                log.warning("The load is unfinished, and its work is kept. The same command resumes it.")
+            raise
+        staging.discard(staging.staging_path(plan))
+    if plan.stored and plan.stored.has_vectors and not plan.keep_vectors:
+        compact(request.db)
+    return outcome
+
+
+def _is_selected_already(plan: Plan, run: str) -> bool:
+    """Say whether the run is the latest, with these very ratings as its default."""
+    ratings = plan.request.ratings
+    with Warehouse.open(plan.request.db, patiently=True) as warehouse:
+        name = ratings.name_in(warehouse)
+        return (warehouse.run, warehouse.rating_set) == (run, name) and ratings.is_stored(warehouse, name)
+
+
+def _evaluate(warehouse: Warehouse, plan: Plan, run: str, earlier_sets: list[str]) -> None:
+    """Make the run the latest, and correlate it with the load's ratings and with those that it had before."""
+    warehouse.require("run", run)
+    runs.make_latest(warehouse, run)
+    if not plan.keep_vectors:
+        runs.drop_vectors(warehouse, run)
+    correlate(warehouse, run, store_ratings(warehouse, plan.request.ratings), as_default=True)
+    for rating_set in earlier_sets:
+        correlate(warehouse, run, rating_set)

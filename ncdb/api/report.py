@@ -1,26 +1,30 @@
 """`ncdb.report`."""
 
 from pathlib import Path
+from typing import Annotated
 
-from ncdb.api.inputs import Place
+from ncdb.api.keywords import Db, RatingSetName, Run, home_expanded, public
 from ncdb.errors import NcdbError
-from ncdb.warehouse.connection import DEFAULT_PATH, connect
-from ncdb.warehouse.runs import selecting
+from ncdb.inputs.sources import Place
+from ncdb.options import Option
+from ncdb.warehouse import Warehouse
+from ncdb.warehouse.connection import DEFAULT_PATH
 
-DEFAULT_FOLDER = Path("reports")
 
-
+@public()
 def report(
     *,
-    db: Place = DEFAULT_PATH,
-    out: Place = DEFAULT_FOLDER,
-    run: str | None = None,
-    rating_set: str | None = None,
+    db: Db = DEFAULT_PATH,
+    out: Annotated[Place, Option("where to write the report", "FOLDER", parse=home_expanded)] = Path(
+        "reports"
+    ),
+    run: Run = None,
+    rating_set: RatingSetName = None,
 ) -> Path:
-    """Write the report, with its tables and charts, into the folder `out`. Returns the path of the page."""
+    """Write the report, with its tables and charts, into the folder `out`. Return the path of the page."""
     from ncdb.reporting.page import write_report
 
     if Path(out).is_file() or Path(out).suffix.lower() in (".html", ".htm"):
         raise NcdbError(f"{out}: --out takes a folder, in which the page is index.html.")
-    with selecting(connect(db), run, rating_set) as (connection, _):
-        return write_report(connection, Path(out))
+    with Warehouse.open(db, run, rating_set) as warehouse:
+        return write_report(warehouse, Path(out))

@@ -1,52 +1,70 @@
 """`ncdb.score`."""
 
-import os
-import re
-from collections.abc import Iterable, Mapping, Sequence
+import logging
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import wraps
+from itertools import chain
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, ParamSpec
 
 import pyarrow as pa
 
-from ncdb.api.inputs import InputOptions, Place, Source, Sources, as_files, is_table, several
+from ncdb.api.keywords import CORPUS, Device, home_expanded, public
+from ncdb.api.method_keywords import Explain, MethodName, Model
 from ncdb.errors import NcdbError
-from ncdb.methods.registry import DEFAULT_METHOD, choose_method
-from ncdb.methods.results.job import ScoreJob
+from ncdb.evaluation.groups import with_group_tests
+from ncdb.evaluation.leaderboards import updating
+from ncdb.grid.analysis.correlating import correlate
+from ncdb.inputs import listed
+from ncdb.inputs.corpus.files import Corpus, find_corpus
+from ncdb.inputs.corpus.uses import find_uses
+from ncdb.inputs.options import Inputs
+from ncdb.inputs.ratings import read_ratings, require_ratings
+from ncdb.inputs.records import Compound, RatingSet, Sample
+from ncdb.inputs.sources import Place, Source, Sources, as_readable, as_readables, several
+from ncdb.inputs.text import list_some
+from ncdb.methods.base import MethodOptions
+from ncdb.methods.driver import (
+    Driver,
+    at_stored_sizes,
+    draw_sample,
+    log_notes,
+    rated_sample,
+    require_own_name,
+)
+from ncdb.methods.registry import choose_method
+from ncdb.methods.results.by_compound import compound_table, result_rows
+from ncdb.methods.results.by_sentence import SpooledUses, samples_of, sentence_batches
+from ncdb.methods.results.explaining import with_evidence
+from ncdb.options import Option
+from ncdb.warehouse import Warehouse
+from ncdb.warehouse.rating_sets import rating_sets_covered
+
+log = logging.getLogger(__name__)
+
+_Parameters = ParamSpec("_Parameters")
 
 
-def score(
-    compounds: Sources | None = None,
-    corpus: Sources | None = None,
+@public(Inputs)
+def stream_scores(
+    compounds: Annotated[Sources | None, Option("a list or a table", "FILE", is_repeatable=True)] = None,
+    corpus: Annotated[Sources | None, CORPUS] = None,
     *,
     sentences: Iterable[str] | None = None,
-    method: Place = DEFAULT_METHOD,
-    per_sentence: bool = False,
-    explain: bool = False,
-    group_by: str | None = None,
-    db: Place | None = None,
-    calibrate: Source | None = None,
-    model: str | None = None,
-    language: str = "en",
-    device: str = "auto",
-    max_sequences: int = InputOptions.max_sequences,
-    sample: Literal["hash", "first"] = InputOptions.sample,
-    seed: int = InputOptions.seed,
-    plurals: bool = False,
-    spellings: bool = False,
-    lemmas: bool = False,
-    lowercase: bool = False,
-    head_first: bool = False,
-    corpus_format: str | None = None,
-    encoding: str = "utf-8",
-    corpus_encoding: str | None = None,
-    text_column: str | None = None,
-    compound_column: str | None = None,
-    split_cells: bool = False,
-    vertical_columns: Sequence[str] = (),
-    columns: Mapping[str, str] = {},
-) -> pa.Table:
-    """How literal each compound is in a corpus, as the Arrow table that `ncdb score` prints.
+    method: MethodName = None,
+    per_sentence: Annotated[bool, Option("score each occurrence; a table gets one row for each row")] = False,
+    explain: Explain = False,
+    db: Annotated[
+        Place | None,
+        Option("keep what is encoded, and the scores, in a warehouse", "FILE", parse=home_expanded),
+    ] = None,
+    calibrate: Annotated[Source | None, Option("give scores on these ratings' scale", "FILE")] = None,
+    model: Model = None,
+    device: Device = MethodOptions.device,
+    **options: Any,
+) -> pa.RecordBatchReader:
+    """Say how literal each compound is in a corpus, in the Arrow table that `ncdb score` prints.
 
         ncdb.score(["flea market", "health insurance"], "news/").to_pylist()
 
@@ -54,45 +72,119 @@ def score(
     already in memory goes in `sentences` instead. A table serves for a file, and the other keywords are
     the command's flags. Notes go to the logger "ncdb", and bad input raises `NcdbError`.
     """
-    return score_rows(locals()).read_all()
+    inputs, path = Inputs(**options), None if db is None else Path(db)
+    if per_sentence and inputs.group_by:
+        raise NcdbError(
+            "--group-by is for compounds' scores. With --per-sentence, each row keeps its columns."
+        )
+    if per_sentence and explain:
+        raise NcdbError("--explain and an .html page are for compounds' scores. Leave out --per-sentence.")
+    text = _corpus(corpus, sentences, inputs)
+    driver = Driver(choose_method(method, MethodOptions(inputs.language, device, model, path)))
+    if path and path.exists():
+        with Warehouse.open(path, patiently=True) as warehouse:
+            require_own_name(warehouse, driver.method.name)
+    source = None if calibrate is None else as_readable(calibrate, "calibrate")
+    wanted = listed.read_compounds(several(compounds), inputs, rated_in=source)
+    ratings = require_ratings(read_ratings([source], inputs, has_corpus=True), source) if source else None
+    if per_sentence:
+        return _score_sentences(driver, text, wanted, inputs, ratings, source)
+    return _score_compounds(driver, text, wanted, inputs, ratings, source, explain).to_reader()
 
 
-def score_rows(keywords: Mapping[str, Any]) -> pa.RecordBatchReader:
-    """`score` as a stream, for the command: a result for each sentence need not fit in memory."""
-    options, corpus, sentences = InputOptions.among(keywords), keywords["corpus"], keywords.get("sentences")
+def _as_table(stream: Callable[_Parameters, pa.RecordBatchReader]) -> Callable[_Parameters, pa.Table]:
+    """The command prints rows as they come, since they need not fit in memory. The function returns them all."""
+
+    @wraps(stream, assigned=["__doc__"])
+    def score(*positional: _Parameters.args, **keywords: _Parameters.kwargs) -> pa.Table:
+        return stream(*positional, **keywords).read_all()
+
+    score.__qualname__ = score.__name__
+    score.__signature__ = score.__signature__.replace(return_annotation=pa.Table)  # type: ignore[attr-defined]
+    return score
+
+
+score = _as_table(stream_scores)
+
+
+def _corpus(corpus: Sources | None, sentences: Iterable[str] | None, inputs: Inputs) -> Corpus:
     if (corpus is None) == (sentences is None):
         raise NcdbError("Give the text either as corpus (paths) or as sentences (strings).")
     if sentences is not None:
+        given = (
+            sentences.to_pylist() if isinstance(sentences, pa.Array | pa.ChunkedArray) else several(sentences)
+        )
+        texts = [text.encode(errors="replace").decode() if isinstance(text, str) else "" for text in given]
         # A table, so that each string gets its one row, whatever it holds.
-        texts = [
-            text if isinstance(text, str) else ""
-            for text in ([sentences] if isinstance(sentences, str) else sentences)
-        ]
-        options = replace(options, corpus_format="parquet")
-        texts = [text.encode(errors="replace").decode() for text in texts]
         corpus = pa.table(
             {"index": pa.array(range(len(texts)), pa.int64()), "sentence": pa.array(texts, pa.string())}
         )
-    given, calibrate, db = several(keywords["compounds"]), keywords["calibrate"], keywords["db"]
-    with as_files() as files:
-        job = ScoreJob(
-            [*keywords.get("compound", ()), *(str(item) for item in given if not _is_file(item))],
-            files.all([item for item in given if _is_file(item)], "compounds"),
-            options.corpus(files.all(corpus, "corpus")),
-            options.matching,
-            options.sampling,
-            choose_method(keywords["method"], keywords["model"], options.language_code, keywords["device"]),
-            None if calibrate is None else files.one(calibrate, "calibrate"),
-            options.columns,
-            None if db is None else Path(db),
-            options.encoding,
-            keywords["explain"],
+        inputs = replace(inputs, corpus_format="parquet")
+    return find_corpus(as_readables(corpus, "corpus"), inputs)
+
+
+def _score_compounds(
+    driver: Driver,
+    corpus: Corpus,
+    compounds: list[Compound],
+    inputs: Inputs,
+    ratings: RatingSet | None,
+    source: object,
+    explain: bool,
+) -> pa.Table:
+    compounds = compounds or listed.named_by_corpus(corpus, inputs)
+    rated = ratings.compounds if ratings and not ratings.sentences else ()
+    sample = draw_sample(corpus, listed.distinct([*compounds, *rated]), inputs)
+    log_notes(sample)
+    if driver.method.options.db:
+        sample = at_stored_sizes(sample, inputs.max_sequences)
+    if ratings:
+        driver.calibrate(ratings, rated_sample(ratings) if ratings.sentences else sample, source)
+    scores = driver.score(sample)
+    _keep(driver, corpus, sample, inputs, per_sentence=False)
+    rows = result_rows(sample, compounds, is_grouped=bool(inputs.group_by))
+    table = compound_table(rows, scores, driver.record)
+    if explain:
+        table = with_evidence(table, driver, sample, rows)
+    return with_group_tests(table, rows, scores) if inputs.group_by else table
+
+
+def _score_sentences(
+    driver: Driver,
+    corpus: Corpus,
+    compounds: list[Compound],
+    inputs: Inputs,
+    ratings: RatingSet | None,
+    source: object,
+) -> pa.RecordBatchReader:
+    if not compounds:
+        listed.require_compound_column(corpus)
+    log.info("%s", corpus.format_note)
+    uses = SpooledUses(find_uses(corpus, compounds, inputs))
+    if missing := [compound.name for compound in compounds if compound.name not in uses.found]:
+        log.warning("No sentence for %s. --plurals and --spellings may find more.", list_some(missing))
+    if ratings:
+        log_notes(
+            sample := rated_sample(ratings)
+            if ratings.sentences
+            else draw_sample(corpus, ratings.compounds, inputs)
         )
-        return job.by_sentence() if keywords["per_sentence"] else job.by_compound().to_reader()
+        driver.calibrate(ratings, sample, source)
+    if driver.method.options.db:
+        for sample in samples_of(chain.from_iterable(uses.batches()))[:1]:
+            _keep(driver, corpus, at_stored_sizes(sample, inputs.max_sequences), inputs, per_sentence=True)
+    return sentence_batches(driver, uses)
 
 
-def _is_file(given: Source) -> bool:
-    """A string is a file if it ends like one. Whether it exists must not decide: a typo is no compound."""
-    if isinstance(given, os.PathLike) or is_table(given):
-        return True
-    return bool(re.search(r"\.[a-z][a-z0-9]{1,6}$", str(given), re.I))
+def _keep(driver: Driver, corpus: Corpus, sample: Sample, inputs: Inputs, per_sentence: bool) -> None:
+    """With --db, store the sample and its scores as a run, and put it on the leaderboards of its compounds."""
+    if not (db := driver.method.options.db) or not sample.occurrences:
+        return
+    # Scored first, so that the file is locked only to store.
+    driver.score(sample)
+    signature = corpus.signature(ordered=per_sentence or inputs.sample == "first", compounds=sample.compounds)
+    with updating(db) as warehouse:
+        run = driver.store_as_run(warehouse, sample, signature, inputs, per_sentence)
+        for rating_set in rating_sets_covered(warehouse, run):
+            correlate(warehouse, run, rating_set)
+    log.info('Kept in %s as run "%s": see the view method_scores.', db, run)

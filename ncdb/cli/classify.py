@@ -13,15 +13,19 @@ import argparse
 import logging
 from pathlib import Path
 
-import duckdb
 import pyarrow as pa
 
-from ncdb.cli.input_options import add_encoding_option
-from ncdb.cli.options import add_db_option, positive_integer
+from ncdb.api.keywords import input_parameters
+from ncdb.cli.flags import (
+    DB,
+    add_flags,
+    as_argument_type,
+)
 from ncdb.cli.output import add_output_options, is_for_people, write_result
 from ncdb.drafts import replacing
 from ncdb.errors import NcdbError
-from ncdb.evaluation.stored import changing
+from ncdb.evaluation.leaderboards import updating
+from ncdb.inputs.options import TextOptions
 from ncdb.labels.classify.dataset import Dataset, read_dataset
 from ncdb.labels.classify.experiment import deal_splits, run_experiment, store_experiment
 from ncdb.labels.classify.models import BEST, MODELS
@@ -29,18 +33,13 @@ from ncdb.labels.classify.saved import predict_compounds, read_model, train_mode
 from ncdb.labels.classify.vector_sets import find_vector_set
 from ncdb.labels.lexicon.label_files import read_compound_file
 from ncdb.labels.lexicon.label_sets import compound_table, find_label_set
-from ncdb.warehouse.connection import connect
+from ncdb.options import whole_number
+from ncdb.warehouse import Warehouse
 
 log = logging.getLogger(__name__)
 
 MAX_SEEDS = 100
 _MEASURES = ("f1_noncompositional", "f1_compositional", "accuracy", "auc", "tuned_f1_noncompositional")
-
-
-def _seed(text: str) -> int:
-    if not text.isdecimal() or int(text) >= 10**9:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number below 1,000,000,000")
-    return int(text)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -54,9 +53,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help=f"one of {', '.join(MODELS)}; may be repeated (default: all, or {BEST} with --save)",
     )
     parser.add_argument(
-        "--seeds", type=positive_integer, default=5, metavar="N", help="how many (default: 5)"
+        "--seeds",
+        type=as_argument_type(whole_number(1)),
+        default=5,
+        metavar="N",
+        help="how many (default: 5)",
     )
-    parser.add_argument("--seed", type=_seed, default=0, metavar="N", help="the first seed (default: 0)")
+    parser.add_argument(
+        "--seed",
+        type=as_argument_type(whole_number(0, 10**9 - 1)),
+        default=0,
+        metavar="N",
+        help="the first seed (default: 0)",
+    )
     parser.add_argument("--checked-only", action="store_true", help="leave out candidates without a verdict")
     files = parser.add_mutually_exclusive_group()
     files.add_argument("--save", type=Path, metavar="FILE", help="train one model on all labels, and save it")
@@ -64,9 +73,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--compounds", type=Path, metavar="FILE", help="a table of compound, modifier and head"
     )
-    add_encoding_option(parser)
+    add_flags(parser, *input_parameters(TextOptions))
     add_output_options(parser)
-    add_db_option(parser)
+    add_flags(parser, DB)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -83,16 +92,17 @@ def run(args: argparse.Namespace) -> None:
 def _evaluate(args: argparse.Namespace) -> None:
     if args.seeds > MAX_SEEDS:
         raise NcdbError(f"--seeds {args.seeds} is over the limit of {MAX_SEEDS}.")
-    with connect(args.db) as connection:
-        dataset = _dataset(connection, args)
-        splits = deal_splits(connection, dataset, range(args.seed, args.seed + args.seeds))
+    with Warehouse.open(args.db) as warehouse:
+        dataset = _dataset(warehouse, args)
+        splits = deal_splits(warehouse, dataset, range(args.seed, args.seed + args.seeds))
     experiment = run_experiment(dataset, splits, args.model or MODELS)
-    with changing(args.db) as connection:
-        store_experiment(connection, experiment)
-        summary = connection.sql(
+    with updating(args.db) as warehouse:
+        store_experiment(warehouse, experiment)
+        summary = warehouse.table(
             "select * from classifier_summary where label_set = ? and vector_set = ?",
-            params=[dataset.label_set, dataset.vector_set],
-        ).to_arrow_table()
+            dataset.label_set,
+            dataset.vector_set,
+        )
     write_result(_with_spreads(summary) if is_for_people(args) else summary, args.format, args.out)
 
 
@@ -111,8 +121,8 @@ def _save(args: argparse.Namespace) -> None:
         raise NcdbError("--save keeps one model. Give --model once.")
     if args.save.suffix != ".safetensors":
         raise NcdbError(f"--save {args.save}: end the name with .safetensors.")
-    with connect(args.db) as connection:
-        model = train_model(connection, _dataset(connection, args), name, args.seed)
+    with Warehouse.open(args.db) as warehouse:
+        model = train_model(warehouse, _dataset(warehouse, args), name, args.seed)
     with replacing(args.save) as draft:
         write_model(model, draft)
     log.info("Saved %s to %s, with threshold %.3f.", name, args.save, model.description.threshold)
@@ -122,16 +132,16 @@ def _predict(args: argparse.Namespace) -> None:
     model = read_model(args.load)
     compounds = compound_table(read_compound_file(args.compounds, args.encoding))
     vector_set = args.vector_set or model.description.vector_set
-    with connect(args.db) as connection:
-        find_vector_set(connection, vector_set, None)
-        predictions = predict_compounds(connection, model, vector_set, compounds)
+    with Warehouse.open(args.db) as warehouse:
+        find_vector_set(warehouse, vector_set, None)
+        predictions = predict_compounds(warehouse, model, vector_set, compounds)
     log.info("%s says non-compositional from %.3f up.", model.description.model, model.description.threshold)
     write_result(predictions, args.format, args.out)
 
 
-def _dataset(connection: duckdb.DuckDBPyConnection, args: argparse.Namespace) -> Dataset:
-    label_set = find_label_set(connection, args.label_set)
-    vector_set = find_vector_set(connection, args.vector_set, label_set)
+def _dataset(warehouse: Warehouse, args: argparse.Namespace) -> Dataset:
+    label_set = find_label_set(warehouse, args.label_set)
+    vector_set = find_vector_set(warehouse, args.vector_set, label_set)
     if vector_set is None:
         raise NcdbError("The warehouse has no word vectors. Store some with `ncdb vectors FILE`.")
-    return read_dataset(connection, label_set, vector_set, checked_only=args.checked_only)
+    return read_dataset(warehouse, label_set, vector_set, checked_only=args.checked_only)

@@ -1,6 +1,6 @@
 """Test whether two methods, settings or runs differ by more than noise: a paired bootstrap over compounds.
 
-  ncdb compare idea fitted
+  ncdb compare idea paper
   ncdb compare best layers=9-12
   ncdb compare bert roberta
   ncdb compare bert:layers=1 roberta:idea
@@ -14,24 +14,14 @@ aggregation), or all six values. Put RUN: before a method or setting for another
 import argparse
 
 from ncdb.api.compare import compare
-from ncdb.cli.input_options import keywords_from
-from ncdb.cli.options import add_db_option, add_selection_options
+from ncdb.cli.flags import add_flags_of, call_with_flags
 from ncdb.cli.output import add_output_options, write_result
-from ncdb.inputs.records import TARGETS
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("first", metavar="FIRST", help="a method, a setting or a run")
-    parser.add_argument("second", metavar="SECOND", help="another; the difference is FIRST less SECOND")
-    parser.add_argument("--target", choices=TARGETS, help="default: all that are rated")
-    parser.add_argument(
-        "--groups", action="store_true", help="they are groups: compare each compound's scores"
-    )
-    parser.add_argument("--method", metavar="NAME", help="with --groups (default: that of `ncdb score`)")
-    add_selection_options(parser)
+    add_flags_of(parser, compare)
     add_output_options(parser)
-    add_db_option(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    write_result(compare(**keywords_from(args, "format", "out")), args.format, args.out)
+    write_result(call_with_flags(compare, args), args.format, args.out)

@@ -7,21 +7,17 @@ Higher means more literal. With a column sentence, it scores sentences. Each met
 """
 
 import argparse
-from pathlib import Path
 
 from ncdb.api.evaluate import evaluate
-from ncdb.cli import input_options
+from ncdb.cli.flags import add_flags_of, call_with_flags
 from ncdb.cli.leaderboards import write_leaderboard
 from ncdb.cli.output import add_output_options
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("scores", type=Path, nargs="+", metavar="SCORES", help="a file for each method")
-    input_options.add_ratings_option(parser, "of compounds or of sentences; several files combine")
-    input_options.add_column_option(parser)
-    input_options.add_encoding_option(parser)
+    add_flags_of(parser, evaluate)
     add_output_options(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    write_leaderboard(evaluate(**input_options.keywords_from(args, "format", "out")), args)
+    write_leaderboard(call_with_flags(evaluate, args), args)

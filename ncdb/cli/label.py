@@ -15,23 +15,30 @@ import argparse
 import logging
 from pathlib import Path
 
-import duckdb
-
-from ncdb.cli.input_options import add_column_option, add_corpus_options, columns_from, corpus_from
-from ncdb.cli.options import add_db_option
+from ncdb.api.keywords import input_parameters
+from ncdb.api.removal import remove_set
+from ncdb.cli.flags import (
+    DB,
+    OPTIONAL_CORPUS,
+    add_flags,
+    as_argument_type,
+    inputs_from,
+    is_removing,
+)
 from ncdb.cli.output import add_output_options, write_result
-from ncdb.cli.removing import add_remove_option, is_removing, remove
 from ncdb.errors import NcdbError
-from ncdb.evaluation.stored import changing
-from ncdb.inputs.corpus.files import Corpus
+from ncdb.evaluation.leaderboards import updating
+from ncdb.inputs.corpus.files import Corpus, find_corpus
+from ncdb.inputs.options import CorpusOptions, TableOptions
 from ncdb.inputs.text import plain_name
 from ncdb.labels.classify.vector_sets import find_vector_set
 from ncdb.labels.lexicon import label_sets
 from ncdb.labels.lexicon.frequencies import PAPER_FLOOR, count_in_corpus, read_frequencies
 from ncdb.labels.lexicon.label_files import read_compound_file, read_labels, read_verdicts
 from ncdb.labels.lexicon.sources import WORDNET, read_lexicon
-from ncdb.warehouse.connection import connect
-from ncdb.warehouse.sql import fetch_table
+from ncdb.options import whole_number
+from ncdb.warehouse import Warehouse
+from ncdb.warehouse.sql import read_sql
 
 log = logging.getLogger(__name__)
 
@@ -40,15 +47,13 @@ _LISTING = "select * from labels where label_set = ? order by compound"
 _COUNTS = "select * from label_counts where label_set = ?"
 
 
-def _floor(text: str) -> int:
-    if not text.isdecimal() or len(text) > 15:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 0 up")
-    return int(text)
-
-
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--name", help="of the label set (default: that of the file, or else the latest set)")
-    add_remove_option(parser, "a label set, with its verdicts and the classifiers' results on it")
+    parser.add_argument(
+        "--remove",
+        metavar="NAME",
+        help="delete a label set, with its verdicts and the classifiers' results on it",
+    )
     rule = parser.add_argument_group("labelling")
     files = rule.add_mutually_exclusive_group()
     files.add_argument(
@@ -69,53 +74,52 @@ def configure(parser: argparse.ArgumentParser) -> None:
     floor = parser.add_argument_group("frequency floor")
     floor.add_argument(
         "--min-frequency",
-        type=_floor,
+        type=as_argument_type(whole_number(0, 10**15)),
         metavar="N",
         help=f"all three words must occur over N times (default with counts: {PAPER_FLOOR}; 0 lifts it)",
     )
     floor.add_argument(
         "--frequencies", type=Path, metavar="FILE", help="a table of word and frequency, not --corpus"
     )
-    add_corpus_options(parser, required=False)
-    add_column_option(parser)
+    add_flags(parser, OPTIONAL_CORPUS, *input_parameters(CorpusOptions, TableOptions, without=["group_by"]))
     parser.add_argument("--list", action="store_true", help="print every compound, not the counts")
     add_output_options(parser)
-    add_db_option(parser)
+    add_flags(parser, DB)
 
 
 def run(args: argparse.Namespace) -> None:
     if args.remove is not None and is_removing(args, args.compounds or args.labels or args.verdicts):
-        remove(args, "label_set")
+        remove_set(args.db, "label_set", args.remove)
         return
     if args.export:
         _check_sheet_path(args.export)
     if args.corpus and args.frequencies:
         raise NcdbError("Give counts with --corpus or with --frequencies, not both.")
-    corpus = corpus_from(args) if args.corpus else None
+    corpus = find_corpus(args.corpus, inputs_from(args)) if args.corpus else None
     name = args.name
     if args.compounds or args.lexicon or args.labels:
         name = _label(args)
     if args.verdicts:
         verdicts, exported_from = read_verdicts(args.verdicts, args.encoding)
-        with connect(args.db) as connection:
-            name = label_sets.find_label_set(connection, name or exported_from)
-        with changing(args.db) as connection:
-            label_sets.import_verdicts(connection, name, verdicts, str(args.verdicts))
+        with Warehouse.open(args.db) as warehouse:
+            name = label_sets.find_label_set(warehouse, name or exported_from)
+        with updating(args.db) as warehouse:
+            label_sets.import_verdicts(warehouse, name, verdicts, str(args.verdicts))
     if corpus or args.frequencies or args.min_frequency is not None:
         _apply_floor(name, corpus, args)
-    with connect(args.db) as connection:
-        name = label_sets.find_label_set(connection, name)
+    with Warehouse.open(args.db) as warehouse:
+        name = label_sets.find_label_set(warehouse, name)
         if args.export:
-            _export(connection, name, args)
-        result = connection.sql(_LISTING if args.list else _COUNTS, params=[name]).to_arrow_table()
+            _export(warehouse, name, args)
+        result = warehouse.table(_LISTING if args.list else _COUNTS, name)
     write_result(result, args.format, args.out)
 
 
 def _label(args: argparse.Namespace) -> str:
     compounds = (
-        read_compound_file(args.compounds, args.encoding, columns_from(args)) if args.compounds else ()
+        read_compound_file(args.compounds, args.encoding, inputs_from(args).columns) if args.compounds else ()
     )
-    labels = read_labels(args.labels, args.encoding, columns_from(args)) if args.labels else []
+    labels = read_labels(args.labels, args.encoding, inputs_from(args).columns) if args.labels else []
     lexicon = read_lexicon(args.lexicon or WORDNET, args.encoding) if args.compounds or args.lexicon else None
     file = args.compounds or args.labels
     name: str | None = args.name or (plain_name(file).stem if file else None)
@@ -124,18 +128,18 @@ def _label(args: argparse.Namespace) -> str:
         compounds, name = lexicon.compounds, name or lexicon.name
     if not compounds or name is None:
         raise NcdbError("--lexicon needs compounds to label. Add --compounds FILE.")
-    with changing(args.db) as connection:
+    with updating(args.db) as warehouse:
         if lexicon:
-            label_sets.apply_rule(connection, name, compounds, lexicon)
+            label_sets.apply_rule(warehouse, name, compounds, lexicon)
         if labels:
-            label_sets.import_labels(connection, name, labels, str(args.labels))
+            label_sets.import_labels(warehouse, name, labels, str(args.labels))
     return name
 
 
 def _apply_floor(name: str | None, corpus: Corpus | None, args: argparse.Namespace) -> None:
-    with connect(args.db) as connection:
-        name = label_sets.find_label_set(connection, name)
-        compounds = label_sets.read_compounds(connection, name)
+    with Warehouse.open(args.db) as warehouse:
+        name = label_sets.find_label_set(warehouse, name)
+        compounds = label_sets.read_compounds(warehouse, name)
     words = {word for compound in compounds for word in (compound.name, compound.modifier, compound.head)}
     counts = count_in_corpus(corpus, words) if corpus else None
     if args.frequencies:
@@ -145,10 +149,10 @@ def _apply_floor(name: str | None, corpus: Corpus | None, args: argparse.Namespa
             f'No word of "{name}" is in {args.frequencies or "the corpus"}. Is it the right language?'
         )
     floor = PAPER_FLOOR if args.min_frequency is None else args.min_frequency
-    with changing(args.db) as connection:
+    with updating(args.db) as warehouse:
         if counts:
-            label_sets.store_frequencies(connection, name, counts)
-        label_sets.set_frequency_floor(connection, name, floor)
+            label_sets.store_frequencies(warehouse, name, counts)
+        label_sets.set_frequency_floor(warehouse, name, floor)
 
 
 def _check_sheet_path(path: Path) -> None:
@@ -158,9 +162,9 @@ def _check_sheet_path(path: Path) -> None:
         raise NcdbError(f"{path} exists, and may hold verdicts. Name a new file, or delete it first.")
 
 
-def _export(connection: duckdb.DuckDBPyConnection, name: str, args: argparse.Namespace) -> None:
-    vector_set = find_vector_set(connection, args.vector_set, name)
-    sheet = fetch_table(connection, "labels/candidate_sheet", label_set=name, vector_set=vector_set)
+def _export(warehouse: Warehouse, name: str, args: argparse.Namespace) -> None:
+    vector_set = find_vector_set(warehouse, args.vector_set, name)
+    sheet = warehouse.table(read_sql("labels/candidate_sheet"), label_set=name, vector_set=vector_set)
     write_result(sheet, "xlsx", args.export)
     log.info(
         f'Wrote {len(sheet):,} candidates to {args.export}. In the column "verdict" write '

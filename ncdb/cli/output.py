@@ -45,6 +45,8 @@ def _paths(name: str, value: object) -> Iterator[Path]:
     if isinstance(value, list | tuple):
         for item in value:
             yield from _paths(name, item)
+    elif isinstance(value, dict):
+        yield from _paths(name, [item for item in value.values() if isinstance(item, Path)])
     elif isinstance(value, Path):
         yield value
     elif isinstance(value, str):

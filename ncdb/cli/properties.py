@@ -11,16 +11,23 @@ import argparse
 import logging
 from pathlib import Path
 
-from ncdb.cli.input_options import add_column_option, add_corpus_options, columns_from, corpus_from
-from ncdb.cli.options import add_db_option
+from ncdb.api.keywords import input_parameters
+from ncdb.cli.flags import (
+    DB,
+    OPTIONAL_CORPUS,
+    add_flags,
+    inputs_from,
+)
 from ncdb.cli.output import add_output_options, write_result
 from ncdb.errors import NcdbError
-from ncdb.evaluation.stored import changing
+from ncdb.evaluation.leaderboards import updating
 from ncdb.grid.analysis import properties
+from ncdb.inputs.corpus.files import find_corpus
+from ncdb.inputs.options import CorpusOptions, TableOptions
 from ncdb.inputs.text import list_some
-from ncdb.warehouse.connection import connect
-from ncdb.warehouse.runs import select_run
-from ncdb.warehouse.sql import fetch_table
+from ncdb.warehouse import Warehouse
+from ncdb.warehouse.samples import stored_compounds
+from ncdb.warehouse.sql import read_sql
 
 log = logging.getLogger(__name__)
 
@@ -35,33 +42,31 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="with the columns head (or word) and any of frequency, productivity and ambiguity",
     )
-    add_column_option(parser)
     parser.add_argument("--run", metavar="NAME", help="the run whose heads these are (default: the latest)")
-    add_corpus_options(parser, required=False)
+    add_flags(parser, OPTIONAL_CORPUS, *input_parameters(CorpusOptions, TableOptions, without=["group_by"]))
     add_output_options(parser)
-    add_db_option(parser)
+    add_flags(parser, DB)
 
 
 def run(args: argparse.Namespace) -> None:
-    with connect(args.db) as connection:
-        select_run(connection, args.run)
-        [(name, stored)] = connection.execute(
-            "select selected_run(), list(distinct feature) from head_properties where run = selected_run()"
-        ).fetchall()
+    with Warehouse.open(args.db, args.run) as warehouse:
+        name, stored = warehouse.run, warehouse.column("select feature from head_properties where run = $run")
         if name is None:
             raise NcdbError(f"{args.db} has no run, and so no heads. Make one with `ncdb load`.")
-        compounds = properties.run_compounds(connection, name)
+        compounds = stored_compounds(warehouse, name)
     heads = {compound.head for compound in compounds}
 
     # Tables are read first, so that a mistake in one does not cost the counting.
     given = [
         found
         for path in args.table
-        for found in properties.from_table(path, heads, columns_from(args), args.encoding)
+        for found in properties.from_table(path, heads, inputs_from(args).columns, args.encoding)
     ]
-    counted = properties.from_corpus(corpus_from(args), compounds) if args.corpus else []
+    counted = (
+        properties.from_corpus(find_corpus(args.corpus, inputs_from(args)), compounds) if args.corpus else []
+    )
     features = {found.feature: found for found in counted + given}
-    if not features or "ambiguity" not in [*features, *(stored or [])]:
+    if not features or "ambiguity" not in [*features, *stored]:
         try:
             features["ambiguity"] = properties.from_wordnet(heads, args.language)
         except NcdbError as error:
@@ -75,8 +80,8 @@ def run(args: argparse.Namespace) -> None:
             "%s of %d heads: %s.%s", found.feature.capitalize(), len(found.values), found.source, left_out
         )
 
-    with changing(args.db) as connection:
-        select_run(connection, name)
-        properties.store_properties(connection, name, list(features.values()))
-        bands = fetch_table(connection, "splits")
+    with updating(args.db) as warehouse:
+        warehouse.select(name)
+        properties.store_properties(warehouse, name, list(features.values()))
+        bands = warehouse.table(read_sql("splits"))
     write_result(bands, args.format, args.out)

@@ -10,11 +10,14 @@ A name such as sql/ablation.sql also works outside the checkout: ncdb then runs 
 import argparse
 import sys
 
-from ncdb.cli.options import add_db_option, add_selection_options
+from ncdb.cli.flags import (
+    DB,
+    SELECTION,
+    add_flags,
+)
 from ncdb.cli.output import add_output_options, write_result
-from ncdb.warehouse.connection import connect
+from ncdb.warehouse import Warehouse
 from ncdb.warehouse.queries import explained_errors, read_query, run_query
-from ncdb.warehouse.runs import select_run
 
 
 def _parameter(text: str) -> tuple[str, str]:
@@ -34,18 +37,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="NAME=VALUE",
         help="text for $NAME and getvariable('NAME') in the SQL; may be repeated",
     )
-    add_selection_options(parser)
+    add_flags(parser, *SELECTION)
     add_output_options(parser)
-    add_db_option(parser)
+    add_flags(parser, DB)
 
 
 def run(args: argparse.Namespace) -> None:
     sql = read_query(args.query, sys.stdin)
-    with connect(args.db) as connection, explained_errors():
-        select_run(connection, args.run, args.rating_set)
+    with Warehouse.open(args.db, args.run, args.rating_set) as warehouse, explained_errors():
         if "leaderboard" in sql.lower():
-            from ncdb.evaluation.stored import complete_leaderboards
+            from ncdb.evaluation.leaderboards import complete_older_format
 
-            complete_leaderboards(connection)
-        if (result := run_query(connection, sql, dict(args.param))) is not None:
+            complete_older_format(warehouse)
+        if (result := run_query(warehouse, sql, dict(args.param))) is not None:
             write_result(result, args.format, args.out)

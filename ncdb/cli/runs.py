@@ -8,16 +8,18 @@ ncdb runs --remove bert-base-uncased
 import argparse
 import logging
 
-from ncdb.cli.options import add_db_option
+from ncdb.cli.flags import (
+    DB,
+    add_flags,
+)
 from ncdb.cli.output import add_output_options, write_result
-from ncdb.evaluation.stored import changing
+from ncdb.evaluation.leaderboards import updating
 from ncdb.grid.load import staging
 from ncdb.grid.load.disk import describe_size
-from ncdb.warehouse import runs
+from ncdb.warehouse import Warehouse, runs
 from ncdb.warehouse.compaction import compact
-from ncdb.warehouse.connection import connect
 from ncdb.warehouse.leftovers import discard_leftovers, leftovers
-from ncdb.warehouse.sql import fetch_table
+from ncdb.warehouse.sql import read_sql
 
 log = logging.getLogger(__name__)
 
@@ -31,19 +33,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     action.add_argument("--compact", action="store_true", help="give the file's unused space back")
     add_output_options(parser)
-    add_db_option(parser)
+    add_flags(parser, DB)
 
 
 def run(args: argparse.Namespace) -> None:
     name = args.drop_vectors if args.remove is None else args.remove
-    with connect(args.db) as connection:
-        runs.select_run(connection, name)
+    with Warehouse.open(args.db) as warehouse:
+        warehouse.select(name)
     size = args.db.stat().st_size
     if name is not None or args.compact:
         # As any write does, this also migrates an older format.
-        with changing(args.db) as connection:
+        with updating(args.db) as warehouse:
             if name is not None:
-                (runs.drop_vectors if args.remove is None else runs.remove_run)(connection, name)
+                (runs.drop_vectors if args.remove is None else runs.remove_run)(warehouse, name)
         compact(args.db)
         log.info(
             "%s went from %s to %s.", args.db, describe_size(size), describe_size(args.db.stat().st_size)
@@ -52,8 +54,8 @@ def run(args: argparse.Namespace) -> None:
         for path in staging.unfinished_loads(args.db):
             staging.discard(path)
         discard_leftovers(args.db)
-    with connect(args.db) as connection:
-        write_result(fetch_table(connection, "runs"), args.format, args.out)
+    with Warehouse.open(args.db) as warehouse:
+        write_result(warehouse.table(read_sql("runs")), args.format, args.out)
     if unfinished := staging.unfinished_loads(args.db):
         log.info(
             "%d unfinished load(s), %s in all. Repeat a command to resume it, or use --discard-unfinished.",

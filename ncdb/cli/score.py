@@ -15,12 +15,12 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from ncdb.api.score import score_rows
-from ncdb.cli import input_options
-from ncdb.cli.evidence import add_explain_option, add_method_options, write_evidence
-from ncdb.cli.options import add_device_option
+from ncdb.api.score import stream_scores
+from ncdb.cli.evidence import write_evidence
+from ncdb.cli.flags import add_flags_of, call_with_flags
 from ncdb.cli.output import add_output_options, is_for_people, wants_page, write_result
-from ncdb.errors import NcdbError
+from ncdb.errors import NcdbError, UsageError
+from ncdb.inputs.listed import TypedCompound
 from ncdb.inputs.records import TARGETS
 
 log = logging.getLogger(__name__)
@@ -28,38 +28,19 @@ log = logging.getLogger(__name__)
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("compound", nargs="*", help='in quotes, as in "flea market"; Apfel+Saft sets a joint')
-    parser.add_argument(
-        "--compounds",
-        type=Path,
-        nargs="+",
-        action="extend",
-        default=[],
-        metavar="FILE",
-        help="a list or a table",
-    )
-    parser.add_argument(
-        "--per-sentence", action="store_true", help="score each occurrence; a table gets one row for each row"
-    )
-    add_explain_option(parser)
-    parser.add_argument("--calibrate", type=Path, metavar="FILE", help="give scores on these ratings' scale")
-    input_options.add_column_option(parser)
-    add_method_options(parser)
-    input_options.add_group_option(parser)
-    parser.add_argument(
-        "--db", type=Path, metavar="FILE", help="keep what is encoded, and the scores, in a warehouse"
-    )
-    add_device_option(parser)
+    add_flags_of(parser, stream_scores)
     add_output_options(parser)
-    input_options.add_corpus_options(parser)
-    input_options.add_matching_options(parser)
-    input_options.add_sampling_options(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     if files := [text for text in args.compound if "." in text and Path(text[:200]).is_file()]:
         raise NcdbError(f"{files[0]} is a file. To score the compounds in it, write --compounds {files[0]}.")
     args.explain |= wants_page(args)
-    rows = score_rows(input_options.keywords_from(args))
+    if not args.corpus:
+        raise UsageError("Say where to look for the compounds with --corpus PATH.")
+    rows = call_with_flags(
+        stream_scores, args, compounds=[*map(TypedCompound, args.compound), *(args.compounds or ())]
+    )
     if is_for_people(args) and not args.per_sentence:
         scores = rows.read_all()
         log.info("Method: %s. Scale: %s.", scores["method"][0], scores["scale"][0])

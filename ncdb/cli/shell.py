@@ -16,26 +16,28 @@ from contextlib import suppress
 
 import duckdb
 
+from ncdb.cli.flags import (
+    DB,
+    SELECTION,
+    add_flags,
+)
 from ncdb.cli.interrupts import plain_interrupts
-from ncdb.cli.options import add_db_option, add_selection_options
 from ncdb.cli.output import write_result
 from ncdb.errors import NcdbError
-from ncdb.warehouse.connection import connect
+from ncdb.warehouse import Warehouse
 from ncdb.warehouse.queries import explained_errors, read_query, run_query
-from ncdb.warehouse.runs import select_run
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add_selection_options(parser)
-    add_db_option(parser)
+    add_flags(parser, *SELECTION)
+    add_flags(parser, DB)
 
 
 def run(args: argparse.Namespace) -> None:
     with suppress(ImportError):
         import readline  # noqa: F401  (gives input() history and editing)
 
-    with connect(args.db) as connection:
-        select_run(connection, args.run, args.rating_set)
+    with Warehouse.open(args.db, args.run, args.rating_set) as warehouse:
         if sys.stdin.isatty():
             print(f"{args.db}, read-only. Type .help for help.", file=sys.stderr)
         failed = False
@@ -45,7 +47,7 @@ def run(args: argparse.Namespace) -> None:
                     entry = _read_entry()
                     if entry in (".quit", ".exit"):
                         break
-                    _answer(connection, entry)
+                    _answer(warehouse, entry)
             except KeyboardInterrupt:
                 print("\nInterrupted.", file=sys.stderr)
             except NcdbError as error:
@@ -72,7 +74,7 @@ def _read_entry() -> str:
             return text
 
 
-def _answer(connection: duckdb.DuckDBPyConnection, entry: str) -> None:
+def _answer(warehouse: Warehouse, entry: str) -> None:
     if entry == ".help":
         print(__doc__)
         return
@@ -83,5 +85,5 @@ def _answer(connection: duckdb.DuckDBPyConnection, entry: str) -> None:
     elif entry.startswith("."):
         raise NcdbError(f"There is no command {entry}. Type .help for the list.")
     with explained_errors():
-        if (result := run_query(connection, read_query(entry, sys.stdin), {})) is not None:
+        if (result := run_query(warehouse, read_query(entry, sys.stdin), {})) is not None:
             write_result(result)

@@ -10,12 +10,13 @@ import pyarrow as pa
 from ncdb.finding.candidates import Found, found_table
 from ncdb.inputs.corpus.files import Corpus
 from ncdb.inputs.corpus.prose import looks_like_prose
-from ncdb.inputs.corpus.sampling import sample_corpus
-from ncdb.inputs.options import Sampling
+from ncdb.inputs.options import Inputs
 from ncdb.inputs.records import Sentence
+from ncdb.inputs.sources import Readable
 from ncdb.inputs.text import read_blocks
-from ncdb.methods.base import Method
-from ncdb.methods.results.job import ScoreJob
+from ncdb.methods.driver import Driver, draw_sample
+from ncdb.methods.results.by_compound import compound_table, result_rows
+from ncdb.methods.results.explaining import with_evidence
 
 log = logging.getLogger(__name__)
 
@@ -25,41 +26,40 @@ N_SENTENCES = 10
 
 @dataclass(frozen=True)
 class _RunningText(Corpus):
-    """Splits paragraphs unasked: a whole one is slow to encode, and is no example to show."""
+    """A corpus whose paragraphs are always split. A whole one is slow to encode, and is no example to show."""
 
     _is_prose: dict[Path, bool] = field(default_factory=dict, init=False, repr=False, compare=False)
 
-    def format_of(self, file: Path) -> str:
-        if (format := super().format_of(file)) != "lines" or self.corpus_format:
+    def format_of(self, file: Readable) -> str:
+        if (format := super().format_of(file)) != "lines" or self.corpus_format or not isinstance(file, Path):
             return format
         if file not in self._is_prose:
             _, start = next(read_blocks(file, self.encoding), (1, ""))
             self._is_prose[file] = looks_like_prose(start, self.language)
         return "prose" if self._is_prose[file] else format
 
-    def sentences(self, file: Path | None = None) -> Iterator[Sentence]:
+    def sentences(self, file: Readable | None = None) -> Iterator[Sentence]:
         # Every row was counted, whichever compound it names.
         return (replace(item, compound="") if item.compound else item for item in super().sentences(file))
 
 
-def ranked(
-    found: Sequence[Found], corpus: Corpus, sampling: Sampling, method: Method, explain: bool
-) -> pa.Table:
+def ranked(found: Sequence[Found], corpus: Corpus, inputs: Inputs, driver: Driver, explain: bool) -> pa.Table:
     options = {option.name: getattr(corpus, option.name) for option in fields(corpus) if option.init}
     corpus = replace(_RunningText(**options), split_cells=True)
-    # Not other spellings: a takeover was found, but "take over" would match it too.
-    matching = replace(sampling, plurals=True, lemmas=True)
     compounds = [item.compound for item in found]
     if compounds:
         log.info(
             "Scoring these %s on up to %d sentence(s) each. --top and --max-sequences change that.",
             f"{len(compounds):,}",
-            sampling.max_sequences,
+            inputs.max_sequences,
         )
-    job = ScoreJob([], [], corpus, matching, sampling, method, explain=explain)
-    # The sample's notes are not passed on, since they advise options of `ncdb score`.
-    read = job.encode(compounds, sample_corpus(corpus, compounds, matching))
-    scores, table = job.table(read, [compound.name for compound in compounds]), found_table(found)
+    # Other spellings don't match: takeover was found, but "take over" would match it too.
+    # The sample's notes are not shown, since they advise options of `ncdb score`.
+    sample = draw_sample(corpus, compounds, replace(inputs, plurals=True, lemmas=True))
+    rows = result_rows(sample, compounds, is_grouped=False)
+    scores, table = compound_table(rows, driver.score(sample), driver.record), found_table(found)
+    if explain:
+        scores = with_evidence(scores, driver, sample, rows)
     for name in scores.column_names:
         if name not in table.column_names:
             table = table.append_column(name, scores[name])

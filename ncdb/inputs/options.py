@@ -24,6 +24,10 @@ def _column_names(listed: Sequence[str] | str | None) -> tuple[str, ...]:
     return tuple(re.findall(r"[^,\s]+", listed.lower()) if isinstance(listed, str) else listed or ())
 
 
+def _by_role(columns: Mapping[str, str]) -> dict[str, str]:
+    return {role.lower().replace("-", "_"): str(header) for role, header in columns.items()}
+
+
 @dataclass(frozen=True, kw_only=True)
 class LanguageOptions:
     language: Annotated[str, Option("the language of the text", "CODE", parse=language_code)] = (
@@ -45,6 +49,7 @@ class TableOptions(TextOptions):
         Option(
             "which column has a role, as in compound_rating=mean; repeat it for each role",
             "ROLE=NAME",
+            parse=_by_role,
             flag="--column",
             is_repeatable=True,
         ),

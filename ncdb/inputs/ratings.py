@@ -13,13 +13,13 @@ from ncdb.inputs import records
 from ncdb.inputs.compounds import compound_name, fold, make_compound, word_spans
 from ncdb.inputs.long_ratings import survey_rows, widen
 from ncdb.inputs.matching.forms import clean, find_named
-from ncdb.inputs.matching.word_order import LEADING_ADJECTIVES
 from ncdb.inputs.options import Inputs, Matching
 from ncdb.inputs.records import TARGETS, Compound, Rating, RatingSet, Target, sequence_id
 from ncdb.inputs.sources import MemoryTable, Readable, nominal_path, position
 from ncdb.inputs.splitting import NoSplitError, show_splits
 from ncdb.inputs.tables.reader import Row, header_key, read_table
 from ncdb.inputs.text import list_some, one_file, plain_name, readable, shorten
+from ncdb.languages import get_language
 
 log = logging.getLogger(__name__)
 
@@ -150,7 +150,7 @@ def read_ratings(
 
 def _log_assumed_heads(compounds: Sequence[Compound], matching: Matching) -> None:
     heads = [f"{item.head} in {item.name}" for item in compounds if not item.name.isalpha()]
-    if heads and matching.language in LEADING_ADJECTIVES and not matching.head_first:
+    if heads and get_language(matching.language).head_first and not matching.head_first:
         log.warning(
             "With --language %s the head is the first word, unless that is a common adjective: %s. "
             "--head-first always takes the first word, and a head column names any.",

@@ -1,15 +1,20 @@
 """The data classes that the readers return."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from hashlib import blake2b
 from typing import Any, Literal, get_args
+
+import numpy as np
+from numpy.typing import NDArray
 
 Span = tuple[int, int]
 """Character offsets, as in a Python slice."""
 
 Target = Literal["compound", "head", "modifier"]
 TARGETS: tuple[Target, ...] = get_args(Target)
+WORDS = ("modifier", "head")
 
 MIN_LENGTHS = (3, 20)
 """The paper's minimum sentence lengths, in space-separated tokens."""
@@ -112,6 +117,14 @@ class RatingSet:
     notes: tuple[str, ...] = ()
     """Warnings about rated sentences that do not contain their compound."""
 
+    def matrix(self, items: Iterable[tuple[str, str | None]] | None = None) -> NDArray[np.float64]:
+        """Return [item, target], with NaN for no rating. An item is a compound with a sentence's id or None."""
+        rated = {(item.compound, item.sequence, item.target): item.rating for item in self.ratings}
+        items = [(compound.name, None) for compound in self.compounds] if items is None else items
+        return np.reshape(
+            [[rated.get((*item, target), np.nan) for target in TARGETS] for item in items], (-1, len(TARGETS))
+        )
+
 
 @dataclass(frozen=True, slots=True)
 class Group:
@@ -124,7 +137,34 @@ class Group:
     """The ids of the sentences sampled for this group. Only the lowest of `MIN_LENGTHS` applies."""
 
 
+def in_group_order(groups: Iterable[str]) -> list[str]:
+    """Sort the names of groups: numbers by their value, and then the rest by the alphabet."""
+    return sorted(
+        set(groups), key=lambda name: (float(name) if name.replace(".", "", 1).isdecimal() else np.inf, name)
+    )
+
+
+Occurrence = tuple[Compound, Passage]
+
+
 @dataclass(frozen=True, slots=True)
+class Subsample:
+    """The sentences from which one compound gets a score: its first `size`, or those of one group."""
+
+    compound: Compound
+    group_name: str | None
+    size: int | None
+    n_occurrences: int
+    rows: list[int]
+    """Their places in `Sample.occurrences`."""
+
+    @property
+    def key(self) -> tuple[str, None, str | None]:
+        """What `Scores.look_up` takes."""
+        return self.compound.name, None, self.group_name
+
+
+@dataclass(frozen=True)
 class Sample:
     """The sentences that were drawn for some compounds."""
 
@@ -138,3 +178,42 @@ class Sample:
     """Warnings and hints for the user, such as an option that would find more sentences."""
     format_note: str = ""
     """A line that names the formats in which the corpus was read. Empty for rated sentences."""
+    sizes: tuple[int, ...] = ()
+    """The numbers of sentences from which a method is to score each compound, in rising order."""
+
+    @property
+    def remarks(self) -> list[str]:
+        return [note for note in (*self.notes, self.format_note) if note]
+
+    @cached_property
+    def all_sequences(self) -> list[Sequence]:
+        return [sequence for compound in self.compounds for sequence in self.sequences[compound.name]]
+
+    @cached_property
+    def occurrences(self) -> list[Occurrence]:
+        """What a model reads for each of `all_sequences`."""
+        return [(item, sequence.passage) for item in self.compounds for sequence in self.sequences[item.name]]
+
+    @cached_property
+    def subsamples(self) -> list[Subsample]:
+        """One for each compound at each of the `sizes`, and then one for each of the `groups`."""
+        compounds = {compound.name: compound for compound in self.compounds}
+        rows: dict[str, dict[str, int]] = {name: {} for name in compounds}
+        for row, sequence in enumerate(self.all_sequences):
+            if sequence.n_tokens >= MIN_LENGTHS[0]:
+                rows[sequence.compound][sequence.id] = row
+        of_compounds = [
+            Subsample(compound, None, size, self.n_occurrences[name], list(rows[name].values())[:size])
+            for name, compound in compounds.items()
+            for size in self.sizes
+        ]
+        return of_compounds + [
+            Subsample(
+                compounds[item.compound],
+                item.name,
+                None,
+                item.n_occurrences,
+                [rows[item.compound][key] for key in item.sequences],
+            )
+            for item in self.groups
+        ]

@@ -1,1 +1,1 @@
-"""The shipped methods: their signals and weights."""
+"""The methods that score compounds, and the one driver that runs them."""

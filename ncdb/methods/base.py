@@ -1,76 +1,85 @@
-"""What a method must offer to be scored, stored and judged like the others."""
+"""What a method is."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Protocol
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar
 
-import numpy as np
-from numpy.typing import NDArray
+from ncdb.encode.models import DEVICES
+from ncdb.inputs.records import Sample, Subsample
+from ncdb.languages import DEFAULT_LANGUAGE
+from ncdb.methods.signals import SignalCache
+from ncdb.warehouse.scores import MethodRecord, Scores
 
-from ncdb.inputs.records import Compound, Passage
-from ncdb.stats.ranks import Floats
-
-Occurrence = tuple[Compound, Passage]
-
-Signals = Mapping[str, Floats]
-"""For each signal's name, a value for each sentence."""
+TOP_RATING = 5.0
+"""Ratings run from 0 to this, as in the sets of Reddy and of Cordeiro."""
 
 RATING_SCALE = "0 (idiomatic) to 5 (literal)"
 
 
 @dataclass(frozen=True)
-class Readout:
-    signals: Signals
-    """A sentence with a NaN among its signals gets no score."""
-    vectors: Mapping[tuple[str, str], NDArray[np.float32]] = field(default_factory=dict)
-    """For `method_vectors`, by space and role. Those of "modifier" and "head" are kept once a compound."""
+class MethodOptions:
+    """What a command tells a method, besides the sample."""
+
+    language: str = DEFAULT_LANGUAGE
+    device: str = DEVICES[0]
+    model: str | None = None
+    db: Path | None = None
+    """A warehouse that may hold signals of these sentences from an earlier call."""
+    run: str | None = None
+    """The run that is being scored, if the sample is a stored one."""
 
 
-class Reader(Protocol):
-    """Does a method's costly part. Its signals are kept, and shared by the methods that use it."""
+class Method(ABC):
+    """Anything that scores compounds, or compounds in sentences. Higher means more literal.
 
-    @property
-    def key(self) -> str:
-        """Changes whenever a signal of some sentence would."""
+    A subclass needs a name, a description and `score`. Everything else is optional.
+    """
 
-    @property
-    def signal_names(self) -> Sequence[str]:
-        """No two readers share a name, since `method_signals` shows them side by side."""
+    name: str
+    description: str
+    """One sentence, for the report."""
+    joins_every_run: ClassVar[bool] = True
+    """Whether `ncdb methods` adds it to a run."""
 
-    @property
-    def models(self) -> Sequence[str]: ...
+    def __init__(self, options: MethodOptions) -> None:
+        """This must be quick. Load a model when there is something to encode."""
+        self.options = options
+        self.cache = SignalCache(options.db, options.run)
 
-    def read(self, occurrences: Sequence[Occurrence]) -> Readout:
-        """Gets a few hundred at a time. Models are loaded at the first call."""
-
-
-class Method(Protocol):
-    """Scores come as [row, target], in the order of `TARGETS`."""
-
-    @property
-    def name(self) -> str: ...
-
-    @property
-    def scale(self) -> str: ...
-
-    @property
-    def reader(self) -> Reader: ...
+    @abstractmethod
+    def score(self, sample: Sample) -> Scores:
+        """Score the sample's compounds, and if possible its sentences and groups, as `aggregate` does."""
 
     @property
-    def fitted_on(self) -> Collection[str]:
+    def scale(self) -> str:
+        return "only the order means anything"
+
+    @property
+    def trained_on(self) -> Sequence[str]:
         """The `sequence_id` of the name of each compound whose ratings it has learned from."""
+        return ()
 
-    def objection(self, texts: Sequence[str]) -> str | None:
-        """Why the method does not hold for this text, if it does not."""
+    @property
+    def models(self) -> Sequence[str]:
+        return ()
+
+    @property
+    def fingerprint(self) -> str | None:
+        """Text that changes whenever a score would. With one, stored work is not done again."""
+        return None
 
     def caveat(self, texts: Sequence[str]) -> str | None:
-        """What to bear in mind about its scores of this text, if anything."""
+        """Return what a user should bear in mind about the scores of these sentences, if anything."""
+        return None
 
-    def of_sentences(self, signals: Signals) -> Floats:
-        """A row for each sentence, on its own."""
+    def reasons(self, sample: Sample, subsample: Subsample) -> Mapping[str, float]:
+        """Say in plain words what moved a compound's score away from an average one, and by how much."""
+        return {}
 
-    def of_compound(self, signals: Signals, shares: Floats) -> Floats:
-        """A compound's scores under each weighting of its sentences. Each row of `shares` sums to 1."""
-
-    def reasons(self, signals: Signals, compound: Compound) -> Mapping[str, float]:
-        """What moved the compound's score from an average compound's, in plain words, and by how much."""
+    @property
+    def record(self) -> MethodRecord:
+        return MethodRecord(
+            self.name, "model", self.description, self.scale, None, False, self.trained_on, self.fingerprint
+        )

@@ -2,12 +2,16 @@
 
 import logging
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 
 from ncdb.errors import NcdbError
-from ncdb.inputs.records import TARGETS
+from ncdb.inputs.compounds import fold
+from ncdb.inputs.records import TARGETS, RatingSet, Sample
 from ncdb.stats.ranks import Floats
+from ncdb.warehouse.scores import Scores
 
 log = logging.getLogger(__name__)
 
@@ -34,34 +38,56 @@ class Line:
 
 @dataclass(frozen=True)
 class Calibration:
-    lines: tuple[Line | None, ...] = (None,) * len(TARGETS)
+    lines: dict[str, Line]
+    """By target. A target without one keeps the method's own scale."""
+    source: str
+    """The name of the ratings' file."""
 
-    def __call__(self, scores: Floats) -> Floats:
-        """Both are [item, target]."""
-        pairs = zip(self.lines, scores.T, strict=True)
-        return np.column_stack([line(column) if line else column for line, column in pairs])
+    def apply(self, scores: Scores) -> Scores:
+        table, names = scores.table, ("score", "low", "high", "standard_error")
+        score, low, high, error = columns = np.array([table[name].to_numpy() for name in names])
+        for target, line in self.lines.items():
+            rows = table["target"].to_numpy() == target
+            error[rows] = np.abs(line(score[rows] + error[rows]) - line(score[rows] - error[rows])) / 2
+            low[rows], high[rows] = np.sort([line(low[rows]), line(high[rows])], axis=0)
+            score[rows] = line(score[rows])
+        for name, values in zip(names, columns, strict=True):
+            table = table.set_column(table.column_names.index(name), name, pa.array(values, from_pandas=True))
+        return Scores(table)
+
+    def describe(self, own_scale: str) -> str:
+        is_whole = len(self.lines) == len(TARGETS)
+        return f"that of {self.source}" + (
+            "" if is_whole else f" for the {' and '.join(self.lines)}, else {own_scale}"
+        )
 
 
-def fit_calibration(scores: Floats, ratings: Floats, source: object) -> Calibration:
-    """A least-squares line for each target that has enough ratings. Both are [item, target], with NaN."""
-    known = ~np.isnan(scores) & ~np.isnan(ratings)
+def fit_calibration(scores: Scores, ratings: RatingSet, sample: Sample, source: object) -> Calibration:
+    """Fit a least-squares line for each target that has enough ratings."""
+    spelled = {fold(compound.name): compound.name for compound in sample.compounds}
+    items: list[tuple[str, str | None]] = [(item.compound, item.id) for item in ratings.sentences]
+    items = items or [(compound.name, None) for compound in ratings.compounds]
+    predicted = scores.look_up([(spelled.get(fold(name), name), sequence, None) for name, sequence in items])
+    rated = ratings.matrix(items)
+    known = ~np.isnan(predicted) & ~np.isnan(rated)
     if (most := int(known.sum(axis=0).max())) < MIN_RATED:
         raise NcdbError(
             f"{source}: --calibrate needs at least {MIN_RATED} rated compounds that are in the corpus, "
             f"and has {most}. Rate more, or add text that holds them."
         )
-    lines = tuple(
-        _fit_line(scores[rows, index], ratings[rows, index], target)
+    lines: dict[str, Line] = {
+        target: line
         for index, (target, rows) in enumerate(zip(TARGETS, known.T, strict=True))
-    )
-    if not any(lines):
+        if (line := fit_line(predicted[rows, index], rated[rows, index], target))
+    }
+    if not lines:
         raise NcdbError(
             f"{source}: the ratings are all equal, so they set no scale. Rate other compounds too."
         )
-    return Calibration(lines)
+    return Calibration(lines, source.name if isinstance(source, Path) else str(source))
 
 
-def _fit_line(scores: Floats, ratings: Floats, target: str) -> Line | None:
+def fit_line(scores: Floats, ratings: Floats, target: str) -> Line | None:
     if len(scores) < MIN_RATED or not np.ptp(scores) or not np.ptp(ratings):
         log.warning("%s_score keeps its own scale: too few different %s ratings.", target, target)
         return None

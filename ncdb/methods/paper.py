@@ -1,7 +1,6 @@
-"""`paper`: the paper's best setting on any model, by the very SQL that the grid uses."""
+"""`paper`: the first paper's best setting, on any model."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -9,77 +8,70 @@ import numpy as np
 import pyarrow as pa
 
 from ncdb.encode.models import EncoderSpec, resolve_model
-from ncdb.inputs.records import TARGETS, Compound
-from ncdb.methods.base import Occurrence, Readout, Signals
+from ncdb.inputs.records import TARGETS, Occurrence, Sample
+from ncdb.languages import get_language
+from ncdb.methods.aggregation import aggregate
+from ncdb.methods.base import Method
+from ncdb.methods.signals import Features
 from ncdb.stats import spans
-from ncdb.stats.ranks import Floats
-from ncdb.warehouse.views import query_alone
+from ncdb.warehouse import Warehouse
+from ncdb.warehouse.scores import Scores
 
 if TYPE_CHECKING:
     from ncdb.encode.encoder import Encoder
 
+_SIGNALS = [f"paper_{target}" for target in TARGETS]
+
 
 @cache
-def _setting() -> dict[str, dict[str, Any]]:
-    return {row["target"]: row for row in query_alone("paper_estimates").to_pylist()}
+def _settings() -> dict[str, dict[str, Any]]:
+    with Warehouse.in_memory("paper_estimates") as warehouse:
+        return {row["target"]: row for row in warehouse.records("from paper_estimates")}
 
 
-@dataclass
-class PaperReader:
-    model: str
-    device: str
-    signal_names = tuple(f"paper_{target}" for target in TARGETS)
+class Paper(Method):
+    name = "paper"
+    description = "The best setting of Miletić and Schulte im Walde (2023)."
+    # A load gives its run this method already, from the run's own model.
+    joins_every_run = False
+
+    def score(self, sample: Sample) -> Scores:
+        signals = self.cache.signals(sample, self.fingerprint, _SIGNALS, self.encode)
+        return aggregate(sample, np.column_stack([signals[name] for name in _SIGNALS]))
+
+    def encode(self, occurrences: Sequence[Occurrence]) -> Features:
+        """Compute the estimates with the same SQL as the grid, so that the two can't disagree."""
+        vectors = self._encoder.encode([passage for _, passage in occurrences])
+        by_pooling = spans.span_cosines(vectors.means, vectors.n_pieces.astype(float), ((0, 0),))
+        cosines = by_pooling[:, spans.POOLINGS.index(_settings()["compound"]["pooling"]), 0]
+        with (
+            Warehouse.in_memory("with_composites") as warehouse,
+            warehouse.registered(given=pa.table(list(cosines.T), spans.COSINES)),
+        ):
+            estimates = warehouse.table("from with_composites('given')")
+        return Features(
+            {f"paper_{target}": estimates[row["estimate"]].to_numpy() for target, row in _settings().items()}
+        )
 
     @property
-    def key(self) -> str:
-        return f"paper@{self._reading.revision}"
+    def scale(self) -> str:
+        return str(_settings()["compound"]["scale"])
 
     @property
     def models(self) -> Sequence[str]:
-        return [self.model]
+        return [self.options.model or get_language(self.options.language).bert_model]
 
-    def read(self, occurrences: Sequence[Occurrence]) -> Readout:
-        vectors = self._encoder.encode([passage for _, passage in occurrences])
-        by_pooling = spans.span_cosines(vectors.means, vectors.n_pieces.astype(float), ((0, 0),))
-        cosines = by_pooling[:, spans.POOLINGS.index(_setting()["compound"]["pooling"]), 0]
-        estimates = query_alone("with_composites", pa.table(list(cosines.T), spans.COSINES))
-        return Readout(
-            {f"paper_{target}": estimates[row["estimate"]].to_numpy() for target, row in _setting().items()}
-        )
+    @property
+    def fingerprint(self) -> str:
+        return f"paper@{self._spec.revision}"
 
     @cached_property
-    def _reading(self) -> EncoderSpec:
-        layer = _setting()["compound"]["layer"]
-        return resolve_model(self.model, (layer, layer))
+    def _spec(self) -> EncoderSpec:
+        layer = _settings()["compound"]["layer"]
+        return resolve_model(self.models[0], (layer, layer))
 
     @cached_property
     def _encoder(self) -> "Encoder":
         from ncdb.encode.encoder import Encoder
 
-        return Encoder(self._reading, self.device)
-
-
-@dataclass(frozen=True)
-class PaperMethod:
-    reader: PaperReader
-    name = "paper"
-    fitted_on = ()
-
-    @property
-    def scale(self) -> str:
-        return str(_setting()["compound"]["scale"])
-
-    def objection(self, texts: Sequence[str]) -> str | None:
-        return None
-
-    def caveat(self, texts: Sequence[str]) -> str | None:
-        return None
-
-    def reasons(self, signals: Signals, compound: Compound) -> Mapping[str, float]:
-        return {}
-
-    def of_sentences(self, signals: Signals) -> Floats:
-        return np.column_stack([signals[name] for name in self.reader.signal_names])
-
-    def of_compound(self, signals: Signals, shares: Floats) -> Floats:
-        return shares @ self.of_sentences(signals)
+        return Encoder(self._spec, self.options.device)

@@ -1,86 +1,170 @@
-"""The evidence that one sentence gives about its compound."""
+"""Keeps the costly part of a method's work, so that no sentence is encoded twice.
 
-import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+A signal is one number that a method computes for each sentence, and from which it then computes its scores.
+"""
+
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO, Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+from tqdm import tqdm
 
-from ncdb.inputs.records import Passage
-from ncdb.methods.base import Occurrence, Readout
-from ncdb.stats.cosine import cosine
+from ncdb.inputs.records import WORDS, Occurrence, Sample
+from ncdb.stats.ranks import Floats, Indices, Mask
+from ncdb.warehouse import Warehouse
+from ncdb.warehouse.arrow import to_list_column
+from ncdb.warehouse.sql import read_sql
 
-if TYPE_CHECKING:
-    from ncdb.encode.signal_encoder import SignalEncoder, Vectors
+log = logging.getLogger(__name__)
 
-SPACES = ("topic", "words_minilm", "words_distilbert", "gap")
-WORDS = ("modifier", "head")
-SIGNALS = (*(f"{space}_{word}" for space in SPACES for word in WORDS), "pair", "quoted")
-"""Each word's cosine with the context in each space, the two words' cosine, and whether it is in quotes."""
-CAPITALISES_NOUNS = ("de", "lb")
-_PAIR_SPACE = "words_minilm"
+SENTENCES_PER_STEP = 512
+_VECTORS = pa.schema(
+    {
+        **dict.fromkeys(["compound", "sequence", "space", "role"], pa.string()),
+        "vector": pa.list_(pa.float32()),
+    }
+)
 
-# Tokenised corpora put a space inside the quotes, and the Penn Treebank writes `` and ''.
-_OPENING = re.compile(r"""["“‘'`«„]\s?$""")
-_CLOSING = re.compile(r"""\s?[,.!?]?\s?["”’'»](?!s\b)""")
-_LONG_WORD = re.compile(r"\w{5,}")
+Signals = Mapping[str, Floats]
+"""For each signal's name, a value for each sentence. A sentence that could not be encoded has NaN in all."""
 
 
 @dataclass(frozen=True)
-class Background:
-    """What ordinary text looks like. It is fixed, so that no score depends on the rest of a list."""
+class Features:
+    """What a method computes for some sentences."""
 
-    piece_shares: Mapping[str, float]
-    word_centre: Sequence[float]
-    context_centre: Sequence[float]
-    """These two are of the topic space, where all sentences, and all lone words, lie close together."""
-
-
-def encode_occurrences(
-    encoder: "SignalEncoder", occurrences: Sequence[Occurrence], piece_shares: Mapping[str, float]
-) -> dict[str, "Vectors"]:
-    """For modifier, head and context: a row for each occurrence in each space, not yet centred."""
-    compounds, passages = zip(*occurrences, strict=True)
-    both = [word for compound in compounds for word in (compound.modifier, compound.head)]
-    distinct, rows = np.unique(both, return_inverse=True)
-    words = encoder.words(distinct.tolist())
-    by_role = {
-        role: {space: words[space][rows[side::2]] for space in SPACES} for side, role in enumerate(WORDS)
-    }
-    return by_role | {"context": encoder.contexts(passages, piece_shares)}
+    signals: Signals
+    vectors: Mapping[tuple[str, str], NDArray[np.float32]] = field(default_factory=dict)
+    """For the view `method_vectors`, by space and role."""
 
 
-def read_out(
-    by_role: Mapping[str, "Vectors"], occurrences: Sequence[Occurrence], background: Background
-) -> Readout:
-    vectors = {(space, role): rows for role, spaces in by_role.items() for space, rows in spaces.items()}
-    for role in by_role:
-        centre = background.context_centre if role == "context" else background.word_centre
-        vectors["topic", role] = vectors["topic", role] - np.array(centre, np.float32)
-    signals = {
-        f"{space}_{word}": cosine(vectors[space, word], vectors[space, "context"])
-        for space in SPACES
-        for word in WORDS
-    }
-    signals["pair"] = cosine(vectors[_PAIR_SPACE, "modifier"], vectors[_PAIR_SPACE, "head"])
-    for name, test in (("quoted", is_quoted), ("name", looks_like_name)):
-        signals[name] = np.array([test(passage) for _, passage in occurrences], float)
-    return Readout(signals, vectors)
+def select(signals: Signals, rows: Indices | Mask) -> Signals:
+    return {name: values[rows] for name, values in signals.items()}
 
 
-def is_quoted(passage: Passage) -> bool:
-    """Whether the compound stands alone in quotation marks, as writers mark a figure of speech."""
-    start, end = min(passage.modifier + passage.head), max(passage.modifier + passage.head)
-    return bool(
-        _OPENING.search(passage.text[max(0, start - 2) : start]) and _CLOSING.match(passage.text, end)
-    )
+def is_encoded(signals: Signals) -> Mask:
+    return np.asarray(~np.isnan(next(iter(signals.values()))))
 
 
-def looks_like_name(passage: Passage, language: str = "en") -> bool:
-    """Whether both words have capitals, as in the Red Flag exercise, and not as in a headline or a shout."""
-    if language in CAPITALISES_NOUNS:
-        return False
-    words = (passage.text[slice(*span)] for span in (passage.modifier, passage.head))
-    is_capitalised = all(word[0].isupper() and not word.isupper() for word in words)
-    return is_capitalised and any(word.islower() for word in _LONG_WORD.findall(passage.text))
+def progress(total: int) -> "tqdm[Any]":
+    return tqdm(None, "Scoring", total, unit="sentence", delay=2, leave=False, disable=None)
+
+
+class SignalCache:
+    """Holds the signals of the latest sample, and finds earlier ones in the warehouse `db`.
+
+    Given a `run`, it uses only that run's signals, and keeps the vectors of what it encodes.
+    """
+
+    def __init__(self, db: Path | None = None, run: str | None = None) -> None:
+        self._db, self._run = db, run
+        self._latest: tuple[Sample, str, Signals] | None = None
+        self._vector_file: IO[bytes] | None = None
+
+    def signals(
+        self,
+        sample: Sample,
+        fingerprint: str,
+        names: Sequence[str],
+        encode: Callable[[list[Occurrence]], Features],
+    ) -> Signals:
+        """Return the signals of `sample.occurrences`, and call `encode` for those that are not known.
+
+        No two methods may share a signal's name, since `method_signals` shows them side by side.
+        """
+        if self._latest and self._latest[0] is sample:
+            return self._latest[2]
+        rows_of: dict[Occurrence, list[int]] = {}
+        for row, occurrence in enumerate(sample.occurrences):
+            rows_of.setdefault(occurrence, []).append(row)
+        values = np.full((len(names), len(sample.occurrences)), np.nan)
+        missing = self._fill_from_warehouse(values, rows_of, fingerprint, names)
+        if self._db and (missing or not self._latest):
+            n_known = len(rows_of) - len(missing)
+            log.info("Encoding %d sentence(s); %s has the other %d.", len(missing), self._db, n_known)
+        with progress(len(missing)) as bar:
+            for start in range(0, len(missing), SENTENCES_PER_STEP):
+                features = encode(step := missing[start : start + SENTENCES_PER_STEP])
+                places, rows = np.transpose(
+                    [(n, row) for n, item in enumerate(step) for row in rows_of[item]]
+                )
+                values[:, rows] = [features.signals[name][places] for name in names]
+                if self._run is not None:
+                    self._keep_vectors(
+                        sample, rows, {key: part[places] for key, part in features.vectors.items()}
+                    )
+                bar.update(len(step))
+        values[:, np.isnan(values).any(axis=0)] = np.nan
+        return self.remember(sample, fingerprint, dict(zip(names, values, strict=True)))
+
+    def remember(self, sample: Sample, fingerprint: str, signals: Signals) -> Signals:
+        self._latest = sample, fingerprint, signals
+        return signals
+
+    def store(self, warehouse: Warehouse, run: str) -> None:
+        """Store what the run lacks of the latest sample's signals and vectors."""
+        if not self._latest:
+            return
+        sample, fingerprint, signals = self._latest
+        keys = {
+            "compound": pa.array([sequence.compound for sequence in sample.all_sequences], pa.string()),
+            "sequence": pa.array([sequence.id for sequence in sample.all_sequences], pa.string()),
+        }
+        columns = {name: pa.array(values, from_pandas=True) for name, values in signals.items()}
+        with warehouse.registered(new_signals=pa.table(keys | columns)):
+            query = read_sql("methods/store_signals")
+            warehouse.execute(query, run=run, fingerprint=fingerprint, names=list(signals))
+        if self._vector_file:
+            with self._vector_file as file:
+                self._vector_writer.close()
+                file.seek(0)
+                with warehouse.registered(new_vectors=pa.ipc.open_stream(file)):
+                    warehouse.execute(read_sql("methods/store_vectors"), run=run)
+
+    def _fill_from_warehouse(
+        self, values: Floats, rows_of: Mapping[Occurrence, list[int]], fingerprint: str, names: Sequence[str]
+    ) -> list[Occurrence]:
+        """Fill in the signals that are stored, and return the occurrences that have none."""
+        if not (rows_of and self._db and self._db.exists()):
+            return list(rows_of)
+        wanted = [
+            {"place": row, **asdict(compound), "passage": asdict(passage)}
+            for (compound, passage), rows in rows_of.items()
+            for row in rows
+        ]
+        with (
+            Warehouse.open(self._db, patiently=True) as warehouse,
+            warehouse.registered(wanted=pa.Table.from_pylist(wanted)),
+        ):
+            known = warehouse.table(
+                read_sql("methods/known_signals"), fingerprint=fingerprint, of_run=self._run
+            )
+        places = known["place"].to_numpy()
+        values[pc.index_in(known["signal"], pa.array(names)).to_numpy(), places] = known["value"].to_numpy()
+        known_rows = set(places.tolist())
+        return [occurrence for occurrence, rows in rows_of.items() if rows[0] not in known_rows]
+
+    def _keep_vectors(
+        self, sample: Sample, rows: Indices, vectors: Mapping[tuple[str, str], NDArray[np.float32]]
+    ) -> None:
+        """Write them to a file, since a large run's vectors would not fit in memory."""
+        if not self._vector_file:
+            # Beside the warehouse, where there is room. It has no name, so a crash leaves nothing behind.
+            self._vector_file = TemporaryFile(dir=self._db and self._db.parent)  # noqa: SIM115 (`store` closes it)
+            self._vector_writer = pa.ipc.new_stream(self._vector_file, _VECTORS)
+        sequences = [sample.all_sequences[row] for row in rows]
+        is_first = [sample.sequences[sequence.compound][0] is sequence for sequence in sequences]
+        for (space, role), matrix in vectors.items():
+            # A word has the same vector in each of its compound's sentences, so it is kept once.
+            is_word = role in WORDS
+            ids = [None if is_word else sequence.id for sequence in sequences]
+            columns = [[item.compound for item in sequences], ids, [space] * len(ids), [role] * len(ids)]
+            batch = pa.record_batch([*columns, to_list_column(matrix)], _VECTORS)
+            self._vector_writer.write_batch(batch.filter(is_first) if is_word else batch)

@@ -3,24 +3,21 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
-import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
 from markupsafe import Markup
 from matplotlib.figure import Figure
 
-from ncdb.evaluation.stored import selected_leaderboard
+from ncdb.evaluation.leaderboards import read_leaderboard
 from ncdb.inputs.records import sequence_id
-from ncdb.methods.registry import fitted_on
 from ncdb.reporting.charts import Chart
 from ncdb.reporting.signature import short_signature
 from ncdb.reporting.tables import Table
 from ncdb.reporting.templating import render
+from ncdb.warehouse import Warehouse
+from ncdb.warehouse.database import Record
 from ncdb.warehouse.sql import read_sql
-
-Record = dict[str, Any]
 
 
 class MissingData(Exception):
@@ -32,14 +29,14 @@ class MissingData(Exception):
         self.command = command
 
 
-def correlated_targets(connection: duckdb.DuckDBPyConnection, run: str, rating_set: str) -> list[str]:
+def correlated_targets(warehouse: Warehouse, run: str | None, rating_set: str | None) -> list[str]:
     query = "select distinct target from correlations where run = ? and rating_set = ? and rho is not null"
-    return sorted(target for (target,) in connection.execute(query, [run, rating_set]).fetchall())
+    return sorted(warehouse.column(query, run, rating_set))
 
 
 @dataclass
 class Report:
-    connection: duckdb.DuckDBPyConnection
+    warehouse: Warehouse
     run: Record | None
     """The selected row of `runs`; None in a warehouse without one."""
     rating_set: str | None
@@ -49,11 +46,14 @@ class Report:
     charts: list[Chart] = field(default_factory=list)
 
     @classmethod
-    def of_selection(cls, connection: duckdb.DuckDBPyConnection) -> "Report":
-        runs = connection.sql("select * from runs where run = selected_run()").to_arrow_table()
-        [(run, rating_set)] = connection.execute("select selected_run(), selected_rating_set()").fetchall()
-        targets = correlated_targets(connection, run, rating_set)
-        return cls(connection, next(iter(runs.to_pylist()), None), rating_set, targets)
+    def of_selection(cls, warehouse: Warehouse) -> "Report":
+        run, rating_set = warehouse.records("from runs where run = $run"), warehouse.rating_set
+        return cls(
+            warehouse,
+            next(iter(run), None),
+            rating_set,
+            correlated_targets(warehouse, warehouse.run, rating_set),
+        )
 
     @property
     def has_grid(self) -> bool:
@@ -62,7 +62,7 @@ class Report:
     @cached_property
     def board(self) -> pa.Table:
         """The leaderboard's rows that have a correlation."""
-        return selected_leaderboard(self.connection).filter(pc.field("rho").is_valid())
+        return read_leaderboard(self.warehouse).filter(pc.field("rho").is_valid())
 
     @cached_property
     def leader(self) -> Record | None:
@@ -71,9 +71,9 @@ class Report:
 
     @cached_property
     def has_papers_compounds(self) -> bool:
-        """Told by the hashes that ship with `fitted`, which are of 271 of the paper's 280."""
-        rated = self.records("select distinct compound from stored_ratings where rating_set = $rating_set")
-        ours, papers = {sequence_id(row["compound"]) for row in rated}, set(fitted_on("fitted"))
+        """Whether the rated compounds are the paper's, so that its figures can stand beside ours."""
+        rated = self.warehouse.column("select distinct compound from ratings where rating_set = $rating_set")
+        ours, papers = set(map(sequence_id, rated)), set(self.warehouse.column("from paper_compounds"))
         return len(ours & papers) >= 0.95 * max(len(ours), len(papers))
 
     def like_for_like(self) -> Record | None:
@@ -82,23 +82,13 @@ class Report:
         best = self.ready("reporting/search").to_pylist()[0]
         return {"rho": best["rho"], "paper_rho": best["paper_rho"], "n_sequences": best["paper_sequences"]}
 
-    def query(self, sql: str, /, **parameters: object) -> pa.Table:
-        """Run one statement. `$run` and `$rating_set` are the selected ones unless given."""
-        values = self._with_selection(parameters)
-        [statement] = self.connection.extract_statements(sql)
-        named = {name: values[name] for name in statement.named_parameters}
-        return self.connection.sql(sql, params=named).to_arrow_table()
-
-    def records(self, sql: str, /, **parameters: object) -> list[Record]:
-        return list(self.query(sql, **parameters).to_pylist())
-
     def ready(self, name: str, /, **parameters: object) -> pa.Table:
         """Run the file sql/NAME.sql, with the parameters also set as variables."""
         for variable, value in parameters.items():
-            self.connection.execute(f"set variable {variable} = ?", [value])
-        rows = self.query(read_sql(name), **parameters)
+            self.warehouse.execute(f"set variable {variable} = ?", value)
+        rows = self.warehouse.table(read_sql(name), **parameters)
         for variable in parameters:
-            self.connection.execute(f"reset variable {variable}")
+            self.warehouse.execute(f"reset variable {variable}")
         return rows
 
     def table(
@@ -132,10 +122,7 @@ class Report:
         """Like `table`, for a section that lays out the rows itself."""
         headings = headings or {column: column.replace("_", " ") for column in rows.column_names}
         if not self.has_papers_compounds:
-            # Empty in the CSV, so that a script finds the same columns in every report.
-            for place, column in enumerate(rows.column_names):
-                if column.startswith("paper_"):
-                    rows = rows.set_column(place, column, pa.nulls(len(rows)))
+            rows = rows.select([column for column in rows.column_names if not column.startswith("paper_")])
             headings = {column: text for column, text in headings.items() if not column.startswith("paper_")}
         table = Table(name, caption, rows, headings, self.provenance if provenance is None else provenance)
         self.tables.append(table)
@@ -164,6 +151,3 @@ class Report:
             "run_note": self.run["note"],
         }
         return {name: value for name, value in fields.items() if value}
-
-    def _with_selection(self, parameters: Mapping[str, object]) -> dict[str, object]:
-        return {"run": self.run and self.run["run"], "rating_set": self.rating_set, **parameters}

@@ -8,14 +8,14 @@ import pyarrow as pa
 
 from ncdb.drafts import replacing
 from ncdb.inputs.matching.forms import find_sequence
-from ncdb.inputs.matching.plurals import LANGUAGES
 from ncdb.inputs.options import Matching
 from ncdb.inputs.records import Compound
-from ncdb.reporting.context import Record
+from ncdb.languages import get_language
 from ncdb.reporting.output import VISIBLE_CONTROLS
 from ncdb.reporting.sections.compounds import CONTEXT, marked_pieces
 from ncdb.reporting.tables import Table
 from ncdb.reporting.templating import count, render
+from ncdb.warehouse.database import Record
 
 _HEADINGS = {
     "compound": "compound",
@@ -77,7 +77,7 @@ def _lines(title: str, row: Record, language: str) -> Iterator[str]:
 def _pieces(row: Record, end: str, language: str) -> list[tuple[str, str]]:
     if not (text := row[end]):
         return []
-    matching = Matching(plurals=language in LANGUAGES, spellings=True, language=language)
+    matching = Matching(plurals=get_language(language).has_plurals, spellings=True, language=language)
     if not (found := find_sequence(text, Compound(row["compound"], row["modifier"], row["head"]), matching)):
         return [(text, "")]  # It was matched by the corpus's own lemmas.
     spans = dict(

@@ -18,8 +18,6 @@ from ncdb.drafts import replacing
 from ncdb.errors import NcdbError
 
 FORMATS = ("table", "csv", "tsv", "json", "parquet", "xlsx")
-_FOREIGN_ENDINGS = "arrow bz2 docx feather gz htm html jsonl md ndjson ods pdf sql tex xls xml xz zip zst"
-"""Any other ending gets CSV. These promise something else."""
 MAX_TABLE_ROWS = 1000
 _MAX_LIST_ITEMS = 6
 VISIBLE_CONTROLS = {code: repr(chr(code))[1:-1] for code in (*range(32), *range(127, 160))}
@@ -42,13 +40,15 @@ def choose_format(asked: str | None, out: Path | None) -> str:
     if out.is_dir():
         raise NcdbError(f"{out} is a folder. Name a file for the result.")
     ending = out.suffix.lower().removeprefix(".")
-    if not asked and ending in _FOREIGN_ENDINGS.split():
+    if not asked and out.exists() and not out.is_file():
+        return "csv"  # A pipe or a device, such as /dev/stdout, has no ending to go by.
+    if not asked and ending not in FORMATS[1:]:
         raise NcdbError(
-            f"{out}: ncdb writes no .{ending} results. "
+            f"{out}: the name does not say which format to write. "
             f"End the name with .{', .'.join(FORMATS[1:])}, or give --format."
             + (" `ncdb report` writes its tables as LaTeX." if ending == "tex" else "")
         )
-    return asked or (ending if ending in FORMATS else "csv")
+    return asked or ending
 
 
 def is_number(kind: pa.DataType) -> bool:

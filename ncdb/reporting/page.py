@@ -6,7 +6,6 @@ from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 
-import duckdb
 from markupsafe import Markup
 
 from ncdb.drafts import replacing
@@ -15,6 +14,7 @@ from ncdb.reporting.context import MissingData, Report
 from ncdb.reporting.sections import GRID_SECTIONS, RUN_SECTIONS, SECTIONS
 from ncdb.reporting.signature import long_signature
 from ncdb.reporting.templating import render
+from ncdb.warehouse import Warehouse
 
 
 @dataclass(frozen=True)
@@ -24,10 +24,10 @@ class Section:
     body: Markup
 
 
-def write_report(connection: duckdb.DuckDBPyConnection, out: Path) -> Path:
+def write_report(warehouse: Warehouse, out: Path) -> Path:
     """Write OUT/index.html, OUT/tables and OUT/charts for the selected run and rating set."""
     out.mkdir(parents=True, exist_ok=True)
-    report = Report.of_selection(connection)
+    report = Report.of_selection(warehouse)
     left_out = {*(() if report.run else RUN_SECTIONS), *(() if report.has_grid else GRID_SECTIONS)}
     sections, missing = [], dict[tuple[str, str], list[str]]()
     with charts.chart_style():

@@ -1,1 +1,5 @@
-"""The DuckDB file: connections, format version, writers and UDFs."""
+"""The DuckDB file: connections, the format and its migrations, the table of scores, and UDFs."""
+
+from ncdb.warehouse.database import Warehouse
+
+__all__ = ["Warehouse"]

@@ -1,10 +1,7 @@
 """Vectors between NumPy, Arrow and DuckDB, without a loop over rows."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
-import duckdb
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -43,28 +40,3 @@ def from_blobs(blobs: pa.Array) -> NDArray[np.float32]:
     _, offsets, content = blobs.buffers()
     start, end = np.frombuffer(offsets, np.int64)[[blobs.offset, blobs.offset + len(blobs)]]
     return np.frombuffer(content[start:end], np.float32).reshape(len(blobs), -1)
-
-
-@contextmanager
-def registered(connection: duckdb.DuckDBPyConnection, **tables: Any) -> Iterator[None]:
-    """Let SQL read Arrow tables under the given names."""
-    for name, table in tables.items():
-        connection.register(name, table)
-    yield
-    # Not after a failure: the aborted transaction would raise again and hide the cause.
-    for name in tables:
-        connection.unregister(name)
-
-
-def insert_rows(connection: duckdb.DuckDBPyConnection, table_name: str, rows: Any) -> None:
-    """Append an Arrow table or stream to a stored table, matching columns by name."""
-    with registered(connection, new_rows=rows):
-        connection.execute(f"insert into {table_name} by name select * from new_rows")
-
-
-def insert_records(
-    connection: duckdb.DuckDBPyConnection, table_name: str, records: list[dict[str, Any]]
-) -> None:
-    """Append Python rows, typed as the stored table is."""
-    schema = connection.table(table_name).limit(0).to_arrow_table().schema
-    insert_rows(connection, table_name, pa.Table.from_pylist(records, schema))

@@ -1,4 +1,4 @@
-"""Opens warehouses, for reading or for one transaction of writing."""
+"""Opens a warehouse's file, and waits for it if another program has it locked."""
 
 import logging
 import os
@@ -8,22 +8,21 @@ import sys
 import tempfile
 import time
 import weakref
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import duckdb
 
 from ncdb.errors import NcdbError
-from ncdb.warehouse.migrations import check_format, create_schema, lay_over, upgrade
+from ncdb.warehouse.migrations import check_format, create_schema
 from ncdb.warehouse.sql import quote_text
 from ncdb.warehouse.udfs import register_udfs
 
 log = logging.getLogger(__name__)
 
 DEFAULT_PATH = Path("warehouse/ncdb.duckdb")
-READ_PATIENCE_SECONDS = 1.0
-WRITE_PATIENCE_SECONDS = 20.0
+SHORT_WAIT_SECONDS = 1.0
+LONG_WAIT_SECONDS = 20.0
 
 # The storage version lets DuckDB 1.4's shell open the file. A row group is held in memory until it is
 # full, and at the default size that is 380 MB of vectors for each thread.
@@ -33,40 +32,14 @@ _WRITER_MEMORY_LIMIT = "600MB"
 _WRITER_THREADS = 4
 
 
-def connect(path: str | os.PathLike[str] = DEFAULT_PATH) -> duckdb.DuckDBPyConnection:
-    """Open a warehouse read-only, with the functions `pool`, `cosine` and `span_cosines` registered."""
-    return _open(Path(path), write=False, patience=READ_PATIENCE_SECONDS)
+def open_for_reading(path: Path, patience: float = SHORT_WAIT_SECONDS) -> duckdb.DuckDBPyConnection:
+    """Open the file as it is stored, in whichever format. `Warehouse.open` shows it in today's."""
+    return _open(path, write=False, patience=patience)
 
 
-def connect_patiently(path: Path) -> duckdb.DuckDBPyConnection:
-    """Like `connect`, for long jobs that should outwait another's publishing."""
-    return _open(path, write=False, patience=WRITE_PATIENCE_SECONDS)
-
-
-def open_for_writing(path: Path, patience: float = WRITE_PATIENCE_SECONDS) -> duckdb.DuckDBPyConnection:
+def open_for_writing(path: Path, patience: float = LONG_WAIT_SECONDS) -> duckdb.DuckDBPyConnection:
     create_if_missing(path)
     return _open(path, write=True, patience=patience)
-
-
-@contextmanager
-def writing(path: Path) -> Iterator[duckdb.DuckDBPyConnection]:
-    """One transaction, on a warehouse that is created if need be. It locks out every reader."""
-    with closing(open_for_writing(path)) as connection, transaction(connection):
-        upgrade(connection)
-        yield connection
-
-
-@contextmanager
-def transaction(connection: duckdb.DuckDBPyConnection) -> Iterator[None]:
-    connection.begin()
-    try:
-        yield
-    except BaseException:
-        # After a failed write DuckDB may have ended the transaction itself.
-        with suppress(duckdb.Error):
-            connection.rollback()
-        raise
-    connection.commit()
 
 
 def create_if_missing(path: Path, views: list[str] | None = None) -> None:
@@ -79,8 +52,9 @@ def create_if_missing(path: Path, views: list[str] | None = None) -> None:
         with duckdb.connect() as connection:
             attach(connection, draft, "draft", write=True)
             connection.execute("use draft")
-            with transaction(connection):
-                create_schema(connection, views)
+            connection.begin()
+            create_schema(connection, views)
+            connection.commit()
         if not path.exists():
             draft.rename(path)
 
@@ -109,7 +83,6 @@ def _open(path: Path, *, write: bool, patience: float) -> duckdb.DuckDBPyConnect
         else:
             spill = Path(tempfile.gettempdir()) / f"ncdb-{os.getpid()}-{id(connection)}"
             connection.execute(f"set temp_directory = {quote_text(spill)}")
-            lay_over(connection)
             _keep_locked(connection, path)
         register_udfs(connection)
     except BaseException:
@@ -141,7 +114,7 @@ def _attach_when_free(
     connection: duckdb.DuckDBPyConnection, path: Path, *, write: bool, patience: float
 ) -> None:
     deadline = time.monotonic() + patience
-    announced = patience <= READ_PATIENCE_SECONDS
+    announced = patience <= SHORT_WAIT_SECONDS
     while True:
         try:
             attach(connection, path, "warehouse", write=write)

@@ -7,8 +7,7 @@ from pathlib import Path
 
 from ncdb.warehouse.connection import open_for_writing
 
-_WORKING_FILE = re.compile(r"(draft|copy)\.duckdb|duckdb_temp|vectors\.arrow")
-"""The last is from the first release's `ncdb methods`."""
+_WORKING_FILE = re.compile(r"(draft|copy)\.duckdb|duckdb_temp")
 
 
 def leftovers(warehouse: Path) -> list[Path]:

@@ -1,18 +1,27 @@
 """Brings an older warehouse up to date: for good in a write, or for one connection in a read.
 
-A folder sql/migrations/N leads to format N. Each file in its `tables` selects a new or changed table's rows
-from the format before, and `cleanup.sql` drops what is left over. Other new tables start empty.
+The folder sql/warehouse/migrations/N leads to format N. Each file in its `tables` selects the rows of a new or
+changed table, and names a table of the format before as old_NAME. Other new tables start empty, and
+`cleanup.sql` drops what is left over.
 """
 
+import re
 from pathlib import Path
 
 import duckdb
 
 from ncdb.errors import NcdbError
-from ncdb.warehouse.sql import SQL_FOLDER, create_tables, read_sql, run_sql
-from ncdb.warehouse.views import create_views, views_digest
+from ncdb.warehouse.sql import SQL_FOLDER, read_sql
+from ncdb.warehouse.views import (
+    create_derived_views,
+    create_tables,
+    create_views,
+    table_definitions,
+    users_relations,
+    views_digest,
+)
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 def check_format(connection: duckdb.DuckDBPyConnection, path: Path) -> None:
@@ -29,13 +38,8 @@ def check_format(connection: duckdb.DuckDBPyConnection, path: Path) -> None:
         )
 
 
-def _version(connection: duckdb.DuckDBPyConnection) -> int:
-    version: int = connection.execute("select max(version) from stored_format").fetchall()[0][0]
-    return version
-
-
 def create_schema(connection: duckdb.DuckDBPyConnection, views: list[str] | None = None) -> None:
-    """Today's tables where they are missing, and all the views or the named ones."""
+    """Create the tables that are missing, and all the views or only the named ones."""
     create_tables(connection)
     create_views(connection, views)
     connection.execute(f"delete from stored_format; insert into stored_format values ({FORMAT_VERSION})")
@@ -43,46 +47,107 @@ def create_schema(connection: duckdb.DuckDBPyConnection, views: list[str] | None
     connection.execute("insert into stored_views values (?)", [views_digest()])
 
 
-def upgrade(connection: duckdb.DuckDBPyConnection, views: list[str] | None = None) -> None:
-    """Within the caller's transaction, so that a failed write leaves the old format."""
-    if _is_current(connection):
-        return
-    migrated = _shadow_tables(connection, "table")
-    for version in _versions_ahead(connection):
-        run_sql(connection, f"warehouse/migrations/{version}/cleanup")
-    for table in migrated:
-        connection.execute(f"alter table temp.{table} rename to migrated_{table}")
-        connection.execute(f"drop table if exists warehouse.{table}")
-    create_tables(connection)
-    for table in migrated:
-        connection.execute(f"insert into {table} by name from migrated_{table}; drop table migrated_{table}")
-    create_schema(connection, views)
-
-
 def lay_over(connection: duckdb.DuckDBPyConnection) -> None:
-    """Show a read-only file as today's ncdb would have written it, by temporary tables and views."""
-    if not _is_current(connection):
-        _shadow_tables(connection, "view")
-        create_tables(connection, temporary=True)
+    """Show an older file as this release would have written it, through temporary tables and views."""
+    if _versions_ahead(connection):
+        _show_migrated(connection)
+    elif not _has_current_views(connection):
         create_views(connection, temporary=True)
 
 
-def _is_current(connection: duckdb.DuckDBPyConnection) -> bool:
-    if _version(connection) < FORMAT_VERSION:
-        return False
-    return connection.execute("from stored_views").fetchall() == [(views_digest(),)]
+def upgrade(connection: duckdb.DuckDBPyConnection, views: list[str] | None = None) -> None:
+    """Migrate the file within the caller's transaction, so that a failed write leaves the old format."""
+    if versions := _versions_ahead(connection):
+        changed = _show_migrated(connection)
+        _copy_aside(connection, changed)
+        _drop_temporary_relations(connection, sparing="migrated_")
+        for table in changed:
+            connection.execute(f"drop table if exists {table}")
+        for version in versions:
+            _clean_up(connection, version)
+        create_tables(connection)
+        for table in changed:
+            connection.execute(f"insert into {table} from migrated_{table}; drop table migrated_{table}")
+    if versions or not _has_current_views(connection):
+        create_schema(connection, views)
+
+
+def hold_in_memory(connection: duckdb.DuckDBPyConnection) -> bool:
+    """Copy the tables that `lay_over` migrated, so that they can be changed. Return whether the file is older.
+
+    The correlations stay a view, since they are large and nothing adds to them.
+    """
+    query = """
+        select view_name from duckdb_views()
+        where temporary and starts_with(view_name, 'stored_') and view_name != 'stored_correlations'
+    """
+    tables = [name for (name,) in connection.execute(query).fetchall()]
+    _copy_aside(connection, tables)
+    for table in tables:
+        connection.execute(f"drop view temp.{table}; alter table migrated_{table} rename to {table}")
+    return bool(_versions_ahead(connection))
+
+
+def _version(connection: duckdb.DuckDBPyConnection) -> int:
+    version: int = connection.execute("select max(version) from stored_format").fetchall()[0][0]
+    return version
 
 
 def _versions_ahead(connection: duckdb.DuckDBPyConnection) -> range:
     return range(_version(connection) + 1, FORMAT_VERSION + 1)
 
 
-def _shadow_tables(connection: duckdb.DuckDBPyConnection, kind: str) -> set[str]:
-    """A temporary table or view hides a stored table of its name."""
-    names = set()
+def _has_current_views(connection: duckdb.DuckDBPyConnection) -> bool:
+    return connection.execute("from stored_views").fetchall() == [(views_digest(),)]
+
+
+def _show_migrated(connection: duckdb.DuckDBPyConnection) -> list[str]:
+    """Hide each changed table behind a temporary view of its migrated rows, and return their names."""
+    queries: dict[str, str] = {}
+    latest: dict[str, str] = {}
     for version in _versions_ahead(connection):
+        earlier = dict(latest)
         for path in sorted(SQL_FOLDER.glob(f"warehouse/migrations/{version}/tables/*.sql")):
-            rows = read_sql(f"warehouse/migrations/{version}/tables/{path.stem}")
-            connection.execute(f"create or replace temp {kind} {path.stem} as {rows}")
-            names.add(path.stem)
-    return names
+            latest[path.stem] = f"format_{version}_{path.stem}"
+            queries[latest[path.stem]] = re.sub(
+                r"\bold_(stored_\w+)",
+                lambda old: earlier.get(old[1], f"warehouse.{old[1]}"),  # noqa: B023 (called at once)
+                path.read_text(encoding="utf-8"),
+            )
+    changed = [table for table in latest if table in table_definitions()]
+    # A migration may read today's views, and those need today's tables. So the tables start out empty.
+    create_tables(connection, temporary=True, hiding=changed)
+    create_views(connection, temporary=True)
+    create_derived_views(connection)
+    for name, query in queries.items():
+        connection.execute(f"create temp view {name} as {query}")
+    for table in changed:
+        empty, given = connection.table(table), connection.table(latest[table]).columns
+        columns = ", ".join(
+            f'{f"migrated.{name}" if name in given else "null"}::{kind} as "{name}"'
+            for name, kind in zip(empty.columns, empty.types, strict=True)
+        )
+        connection.execute(f"drop table temp.{table}")
+        connection.execute(f"create temp view {table} as select {columns} from {latest[table]} as migrated")
+    return changed
+
+
+def _copy_aside(connection: duckdb.DuckDBPyConnection, tables: list[str]) -> None:
+    for table in tables:
+        connection.execute(f"create temp table migrated_{table} as from {table}")
+
+
+def _drop_temporary_relations(connection: duckdb.DuckDBPyConnection, sparing: str) -> None:
+    for kind in ("view", "table"):
+        query = f"select {kind}_name from duckdb_{kind}s() where temporary and not internal"
+        for (name,) in connection.execute(query).fetchall():
+            if not name.startswith(sparing):
+                connection.execute(f"drop {kind} temp.{name}")
+
+
+def _clean_up(connection: duckdb.DuckDBPyConnection, version: int) -> None:
+    """Run a format's cleanup.sql, but spare a user's own relation that has the name of a retired view."""
+    spared = {f"drop view if exists {name}" for name in users_relations(connection)}
+    for statement in connection.extract_statements(read_sql(f"warehouse/migrations/{version}/cleanup")):
+        if statement.query.strip().rstrip(";") not in spared:
+            connection.execute(statement)

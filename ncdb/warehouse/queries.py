@@ -11,6 +11,7 @@ import duckdb
 import pyarrow as pa
 
 from ncdb.errors import NcdbError
+from ncdb.warehouse import Warehouse
 from ncdb.warehouse.sql import SQL_FOLDER, quote_name
 
 log = logging.getLogger(__name__)
@@ -40,47 +41,44 @@ def _find_file(path: Path) -> Path:
 
 
 def run_query(
-    connection: duckdb.DuckDBPyConnection,
+    warehouse: Warehouse,
     sql: str,
     parameters: Mapping[str, str],
     scanned: set[str] | None = None,
 ) -> pa.RecordBatchReader | None:
     """Run every statement and stream the last one's rows, if any. `scanned` collects the tables read."""
-    statements = connection.extract_statements(sql)
+    statements = warehouse.connection.extract_statements(sql)
     if not statements:
         raise NcdbError("The query is empty. Give a .sql file or SQL, such as: ncdb query sql/ablation.sql")
     for name, value in parameters.items():
-        connection.execute(f"set variable {quote_name(name)} = ?", [value])
-    _note_missing_data(connection, sql)
+        warehouse.execute(f"set variable {quote_name(name)} = ?", value)
+    _note_missing_data(warehouse, sql)
     for statement in statements:
-        values = {name: _parameter_value(connection, name, parameters) for name in statement.named_parameters}
+        values = {name: _parameter_value(warehouse, name, parameters) for name in statement.named_parameters}
         if scanned is not None and statement.type != duckdb.StatementType.SET:
-            plan = connection.execute(f"explain (format json) {statement.query}", values).fetchall()
+            plan = warehouse.rows(f"explain (format json) {statement.query}", **values)
             scanned.update(re.findall(r'"Table": "[^"]*?(\w+)"', str(plan)))
-        result = connection.sql(statement, params=values)
+        result = warehouse.connection.sql(statement, params=values)
     return None if result is None else result.to_arrow_reader(_ROWS_PER_BATCH)
 
 
-def _parameter_value(
-    connection: duckdb.DuckDBPyConnection, name: str, given: Mapping[str, str]
-) -> str | None:
+def _parameter_value(warehouse: Warehouse, name: str, given: Mapping[str, str]) -> str | None:
     if name.lower() in given:
         return given[name.lower()]
     if name in ("run", "rating_set"):
-        selected: str | None = connection.execute(f"select selected_{name}()").fetchall()[0][0]
-        return selected
+        return warehouse.run if name == "run" else warehouse.rating_set
     raise NcdbError(f"The query needs a value for ${name}. Give it with --param {name}=VALUE.")
 
 
-def _note_missing_data(connection: duckdb.DuckDBPyConnection, sql: str) -> None:
+def _note_missing_data(warehouse: Warehouse, sql: str) -> None:
     """Say why a result will be empty, or what it rests on, where the rows themselves can't."""
     if re.search(r"\bembeddings\b", sql, re.IGNORECASE):
-        for (run,) in connection.execute(
+        for (run,) in warehouse.rows(
             "select run from layer_spans natural join stored_runs where not has_vectors group by run"
-        ).fetchall():
+        ):
             log.warning('Run "%s" has dropped its vectors, so `embeddings` has no rows for it.', run)
     if "selected_run()" in sql:
-        runs = connection.execute("select run, note from stored_runs where run = selected_run()").fetchall()
+        runs = warehouse.rows("select run, note from stored_runs where run = selected_run()")
         if not runs:
             log.warning("This warehouse has no finished run. Make one with `ncdb load`.")
         elif runs[0][1]:

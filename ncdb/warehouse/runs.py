@@ -1,114 +1,91 @@
-"""Choosing and removing runs."""
+"""Names, finds, stores and removes runs."""
 
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
-from pathlib import Path
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields, replace
+from datetime import UTC, datetime
+from hashlib import blake2b
+from importlib.metadata import version
+from itertools import count
+from typing import Any
 
-import duckdb
+from ncdb.inputs.options import Inputs, Matching
+from ncdb.warehouse import Warehouse
 
-from ncdb.errors import NcdbError
-from ncdb.warehouse.sql import quote_name
-from ncdb.warehouse.views import show_other_columns
-
-
-def require_name(name: str | None) -> str | None:
-    if name is not None and not (name.strip() and name.isprintable()):
-        raise NcdbError(f"{name!r} is not a name: it is blank or has control characters")
-    return name
+_FORMAT_1_MATCHING = ("plurals", "spellings", "lemmas", "lowercase", "head_first", "language")
 
 
-def run_names(connection: duckdb.DuckDBPyConnection) -> list[str]:
-    """Oldest first."""
-    return [run for (run,) in connection.execute("select run from stored_runs order by loaded_at").fetchall()]
+@dataclass(frozen=True)
+class StoredRun:
+    name: str
+    signature: Mapping[str, Any]
+    max_sequences: int
+    has_vectors: bool
 
 
-def require_run(connection: duckdb.DuckDBPyConnection, run: str) -> None:
-    if run not in (names := run_names(connection)):
-        raise NcdbError(f'There is no run "{run}". This warehouse has: {", ".join(names) or "none"}.')
+def digest(value: object, n_bytes: int = 16) -> str:
+    return blake2b(json.dumps(value, sort_keys=True).encode(), digest_size=n_bytes).hexdigest()
 
 
-def require_set(connection: duckdb.DuckDBPyConnection, kind: str, name: str) -> None:
-    """`kind` is rating_set, vector_set or label_set."""
-    names = [known for (known,) in connection.execute(f"select {kind} from stored_{kind}s").fetchall()]
-    if name not in names:
-        known = ", ".join(sorted(names)) or "none"
-        raise NcdbError(f'There is no {kind.replace("_", " ")} "{name}". This warehouse has: {known}.')
+def run_signature(corpus: object, inputs: Inputs, **more: object) -> dict[str, Any]:
+    """Return what makes two runs the same: the corpus's signature, how it is sampled, and `more`."""
+    # Without plurals the language only picks heads, and the compounds themselves show those.
+    inputs = inputs if inputs.plurals else replace(inputs, language=Matching.language)
+    # An option that came later counts only away from its default, which leaves stored runs valid.
+    matching = {
+        option.name: getattr(inputs, option.name)
+        for option in fields(Matching)
+        if option.name in _FORMAT_1_MATCHING or getattr(inputs, option.name) != option.default
+    }
+    parts = {"corpus": corpus, "matching": matching, "sampling": inputs.sample, "seed": inputs.seed}
+    as_stored: dict[str, Any] = json.loads(json.dumps(parts | more, sort_keys=True))
+    return as_stored
 
 
-def select_run(connection: duckdb.DuckDBPyConnection, run: str | None, rating_set: str | None = None) -> None:
-    """Set what `selected_run()` and `selected_rating_set()` return; None keeps the default."""
-    if run is not None:
-        require_run(connection, run)
-        connection.execute("set variable run = ?", [run])
-    if rating_set is not None:
-        require_set(connection, "rating_set", rating_set)
-        connection.execute("set variable rating_set = ?", [rating_set])
+def stored_runs(warehouse: Warehouse) -> list[StoredRun]:
+    """List the runs, the latest first."""
+    query = "select run, signature, max_sequences, has_vectors from stored_runs order by loaded_at desc"
+    return [StoredRun(run, json.loads(signature), *rest) for run, signature, *rest in warehouse.rows(query)]
 
 
-@contextmanager
-def selecting(
-    connection: duckdb.DuckDBPyConnection, run: str | None, rating_set: str | None
-) -> Iterator[tuple[duckdb.DuckDBPyConnection, str | None]]:
-    """Gives the connection after `select_run`, with the selected run, and closes it."""
-    with connection:
-        select_run(connection, run, rating_set)
-        yield connection, connection.execute("select selected_run()").fetchall()[0][0]
+def unused_name(wanted: str, taken: Iterable[str]) -> str:
+    taken = set(taken)
+    candidates = (f"{wanted}-{number}" if number > 1 else wanted for number in count(1))
+    return next(name for name in candidates if name not in taken)
 
 
-def require_selected_run(connection: duckdb.DuckDBPyConnection, path: Path) -> str:
-    run: str | None = connection.execute("select selected_run()").fetchall()[0][0]
-    if run is None:
-        raise NcdbError(f"{path} has no run. Make one with `ncdb load`.")
-    return run
+def insert_run(warehouse: Warehouse, signature: Mapping[str, Any], **columns: object) -> None:
+    recorded = {"signature": json.dumps(signature, sort_keys=True), "seed": signature["seed"]}
+    stamp = {"ncdb_version": version("ncdb"), "loaded_at": _now()}
+    warehouse.insert("stored_runs", [columns | recorded | stamp])
 
 
-def delete_rows_of(connection: duckdb.DuckDBPyConnection, sparing: Collection[str] = (), **key: str) -> None:
-    """Delete the rows with these values from each of ncdb's tables that has all of these columns."""
-    tables = connection.execute(
-        """
-        select table_name from duckdb_columns()
-        where database_name = current_database() and starts_with(table_name, 'stored_')
-        group by table_name having list_has_all(list(column_name), ?)
-        """,
-        [list(key)],
-    ).fetchall()
-    condition = " and ".join(f"{column} = ${column}" for column in key)
-    for (table,) in tables:
-        if table not in sparing:
-            connection.execute(f"delete from {quote_name(table)} where {condition}", key)
+def make_latest(warehouse: Warehouse, run: str) -> None:
+    warehouse.execute("update stored_runs set loaded_at = ? where run = ?", _now(), run)
 
 
-def forget_leaderboards(connection: duckdb.DuckDBPyConnection, run: str | None = None) -> None:
-    """Mark the tests of one run, or of all, as out of date."""
-    connection.execute(
-        "delete from stored_leaderboards where coalesce(run = $run, $run is null)", {"run": run}
-    )
+def remove_run(warehouse: Warehouse, run: str) -> None:
+    for method_id in warehouse.column("select method_id from stored_run_methods where run = ?", run):
+        warehouse.delete(method_id=method_id)
+    warehouse.delete(run=run)
+    _delete_unused_vectors(warehouse)
 
 
-def forget_model_scores(connection: duckdb.DuckDBPyConnection, run: str) -> None:
-    """For a run whose sequences have changed. The signals stay, so scoring again reads only what is new."""
-    query = "select method from stored_methods where run = ? and kind = 'model'"
-    for (method,) in connection.execute(query, [run]).fetchall():
-        delete_rows_of(connection, run=run, method=method)
+def drop_vectors(warehouse: Warehouse, run: str) -> None:
+    warehouse.execute("update stored_runs set has_vectors = false where run = ?", run)
+    warehouse.execute("delete from stored_method_vectors where run = ?", run)
+    _delete_unused_vectors(warehouse)
 
 
-def remove_run(connection: duckdb.DuckDBPyConnection, run: str) -> None:
-    delete_rows_of(connection, run=run)
-    _delete_unused_vectors(connection)
-    show_other_columns(connection)
-
-
-def drop_vectors(connection: duckdb.DuckDBPyConnection, run: str) -> None:
-    connection.execute("update stored_runs set has_vectors = false where run = ?", [run])
-    connection.execute("delete from stored_method_vectors where run = ?", [run])
-    _delete_unused_vectors(connection)
-
-
-def _delete_unused_vectors(connection: duckdb.DuckDBPyConnection) -> None:
-    connection.execute(
+def _delete_unused_vectors(warehouse: Warehouse) -> None:
+    warehouse.execute(
         """
         delete from stored_vectors where vector_key not in (
             select vector_key from stored_sequences inner join stored_runs using (run) where has_vectors
         )
         """
     )
+
+
+def _now() -> datetime:
+    return datetime.now(UTC).replace(tzinfo=None)

@@ -1,81 +1,97 @@
-"""Stores a sample's compounds, groups and sequences under a run."""
+"""Stores a sample's compounds, groups and sequences under a run, and reads them back."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import asdict
-from datetime import UTC, datetime
-from importlib.metadata import version
 from typing import Any
 
-import duckdb
-
-from ncdb.inputs.records import Compound, Sample, Sequence
-from ncdb.warehouse.arrow import insert_records
+from ncdb.inputs.records import Compound, Group, Passage, Sample, Sequence
+from ncdb.warehouse import Warehouse
 
 _SEQUENCES_PER_INSERT = 20_000
 
 
-def now() -> datetime:
-    return datetime.now(UTC).replace(tzinfo=None)
-
-
-def insert_run(connection: duckdb.DuckDBPyConnection, **columns: object) -> None:
-    insert_records(
-        connection, "stored_runs", [columns | {"ncdb_version": version("ncdb"), "loaded_at": now()}]
-    )
-
-
 def insert_sample(
-    connection: duckdb.DuckDBPyConnection,
+    warehouse: Warehouse,
     run: str,
-    compounds: Iterable[Compound],
     sample: Sample,
-    vector_key: Callable[[Sequence], int],
+    compounds: Iterable[Compound],
+    vector_key: Callable[[Sequence], int] = lambda _: 0,
 ) -> None:
-    """The sample's rows for these compounds."""
-
-    def insert(table: str, rows: list[dict[str, Any]]) -> None:
-        insert_records(connection, table, [{"run": run, **row} for row in rows])
-
+    """Store the part of the sample that belongs to these compounds."""
     by_name = {compound.name: compound for compound in compounds}
-    counts = sample.n_occurrences
-    insert(
-        "stored_compounds",
-        [
-            {
-                "compound": name,
-                "modifier": item.modifier,
-                "head": item.head,
-                "n_occurrences": counts.get(name, 0),
-            }
-            for name, item in by_name.items()
-        ],
-    )
-    groups = [
-        {
-            "compound": group.compound,
-            "group_name": group.name,
-            "n_occurrences": group.n_occurrences,
-            "sequences": group.sequences,
-        }
-        for group in sample.groups
-        if group.compound in by_name
+    counted = [
+        {"compound": name, **asdict(compound), "n_occurrences": sample.n_occurrences.get(name, 0)}
+        for name, compound in by_name.items()
     ]
-    insert("stored_groups", groups)
+    warehouse.insert("stored_compounds", counted, run=run)
+    groups = [
+        {"group_name": group.name, **asdict(group)} for group in sample.groups if group.compound in by_name
+    ]
+    warehouse.insert("stored_groups", groups, run=run)
     rows: list[dict[str, Any]] = []
     for name in sorted(by_name):
         for position, sequence in enumerate(sample.sequences.get(name, ()), start=1):
-            rows.append(_sequence_row(position, sequence) | {"vector_key": vector_key(sequence)})
+            rows.append(_sequence_row(sequence) | {"position": position, "vector_key": vector_key(sequence)})
         if len(rows) >= _SEQUENCES_PER_INSERT:
-            insert("stored_sequences", rows)
+            warehouse.insert("stored_sequences", rows, run=run)
             rows = []
-    insert("stored_sequences", rows)
+    warehouse.insert("stored_sequences", rows, run=run)
 
 
-def _sequence_row(position: int, sequence: Sequence) -> dict[str, Any]:
+def merge_sample(warehouse: Warehouse, run: str, sample: Sample) -> bool:
+    """Store the compounds that the run lacks or has with other sentences, and say whether there were any."""
+    query = """
+        select compound, modifier, head, coalesce(list(sequence order by position) filter (position > 0), [])
+        from stored_compounds left join stored_sequences using (run, compound) where run = ? group by all
+    """
+    stored = {Compound(*row[:3]): row[3] for row in warehouse.rows(query, run)}
+    changed = [
+        compound
+        for compound in sample.compounds
+        if stored.get(compound) != [sequence.id for sequence in sample.sequences[compound.name]]
+    ]
+    if changed:
+        names = [compound.name for compound in changed]
+        for table in ("compounds", "sequences", "groups", "signals", "method_vectors"):
+            warehouse.execute(f"delete from stored_{table} where run = ? and compound in ?", run, names)
+        insert_sample(warehouse, run, sample, changed)
+    return bool(changed)
+
+
+def stored_compounds(warehouse: Warehouse, run: str) -> tuple[Compound, ...]:
+    query = "select compound, modifier, head from stored_compounds where run = ? order by compound"
+    return tuple(Compound(*row) for row in warehouse.rows(query, run))
+
+
+def stored_sample(warehouse: Warehouse, run: str) -> Sample:
+    """Read a run's sample back, without the corpus's other columns."""
+    compounds = stored_compounds(warehouse, run)
+    sequences: dict[str, list[Sequence]] = {compound.name: [] for compound in compounds}
+    query = """
+        select compound, text, (modifier_start, modifier_end), (head_start, head_end), passage, file, line
+        from stored_sequences where run = ? order by compound, position
+    """
+    for name, text, modifier, head, passage, *source in warehouse.rows(query, run):
+        sequences[name].append(Sequence(name, text, modifier, head, Passage.from_stored(passage), *source))
+    query = (
+        "select compound, group_name, n_occurrences, sequences from stored_groups where run = ? order by all"
+    )
+    groups = tuple(
+        Group(name, group, count, tuple(ids)) for name, group, count, ids in warehouse.rows(query, run)
+    )
+    return Sample(
+        compounds,
+        {name: tuple(found) for name, found in sequences.items()},
+        dict(warehouse.rows("select compound, n_occurrences from stored_compounds where run = ?", run)),
+        groups,
+        sizes=tuple(warehouse.value("select sizes_up_to(max_sequences) from stored_runs where run = ?", run)),
+    )
+
+
+def _sequence_row(sequence: Sequence) -> dict[str, Any]:
     return {
         "compound": sequence.compound,
         "sequence": sequence.id,
-        "position": position,
         "text": sequence.text,
         "n_tokens": sequence.n_tokens,
         "modifier_start": sequence.modifier[0],

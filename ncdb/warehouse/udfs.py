@@ -13,7 +13,8 @@ from numpy.typing import ArrayLike, NDArray
 from ncdb.errors import NcdbError
 from ncdb.stats import spans
 from ncdb.stats.cosine import cosine as row_cosines
-from ncdb.warehouse.arrow import from_blobs, to_blobs, to_matrix
+from ncdb.stats.folds import held_out_halves
+from ncdb.warehouse.arrow import from_blobs, to_blobs, to_list_column, to_matrix
 
 _ROLE_VECTORS = "struct(role varchar, layer integer, n_pieces integer, vector float[])[]"
 _SPAN_COSINES = "struct(first_layer smallint, last_layer smallint, pooling varchar, {})[]".format(
@@ -116,6 +117,15 @@ def _pool_samples(members: pa.StructArray) -> tuple[NDArray[np.int32], NDArray[n
     return sample_ids, sums.reshape(len(sums), vectors[0].size)
 
 
+def held_out_folds(compound_lists: pa.ChunkedArray) -> pa.Array:
+    """For each list of the compounds that are rated, the folds in which each of them is held out."""
+    rows = []
+    for compounds in compound_lists.to_pylist():
+        halves = held_out_halves(compounds, np.zeros(len(compounds)))
+        rows.append(to_list_column(np.nonzero(halves.T)[1].astype(np.int16).reshape(len(compounds), -1)))
+    return pa.ListArray.from_arrays(np.cumsum([0, *map(len, rows)]), pa.concat_arrays(rows))
+
+
 def _steps(column: pa.ChunkedArray) -> Iterator[pa.Array]:
     for chunk in column.chunks:
         for start in range(0, len(chunk), _ITEMS_PER_STEP):
@@ -191,6 +201,7 @@ def register_udfs(connection: duckdb.DuckDBPyConnection) -> None:
         (span_cosines, [_ROLE_VECTORS], _SPAN_COSINES),
         (cosines_of_spans, ["blob[]", "integer[]", "integer[]", "integer[][]"], _SPAN_COSINES),
         (pool_samples, [_MEMBERS], _SAMPLE_SUMS),
+        (held_out_folds, ["varchar[]"], "smallint[][]"),
     ]
     for function, parameters, result in signatures:
         connection.create_function(

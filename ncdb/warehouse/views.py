@@ -1,15 +1,14 @@
-"""Installs the views and macros, in a warehouse or for one connection."""
+"""Creates the tables, views and macros, in a warehouse or for one connection."""
 
 import json
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable
 from functools import cache
 from graphlib import TopologicalSorter
 from hashlib import blake2b
 from typing import Any
 
 import duckdb
-import pyarrow as pa
 
 from ncdb.warehouse.sql import SQL_FOLDER, quote_name, quote_text
 
@@ -18,30 +17,53 @@ log = logging.getLogger(__name__)
 _CREATE = "create or replace "
 
 
+def table_definitions() -> dict[str, str]:
+    return _definitions("tables")
+
+
+def create_tables(
+    connection: duckdb.DuckDBPyConnection, *, temporary: bool = False, hiding: Collection[str] = ()
+) -> None:
+    """Create the tables that are missing, and temporary ones for `hiding` stored tables of the same name."""
+    present = {name for (name,) in connection.execute("show tables").fetchall()} - set(hiding)
+    for name, definition in table_definitions().items():
+        if name not in present:
+            connection.execute(definition.replace("create table", f"create {'temp ' * temporary}table", 1))
+
+
 def create_views(
     connection: duckdb.DuckDBPyConnection, only: Iterable[str] | None = None, *, temporary: bool = False
 ) -> None:
-    """Create every view and macro, or `only` some and what they read."""
-    needs: dict[str, set[str]] = {}
-    wanted = sorted(_definitions() if only is None else only)
-    while wanted:
-        if (name := wanted.pop()) not in needs:
-            needs[name] = _names_read(connection, name)
-            wanted += sorted(needs[name])
-    users_own = _users_relations(connection) if only is None else set()
-    for name in TopologicalSorter({name: sorted(read) for name, read in needs.items()}).static_order():
+    """Create every view and macro, or `only` some and those that they read."""
+    views = _definitions("views")
+    users_own = users_relations(connection) if only is None else set()
+    for name in _in_order(views if only is None else only, views):
         if name in users_own:
             log.warning('Your own "%s" hides the view of that name. Rename it to get both.', name)
         else:
-            connection.execute(_definition(name, temporary))
+            connection.execute(_view_definition(name, temporary))
     if only is None:
         show_other_columns(connection, temporary=temporary)
+
+
+def create_with_tables(connection: duckdb.DuckDBPyConnection, names: Iterable[str]) -> None:
+    """In an empty database, create these tables, views and macros, and all that they read."""
+    definitions = table_definitions() | _definitions("views")
+    for name in _in_order(names, definitions):
+        connection.execute(definitions[name])
+
+
+def create_derived_views(connection: duckdb.DuckDBPyConnection) -> None:
+    """Create the temporary views that compute what is then stored. Unlike the others, they may call UDFs."""
+    derived = _definitions("derived")
+    for name in _in_order(derived, derived):
+        connection.execute(derived[name])
 
 
 def show_other_columns(connection: duckdb.DuckDBPyConnection, *, temporary: bool = False) -> None:
     """Give `sequences` and `ratings` a column for each further column of the files loaded so far."""
     for view in ("sequences", "ratings"):
-        definition = _definition(view, temporary)
+        definition = _view_definition(view, temporary)
         connection.execute(definition)
         taken = {name.lower() for name in connection.table(view).columns}
         keys = f"select distinct unnest(map_keys(other_columns)) as key from stored_{view} order by key"
@@ -55,29 +77,14 @@ def show_other_columns(connection: duckdb.DuckDBPyConnection, *, temporary: bool
         connection.execute(definition.replace(f" from stored_{view};", f"{columns} from stored_{view};"))
 
 
-def query_alone(name: str, rows: pa.Table | None = None) -> pa.Table:
-    """A view that reads no table, or a table macro over some rows, without a warehouse."""
-    with duckdb.connect() as connection:
-        create_views(connection, [name])
-        if rows is not None:
-            connection.register("given", rows)
-        return connection.sql(f"from {name}" + ("" if rows is None else "('given')")).to_arrow_table()
-
-
 @cache
 def views_digest() -> str:
-    """A warehouse records it, and so tells whether its views are today's."""
-    return blake2b(json.dumps(_definitions()).encode(), digest_size=8).hexdigest()
+    """Hash the views' definitions. A warehouse records the hash, which tells whether its views are current."""
+    return blake2b(json.dumps(_definitions("views")).encode(), digest_size=8).hexdigest()
 
 
-@cache
-def _definitions() -> dict[str, str]:
-    paths = sorted(SQL_FOLDER.glob("*/views/**/*.sql"))
-    return {path.stem: path.read_text(encoding="utf-8") for path in paths}
-
-
-def _users_relations(connection: duckdb.DuckDBPyConnection) -> set[str]:
-    """A later release may bring a view whose name the user has taken. Each of ncdb's says what a row is."""
+def users_relations(connection: duckdb.DuckDBPyConnection) -> set[str]:
+    """Return the names that ncdb must not take for a view. Its own views have a comment on what a row is."""
     query = """
         select lower(table_name) from duckdb_tables()
         union select lower(view_name) from duckdb_views()
@@ -86,23 +93,47 @@ def _users_relations(connection: duckdb.DuckDBPyConnection) -> set[str]:
     return {name for (name,) in connection.execute(query).fetchall()}
 
 
-def _definition(name: str, temporary: bool) -> str:
-    return _definitions()[name].replace(_CREATE, _CREATE + "temp " * temporary, 1)
+@cache
+def _definitions(folder: str) -> dict[str, str]:
+    """Read the files in each package's folder of this name. Each defines the relation that it is named for."""
+    paths = sorted(SQL_FOLDER.glob(f"*/{folder}/**/*.sql"))
+    return {path.stem: path.read_text(encoding="utf-8") for path in paths}
 
 
-def _names_read(connection: duckdb.DuckDBPyConnection, name: str) -> set[str]:
-    """The other views and macros that one needs, as DuckDB's parser finds them. It takes only a select."""
-    signature, _, body = _definitions()[name].partition(_CREATE)[2].partition(" as")
-    if signature.startswith("macro"):
+def _view_definition(name: str, temporary: bool) -> str:
+    return _definitions("views")[name].replace(_CREATE, _CREATE + "temp " * temporary, 1)
+
+
+def _in_order(names: Iterable[str], definitions: dict[str, str]) -> Iterable[str]:
+    """Return these names and the definitions that they need, each after those that it reads."""
+    needs: dict[str, list[str]] = {}
+    wanted = sorted(names)
+    while wanted:
+        if (name := wanted.pop()) not in needs:
+            needs[name] = sorted(_names_read(definitions[name]) & definitions.keys() - {name})
+            wanted += needs[name]
+    return TopologicalSorter(needs).static_order()
+
+
+@cache
+def _names_read(definition: str) -> frozenset[str]:
+    """Return the relations and functions that a view or macro names, as DuckDB's parser finds them."""
+    if _CREATE not in definition:
+        return frozenset()
+    # The parser's JSON output takes only a select.
+    header, _, body = definition.partition(_CREATE)[2].partition(" as")
+    if "macro " in header:
         body = body.removeprefix(" table") if body.startswith(" table") else f"select {body}"
     query = body.partition("comment on view")[0]
-    [(tree,)] = connection.execute(f"select json_serialize_sql({quote_text(query)})").fetchall()
+    [(tree,)] = _parser().cursor().execute(f"select json_serialize_sql({quote_text(query)})").fetchall()
     nodes: list[dict[str, Any]] = []
     parsed = json.loads(tree, object_hook=lambda node: nodes.append(node) or node)  # type: ignore[func-returns-value]
-    assert not parsed["error"], f"{name}: {parsed}"
+    assert not parsed["error"], f"{header}: {parsed}"
     common_tables = {entry["key"] for node in nodes if "cte_map" in node for entry in node["cte_map"]["map"]}
-    return (set(_references(nodes)) - common_tables - {name}) & _definitions().keys()
+    named = {node[key] for node in nodes for key in ("table_name", "function_name") if key in node}
+    return frozenset(named - common_tables)
 
 
-def _references(nodes: list[dict[str, Any]]) -> Iterator[str]:
-    return (node[key] for node in nodes for key in ("table_name", "function_name") if key in node)
+@cache
+def _parser() -> duckdb.DuckDBPyConnection:
+    return duckdb.connect(config={"threads": 1})

@@ -1,4 +1,5 @@
--- Reads wanted (place, name, modifier, head, passage). The signals that any run holds for those.
+-- The stored signals of the occurrences in `wanted` (place, name, modifier, head, passage). They come from
+-- the run $of_run, or with NULL from any run.
 select
     wanted.place,
     stored_signals.signal,
@@ -12,5 +13,5 @@ inner join wanted
         and stored_compounds.modifier = wanted.modifier
         and stored_compounds.head = wanted.head
         and stored_sequences.passage = wanted.passage
-where stored_signals.reader = $reader
+where stored_signals.reader = $fingerprint and run = coalesce($of_run, run)
 group by all;

@@ -1,13 +1,13 @@
--- Reads new_vectors (place, space, role, vector) and new_sequences (place, compound, sequence, position).
--- A word is the same in each of its compound's sequences, so it is kept with the first alone.
+-- Stores new_vectors (compound, sequence, space, role, vector), in place of any that the run has for the same.
 insert into stored_method_vectors by name
 select
     $run as run,
-    new_sequences.compound,
-    if(new_vectors.role in ('modifier', 'head'), null, new_sequences.sequence) as sequence,
-    new_vectors.space,
-    new_vectors.role,
-    new_vectors.vector
-from new_vectors
-inner join new_sequences using (place)
-where new_vectors.role not in ('modifier', 'head') or new_sequences.position = 1;
+    *
+from new_vectors;
+
+delete from stored_method_vectors
+where rowid in (
+    select stored.rowid from stored_method_vectors as stored
+    where stored.run = $run
+    qualify stored.rowid < max(stored.rowid) over (partition by compound, sequence, space, role)
+);

@@ -1,10 +1,22 @@
--- Each compound's featured scores and ratings, its error, and the sentences that score highest and lowest.
-with scored as (
+-- Each compound's scores by $method, its ratings and its error, and the sentences that $sentence_method
+-- scores highest and lowest.
+with usable as (
+    select * from scores_per_run
+    where run = $run and coalesce(rating_set = $rating_set, true) and fold is null and group_name is null
+),
+
+largest as (
+    select * from usable
+    where method = $method and sequence is null
+    qualify n_sequences is not distinct from max(n_sequences) over ()
+),
+
+scored as (
     select
         compound,
         map(list(target), list(score)) as of_target,
         max(n_used) filter (where target = $target) as n_used
-    from featured_scores
+    from largest
     group by compound
 ),
 
@@ -18,14 +30,16 @@ rated as (
 ),
 
 errors as (
-    select * from featured_errors
-    where target = $target
+    select * from rated_scores
+    where
+        (run, rating_set, method, target, level) = ($run, $rating_set, $method, $target, 'compound')
+        and fold is null
 ),
 
 sentences as (
     select
         compound,
-        featured_sentences.score,
+        usable.score,
         {
             text: stored_sequences.text,
             modifier_start: stored_sequences.modifier_start,
@@ -33,9 +47,9 @@ sentences as (
             head_start: stored_sequences.head_start,
             head_end: stored_sequences.head_end
         } as sentence
-    from featured_sentences
-    inner join stored_sequences using (compound, sequence)
-    where stored_sequences.run = $run
+    from usable
+    inner join stored_sequences using (run, compound, sequence)
+    where usable.method = $sentence_method and usable.target = $target
 ),
 
 extremes as (

@@ -10,6 +10,6 @@ select
     best.n_items as n_sentences
 from sentence_correlations as paper
 semi join paper_settings using (run, target, first_layer, last_layer, pooling, estimate)
-inner join level_winners as best using (run, rating_set, target)
+inner join winning_settings as best using (run, rating_set, target)
 where run = $run and rating_set = $rating_set and best.level = 'sentence'
 order by target;

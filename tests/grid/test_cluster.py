@@ -12,9 +12,9 @@ import pytest
 from distributed import LocalCluster
 
 import ncdb
+from ncdb.api.demo import SAMPLE_FOLDER
 from ncdb.grid.load import encoding
 from ncdb.grid.load.cluster import connect_cluster
-from ncdb.grid.load.demo import SAMPLE_FOLDER
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
 

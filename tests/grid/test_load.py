@@ -300,7 +300,7 @@ def test_unfinished_work_can_be_discarded(loaded, db, cli):
 
 
 def test_dropping_vectors_during_the_load_gives_the_same_scores(loaded, tmp_path, monkeypatch):
-    monkeypatch.setattr("ncdb.grid.load.pipeline.SEQUENCES_BETWEEN_DROPS", 30)
+    monkeypatch.setattr("ncdb.grid.load.steps.SEQUENCES_BETWEEN_DROPS", 30)
     db = tmp_path / "w.duckdb"
     load_random(db, *loaded.inputs, keep_vectors=False, **ONE_LAYER)
     assert results(db, "random") == [*loaded.results[:2], []]
@@ -312,7 +312,7 @@ def test_dropping_vectors_during_the_load_gives_the_same_scores(loaded, tmp_path
 
 @pytest.mark.parametrize(("n_tasks", "n_portions"), [(1, 4), (6, 2)])
 def test_portions_between_drops_grow_with_the_cluster(loaded, tmp_path, monkeypatch, n_tasks, n_portions):
-    monkeypatch.setattr("ncdb.grid.load.pipeline.SEQUENCES_BETWEEN_DROPS", 30)
+    monkeypatch.setattr("ncdb.grid.load.steps.SEQUENCES_BETWEEN_DROPS", 30)
     monkeypatch.setattr(encoding, "CHUNK_PASSAGES", 8)
     workers = RandomWorkers(n_at_once=n_tasks)
     with mock.patch.object(encoding, "encode_missing", wraps=encoding.encode_missing) as encode:

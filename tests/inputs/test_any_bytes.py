@@ -9,13 +9,13 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
+from ncdb.inputs.scores import read_scores
 
 from ncdb.errors import NcdbError
 from ncdb.inputs.corpus.files import find_corpus
 from ncdb.inputs.corpus.sampling import sample_corpus
 from ncdb.inputs.options import Inputs
 from ncdb.inputs.ratings import parse_compound, read_ratings
-from ncdb.inputs.scores import read_scores
 from ncdb.inputs.word_vectors import VectorFile
 from ncdb.labels.lexicon import princeton
 from ncdb.labels.lexicon.frequencies import read_frequencies

@@ -13,6 +13,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from ncdb.inputs.languages import language_code
 from openpyxl import Workbook
 from pyarrow import feather
 
@@ -20,7 +21,6 @@ from ncdb.errors import NcdbError
 from ncdb.inputs import archives
 from ncdb.inputs.corpus.files import find_corpus
 from ncdb.inputs.corpus.sampling import sample_corpus
-from ncdb.inputs.languages import language_code
 from ncdb.inputs.matching.forms import find_named, find_sequence
 from ncdb.inputs.options import Inputs, Matching
 from ncdb.inputs.ratings import parse_compound, read_ratings

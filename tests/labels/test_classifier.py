@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 from scipy.stats import mannwhitneyu
 
+from ncdb import connect
 from ncdb.cli.main import main
 from ncdb.labels.classify import kernel
 from ncdb.labels.classify.dataset import read_dataset
 from ncdb.labels.classify.examples import Examples, TrainingSet
 from ncdb.labels.classify.models import BEST, MODELS
-from ncdb.warehouse.connection import connect
 
 N_LABELLED, N_NEW, N_HEADS, DIMENSIONS = 500, 60, 70, 12
 SET = "<script>'); drop table labels"

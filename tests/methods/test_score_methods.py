@@ -11,19 +11,19 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from ncdb.encode.signal_encoder import GAP_MODEL, SENTENCE_MODEL
+from ncdb.methods.blend import even_blend, fit_blend
+from ncdb.methods.rebuild import build_weights
+from ncdb.methods.weights import SHIPPED, read_weights
 from synthetic import load_random
 from transformers import AutoModel, AutoModelForMaskedLM, AutoTokenizer
 
 import ncdb
 from ncdb.cli.main import main
-from ncdb.encode.signal_encoder import GAP_MODEL, SENTENCE_MODEL
 from ncdb.inputs.matching.forms import find_sequence
 from ncdb.inputs.records import Compound
-from ncdb.methods.blend import even_blend, fit_blend
 from ncdb.methods.calibration import fit_calibration
-from ncdb.methods.rebuild import build_weights
 from ncdb.methods.signals import SIGNALS, is_quoted, looks_like_name
-from ncdb.methods.weights import SHIPPED, read_weights
 
 SAMPLE = Path(ncdb.__file__).parent / "sample"
 RED_FLAG = Compound("red flag", "red", "flag")

@@ -12,9 +12,10 @@ from scipy import stats
 from synthetic import load_random, write_inputs
 
 import ncdb
-from ncdb.grid.analysis import grid as grid_module
-from ncdb.grid.analysis.grid import Grid, Setting
+from ncdb.grid.analysis import score_matrix as grid_module
 from ncdb.grid.analysis.held_out import choose
+from ncdb.grid.analysis.score_matrix import ScoreMatrix
+from ncdb.grid.analysis.settings import Setting
 from ncdb.stats.agreement import agreement
 from ncdb.stats.bootstrap import differences, holm, interval, paired_tests
 from ncdb.stats.folds import N_FOLDS, held_out_halves
@@ -65,7 +66,7 @@ def db(tmp_path_factory):
 @pytest.fixture
 def grid(db):
     with ncdb.connect(db) as connection:
-        yield Grid(connection, "one")
+        yield ScoreMatrix(connection, "one")
 
 
 @given(arrays(float, (4, 9), elements=with_ties_and_gaps), arrays(float, (2, 9), elements=with_ties_and_gaps))

@@ -1,4 +1,4 @@
-"""The two promises, on what tests/releases/pin.py recorded of each release."""
+"""What users stored with a release opens whole. tests/releases/pin.py recorded it for each format."""
 
 import json
 import shutil
@@ -10,34 +10,25 @@ import pytest
 from test_format import describe_tables
 
 import ncdb
-from ncdb.warehouse.sql import read_sql
+from ncdb.api.demo import SAMPLE_FOLDER
+from ncdb.warehouse.sql import SQL_FOLDER, read_sql
 
 RELEASES = Path(__file__).parents[1] / "releases"
-SAMPLE = Path(ncdb.__file__).parent / "sample" / "sentences.tsv"
+MANUAL = "".join(page.read_text(encoding="utf-8") for page in RELEASES.parents[1].glob("docs/*.md"))
+# CHANGELOG.md says why these are gone.
+SECOND_TEST = ["gain", "gain_low", "gain_high", "p_value"]
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("method", ["fitted", "unfitted", "paper"])
-def test_a_released_method_keeps_its_numbers(method):
-    pinned = json.loads((RELEASES / "1" / "scores.json").read_text())[method]
-    compounds = ncdb.score(pinned["compounds"]["compound"][::3], SAMPLE, method=method)
-    for name, values in pinned["compounds"].items():
-        assert compounds[name].to_pylist() == pytest.approx(values[::3], abs=1e-4), name
-    uses = ncdb.score(["flea market", "red herring"], SAMPLE, method=method, per_sentence=True)
-    for name, values in pinned["sentences"].items():
-        assert uses[name].drop_null().to_pylist() == pytest.approx(values, abs=1e-4), name
-
-
-# The only views that are gone or changed, none of them ever documented.
-INTERNAL = {"paper_estimates"}
-
-
-@pytest.fixture(scope="module")
-def unpacked(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("release")
-    with tarfile.open(RELEASES / "1" / "warehouse.tar.xz") as archive:
+@pytest.fixture(scope="module", params=[1, 2], ids="format {}".format)
+def unpacked(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("release") / str(request.param)
+    with tarfile.open(RELEASES / folder.name / "warehouse.tar.xz") as archive:
         archive.extractall(folder, filter="data")
     return folder
+
+
+def only_format(number):
+    return pytest.mark.parametrize("unpacked", [number], indirect=True)
 
 
 @pytest.fixture
@@ -57,42 +48,46 @@ def digests(connection, relations):
 
 @pytest.fixture(scope="module")
 def released(unpacked):
-    """Every view's columns and rows, by the file's own definitions."""
+    """The columns and rows of each view that the manual names, by the file's own definitions."""
     query = """
         select view_name, list(
             if(data_type in ('DOUBLE', 'FLOAT'), 'round("{0}"::double, 5) + 0', '"{0}"').format(column_name)
         )
         from duckdb_views() as views join duckdb_columns() on view_name = table_name
         where not views.internal and data_type != 'DOUBLE[]' and not ends_with(column_name, '_draw')
+            and not (view_name = 'leaderboard' and list_contains(?, column_name))
         group by all
     """
     with duckdb.connect(unpacked / "w.duckdb", read_only=True) as connection:
-        relations = {
-            name: columns for name, columns in connection.execute(query).fetchall() if name not in INTERNAL
-        }
+        views = connection.execute(query, [SECOND_TEST]).fetchall()
+        relations = {name: columns for name, columns in views if f"`{name}`" in MANUAL}
+        assert len(relations) > 40
         tables = [name for (name,) in connection.execute("select table_name from duckdb_tables()").fetchall()]
         assert all(connection.table(name).limit(1).fetchall() for name in tables)
         return relations, digests(connection, relations)
 
 
-def test_format_1_reads_whole_and_reading_changes_nothing(cli, db, released, tmp_path):
+def test_an_older_format_reads_whole_and_reading_changes_nothing(cli, db, released):
     before = db.read_bytes()
     with ncdb.connect(db) as connection:
         assert digests(connection, released[0]) == released[1]
     board = cli("query", "sql/leaderboard.sql", "--run", "small", "--db", db, "--format", "csv").rows
     assert {"grid", "paper", "fitted", "unfitted", "static:random"} <= {row["method"] for row in board}
     assert all(row["low"] for row in board)
+    assert {row["has_seen_ratings"] for row in board if row["method"] == "fitted"} == {"True"}
     assert len(ncdb.compare("fitted", "grid", run="small", db=db)) == 3
+    of_sentences = ncdb.leaderboard(db=db, run="sentences", no_encode=True).to_pylist()
+    assert [row["low"] < row["rho"] for row in of_sentences if row["method"] == "grid"] == [True]
     assert db.read_bytes() == before
 
 
-def test_the_first_write_migrates_all_or_nothing(cli, db, released, tmp_path):
+def test_the_first_write_migrates_all_or_nothing(cli, db, released, unpacked, tmp_path):
     with duckdb.connect(db) as connection:
         connection.execute("create table mine as select 1 as kept")
     (tmp_path / "cut.vec").write_text("a 1 2\nb 1\n")
     assert cli("vectors", tmp_path / "cut.vec", "--db", db).code == 1
     with duckdb.connect(db, read_only=True) as connection:
-        assert connection.execute("from stored_format").fetchall() == [(1,)]
+        assert connection.execute("from stored_format").fetchall() == [(int(unpacked.name),)]
     assert cli("label", "--min-frequency", 1, "--db", db).code == 0
     assert describe_tables(db) == describe_tables(tmp_path / "new.duckdb")
     with duckdb.connect(db, read_only=True) as connection:
@@ -100,6 +95,8 @@ def test_the_first_write_migrates_all_or_nothing(cli, db, released, tmp_path):
         assert connection.execute("from mine").fetchall() == [(1,)]
         query = "select distinct run from leaderboard where method = 'grid' and low < rho order by all"
         assert connection.execute(query).fetchall() == [("sentences",), ("small",), ("tiny",)]
+        views = connection.execute("select view_name from duckdb_views() where not internal").fetchall()
+    assert {name for (name,) in views} <= {path.stem for path in SQL_FOLDER.glob("*/views/**/*.sql")}
 
 
 @pytest.mark.slow
@@ -109,47 +106,77 @@ def test_compacting_migrates_for_the_stock_shell(cli, db):
         assert connection.execute(read_sql("errors")).fetchall()
 
 
-@pytest.mark.slow
-def test_the_reports_tables_keep_their_released_columns(db, tmp_path):
-    released = {
-        "compounds": "compound score rating rank_error n_used",
-        "methods": "target method rho low high gain gain_low gain_high p_value n_compounds",
-        "method-scores": "compound n_sentences compound_score head_score modifier_score",
-        "answer": "target rho paper_rho",
-    }
-    folder = ncdb.report(db=db, run="small", out=tmp_path).parent / "tables"
-    for name, columns in released.items():
-        header = (folder / f"{name}.csv").read_text(encoding="utf-8").splitlines()[0]
-        assert set(columns.split()) <= set(header.split(","))
-
-
-@pytest.mark.parametrize("command", ["ratings", "vectors", "score x --corpus README.md --method bogus"])
-def test_wrong_options_keep_their_exit_status(cli, command, monkeypatch):
-    monkeypatch.chdir(Path(__file__).parents[2])
-    assert cli(*command.split()).code == 2
-
-
-def test_a_run_of_format_1_grows_without_being_encoded_again(cli, db, unpacked):
+def test_a_run_grows_without_being_encoded_again_and_keeps_a_retired_methods_scores(cli, db, unpacked):
     inputs = ["--ratings", unpacked / "ratings.csv", "--corpus", unpacked / "corpus.csv", "--db", db]
     options = [*inputs, "--model", unpacked / "model"]
     assert "loaded already" in cli("load", *options, "--group-by", "decade", "--max-sequences", 11).err
-    query = "select count(*) from sequences where run = 'small'"
+    retired = "from method_scores where run = 'small' and method in ('fitted', 'unfitted') order by all"
     with ncdb.connect(db) as connection:
-        [(before,)] = connection.execute(query).fetchall()
-        # The run of rated sentences has read some of them with the same model.
+        [(before,)] = connection.execute("select count(*) from sequences where run = 'small'").fetchall()
+        # The run of rated sentences has encoded some of them with the same model.
         [(shared,)] = connection.execute(
             "select count(distinct vector_key) from stored_sequences where run in ('small', 'sentences')"
         ).fetchall()
+        scores = connection.execute(retired).fetchall()
     result = cli("load", *options, "--layers", 1, "--max-sequences", 12)
     assert 'Run "small"' in result.out
     assert before < shared
     assert f"168 sequences of 14 compounds, {168 - shared} of them to encode" in result.err
+    with ncdb.connect(db) as connection:
+        assert connection.execute(retired).fetchall() == scores != []
+        query = "select distinct n_sequences from method_scores where (run, method) = ('small', 'paper')"
+        assert sorted(connection.execute(query).fetchall()) == [(10,), (12,)]
+
+
+@only_format(2)
+def test_a_query_on_an_older_file_is_marked_only_if_it_reads_the_ratings(db, tmp_path):
+    query = "select compound, score from method_scores where (run, method, target) = ($run, 'paper', 'head')"
+    (tmp_path / "plain.sql").write_text(f"{query} and n_sequences = 11")
+    board = ncdb.leaderboard(db=db, add={"plain": tmp_path / "plain.sql"}, no_encode=True).to_pylist()
+    seen = {row["method"]: row["has_seen_ratings"] for row in board}
+    assert (seen["plain"], seen["idea"], seen["mine"]) == (False, False, True)
 
 
 @pytest.mark.slow
-def test_a_users_own_table_keeps_a_name_that_a_later_view_wants(cli, db):
+@only_format(2)
+def test_stored_signals_are_not_encoded_again(cli, db, unpacked):
+    before = db.read_bytes()
+    assert "Encoding" not in cli("methods", "--run", "small", "--db", db).err
+    assert db.read_bytes() == before
+    options = ["--corpus", unpacked / "corpus.csv", "--max-sequences", 2, "--group-by", "decade", "--db", db]
+    notes = cli("score", *options).err
+    assert "Encoding 0 sentence(s)" in notes
+    assert 'as run "scores":' in notes
+
+
+@pytest.mark.slow
+@only_format(1)
+@pytest.mark.parametrize("name", ["leaderboard", "method_errors"])
+def test_a_users_own_table_keeps_a_name_that_a_later_view_has(cli, db, name):
     with duckdb.connect(db) as connection:
-        connection.execute("create table leaderboard as select 'mine' as whose")
+        connection.execute(f"create table {name} as select 'mine' as whose")
     for _ in range(2):
-        assert cli("query", "from leaderboard", "--db", db, "--format", "csv").rows == [{"whose": "mine"}]
+        assert cli("query", f"from {name}", "--db", db, "--format", "csv").rows == [{"whose": "mine"}]
         assert cli("label", "--min-frequency", 1, "--db", db).code == 0
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["multilingual", "paper", "method.json"])
+def test_a_released_method_keeps_its_numbers(name):
+    pinned = json.loads((RELEASES / "2" / "scores.json").read_text())[name]
+    method, corpus = RELEASES / "2" / name if "." in name else name, SAMPLE_FOLDER / "sentences.tsv"
+    compounds = ncdb.score(pinned["compounds"]["compound"][::3], corpus, method=method)
+    for column, values in pinned["compounds"].items():
+        assert compounds[column].to_pylist() == pytest.approx(values[::3], abs=1e-4), column
+    uses = ncdb.score(["flea market", "red herring"], corpus, method=method, per_sentence=True)
+    for column, values in pinned["sentences"].items():
+        assert uses[column].drop_null().to_pylist() == pytest.approx(values, abs=1e-4), column
+
+
+@only_format(2)
+@pytest.mark.parametrize("name", ["kernel.safetensors", "network.safetensors"])
+def test_a_saved_classifier_keeps_its_numbers(cli, db, unpacked, name):
+    pinned = json.loads((RELEASES / "2" / "predictions.json").read_text())[name]
+    options = ["--compounds", unpacked / "all.csv", "--db", db, "--format", "json"]
+    predicted = json.loads(cli("classify", "--load", unpacked / name, *options).out)
+    assert predicted == [pytest.approx(row, abs=1e-5) for row in pinned]

@@ -8,6 +8,7 @@ from typing import Literal
 from ncdb.inputs.compounds import fold, word_spans
 from ncdb.inputs.records import Compound, Sentence
 from ncdb.labels.lexicon.wordnet import is_noun
+from ncdb.languages import get_language
 
 Shape = Literal["open", "closed", "head first"]
 
@@ -17,11 +18,6 @@ _TOKEN = re.compile(r"\w+(?:-\w+)*|[^\w\s]")
 _NOUN_TAG = re.compile(r"NOUN|NN[S012]?|NOM|NC|N", re.IGNORECASE)
 _PREPOSITION_TAG = re.compile(r"ADP|PRE?P\S*|IN", re.IGNORECASE)
 _MIN_MODIFIER_LETTERS = 3
-# WordNet has a noun for each of these, or for what it takes to be their singular.
-_FUNCTION_WORDS = re.compile(
-    "above|are|being|does|can|eight|even|few|five|four|has|have|here|his|its|like|may|might|more|much|must|"
-    "nine|now|one|out|over|same|seven|six|ten|then|there|three|thus|two|was|while|who|why|will"
-)
 
 
 def usual_shape(compounds: Sequence[Compound]) -> Shape:
@@ -94,4 +90,4 @@ class HeadCounter:
 
 def _passes_for_noun(word: str) -> bool:
     is_word = len(word) >= _MIN_MODIFIER_LETTERS and word[0].isalpha()
-    return is_word and not _FUNCTION_WORDS.fullmatch(word) and is_noun(word)
+    return is_word and word not in get_language("en").false_wordnet_nouns and is_noun(word)

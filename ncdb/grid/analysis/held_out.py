@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ncdb.grid.analysis.grid import Grid
+from ncdb.grid.analysis.score_matrix import ScoreMatrix
 from ncdb.stats.bootstrap import MIN_COMPOUNDS
 from ncdb.stats.cosine import cosine_of_dots
 from ncdb.stats.folds import N_FOLDS, held_out_halves
@@ -20,7 +20,7 @@ class Choice:
     held_out_rho: float
 
 
-def choose(grid: Grid, ratings: Floats, barred: Mask | None = None) -> list[Choice]:
+def choose(grid: ScoreMatrix, ratings: Floats, barred: Mask | None = None) -> list[Choice]:
     """For each row of ratings and each fold, the best setting without the fold, and its rho on the fold."""
     names = np.array(grid.compounds, object)
     targets = np.flatnonzero([len(set(names[~np.isnan(row)])) >= MIN_COMPOUNDS for row in ratings])
@@ -49,7 +49,7 @@ def choose(grid: Grid, ratings: Floats, barred: Mask | None = None) -> list[Choi
     return choices
 
 
-def _shortlists(grid: Grid, seen: Floats, barred: Mask) -> Indices:
+def _shortlists(grid: ScoreMatrix, seen: Floats, barred: Mask) -> Indices:
     """For each row of ratings, the settings that could be the best, in the order in which they win ties.
 
     Ranking every setting's scores again within every half would take minutes. Their ranks among all the

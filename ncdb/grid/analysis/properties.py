@@ -7,19 +7,19 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-import duckdb
 from tqdm import tqdm
 
 from ncdb.errors import NcdbError
 from ncdb.grid.analysis.head_counts import HeadCounter
-from ncdb.grid.analysis.refresh import refresh_subsets
+from ncdb.grid.analysis.statistics import replace_subset_correlations
 from ncdb.inputs.compounds import fold, tidy
 from ncdb.inputs.corpus.files import Corpus, file_key
 from ncdb.inputs.records import Compound
 from ncdb.inputs.tables.reader import Row, read_table
 from ncdb.inputs.text import list_some, readable, shorten
 from ncdb.labels.lexicon.wordnet import load_wordnet, noun_senses
-from ncdb.warehouse.arrow import insert_records
+from ncdb.languages import get_language
+from ncdb.warehouse import Warehouse
 
 log = logging.getLogger(__name__)
 
@@ -93,7 +93,7 @@ def from_wordnet(heads: set[str], language: str) -> Property:
 
 
 def _why_not_wordnet(language: str) -> str | None:
-    if language != "en":
+    if not get_language(language).has_wordnet:
         return "WordNet is English. Give the values with --table."
     try:
         load_wordnet()
@@ -102,29 +102,24 @@ def _why_not_wordnet(language: str) -> str | None:
     return None
 
 
-def run_compounds(connection: duckdb.DuckDBPyConnection, run: str) -> list[Compound]:
-    query = "select compound, modifier, head from stored_compounds where run = ? order by compound"
-    return [Compound(*row) for row in connection.execute(query, [run]).fetchall()]
-
-
-def store_properties(connection: duckdb.DuckDBPyConnection, run: str, properties: Sequence[Property]) -> None:
+def store_properties(warehouse: Warehouse, run: str, properties: Sequence[Property]) -> None:
     """Replace these features, and correlate within the new bands for every run over the same heads."""
-    [(head_list,)] = connection.execute("select head_list from head_lists where run = ?", [run]).fetchall()
+    [(head_list,)] = warehouse.rows("select head_list from head_lists where run = ?", run)
     for found in properties:
         key = {"head_list": head_list, "feature": found.feature}
-        connection.execute(
+        warehouse.execute(
             "delete from stored_head_properties where head_list = $head_list and feature = $feature", key
         )
         records = [
             {**key, "head": head, "value": float(value), "source": found.source}
             for head, value in found.values.items()
         ]
-        insert_records(connection, "stored_head_properties", records)
+        warehouse.insert("stored_head_properties", records)
     query = (
         "select run, rating_set from stored_evaluations inner join head_lists using (run) where head_list = ?"
     )
-    for evaluation in connection.execute(query, [head_list]).fetchall():
-        refresh_subsets(connection, *evaluation)
+    for evaluation in warehouse.rows(query, head_list):
+        replace_subset_correlations(warehouse, *evaluation)
 
 
 def _column_values(rows: Sequence[Row], feature: str, heads: set[str]) -> dict[str, float]:

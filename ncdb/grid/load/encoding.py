@@ -3,8 +3,8 @@
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
+from pathlib import Path
 
-import duckdb
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
@@ -13,8 +13,10 @@ from ncdb.encode.models import EncoderSpec
 from ncdb.encode.vectors import RoleVectors
 from ncdb.inputs.records import Passage
 from ncdb.stats.spans import STORED_ROLES
-from ncdb.warehouse.arrow import insert_rows, registered, to_list_column
-from ncdb.warehouse.sql import run_sql
+from ncdb.warehouse import Warehouse
+from ncdb.warehouse.arrow import to_list_column
+from ncdb.warehouse.connection import LONG_WAIT_SECONDS, open_for_reading
+from ncdb.warehouse.sql import read_sql
 
 EncodeChunks = Callable[[Iterable[Sequence[Passage]]], Generator[RoleVectors, None, None]]
 
@@ -42,46 +44,46 @@ def rounded(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
     return np.asarray(np.rint(vectors / steps) * steps + np.float32(0))
 
 
-def stored_keys(connection: duckdb.DuckDBPyConnection) -> pa.Table:
-    return connection.sql("select distinct vector_key from stored_vectors").to_arrow_table()
-
-
-def list_missing(staging: duckdb.DuckDBPyConnection, published_keys: pa.Table) -> int:
-    """Fill the temporary table `to_encode`, and count it."""
-    with registered(staging, published_keys=published_keys):
-        run_sql(staging, "grid/load/to_encode")
-    return int(staging.execute("select count(*) from to_encode").fetchall()[0][0])
+def list_missing(staging: Warehouse, db: Path) -> int:
+    """Fill the temporary table `to_encode` with the passages that have no vectors yet, and count them."""
+    with Warehouse(open_for_reading(db, LONG_WAIT_SECONDS)) as warehouse:
+        published_keys = warehouse.table("select distinct vector_key from stored_vectors")
+    with staging.registered(published_keys=published_keys):
+        staging.execute(read_sql("grid/load/to_encode"))
+    return int(staging.rows("select count(*) from to_encode")[0][0])
 
 
 def encode_missing(
-    staging: duckdb.DuckDBPyConnection,
+    staging: Warehouse,
     spec: EncoderSpec,
     encode_chunks: EncodeChunks,
     compounds: Sequence[str],
     advance: Callable[[int], object],
 ) -> None:
     """Encode what `to_encode` lists for a run of consecutive compounds, committing chunk by chunk."""
-    [(first, last)] = staging.execute(
+    [(first, last)] = staging.rows(
         "select min(place), max(place) from to_encode where compound between ? and ?",
-        [compounds[0], compounds[-1]],
-    ).fetchall()
+        compounds[0],
+        compounds[-1],
+    )
     if first is None:
         return
     in_flight: deque[pa.Table] = deque()
 
     def chunks() -> Iterator[list[Passage]]:
         for start in range(first, last + 1, CHUNK_PASSAGES):
-            rows = staging.sql(
+            rows = staging.table(
                 "select * from to_encode where place between ? and ? order by place",
-                params=[start, min(start + CHUNK_PASSAGES - 1, last)],
-            ).to_arrow_table()
+                start,
+                min(start + CHUNK_PASSAGES - 1, last),
+            )
             in_flight.append(rows)
             yield [Passage.from_stored(stored) for stored in rows["passage"].to_pylist()]
 
     with closing(encode_chunks(chunks())) as results:
         for vectors in results:
             rows = in_flight.popleft()
-            insert_rows(staging, "stored_vectors", _vector_rows(rows, vectors, spec))
+            staging.insert("stored_vectors", _vector_rows(rows, vectors, spec))
             advance(len(rows))
 
 

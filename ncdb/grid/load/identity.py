@@ -1,54 +1,35 @@
-"""What makes two loads the same run, and what a run is called."""
+"""What makes two loads the same run, and two sentences' vectors the same."""
 
-import json
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields, replace
-from hashlib import blake2b
-from itertools import count
-from pathlib import Path
 from typing import Any
-
-import duckdb
 
 from ncdb.encode.models import EncoderSpec
 from ncdb.errors import NcdbError
-from ncdb.inputs.options import Matching
+from ncdb.inputs.options import Inputs
 from ncdb.inputs.records import Compound, Sequence
+from ncdb.warehouse import Warehouse
+from ncdb.warehouse.runs import StoredRun, digest, run_signature, stored_runs
+from ncdb.warehouse.samples import stored_compounds
 
 RATED_SENTENCES = "rated_sentences"
-"""The key of a signature's corpus, where the ratings are their own."""
-
-_FORMAT_1_MATCHING = ("plurals", "spellings", "lemmas", "lowercase", "head_first", "language")
-
-
-@dataclass(frozen=True)
-class StoredRun:
-    name: str
-    signature: Mapping[str, Any]
-    max_sequences: int
-    has_vectors: bool
-
-
-def digest(value: object, n_bytes: int = 16) -> str:
-    return blake2b(json.dumps(value, sort_keys=True).encode(), digest_size=n_bytes).hexdigest()
+"""The key of a signature's corpus, where the rated sentences are the corpus."""
 
 
 def vector_key(spec: EncoderSpec, sequence: Sequence) -> int:
-    """Equal for sequences whose vectors are equal, in whichever run. Warehouses store it."""
+    """Return a key that is equal for sequences with equal vectors, in whichever run. Warehouses store it."""
     passage = sequence.passage
     encoder = (spec.revision, spec.first_layer, spec.last_layer, spec.precision)
     parts = (encoder, sequence.compound, passage.text, passage.modifier, passage.head)
     return int(digest((*parts, *_later_options(spec)), 8), 16)
 
 
-def signature_of(
-    spec: EncoderSpec, compounds: Iterable[Compound], corpus: object, matching: Any, sampling: Any
+def load_signature(
+    spec: EncoderSpec, compounds: Iterable[Compound], corpus: object, inputs: Inputs
 ) -> dict[str, Any]:
-    """All that decides a run's scores but `max_sequences`, which may grow. Ratings are no part of it."""
-    return sample_signature(
+    """Return all that decides a run's scores, except `max_sequences`, which may grow."""
+    return run_signature(
         corpus,
-        matching,
-        sampling,
+        inputs,
         model=spec.revision,
         layers=f"{spec.first_layer}-{spec.last_layer}",
         precision=spec.precision,
@@ -57,43 +38,11 @@ def signature_of(
     )
 
 
-def _later_options(spec: EncoderSpec) -> dict[str, bool]:
-    return {"round_vectors": True} if spec.is_rounded else {}
-
-
-def sample_signature(corpus: object, matching: Any, sampling: Any, **more: object) -> dict[str, Any]:
-    fields = {
-        "corpus": corpus,
-        "matching": _named_fields(matching),
-        "sampling": sampling.sample,
-        "seed": sampling.seed,
-    }
-    as_stored: dict[str, Any] = json.loads(json.dumps(fields | more, sort_keys=True))
-    return as_stored
-
-
-def _named_fields(matching: Any) -> dict[str, Any]:
-    """A later option counts only where it is not at its default, which leaves stored runs valid."""
-    # Without plurals the language only picks heads, and those are in the digest of the compounds.
-    matching = matching if matching.plurals else replace(matching, language=Matching.language)
-    return {
-        option.name: getattr(matching, option.name)
-        for option in fields(Matching)
-        if option.name in _FORMAT_1_MATCHING or getattr(matching, option.name) != option.default
-    }
-
-
 def find_run(
-    connection: duckdb.DuckDBPyConnection,
-    name: str | None,
-    signature: Mapping[str, Any],
-    compounds: Iterable[Compound],
+    warehouse: Warehouse, name: str | None, signature: Mapping[str, Any], compounds: Iterable[Compound]
 ) -> StoredRun | None:
-    """The stored run that this load continues, if there is one."""
-    rows = connection.execute(
-        "select run, signature, max_sequences, has_vectors from stored_runs order by loaded_at desc"
-    ).fetchall()
-    runs = [StoredRun(run, json.loads(stored), *rest) for run, stored, *rest in rows]
+    """Return the stored run that this load continues, if there is one."""
+    runs = stored_runs(warehouse)
     if name is None:
         return next((run for run in runs if run.signature == signature), None)
     run = next((run for run in runs if run.name == name), None)
@@ -103,7 +52,7 @@ def find_run(
         part for part in {**signature, **run.signature} if signature.get(part) != run.signature.get(part)
     ]
     # Ratings for some of a run's compounds are another rating set, not another run.
-    if differences == ["compounds"] and set(compounds) <= set(stored_compounds(connection, name)):
+    if differences == ["compounds"] and set(compounds) <= set(stored_compounds(warehouse, name)):
         return run
     raise NcdbError(
         f'Run "{name}" exists, and this load differs from it in: {", ".join(differences)}. '
@@ -112,16 +61,6 @@ def find_run(
     )
 
 
-def stored_compounds(connection: duckdb.DuckDBPyConnection, run: str) -> tuple[Compound, ...]:
-    query = "select compound, modifier, head from stored_compounds where run = ? order by compound"
-    return tuple(Compound(*row) for row in connection.execute(query, [run]).fetchall())
-
-
-def name_after_model(model: str, taken: Iterable[str]) -> str:
-    return unused_name(Path(model).resolve().name, taken)
-
-
-def unused_name(wanted: str, taken: Iterable[str]) -> str:
-    taken = set(taken)
-    candidates = (f"{wanted}-{number}" if number > 1 else wanted for number in count(1))
-    return next(name for name in candidates if name not in taken)
+def _later_options(spec: EncoderSpec) -> dict[str, bool]:
+    """Options that came after format 1 count only where they are set, which leaves stored runs valid."""
+    return {"round_vectors": True} if spec.is_rounded else {}

@@ -3,69 +3,61 @@
 import logging
 from pathlib import Path
 
-import duckdb
-
 from ncdb.errors import NcdbError
-from ncdb.grid.load import identity
+from ncdb.grid.load.identity import find_run
 from ncdb.grid.load.plan import Plan
-from ncdb.grid.load.staging import VECTORS_REMOVED
+from ncdb.grid.load.staging import VECTORS_REMOVED, staging_path
+from ncdb.warehouse import Warehouse
 from ncdb.warehouse.connection import attach
-from ncdb.warehouse.runs import delete_rows_of, forget_model_scores, run_names
-from ncdb.warehouse.views import show_other_columns
+from ncdb.warehouse.runs import unused_name
+from ncdb.warehouse.scores import mark_outdated
 
 log = logging.getLogger(__name__)
 
 _STAGED_TABLES = ("runs", "compounds", "sequences", "groups", "pieces", "cosines", "scores")
-# A run only gains sequences, so what was read of the others still holds. So does what its user added.
-_OUTLASTING = ("stored_signals", "stored_method_vectors", "stored_methods", "stored_method_scores")
+# A run only gains sentences, so the other methods' work on the earlier ones still holds.
+_OUTLASTING = ("stored_signals", "stored_method_vectors", "stored_run_methods")
 
 
-def publish(
-    warehouse: duckdb.DuckDBPyConnection, staging_file: Path, plan: Plan, name: str | None
-) -> tuple[str, list[str]]:
-    """Within the caller's transaction. Returns the run's name, and the rating sets that it had before."""
+def publish(warehouse: Warehouse, plan: Plan) -> tuple[str, list[str]]:
+    """Copy the staged run, within the caller's transaction. Return its name and the rating sets that it had."""
+    name = plan.request.run
     # Asked again, since another load may have taken the name meanwhile.
-    stored = identity.find_run(warehouse, name, plan.signature, plan.compounds)
-    run = stored.name if stored else name or identity.name_after_model(plan.spec.model, run_names(warehouse))
-    query = "select rating_set from stored_evaluations where run = ?"
-    earlier_sets = [rating_set for (rating_set,) in warehouse.execute(query, [run]).fetchall()]
-    copy_run(warehouse, staging_file, run)
+    stored = find_run(warehouse, name, plan.signature, plan.compounds)
+    run = (
+        stored.name
+        if stored
+        else name or unused_name(Path(plan.spec.model).resolve().name, warehouse.names("run"))
+    )
+    earlier_sets = warehouse.column("select rating_set from stored_evaluations where run = ?", run)
+    copy_run(warehouse, staging_path(plan), run)
     if plan.keep_vectors:
         copy_vectors(warehouse, run)
     return run, earlier_sets
 
 
-def copy_run(warehouse: duckdb.DuckDBPyConnection, staging_file: Path, run: str) -> None:
-    attach(warehouse, staging_file, "staging", write=False)
-    for method, kind in warehouse.execute(
-        "select method, kind from stored_methods where run = ?", [run]
-    ).fetchall():
-        advice = (
-            "`ncdb methods` scores it anew"
-            if kind == "model"
-            else "it keeps its scores of the smaller sample"
+def copy_run(warehouse: Warehouse, staging_file: Path, run: str) -> None:
+    attach(warehouse.connection, staging_file, "staging", write=False)
+    query = "select method from stored_run_methods join stored_methods using (method_id) where run = ? and kind != 'grid'"
+    if methods := warehouse.column(f"{query} order by all", run):
+        log.info(
+            "These methods keep their scores of the run's earlier sample: %s. `ncdb methods` scores ncdb's own again.",
+            ", ".join(methods),
         )
-        log.info('The run has changed under the method "%s": %s.', method, advice)
-    forget_model_scores(warehouse, run)
-    delete_rows_of(warehouse, _OUTLASTING, run=run)
+    mark_outdated(warehouse, run)
+    warehouse.delete(_OUTLASTING, run=run)
     for table in _STAGED_TABLES:
+        query = f"insert into stored_{table} by name select * replace (? as run) from staging.stored_{table}"
+        warehouse.execute(query, run)
+
+
+def copy_vectors(warehouse: Warehouse, run: str) -> None:
+    query = "select distinct vector_key from stored_sequences anti join stored_vectors using (vector_key) where run = ?"
+    with warehouse.registered(lacking=warehouse.table(query, run)):
+        if warehouse.rows(
+            "select 1 from lacking anti join staging.stored_vectors using (vector_key) limit 1"
+        ):
+            raise NcdbError(VECTORS_REMOVED)
         warehouse.execute(
-            f"insert into stored_{table} by name select * replace (? as run) from staging.stored_{table}",
-            [run],
+            "insert into stored_vectors from staging.stored_vectors semi join lacking using (vector_key)"
         )
-    show_other_columns(warehouse)
-
-
-def copy_vectors(warehouse: duckdb.DuckDBPyConnection, run: str) -> None:
-    lacking = warehouse.sql(
-        "select distinct vector_key from stored_sequences anti join stored_vectors using (vector_key) "
-        "where run = ?",
-        params=[run],
-    ).to_arrow_table()
-    warehouse.register("lacking", lacking)
-    unstaged = "select 1 from lacking anti join staging.stored_vectors using (vector_key) limit 1"
-    if warehouse.execute(unstaged).fetchall():
-        raise NcdbError(VECTORS_REMOVED)
-    warehouse.execute(
-        "insert into stored_vectors select * from staging.stored_vectors semi join lacking using (vector_key)"
-    )

@@ -1,26 +1,23 @@
 """The file in which a load works, so that the warehouse stays free and a crash loses little.
 
-It is a warehouse of its own with one run, and a load that finds it carries on from what it holds.
+It is a warehouse of its own with one run. A load that finds it carries on from what it holds.
 """
 
-import json
 import shutil
-from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
-
-import duckdb
 
 from ncdb.errors import NcdbError
-from ncdb.grid.load.identity import digest, vector_key
+from ncdb.grid.load.identity import vector_key
 from ncdb.grid.load.plan import Plan
 from ncdb.inputs.records import Sample
-from ncdb.warehouse.connection import connect, create_if_missing, open_for_writing, transaction
+from ncdb.warehouse import Warehouse
+from ncdb.warehouse.connection import create_if_missing, open_for_reading, open_for_writing
 from ncdb.warehouse.migrations import upgrade
-from ncdb.warehouse.runs import delete_rows_of
-from ncdb.warehouse.samples import insert_run, insert_sample
+from ncdb.warehouse.runs import digest, insert_run
+from ncdb.warehouse.samples import insert_sample
 
 STAGED_RUN = ""
 """The run gets its name when it is published."""
@@ -31,73 +28,70 @@ _VIEWS = ["runs", "resamples", "layer_spans", "with_composites"]
 """All that the sweep reads."""
 
 
-def staging_folder(warehouse: Path) -> Path:
-    return warehouse.with_name(f"{warehouse.name}.staging")
+def staging_folder(db: Path) -> Path:
+    return db.with_name(f"{db.name}.staging")
 
 
-def staging_path(warehouse: Path, signature: Mapping[str, Any]) -> Path:
-    return staging_folder(warehouse) / digest(signature, 8) / "load.duckdb"
+def staging_path(plan: Plan) -> Path:
+    return staging_folder(plan.request.db) / digest(plan.signature, 8) / "load.duckdb"
 
 
-def unfinished_loads(warehouse: Path) -> list[Path]:
-    return sorted(staging_folder(warehouse).glob("*/load.duckdb"))
+def unfinished_loads(db: Path) -> list[Path]:
+    return sorted(staging_folder(db).glob("*/load.duckdb"))
 
 
 def discard(path: Path) -> None:
     if path.exists():
-        # Fails if a load is at work in it.
+        # This fails if a load is at work in the file.
         open_for_writing(path, patience=0).close()
         shutil.rmtree(path.parent)
     with suppress(OSError):
         path.parent.parent.rmdir()
 
 
-def discard_if_published(path: Path, max_sequences: int) -> None:
+def discard_if_published(plan: Plan) -> None:
     """Clear up after a load that was killed just after publishing, but not after one that asked for more."""
     with suppress(NcdbError):
-        if all(staged <= max_sequences for staged, _ in _staged_samples(path)):
-            discard(path)
+        if all(size <= plan.max_sequences for size, _ in _staged_samples(plan)):
+            discard(staging_path(plan))
 
 
-def holds_sample(path: Path, max_sequences: int, keep_vectors: bool) -> bool:
-    return _staged_samples(path) == [(max_sequences, keep_vectors)]
-
-
-def _staged_samples(path: Path) -> list[tuple[int, bool]]:
-    if not path.exists():
-        return []
-    with connect(path) as staging:
-        return staging.execute("select max_sequences, has_vectors from stored_runs").fetchall()
+def holds_sample(plan: Plan) -> bool:
+    return _staged_samples(plan) == [(plan.max_sequences, plan.keep_vectors)]
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[duckdb.DuckDBPyConnection]:
-    """Fails at once if another load is at work in it."""
-    create_if_missing(path, _VIEWS)
-    with closing(open_for_writing(path, patience=0)) as staging:
+def opened(plan: Plan) -> Iterator[Warehouse]:
+    """Open the staging file for writing. This fails at once if another load is at work in it."""
+    create_if_missing(path := staging_path(plan), _VIEWS)
+    with Warehouse(open_for_writing(path, patience=0)) as staged:
         # Compressing floats takes as long as writing them, and the warehouse does it again.
-        staging.execute("set disabled_compression_methods = 'alprd,rle'")
-        with transaction(staging):
-            upgrade(staging, _VIEWS)
-        yield staging
+        staged.execute("set disabled_compression_methods = 'alprd,rle'")
+        with staged.transaction():
+            upgrade(staged.connection, _VIEWS)
+        yield staged
 
 
-def save_sample(
-    staging: duckdb.DuckDBPyConnection, plan: Plan, sample: Sample, group_by: str | None, note: str | None
-) -> None:
-    """Start the staged run afresh, keeping whatever vectors an earlier attempt left."""
-    with transaction(staging):
-        delete_rows_of(staging, run=STAGED_RUN)
+def save_sample(plan: Plan, sample: Sample) -> None:
+    """Start the staged run afresh, but keep whatever vectors an earlier attempt left."""
+    with opened(plan) as staged, staged.transaction():
+        staged.delete(run=STAGED_RUN)
         insert_run(
-            staging,
+            staged,
+            plan.signature,
             run=STAGED_RUN,
             **vars(plan.spec),
             has_vectors=plan.keep_vectors,
-            max_sequences=plan.sampling.max_sequences,
-            seed=plan.signature["seed"],
-            group_by=group_by,
-            note=note,
-            remarks=sample.notes,
-            signature=json.dumps(plan.signature, sort_keys=True),
+            max_sequences=plan.max_sequences,
+            group_by=plan.request.inputs.group_by,
+            note=plan.request.note,
+            remarks=sample.remarks,
         )
-        insert_sample(staging, STAGED_RUN, plan.compounds, sample, partial(vector_key, plan.spec))
+        insert_sample(staged, STAGED_RUN, sample, plan.compounds, partial(vector_key, plan.spec))
+
+
+def _staged_samples(plan: Plan) -> list[tuple[int, bool]]:
+    if not (path := staging_path(plan)).exists():
+        return []
+    with Warehouse(open_for_reading(path)) as staged:
+        return staged.rows("select max_sequences, has_vectors from stored_runs")

@@ -4,35 +4,34 @@ import json
 import shlex
 from collections.abc import Iterator
 
-import duckdb
-
 from ncdb.grid.load.identity import RATED_SENTENCES
 from ncdb.grid.load.progress import Outcome
 from ncdb.inputs.text import list_some
-from ncdb.warehouse.sql import run_sql
+from ncdb.warehouse import Warehouse
+from ncdb.warehouse.sql import read_sql
 
 
-def summarise(connection: duckdb.DuckDBPyConnection, outcome: Outcome) -> Iterator[str]:
-    yield from _coverage(connection, outcome.run)
-    yield from best_settings(connection, outcome.run)
-    if connection.execute("from stored_groups where run = ? limit 1", [outcome.run]).fetchall():
+def summarise(warehouse: Warehouse, outcome: Outcome) -> Iterator[str]:
+    yield from _coverage(warehouse, outcome.run)
+    yield from best_settings(warehouse, outcome.run)
+    if warehouse.rows("from stored_groups where run = ? limit 1", outcome.run):
         yield "Groups: run `ncdb methods` for the default method's scores, then `ncdb query sql/groups.sql`."
     if outcome.n_encoded:
         times = ", ".join(f"{step} {seconds:,.1f} s" for step, seconds in outcome.seconds.items())
         yield f"Encoded {outcome.n_encoded:,} sequences. Time: {times}."
 
 
-def _coverage(connection: duckdb.DuckDBPyConnection, run: str) -> Iterator[str]:
-    [(model, first_layer, last_layer, max_sequences, note, remarks, signature)] = connection.execute(
+def _coverage(warehouse: Warehouse, run: str) -> Iterator[str]:
+    [(model, first_layer, last_layer, max_sequences, note, remarks, signature)] = warehouse.rows(
         "select model, first_layer, last_layer, max_sequences, note, remarks, signature "
         "from runs where run = ?",
-        [run],
-    ).fetchall()
-    compounds = connection.execute(
+        run,
+    )
+    compounds = warehouse.rows(
         "select compound, n_sequences, n_windowed from compounds where run = ? "
         "order by n_sequences, compound",
-        [run],
-    ).fetchall()
+        run,
+    )
     missing = [name for name, count, _ in compounds if not count]
     yield (
         f'Run "{run}": {model}, layers {first_layer}-{last_layer}, '
@@ -52,15 +51,13 @@ def _coverage(connection: duckdb.DuckDBPyConnection, run: str) -> Iterator[str]:
     yield from remarks
 
 
-def best_settings(
-    connection: duckdb.DuckDBPyConnection, run: str, rating_set: str | None = None
-) -> Iterator[str]:
+def best_settings(warehouse: Warehouse, run: str, rating_set: str | None = None) -> Iterator[str]:
     """For the named rating set, or else the run's default."""
     query = "select coalesce(?, rating_set) from runs where run = ?"
-    [(rating_set,)] = connection.execute(query, [rating_set, run]).fetchall()
-    best = run_sql(connection, "grid/load/summary_settings", run=run, rating_set=rating_set).fetchall()
+    [(rating_set,)] = warehouse.rows(query, rating_set, run)
+    best = warehouse.rows(read_sql("grid/load/summary_settings"), run=run, rating_set=rating_set)
     if not best:
-        yield _why_no_correlations(connection, run, rating_set)
+        yield _why_no_correlations(warehouse, run, rating_set)
         return
     yield f'Best settings for "{rating_set}" (chosen on what they are scored on, so optimistic):'
     for target, rho, basis, setting, held_out in best:
@@ -69,15 +66,15 @@ def best_settings(
             yield f"  {'':8}  rho {held_out:.3f} when the setting is chosen on other compounds"
 
 
-def _why_no_correlations(connection: duckdb.DuckDBPyConnection, run: str, rating_set: str) -> str:
-    if not connection.execute("from layer_spans where run = ?", [run]).fetchall():
+def _why_no_correlations(warehouse: Warehouse, run: str, rating_set: str) -> str:
+    if not warehouse.rows("from layer_spans where run = ?", run):
         return f"It has no grid. `ncdb methods --run {shlex.quote(run)}` prints its leaderboard."
     query = """
         select count(distinct compound) > 1 and count(distinct (target, rating)) = count(distinct target)
         from stored_ratings semi join (from stored_sequences where run = ?) using (compound)
         where rating_set = ?
     """
-    [(are_equal,)] = connection.execute(query, [run, rating_set]).fetchall()
+    [(are_equal,)] = warehouse.rows(query, run, rating_set)
     reason = (
         "gives these compounds ratings that are all equal"
         if are_equal

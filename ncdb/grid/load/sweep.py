@@ -6,7 +6,6 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
-import duckdb
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -15,9 +14,10 @@ from threadpoolctl import threadpool_limits
 from ncdb.errors import NcdbError
 from ncdb.grid.load.staging import STAGED_RUN, VECTORS_REMOVED
 from ncdb.stats.spans import STORED_ROLES
-from ncdb.warehouse.arrow import insert_rows, registered, to_blobs, to_list_column, to_matrix
-from ncdb.warehouse.connection import connect_patiently, transaction
-from ncdb.warehouse.sql import fetch_table, run_sql
+from ncdb.warehouse import Warehouse
+from ncdb.warehouse.arrow import to_blobs, to_list_column, to_matrix
+from ncdb.warehouse.connection import LONG_WAIT_SECONDS, open_for_reading
+from ncdb.warehouse.sql import read_sql
 
 BATCH_BYTES = 20_000_000
 _MAX_BATCH_SEQUENCES = 1024
@@ -26,13 +26,13 @@ _COMMIT_BYTES = 30_000_000
 """Small commits would be written twice, to the log and then to the file."""
 
 
-def unswept_compounds(staging: duckdb.DuckDBPyConnection) -> dict[str, int]:
+def unswept_compounds(staging: Warehouse) -> dict[str, int]:
     """Each compound's number of sequences, in the order in which vectors are stored."""
     query = """
         select compound, count(*) from stored_sequences anti join stored_pieces using (compound)
         group by compound order by compound
     """
-    return dict(staging.execute(query).fetchall())
+    return dict(staging.rows(query))
 
 
 def bundles(n_sequences: Mapping[str, int], limit: int) -> Iterator[list[str]]:
@@ -50,15 +50,15 @@ def bundles(n_sequences: Mapping[str, int], limit: int) -> Iterator[list[str]]:
 
 
 class Sweep:
-    def __init__(self, staging: duckdb.DuckDBPyConnection, warehouse: Path, sequence_bytes: int) -> None:
+    def __init__(self, staging: Warehouse, db: Path, sequence_bytes: int) -> None:
         self._staging = staging
-        self._warehouse = warehouse
+        self._db = db
         self._batch_size = min(max(1, BATCH_BYTES // sequence_bytes), _MAX_BATCH_SEQUENCES)
-        run_sql(staging, "grid/load/sweep_samples")
-        [(*self._layers, self._width)] = staging.execute(
+        staging.execute(read_sql("grid/load/sweep_samples"))
+        [(*self._layers, self._width)] = staging.rows(
             "select first_layer, last_layer, width from stored_runs"
-        ).fetchall()
-        spans = staging.execute("select first_layer, last_layer from layer_spans order by all").fetchall()
+        )
+        spans = staging.rows("select first_layer, last_layer from layer_spans order by all")
         self._parameters = {"run": STAGED_RUN, "layers": self._layers, "spans": spans}
 
     def score(self, n_sequences: Mapping[str, int], advance: Callable[[int], object]) -> None:
@@ -75,48 +75,47 @@ class Sweep:
 
     def _save(self, bundles: list[dict[str, pa.Table]]) -> None:
         """The rows in stored_pieces also mark the compounds as swept."""
-        with transaction(self._staging):
+        with self._staging.transaction():
             for table in bundles[0]:
-                insert_rows(self._staging, table, pa.concat_tables(results[table] for results in bundles))
+                self._staging.insert(table, pa.concat_tables(results[table] for results in bundles))
 
     def _scored_bundles(self, n_sequences: Mapping[str, int]) -> Generator[dict[str, pa.Table], None, None]:
         """Bundles are scored side by side, since one's UDF calls would leave the other cores idle."""
-        [(n_threads,)] = self._staging.execute("select current_setting('threads')").fetchall()
+        [(n_threads,)] = self._staging.rows("select current_setting('threads')")
         pending: deque[Future[dict[str, pa.Table]]] = deque()
         with threadpool_limits(1, user_api="blas"), ThreadPoolExecutor(n_threads) as threads:
             for compounds in bundles(n_sequences, self._batch_size):
                 sequences, samples = (
-                    self._staging.sql(
-                        f"from {table} where compound in ?", params=[compounds]
-                    ).to_arrow_table()
+                    self._staging.table(f"from {table} where compound in ?", compounds)
                     for table in ("sweep_sequences", "sweep_samples")
                 )
-                pending.append(threads.submit(self._score_bundle, self._staging.cursor(), sequences, samples))
+                pending.append(
+                    threads.submit(
+                        self._score_bundle, Warehouse(self._staging.connection.cursor()), sequences, samples
+                    )
+                )
                 if len(pending) > n_threads:
                     yield pending.popleft().result()
             while pending:
                 yield pending.popleft().result()
 
-    def _score_bundle(
-        self, cursor: duckdb.DuckDBPyConnection, sequences: pa.Table, samples: pa.Table
-    ) -> dict[str, pa.Table]:
+    def _score_bundle(self, cursor: Warehouse, sequences: pa.Table, samples: pa.Table) -> dict[str, pa.Table]:
         cosines, sums, pieces = [], [], []
         with cursor:
             for start in range(0, len(sequences), self._batch_size):
                 batch = sequences.slice(start, self._batch_size)
-                with registered(cursor, batch=self._packed(batch, self._vectors_of(cursor, batch))):
-                    cosines.append(fetch_table(cursor, "grid/load/sequence_cosines", **self._parameters))
-                    sums.append(fetch_table(cursor, "grid/load/sample_sums"))
-                    pieces.append(fetch_table(cursor, "grid/load/pieces", run=STAGED_RUN))
+                with cursor.registered(batch=self._packed(batch, self._vectors_of(cursor, batch))):
+                    cosines.append(cursor.table(read_sql("grid/load/sequence_cosines"), **self._parameters))
+                    sums.append(cursor.table(read_sql("grid/load/sample_sums")))
+                    pieces.append(cursor.table(read_sql("grid/load/pieces"), run=STAGED_RUN))
             all_cosines = pa.concat_tables(cosines)
-            with registered(
-                cursor,
+            with cursor.registered(
                 swept_sequences=sequences,
                 swept_samples=samples,
                 swept_cosines=all_cosines,
                 swept_sums=pa.concat_tables(sums),
             ):
-                scores = fetch_table(cursor, "grid/load/scores", **self._parameters)
+                scores = cursor.table(read_sql("grid/load/scores"), **self._parameters)
         return {
             "stored_cosines": all_cosines.filter(pc.field("pooling") != "concat"),
             "stored_scores": scores,
@@ -147,22 +146,22 @@ class Sweep:
             packed = packed.take(pc.index_in(batch["vector_key"], keys))
         return pa.table(batch.columns + packed.columns, batch.column_names + packed.column_names)
 
-    def _vectors_of(self, staging: duckdb.DuckDBPyConnection, batch: pa.Table) -> pa.Table:
+    def _vectors_of(self, staging: Warehouse, batch: pa.Table) -> pa.Table:
         """From the staging file, and from the warehouse for what an earlier load encoded."""
         staged = _stored_vectors(staging, batch)
         if not len(missing := _without_vectors(batch, staged)):
             return staged
-        with connect_patiently(self._warehouse) as warehouse:
+        with Warehouse(open_for_reading(self._db, LONG_WAIT_SECONDS)) as warehouse:
             published = _stored_vectors(warehouse, missing)
         if len(_without_vectors(missing, published)):
             raise NcdbError(VECTORS_REMOVED)
         return pa.concat_tables([staged, published])
 
 
-def _stored_vectors(connection: duckdb.DuckDBPyConnection, sequences: pa.Table) -> pa.Table:
+def _stored_vectors(warehouse: Warehouse, sequences: pa.Table) -> pa.Table:
     first, last = pc.min_max(sequences["compound"]).as_py().values()
-    with registered(connection, batch_sequences=sequences):
-        return fetch_table(connection, "grid/load/batch_vectors", first_compound=first, last_compound=last)
+    with warehouse.registered(batch_sequences=sequences):
+        return warehouse.table(read_sql("grid/load/batch_vectors"), first_compound=first, last_compound=last)
 
 
 def _without_vectors(sequences: pa.Table, vectors: pa.Table) -> pa.Table:

@@ -9,6 +9,7 @@ import sentencex
 
 from ncdb.inputs.records import Sentence
 from ncdb.inputs.text import MAX_LINE, read_blocks
+from ncdb.languages import LANGUAGES
 
 TAG_LINE = re.compile(r"""<[A-Za-z/?!](?:[^<>"\n]++|"[^"\n]*+")*+>""")
 
@@ -24,7 +25,8 @@ _DOCUMENT_TAG = re.compile(
     re.MULTILINE,
 )
 _BROKEN = r"(?<![\w-])([\w-]*[^\W\d])([-\u2010\u00ad¬]) *+({0}\s*+)(\w++)(\S*+) ?"
-_AFTER_OPEN_HYPHEN = ("and", "or", "to", "und", "oder", "sowie", "bis")
+_AFTER_OPEN_HYPHEN = {word for language in LANGUAGES.values() for word in language.after_suspended_hyphen}
+_HYPHENATED_PREFIXES = {word for language in LANGUAGES.values() for word in language.hyphenated_prefixes}
 _WIDEST_WRAP = 160
 _WINDOW = 20_000
 
@@ -75,7 +77,7 @@ def join_broken_words(text: str, line_break: str = _SOFT_BREAK) -> str:
         keeps_hyphen = hyphen in "-\u2010" and (
             not (rest[0].islower() or (start + rest).isupper())
             or "-" in start + after[:1]
-            or start.lower() in ("half", "self", "well")
+            or start.lower() in _HYPHENATED_PREFIXES
             or f"{start}-{rest}" in nearby
         )
         return f"{start}{hyphen * keeps_hyphen}{rest}{after}{gap}"

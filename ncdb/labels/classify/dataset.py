@@ -4,12 +4,12 @@ import logging
 from dataclasses import dataclass
 from functools import cached_property
 
-import duckdb
 import pyarrow as pa
 
 from ncdb.errors import NcdbError
 from ncdb.labels.classify.examples import Array, Examples, has_vectors
-from ncdb.warehouse.sql import fetch_table
+from ncdb.warehouse import Warehouse
+from ncdb.warehouse.sql import read_sql
 
 log = logging.getLogger(__name__)
 
@@ -36,18 +36,19 @@ class Dataset:
     def n_unchecked_candidates(self) -> int:
         return int((self.table["label"].to_numpy() == "candidate-non-compositional").sum())
 
-    def split(self, connection: duckdb.DuckDBPyConnection, split: str, seed: int) -> pa.Table:
+    def split(self, warehouse: Warehouse, split: str, seed: int) -> pa.Table:
         """Each compound's part, in the order of `table`."""
-        connection.register("examples", self.table.select(["compound", "head", "is_noncompositional"]))
-        return fetch_table(connection, "labels/classifier_split", split=split, seed=seed)
+        warehouse.connection.register(
+            "examples", self.table.select(["compound", "head", "is_noncompositional"])
+        )
+        return warehouse.table(read_sql("labels/classifier_split"), split=split, seed=seed)
 
 
 def read_dataset(
-    connection: duckdb.DuckDBPyConnection, label_set: str, vector_set: str, *, checked_only: bool = False
+    warehouse: Warehouse, label_set: str, vector_set: str, *, checked_only: bool = False
 ) -> Dataset:
-    labelled = fetch_table(
-        connection,
-        "labels/classifier_examples",
+    labelled = warehouse.table(
+        read_sql("labels/classifier_examples"),
         label_set=label_set,
         vector_set=vector_set,
         checked_only=checked_only,

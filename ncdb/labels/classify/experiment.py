@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from itertools import product
 
-import duckdb
 import numpy as np
 import pyarrow as pa
 from tqdm import tqdm
@@ -14,7 +13,8 @@ from ncdb.errors import NcdbError
 from ncdb.labels.classify.dataset import SPLITS, Dataset
 from ncdb.labels.classify.examples import TrainingSet
 from ncdb.labels.classify.models import BASELINE, MODELS
-from ncdb.warehouse.sql import run_sql
+from ncdb.warehouse import Warehouse
+from ncdb.warehouse.sql import read_sql
 
 
 @dataclass(frozen=True)
@@ -24,10 +24,8 @@ class Experiment:
     predictions: pa.Table
 
 
-def deal_splits(
-    connection: duckdb.DuckDBPyConnection, dataset: Dataset, seeds: Iterable[int]
-) -> list[pa.Table]:
-    splits = [dataset.split(connection, split, seed) for split, seed in product(SPLITS, seeds)]
+def deal_splits(warehouse: Warehouse, dataset: Dataset, seeds: Iterable[int]) -> list[pa.Table]:
+    splits = [dataset.split(warehouse, split, seed) for split, seed in product(SPLITS, seeds)]
     if any(len(split["part"].unique()) < 3 for split in splits):
         raise NcdbError(
             f'The compounds of "{dataset.label_set}" have too few different heads to keep some out of '
@@ -44,14 +42,13 @@ def run_experiment(dataset: Dataset, splits: Sequence[pa.Table], models: Iterabl
     return Experiment(dataset, pa.concat_tables(splits), pa.concat_tables(predictions))
 
 
-def store_experiment(connection: duckdb.DuckDBPyConnection, experiment: Experiment) -> None:
+def store_experiment(warehouse: Warehouse, experiment: Experiment) -> None:
     """Replace the results for the same label set and vector set."""
     dataset = experiment.dataset
-    connection.register("new_splits", experiment.splits)
-    connection.register("new_predictions", experiment.predictions)
-    run_sql(
-        connection,
-        "labels/store_classifier_experiment",
+    warehouse.connection.register("new_splits", experiment.splits)
+    warehouse.connection.register("new_predictions", experiment.predictions)
+    warehouse.execute(
+        read_sql("labels/store_classifier_experiment"),
         label_set=dataset.label_set,
         vector_set=dataset.vector_set,
         n_compounds=len(dataset.table),

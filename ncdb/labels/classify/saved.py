@@ -5,7 +5,6 @@ import logging
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-import duckdb
 import numpy as np
 import pyarrow as pa
 from safetensors import SafetensorError, safe_open
@@ -16,7 +15,8 @@ from ncdb.inputs.text import open_bytes, shorten
 from ncdb.labels.classify.dataset import Dataset
 from ncdb.labels.classify.examples import Array, Examples, TrainingSet, Weights, has_vectors
 from ncdb.labels.classify.models import MODELS
-from ncdb.warehouse.sql import fetch_table
+from ncdb.warehouse import Warehouse
+from ncdb.warehouse.sql import read_sql
 
 log = logging.getLogger(__name__)
 
@@ -42,16 +42,14 @@ class SavedModel:
     weights: Weights
 
 
-def train_model(connection: duckdb.DuckDBPyConnection, dataset: Dataset, name: str, seed: int) -> SavedModel:
+def train_model(warehouse: Warehouse, dataset: Dataset, name: str, seed: int) -> SavedModel:
     """Nothing is tested here, so the random split's test part joins its training part."""
-    split = dataset.split(connection, "random", seed)
+    split = dataset.split(warehouse, "random", seed)
     is_validation = split["part"].to_numpy() == "validation"
     fitted = MODELS[name].fit(TrainingSet(dataset.examples, dataset.is_noncompositional, is_validation), seed)
     validated = split.filter(is_validation).append_column("probability", [fitted.validation_probabilities])
-    connection.register("validated", validated.append_column("trial", pa.repeat(0, len(validated))))
-    [(threshold,)] = connection.execute(
-        "select coalesce(max(threshold), 0.5) from best_thresholds('validated')"
-    ).fetchall()
+    warehouse.connection.register("validated", validated.append_column("trial", pa.repeat(0, len(validated))))
+    [(threshold,)] = warehouse.rows("select coalesce(max(threshold), 0.5) from best_thresholds('validated')")
     heads = dataset.table["head_spelling"].to_pylist()[:_N_PROBES]
     probes = dict(zip(heads, np.linalg.norm(dataset.examples.h[:_N_PROBES], axis=1).tolist(), strict=True))
     dimensions = dataset.examples.h.shape[1]
@@ -84,13 +82,15 @@ def read_model(path: Path) -> SavedModel:
 
 
 def predict_compounds(
-    connection: duckdb.DuckDBPyConnection, model: SavedModel, vector_set: str, compounds: pa.Table
+    warehouse: Warehouse, model: SavedModel, vector_set: str, compounds: pa.Table
 ) -> pa.Table:
     """One row for each (compound, modifier, head), in order. One that lacks a vector gets no prediction."""
     description = model.description
-    _check_vectors(connection, description, vector_set)
-    connection.register("new_compounds", compounds.append_column("place", [np.arange(len(compounds))]))
-    found = fetch_table(connection, "labels/vectors_to_classify", vector_set=vector_set)
+    _check_vectors(warehouse, description, vector_set)
+    warehouse.connection.register(
+        "new_compounds", compounds.append_column("place", [np.arange(len(compounds))])
+    )
+    found = warehouse.table(read_sql("labels/vectors_to_classify"), vector_set=vector_set)
     is_usable = has_vectors(found)
     probabilities: Array = np.zeros(len(found))
     if is_usable.any():
@@ -109,14 +109,13 @@ def predict_compounds(
     )
 
 
-def _check_vectors(connection: duckdb.DuckDBPyConnection, description: Description, vector_set: str) -> None:
-    [(dimensions,)] = connection.execute(
-        "select dimensions from vector_sets where vector_set = ?", [vector_set]
-    ).fetchall()
-    shared = connection.execute(
+def _check_vectors(warehouse: Warehouse, description: Description, vector_set: str) -> None:
+    [(dimensions,)] = warehouse.rows("select dimensions from vector_sets where vector_set = ?", vector_set)
+    shared = warehouse.rows(
         "select word, vector from word_vectors where vector_set = ? and word in (select unnest(?))",
-        [vector_set, list(description.probes)],
-    ).fetchall()
+        vector_set,
+        list(description.probes),
+    )
     if dimensions != description.dimensions or not all(
         np.isclose(np.linalg.norm(vector), description.probes[word], rtol=1e-3) for word, vector in shared
     ):

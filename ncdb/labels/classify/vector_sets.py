@@ -2,46 +2,45 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-import duckdb
 import pyarrow as pa
 from tqdm import tqdm
 
 from ncdb.errors import NcdbError
 from ncdb.inputs.text import shorten
 from ncdb.inputs.word_vectors import VectorFile
-from ncdb.warehouse.arrow import registered
-from ncdb.warehouse.runs import forget_leaderboards
+from ncdb.warehouse import Warehouse
 
 
 def store_vectors(
-    connection: duckdb.DuckDBPyConnection, name: str, file: VectorFile, words: Iterable[str] | None = None
+    warehouse: Warehouse, name: str, file: VectorFile, words: Iterable[str] | None = None
 ) -> int:
     """Replace the set with the file's vectors: all, or those that could serve the words. Returns how many."""
     for table in ("stored_vector_sets", "stored_word_vectors"):
-        connection.execute(f"delete from {table} where vector_set = ?", [name])
-    forget_leaderboards(connection)
-    n_stored = _insert(connection, name, file, bool if words is None else _spells_one_of(words))
+        warehouse.execute(f"delete from {table} where vector_set = ?", name)
+    n_stored = _insert(warehouse, name, file, bool if words is None else _spells_one_of(words))
     if not n_stored:
         raise NcdbError(
             f"{file.path} has none of the needed words. Are these vectors for another language? "
             + file.spelling_hint
         )
-    connection.execute(
+    warehouse.execute(
         "insert into stored_vector_sets values (?, ?, ?, ?, ?, current_localtimestamp())",
-        [name, str(file.path), file.dimensions, n_stored, file.n_words],
+        name,
+        str(file.path),
+        file.dimensions,
+        n_stored,
+        file.n_words,
     )
     return n_stored
 
 
-def listed_words(connection: duckdb.DuckDBPyConnection) -> set[str]:
-    return {word for row in connection.execute("select * from listed_compounds").fetchall() for word in row}
+def listed_words(warehouse: Warehouse) -> set[str]:
+    return {word for row in warehouse.rows("select * from listed_compounds") for word in row}
 
 
-def find_vector_set(
-    connection: duckdb.DuckDBPyConnection, name: str | None, label_set: str | None
-) -> str | None:
+def find_vector_set(warehouse: Warehouse, name: str | None, label_set: str | None) -> str | None:
     """The named set, or else the one that covers most of the label set. None if there are no vectors."""
-    names = [row[0] for row in connection.execute("select vector_set from vector_sets order by 1").fetchall()]
+    names = [row[0] for row in warehouse.rows("select vector_set from vector_sets order by 1")]
     if name is not None and name not in names:
         raise NcdbError(
             f"There are no vectors named {shorten(name)}. Store them with `ncdb vectors`"
@@ -49,7 +48,7 @@ def find_vector_set(
         )
     if name is not None or len(names) < 2:
         return name or next(iter(names), None)
-    [(best,)] = connection.execute(
+    [(best,)] = warehouse.rows(
         """
         select vector_set from vector_sets
         left join (from missing_vectors semi join (from labels where label_set = ?) using (compound))
@@ -58,22 +57,18 @@ def find_vector_set(
         order by count(distinct compound), stored_at desc
         limit 1
         """,
-        [label_set],
-    ).fetchall()
+        label_set,
+    )
     return str(best)
 
 
-def _insert(
-    connection: duckdb.DuckDBPyConnection, name: str, file: VectorFile, is_wanted: Callable[[str], bool]
-) -> int:
+def _insert(warehouse: Warehouse, name: str, file: VectorFile, is_wanted: Callable[[str], bool]) -> int:
     """One streamed statement: a transaction keeps alive every Arrow table that was ever registered in it."""
     failures: list[BaseException] = []
 
     def batches() -> Iterator[pa.RecordBatch]:
         try:
-            with tqdm(
-                desc="EncoderSpec", total=file.n_announced, unit="word", disable=None, leave=False
-            ) as bar:
+            with tqdm(desc="Reading", total=file.n_announced, unit="word", disable=None, leave=False) as bar:
                 for batch in file.batches(is_wanted):
                     bar.update(file.n_words - bar.n)
                     yield batch
@@ -81,10 +76,10 @@ def _insert(
             # Raised through DuckDB, it would arrive as the text of a traceback.
             failures.append(failure)
 
-    with registered(connection, new_vectors=pa.RecordBatchReader.from_batches(file.schema, batches())):
-        [(n_stored,)] = connection.execute(
-            "insert into stored_word_vectors by name select ? as vector_set, * from new_vectors", [name]
-        ).fetchall()
+    with warehouse.registered(new_vectors=pa.RecordBatchReader.from_batches(file.schema, batches())):
+        [(n_stored,)] = warehouse.rows(
+            "insert into stored_word_vectors by name select ? as vector_set, * from new_vectors", name
+        )
     if failures:
         raise failures[0]
     return int(n_stored)

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ncdb.inputs.records import Compound, Passage
-from ncdb.methods.base import Occurrence, Signals
-from ncdb.methods.signals import CAPITALISES_NOUNS, WORDS, is_quoted, looks_like_name
+from ncdb.inputs.records import WORDS, Compound, Occurrence, Passage
+from ncdb.languages import get_language
+from ncdb.methods.marks import is_quoted, looks_like_name
+from ncdb.methods.signals import Signals
 from ncdb.stats.cosine import cosine
 from ncdb.stats.ranks import Floats
 
@@ -85,7 +86,7 @@ def load_encoder(device: str) -> "MultilingualEncoder":
 
 
 def encode(encoder: "MultilingualEncoder", occurrences: Sequence[Occurrence], language: str) -> Encoded:
-    has_capitals = language in CAPITALISES_NOUNS
+    has_capitals = get_language(language).capitalises_nouns
     compounds = [_as_in_text(compound, has_capitals) for compound, _ in occurrences]
     passages = [passage for _, passage in occurrences]
     texts = {

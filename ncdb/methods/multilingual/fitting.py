@@ -1,128 +1,142 @@
-"""From a user's ratings to a method's weights, and to a cross-validated comparison with the default."""
+"""Learns a method's weights from a user's ratings, and scores what is rated by cross-validation."""
 
 import logging
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
-import pyarrow as pa
 
 from ncdb.errors import NcdbError
-from ncdb.evaluation.ranking import Entrant, Panel, as_table, rank
-from ncdb.inputs import records
 from ncdb.inputs.compounds import fold
-from ncdb.inputs.records import MIN_LENGTHS, TARGETS, RatingSet, sequence_id
+from ncdb.inputs.records import TARGETS, RatingSet, Sample, sequence_id
 from ncdb.inputs.text import list_some
+from ncdb.methods.base import Method
 from ncdb.methods.multilingual.correcting import Learner
-from ncdb.methods.multilingual.method import MultilingualMethod, total
+from ncdb.methods.multilingual.method import Multilingual
 from ncdb.methods.multilingual.training import Examples
 from ncdb.methods.multilingual.weights import Weights
-from ncdb.methods.results.reading import STEP, progress
+from ncdb.methods.signals import SENTENCES_PER_STEP, is_encoded, progress
 from ncdb.stats.bootstrap import MIN_COMPOUNDS
 from ncdb.stats.ranks import Floats
+from ncdb.warehouse.scores import Scores
 
 log = logging.getLogger(__name__)
 
 HOLD_OUTS = ("compound", "head")
 _MIN_HEADS = 5
 
-Sentences = Mapping[str, Sequence[records.Sequence]]
-"""By compound."""
 
+class Fitting(Method):
+    """The method that `ncdb fit` learns. It scores each item with weights that were learned without it."""
 
-@dataclass(frozen=True)
-class FitJob:
-    start: MultilingualMethod
-    name: str
-    ratings: RatingSet
-    source: str
-    """What messages call the ratings."""
-    hold_out: str
+    description = "The default method, corrected by a user's ratings."
+
+    def __init__(
+        self, start: Multilingual, name: str, ratings: RatingSet, source: object, hold_out: str
+    ) -> None:
+        """Refuse ratings that no corpus could make enough. `source` is what messages call them."""
+        super().__init__(start.options)
+        self.name, self._start, self._ratings = name, start, ratings
+        self._source, self._hold_out = source, hold_out
+        self.level = "sentence" if ratings.sentences else "compound"
+        self._learners: dict[str, Learner] = {}
+        self._learned_from: set[str] = set()
+        items = list(
+            {(item.compound, item.sequence) for item in ratings.ratings if self.is_of_level(item.sequence)}
+        )
+        self._obstacles([compound for compound, _ in items], ratings.matrix(items))
+
+    def is_of_level(self, sequence: str | None) -> bool:
+        return bool(sequence) == (self.level == "sentence")
 
     @property
-    def level(self) -> str:
-        return "sentence" if self.ratings.sentences else "compound"
+    def targets(self) -> list[str]:
+        """Those that `score` could fit."""
+        return list(self._learners)
 
-    def check(self) -> None:
-        """Refuse ratings that no corpus could make enough, before any is read."""
-        rated = [item for item in self.ratings.ratings if bool(item.sequence) == (self.level == "sentence")]
-        values = [[item.rating if item.target == target else np.nan for target in TARGETS] for item in rated]
-        self._faults([item.compound for item in rated], np.reshape(values, (-1, len(TARGETS))))
+    @property
+    def trained_on(self) -> Sequence[str]:
+        return self._start.trained_on
 
-    def rated_sentences(self) -> Sentences:
-        sentences: dict[str, dict[str, records.Sequence]] = {}
-        for item in self.ratings.sentences:
-            if item.n_tokens >= MIN_LENGTHS[0]:
-                sentences.setdefault(item.compound, {}).setdefault(item.id, item)
-        return {name: list(found.values()) for name, found in sentences.items()}
-
-    def run(self, sentences: Sentences) -> tuple[Weights, pa.Table]:
-        if missing := [item.name for item in self.ratings.compounds if not sentences.get(item.name)]:
+    def score(self, sample: Sample) -> Scores:
+        if missing := [item.name for item in sample.compounds if not sample.sequences[item.name]]:
             log.warning("No sentence for %s, whose ratings are left out.", list_some(missing))
-        if not (parts := list(self._read(sentences))):
-            raise NcdbError(
-                f"{self.source}: no rated compound has a sentence. Check the text, or try --plurals."
-            )
-        examples = Examples.joined(parts)
-        faults = self._faults(examples.compounds, examples.ratings)
-        for fault in filter(None, faults.values()):
-            log.warning("%s: %s", self.source, fault)
-        targets = [target for target, fault in faults.items() if not fault]
-        start, rows, learners = self.start.reader.weights, [], {}
-        for target in targets:
-            own = examples.where(~np.isnan(examples.ratings[:, TARGETS.index(target)]))
-            learners[target] = Learner(start, own, self.level, target, self._groups(own.compounds))
-            rows += self._compare(own, target, learners[target].held_out_scores())
-        corrections = {target: learner.correction() for target, learner in learners.items()}
+        examples, sequences = self._examples(sample)
+        held_out = np.full(examples.ratings.shape, np.nan)
+        for target, obstacle in self._obstacles(examples.compounds, examples.ratings).items():
+            if obstacle:
+                log.warning("%s: %s", self._source, obstacle)
+                continue
+            own = examples.where(rows := ~np.isnan(examples.ratings[:, TARGETS.index(target)]))
+            learner = Learner(self._start.weights, own, self.level, target, self._groups(own.compounds))
+            self._learners[target], held_out[rows, TARGETS.index(target)] = learner, learner.held_out_scores()
+        self._learned_from = set(examples.compounds)
+        return Scores.of(held_out, compound=examples.compounds, sequence=sequences)
+
+    def weights(self) -> Weights:
+        """After `score`, return the weights that are learned from all the ratings."""
+        corrections = {target: learner.correction() for target, learner in self._learners.items()}
         for target, correction in corrections.items():
             if correction.probe.weights.any():
                 continue
             if correction.slope < 0:
                 log.warning("The %s ratings fall as literalness rises, and so will the scores.", target)
             log.info("The %s ratings set the scale, but give no clear reason to rank otherwise.", target)
+        first = self.targets[0]
         for target in (target for target in TARGETS if target not in corrections):
-            log.info("%s_score is the default's, on the scale of the %s ratings.", target, targets[0])
-            corrections[target] = learners[targets[0]].rescaling()
-        weights = replace(
-            start,
+            log.info("%s_score is the default's, on the scale of the %s ratings.", target, first)
+            corrections[target] = self._learners[first].rescaling()
+        return replace(
+            self._start.weights,
             corrections=corrections,
-            fitted_on=sorted({*start.fitted_on, *map(sequence_id, examples.compounds)}),
-            languages=[self.start.reader.language],
+            fitted_on=sorted({*self.trained_on, *map(sequence_id, self._learned_from)}),
+            languages=[self.options.language],
         )
-        return weights, as_table(rows)
 
-    def _read(self, sentences: Sentences) -> Iterator[Examples]:
-        """Some whole compounds at a time: only their means need to stay in memory."""
-        rated = {(item.compound, item.sequence, item.target): item.rating for item in self.ratings.ratings}
-        reader, by_sentence = self.start.reader, self.level == "sentence"
-        batches: list[list[tuple[records.Compound, records.Sequence]]] = [[]]
-        for compound in self.ratings.compounds:
-            batches[-1] += [(compound, item) for item in sentences.get(compound.name, ())]
-            if len(batches[-1]) >= STEP:
-                batches.append([])
-        with progress(sum(map(len, batches))) as bar:
-            for batch in filter(None, batches):
-                encoded = reader.encode([(compound, item.passage) for compound, item in batch])
-                keys = [(compound.name, item.id if by_sentence else None) for compound, item in batch]
-                values = np.array([[rated.get((*key, target), np.nan) for target in TARGETS] for key in keys])
-                names = [name for name, _ in keys]
-                read = Examples(names, reader.signals(encoded), encoded.states, values).readable()
-                if read.compounds:
-                    yield read if by_sentence else read.averaged()
-                bar.update(len(batch))
+    def _examples(self, sample: Sample) -> tuple[Examples, list[str | None]]:
+        """Encode the sample, and return an example for each compound or sentence, with the sentence's id."""
+        parts, signals = [], []
+        ids: list[str | None] = []
+        with progress(len(sample.occurrences)) as bar:
+            for rows in _batches_of_whole_compounds(sample):
+                encoded = self._start.encode(sample.occurrences[rows])
+                signals.append(self._start.signals_from(encoded))
+                by_sentence = self.level == "sentence"
+                items = [
+                    (item.compound, item.id if by_sentence else None) for item in sample.all_sequences[rows]
+                ]
+                batch = Examples(
+                    [name for name, _ in items], signals[-1], encoded.states, self._ratings.matrix(items)
+                )
+                if (is_readable := is_encoded(signals[-1])).any():
+                    # Only a compound's mean states need to stay in memory.
+                    parts.append(
+                        batch.where(is_readable) if by_sentence else batch.where(is_readable).averaged()
+                    )
+                    ids += [item[1] for item, kept in zip(items, is_readable, strict=True) if kept]
+                bar.update(len(items))
+        if not parts:
+            raise NcdbError(
+                f"{self._source}: no rated compound has a sentence. Check the text, or try --plurals."
+            )
+        # So that the default is scored for comparison without encoding the sample again.
+        whole = {name: np.concatenate([part[name] for part in signals]) for name in signals[0]}
+        self._start.cache.remember(sample, self._start.fingerprint, whole)
+        examples = Examples.joined(parts)
+        return examples, ids[: len(examples.compounds)]
 
-    def _faults(self, compounds: Sequence[str], ratings: Floats) -> dict[str, str | None]:
-        """For each rated target, why it can't be fitted. At least one can, or this raises."""
-        faults: dict[str, str | None] = {}
+    def _obstacles(self, compounds: Sequence[str], ratings: Floats) -> dict[str, str | None]:
+        """Say for each rated target why it can't be fitted, or None. Raise if none of them can."""
+        obstacles: dict[str, str | None] = {}
         for target, column in zip(TARGETS, ratings.T, strict=True):
             if (known := ~np.isnan(column)).any():
-                faults[target] = self._fault(np.array(compounds)[known].tolist(), column[known], target)
-        if all(faults.values()):
+                obstacles[target] = self._obstacle(np.array(compounds)[known].tolist(), column[known], target)
+        if all(obstacles.values()):
             nothing = "none of the rated compounds has a sentence. Add text that holds them."
-            raise NcdbError(f"{self.source}: {next(iter(faults.values()), nothing)}")
-        return faults
+            raise NcdbError(f"{self._source}: {next(iter(obstacles.values()), nothing)}")
+        return obstacles
 
-    def _fault(self, compounds: list[str], values: Floats, target: str) -> str | None:
+    def _obstacle(self, compounds: list[str], values: Floats, target: str) -> str | None:
         if (n := len(set(compounds))) < MIN_COMPOUNDS:
             return (
                 f"too few ratings. Fitting needs {target} ratings and sentences for at least "
@@ -138,18 +152,15 @@ class FitJob:
         return None
 
     def _groups(self, compounds: Sequence[str]) -> list[str]:
-        heads = {compound.name: fold(compound.head) for compound in self.ratings.compounds}
-        return [heads[name] if self.hold_out == "head" else name for name in compounds]
+        """Return for each compound what no fold may split."""
+        heads = {compound.name: fold(compound.head) for compound in self._ratings.compounds}
+        return [heads[name] if self._hold_out == "head" else name for name in compounds]
 
-    def _compare(self, examples: Examples, target: str, held_out: Floats) -> list[dict[str, object]]:
-        column, start = TARGETS.index(target), self.start
-        shipped = total(start.reader.weights, examples.signals, self.level)[:, column]
-        items = [
-            (name, str(row) if self.level == "sentence" else "")
-            for row, name in enumerate(examples.compounds)
-        ]
-        entrants = [
-            Entrant(self.name, held_out, fitted_on=start.fitted_on),
-            Entrant(start.name, shipped, fitted_on=start.fitted_on),
-        ]
-        return rank(Panel(target, items, examples.ratings[:, column]), entrants)
+
+def _batches_of_whole_compounds(sample: Sample) -> Iterator[slice]:
+    start = end = 0
+    for compound in sample.compounds:
+        end += len(sample.sequences[compound.name])
+        if end - start >= SENTENCES_PER_STEP or start < end == len(sample.occurrences):
+            yield slice(start, end)
+            start = end

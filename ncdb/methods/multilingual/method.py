@@ -1,22 +1,22 @@
-"""Reads sentences with a set of weights, and adds their signals up to scores."""
+"""The default method: it computes each sentence's signals, and adds them up with a set of weights."""
 
 from collections import ChainMap, defaultdict
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from ncdb.errors import NcdbError
-from ncdb.inputs.records import TARGETS, Compound
-from ncdb.methods.base import RATING_SCALE, Occurrence, Readout, Signals
-from ncdb.methods.blend import TOP, as_name
+from ncdb.inputs.records import TARGETS, WORDS, Occurrence, Sample, Subsample
+from ncdb.languages import get_language
+from ncdb.methods.aggregation import aggregate
+from ncdb.methods.base import RATING_SCALE, TOP_RATING, Method, MethodOptions
 from ncdb.methods.calibration import Line
-from ncdb.methods.english import looks_english
 from ncdb.methods.multilingual import evidence
 from ncdb.methods.multilingual.evidence import SIGNALS, states_of
-from ncdb.methods.multilingual.weights import SPELLINGS, Probe, Sum, Weights
-from ncdb.methods.signals import CAPITALISES_NOUNS, WORDS
-from ncdb.stats.ranks import Floats
+from ncdb.methods.multilingual.weights import SPELLINGS, Probe, Sum, Weights, shipped_weights
+from ncdb.methods.signals import Features, Signals, is_encoded, select
+from ncdb.stats.ranks import Floats, Indices
+from ncdb.warehouse.scores import Scores
 
 BASELINE = "baseline"
 _OWN = tuple(f"own_{target}" for target in TARGETS)
@@ -27,51 +27,53 @@ _COVERED = (
     "ar bg ca cs da de el en es et fa fi fr gl gu he hi hr hu hy id it ja ka ko ku lt lv mk mn mr ms my nb "
     "nl no pl pt ro ru sk sl sq sr sv th tr uk ur vi zh"
 )
-_WITHIN_SCALE = Line(1, 0, 0, TOP)
+_WITHIN_SCALE = Line(1, 0, 0, TOP_RATING)
 
 
-@dataclass(frozen=True)
-class MultilingualReader:
-    weights: Weights
-    language: str
-    device: str
-    prefix: str = ""
-    """Before each signal's name. A file carries its own weights, and so has signals of its own."""
+class Multilingual(Method):
+    name = "multilingual"
+    description = "A weighted sum of signals from two small multilingual encoders."
 
-    @property
-    def key(self) -> str:
-        capitals = "+capitals" if self.language in CAPITALISES_NOUNS else ""
-        return f"{self.prefix}multilingual@{self.weights.digest}{capitals}"
-
-    @property
-    def signal_names(self) -> Sequence[str]:
-        return [self.prefix + name for name in (*SIGNALS, *(_OWN if self.weights.corrections else ()))]
-
-    @property
-    def models(self) -> Sequence[str]:
-        return list(self.weights.models)
-
-    def read(self, occurrences: Sequence[Occurrence]) -> Readout:
-        encoded = self.encode(occurrences)
-        centres = self.weights.centres
-        vectors = {
-            (self.prefix + "theme", role): (rows["granite"] - centre["granite"]).astype(np.float32)
-            for role, rows, centre in (
-                *((word, encoded.forms[word], centres.word) for word in WORDS),
-                ("context", encoded.context, centres.context),
+    def __init__(
+        self, options: MethodOptions, weights: Weights | None = None, name: str | None = None
+    ) -> None:
+        """Use the shipped weights, or under another name those of a file that `ncdb fit` wrote."""
+        super().__init__(options)
+        self.weights, self.name = weights or shipped_weights(), name or self.name
+        # A file has weights of its own, so its signals are stored under names of their own.
+        self._prefix = f"{name}:" if name else ""
+        if options.model is not None:
+            raise NcdbError(
+                f"The method {self.name} holds only for the models {' and '.join(self.models)}. "
+                f"Leave out --model {options.model}, or use it with --method paper."
             )
-        }
-        return Readout({self.prefix + name: rows for name, rows in self.signals(encoded).items()}, vectors)
+
+    def score(self, sample: Sample) -> Scores:
+        signals = self._signals(sample)
+        readable = is_encoded(signals)
+        by_sentence = np.full((len(readable), len(TARGETS)), np.nan)
+        if readable.any():
+            by_sentence[readable] = self.sentence_scores(select(signals, readable))
+        return aggregate(
+            sample, by_sentence, lambda rows, shares: self.compound_scores(select(signals, rows), shares)
+        )
+
+    def sentence_scores(self, signals: Signals) -> Floats:
+        return self._levelled(total(self.weights, signals, "sentence"))
+
+    def compound_scores(self, signals: Signals, shares: Floats) -> Floats:
+        """Score one compound from its sentences' signals, under each weighting of the sentences."""
+        return self._levelled(total(self.weights, _means(signals, shares), "compound"))
 
     def encode(self, occurrences: Sequence[Occurrence]) -> evidence.Encoded:
-        encoder = evidence.load_encoder(self.device)
+        encoder = evidence.load_encoder(self.options.device)
         for model in sorted(self.weights.models.keys() | encoder.fingerprints.keys()):
             if encoder.fingerprints.get(model) != self.weights.models.get(model):
-                advice = "Fit it again." if self.prefix else "Upgrade ncdb, or use --method paper."
+                advice = "Fit it again." if self._prefix else "Upgrade ncdb, or use --method paper."
                 raise NcdbError(f"The method's weights were made for another model than {model}. {advice}")
-        return evidence.encode(encoder, occurrences, self.language)
+        return evidence.encode(encoder, occurrences, self.options.language)
 
-    def signals(self, encoded: evidence.Encoded) -> Signals:
+    def signals_from(self, encoded: evidence.Encoded) -> Signals:
         own = {
             f"own_{target}": correction.probe(states_of(encoded.states, target))
             for target, correction in self.weights.corrections.items()
@@ -79,20 +81,22 @@ class MultilingualReader:
         plain = evidence.plain_signals(encoded, self.weights.centres)
         return {**plain, **probe_signals(self.weights.probes, encoded.states), **own}
 
+    @property
+    def fingerprint(self) -> str:
+        capitals = "+capitals" if get_language(self.options.language).capitalises_nouns else ""
+        return f"{self._prefix}multilingual@{self.weights.digest}{capitals}"
 
-def probe_signals(probes: Mapping[str, Probe], states: Mapping[str, Floats]) -> dict[str, Floats]:
-    of_words = {f"probe_{word}": probes["word"](states[word]) for word in WORDS}
-    return of_words | {"probe_use": probes["use"](states_of(states, "compound"))}
+    @property
+    def models(self) -> Sequence[str]:
+        return list(self.weights.models)
 
-
-@dataclass(frozen=True)
-class MultilingualMethod:
-    name: str
-    reader: MultilingualReader
+    @property
+    def trained_on(self) -> Sequence[str]:
+        return self.weights.fitted_on
 
     @property
     def scale(self) -> str:
-        weights, language = self.reader.weights, self.reader.language
+        weights, language = self.weights, self.options.language
         ranges = {target: f"{one.lowest:g} to {one.highest:g}" for target, one in weights.corrections.items()}
         if len(set(ranges.values())) > 1:
             scale = ", ".join(f"{span} ({target})" for target, span in ranges.items()) + ", as in its ratings"
@@ -100,34 +104,22 @@ class MultilingualMethod:
             scale = f"{ranges['compound']}, as in its ratings" if ranges else RATING_SCALE
         return scale if language in weights.languages else f"{scale}; never measured in language {language}"
 
-    @property
-    def fitted_on(self) -> Collection[str]:
-        return self.reader.weights.fitted_on
-
-    def objection(self, texts: Sequence[str]) -> str | None:
-        return None
-
     def caveat(self, texts: Sequence[str]) -> str | None:
-        language, measured = self.reader.language, self.reader.weights.languages
-        if language == "en" and not looks_english(texts):
-            return "This text does not look English. Name its language with --language."
-        if language in measured:
+        language, measured = get_language(self.options.language), self.weights.languages
+        if not language.is_plausible_for(texts):
+            return f"This text does not look {language.name}. Name its language with --language."
+        if language.code in measured:
             return None
-        uncovered = "" if language in _COVERED.split() else " Its models were not trained on it either."
+        uncovered = "" if language.code in _COVERED.split() else " Its models were not trained on it either."
         return (
-            f"The method {self.name} was never measured against people's ratings in language {language}, "
+            f"The method {self.name} was never measured against people's ratings in language {language.code}, "
             f"only in {', '.join(measured)}.{uncovered} With ratings of your own, `ncdb fit` measures it."
         )
 
-    def of_sentences(self, signals: Signals) -> Floats:
-        return self._levelled(total(self.reader.weights, self._values(signals), "sentence"))
-
-    def of_compound(self, signals: Signals, shares: Floats) -> Floats:
-        return self._levelled(total(self.reader.weights, self._values(signals, shares), "compound"))
-
-    def reasons(self, signals: Signals, compound: Compound) -> Mapping[str, float]:
-        n_sentences, weights = len(next(iter(signals.values()))), self.reader.weights
-        means = self._values(signals, np.full((1, n_sentences), 1 / n_sentences))
+    def reasons(self, sample: Sample, subsample: Subsample) -> Mapping[str, float]:
+        signals, weights, compound = self._signals(sample), self.weights, subsample.compound
+        rows: Indices = np.array(subsample.rows)[is_encoded(signals)[subsample.rows]]
+        means = _means(select(signals, rows), np.full((1, len(rows)), 1 / len(rows)))
         sums = [weights.sums["compound"]["closed" if means["closed"][0] > 0.5 else "open"]["compound"]]
         sums += [weights.corrections["compound"].added] if weights.corrections else []
         usual = ChainMap(*({**one.usual} for one in sums))
@@ -141,19 +133,48 @@ class MultilingualMethod:
                 points["the probe that was fitted to your ratings"] = term[0, 0]
         return {meaning: value for meaning, value in points.items() if meaning}
 
-    def _values(self, signals: Signals, shares: Floats | None = None) -> Signals:
-        """Without the reader's prefix; and with `shares`, their means."""
-        values = {name.removeprefix(self.reader.prefix): rows for name, rows in signals.items()}
-        if shares is None:
-            return values
-        weights = shares * evidence.sentence_weights(values)
-        return {name: weights @ rows / weights.sum(axis=1) for name, rows in values.items()}
+    def _signals(self, sample: Sample) -> Signals:
+        names = [*SIGNALS, *(_OWN if self.weights.corrections else ())]
+        stored = self.cache.signals(
+            sample, self.fingerprint, [self._prefix + name for name in names], self._features
+        )
+        return {name: stored[self._prefix + name] for name in names}
+
+    def _features(self, occurrences: Sequence[Occurrence]) -> Features:
+        encoded, centres = self.encode(occurrences), self.weights.centres
+        vectors = {
+            (self._prefix + "theme", role): (rows["granite"] - centre["granite"]).astype(np.float32)
+            for role, rows, centre in (
+                *((word, encoded.forms[word], centres.word) for word in WORDS),
+                ("context", encoded.context, centres.context),
+            )
+        }
+        return Features(
+            {self._prefix + name: rows for name, rows in self.signals_from(encoded).items()}, vectors
+        )
 
     def _levelled(self, sums: Floats) -> Floats:
-        """Kept within the scale, in the same order."""
-        lines = {t: Line(1, 0, one.lowest, one.highest) for t, one in self.reader.weights.corrections.items()}
+        """Bring sums within the scale, without changing their order."""
+        lines = {
+            target: Line(1, 0, one.lowest, one.highest) for target, one in self.weights.corrections.items()
+        }
         pairs = zip(TARGETS, sums.T, strict=True)
         return np.column_stack([lines.get(target, _WITHIN_SCALE)(column) for target, column in pairs])
+
+
+def probe_signals(probes: Mapping[str, Probe], states: Mapping[str, Floats]) -> dict[str, Floats]:
+    of_words = {f"probe_{word}": probes["word"](states[word]) for word in WORDS}
+    return of_words | {"probe_use": probes["use"](states_of(states, "compound"))}
+
+
+def _means(signals: Signals, shares: Floats) -> Signals:
+    weights = shares * evidence.sentence_weights(signals)
+    return {name: weights @ rows / weights.sum(axis=1) for name, rows in signals.items()}
+
+
+def _as_name(scores: Floats) -> Floats:
+    """Put scores into the top fifth of the scale. A name fits its context no better than an idiom, but is none."""
+    return TOP_RATING - 1 + scores / TOP_RATING
 
 
 def total(weights: Weights, values: Signals, level: str) -> Floats:
@@ -172,7 +193,7 @@ def contributions(weights: Weights, values: Signals, level: str) -> dict[str, Fl
     if level == "sentence":
         whole = sum(term[:, 0] for term in terms.values())
         terms["as_name"] = np.zeros_like(terms[BASELINE])
-        terms["as_name"][:, 0] = values["as_name"] * (as_name(_WITHIN_SCALE(np.asarray(whole))) - whole)
+        terms["as_name"][:, 0] = values["as_name"] * (_as_name(_WITHIN_SCALE(np.asarray(whole))) - whole)
     if not (corrections := weights.corrections):
         return terms
     slopes = np.array([corrections[target].slope for target in TARGETS])

@@ -19,14 +19,12 @@ from ncdb.inputs.en280 import SOURCES
 from ncdb.inputs.matching.forms import find_named
 from ncdb.inputs.options import Inputs, Matching
 from ncdb.inputs.ratings import read_ratings
-from ncdb.inputs.records import sequence_id
+from ncdb.inputs.records import WORDS, Occurrence, sequence_id
 from ncdb.inputs.tables.reader import read_table
-from ncdb.methods.base import Occurrence
-from ncdb.methods.blend import rating_matrix
+from ncdb.methods.marks import looks_like_name
 from ncdb.methods.multilingual.evidence import Centres, Encoded, encode, load_encoder, plain_signals
 from ncdb.methods.multilingual.training import Examples, train
 from ncdb.methods.multilingual.weights import SHIPPED, Weights
-from ncdb.methods.signals import WORDS, looks_like_name
 from ncdb.stats.ranks import Floats
 
 MEASURED_LANGUAGES = ("en", "fr", "pt")
@@ -47,7 +45,7 @@ def rated_sentences(folder: Path) -> Rated:
     found = sample_corpus(corpus, rating_set.compounds, sampling).sequences
     return [
         ((compound, item.passage), ratings)
-        for compound, ratings in zip(rating_set.compounds, rating_matrix(rating_set), strict=True)
+        for compound, ratings in zip(rating_set.compounds, rating_set.matrix(), strict=True)
         if len(found[compound.name]) >= _MIN_SENTENCES and not np.isnan(ratings).any()
         for item in found[compound.name][:_N_SENTENCES]
     ]

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ncdb.inputs.records import TARGETS
-from ncdb.methods.base import Signals
+from ncdb.inputs.records import TARGETS, WORDS
 from ncdb.methods.multilingual.evidence import SIGNALS, sentence_weights, states_of
 from ncdb.methods.multilingual.method import features_of, probe_signals
 from ncdb.methods.multilingual.weights import Probe, Sum, rounded
-from ncdb.methods.signals import WORDS
+from ncdb.methods.signals import Signals
 from ncdb.stats.folds import grouped_folds
 from ncdb.stats.ranks import Floats, Indices, Mask
 from ncdb.stats.ridge import group_means, ridge

@@ -1,1 +1,1 @@
-"""From sentences to a method's scores. `ncdb score` and `ncdb methods` take the same steps."""
+"""Lays a method's scores out as the tables that `ncdb score` and `ncdb find` return."""

@@ -1,90 +1,81 @@
-"""One row of scores for each compound, or for it in each group, with intervals."""
+"""A row of scores for each compound, or for each compound in each group, with intervals."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from pathlib import Path
+import logging
+from collections import defaultdict
+from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
 
-from ncdb.inputs.records import TARGETS, Compound, Sample
-from ncdb.methods.base import Method, Signals
-from ncdb.methods.results.reading import read_signals, select
-from ncdb.methods.results.summaries import Summary
+from ncdb.inputs.records import TARGETS, Compound, Sample, Subsample, in_group_order
+from ncdb.inputs.text import list_some
 from ncdb.stats.ranks import Floats
+from ncdb.warehouse.scores import MethodRecord, Scores
+
+log = logging.getLogger(__name__)
 
 FEW_SENTENCES = 10
 
 
-@dataclass(frozen=True)
-class ReadSample:
-    """A sample, with the signals of each of its sequences."""
-
-    compounds: Sequence[Compound]
-    sample: Sample
-    signals: Signals
-    rows: Mapping[str, Mapping[str, int]]
-    """The row among the signals, by compound and sequence."""
-    size: int
-
-    def signals_of(self, compound: str, sequences: Sequence[str] | None = None) -> Signals:
-        """Of the compound's own sample, unless others are named."""
-        rows = self.rows[compound]
-        chosen = list(rows.values())[: self.size] if sequences is None else [rows[name] for name in sequences]
-        return select(self.signals, np.array(chosen, np.intp))
+def result_rows(sample: Sample, compounds: Sequence[Compound], is_grouped: bool) -> list[Subsample]:
+    """Return what each row of the result is about, in the order of the compounds and then of the groups."""
+    if not is_grouped:
+        largest = {item.compound.name: item for item in sample.subsamples if item.group_name is None}
+        return [largest[compound.name] for compound in compounds]
+    by_group = defaultdict(list)
+    for item in sample.subsamples:
+        by_group[item.group_name].append(item)
+    by_compound = defaultdict(list)
+    for group in in_group_order(group.name for group in sample.groups):
+        for item in by_group[group]:
+            by_compound[item.compound.name].append(item)
+    # A compound that no group has still gets a row, of a group without a name and without scores.
+    return [row for item in compounds for row in by_compound[item.name] or [Subsample(item, "", None, 0, [])]]
 
 
-def read_sample(
-    method: Method, compounds: Sequence[Compound], sample: Sample, size: int, db: Path | None = None
-) -> ReadSample:
-    """Reads each compound's first sequences and its groups', but not the grid's further long ones."""
-    grouped = {(group.compound, name) for group in sample.groups for name in group.sequences}
-    kept = {
-        name: tuple(item for place, item in enumerate(items) if place < size or (name, item.id) in grouped)
-        for name, items in sample.sequences.items()
-    }
-    pairs = [(compound, item) for compound in compounds for item in kept[compound.name]]
-    rows: dict[str, dict[str, int]] = {compound.name: {} for compound in compounds}
-    for row, (compound, item) in enumerate(pairs):
-        rows[compound.name][item.id] = row
-    signals = read_signals(method.reader, [(compound, item.passage) for compound, item in pairs], db)
-    return ReadSample(compounds, replace(sample, sequences=kept), signals, rows, size)
-
-
-def compound_table(
-    names: Sequence[str], summaries: Sequence[Summary], n_occurrences: Sequence[int], method: str, scale: str
-) -> pa.Table:
-    def stacked(part: str) -> Floats:
-        return np.reshape([getattr(summary, part) for summary in summaries], (-1, len(TARGETS)))
-
-    bounds = {end: stacked(end) for end in ("low", "high")}
-    warnings = [_warning(summary.n_used, n) for summary, n in zip(summaries, n_occurrences, strict=True)]
+def compound_table(rows: Sequence[Subsample], scores: Scores, method: MethodRecord) -> pa.Table:
+    keys = [row.key for row in rows]
+    values, bounds = scores.look_up(keys), {end: scores.look_up(keys, end) for end in ("low", "high")}
+    # A method that does not say how many sentences it used is taken to have used them all.
+    n_used = [
+        int(np.nan_to_num(used, nan=len(row.rows))) * (not np.isnan(score).all())
+        for row, score, used in zip(rows, values, scores.look_up(keys, "n_used")[:, 0], strict=True)
+    ]
+    _warn_of_rare(rows, n_used)
     return pa.table(
         {
-            "compound": pa.array(names, pa.string()),
-            "n_sentences": pa.array([summary.n_used for summary in summaries], pa.int64()),
-            **score_columns(stacked("score")),
+            "compound": pa.array([row.compound.name for row in rows], pa.string()),
+            "n_sentences": pa.array(n_used, pa.int64()),
+            **score_columns(values),
             **{
-                f"{target}_{end}": numbers(values[:, index])
+                f"{target}_{end}": rounded(bound[:, index])
                 for index, target in enumerate(TARGETS)
-                for end, values in bounds.items()
+                for end, bound in bounds.items()
             },
-            "method": pa.array([method] * len(names), pa.string()),
-            "warning": pa.array(warnings, pa.string()),
-            "scale": pa.array([scale] * len(names), pa.string()),
+            "method": pa.array([method.method] * len(rows), pa.string()),
+            "warning": pa.array(map(_warning, rows, n_used), pa.string()),
+            "scale": pa.array([method.scale] * len(rows), pa.string()),
         }
     )
 
 
 def score_columns(scores: Floats) -> dict[str, pa.Array]:
-    return {f"{target}_score": numbers(column) for target, column in zip(TARGETS, scores.T, strict=True)}
+    return {f"{target}_score": rounded(column) for target, column in zip(TARGETS, scores.T, strict=True)}
 
 
-def numbers(values: Floats) -> pa.Array:
+def rounded(values: Floats) -> pa.Array:
     return pa.array(values.round(6), pa.float64(), from_pandas=True)
 
 
-def _warning(n_sentences: int, n_occurrences: int) -> str | None:
+def _warning(row: Subsample, n_sentences: int) -> str | None:
     if not n_sentences:
-        return "found only without context" if n_occurrences else "not found in the corpus"
+        return "found only without context" if row.n_occurrences else "not found in the corpus"
     return f"too few sentences (under {FEW_SENTENCES})" if n_sentences < FEW_SENTENCES else None
+
+
+def _warn_of_rare(rows: Sequence[Subsample], n_used: Sequence[int]) -> None:
+    names = [row.compound.name + (f" ({row.group_name})" if row.group_name else "") for row in rows]
+    if missing := [name for name, count in zip(names, n_used, strict=True) if not count]:
+        log.warning("No sentence, and so no score, for %s.", list_some(missing))
+    if few := [name for name, count in zip(names, n_used, strict=True) if 0 < count < FEW_SENTENCES]:
+        log.warning("Too few sentences (under %d) to trust the score of %s.", FEW_SENTENCES, list_some(few))

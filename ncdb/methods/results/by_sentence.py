@@ -1,11 +1,10 @@
-"""One row of scores for each use, a batch at a time, so that memory does not grow with the corpus."""
+"""A row of scores for each use of a compound, a batch at a time, so that memory stays flat."""
 
 import logging
 import pickle
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
-from pathlib import Path
 from tempfile import TemporaryFile
 
 import numpy as np
@@ -14,12 +13,10 @@ import pyarrow as pa
 from ncdb.inputs import records
 from ncdb.inputs.corpus.uses import Use, beside
 from ncdb.inputs.records import TARGETS, Compound, Sample
-from ncdb.methods.base import Method
-from ncdb.methods.calibration import Calibration
+from ncdb.methods.driver import Driver
+from ncdb.methods.marks import looks_like_name
 from ncdb.methods.results.by_compound import score_columns
-from ncdb.methods.results.reading import progress, read_signals
-from ncdb.methods.results.summaries import sentence_scores
-from ncdb.methods.signals import looks_like_name
+from ncdb.methods.signals import progress
 from ncdb.stats.ranks import Floats
 
 log = logging.getLogger(__name__)
@@ -33,10 +30,9 @@ class SpooledUses:
 
     def __init__(self, uses: Iterable[Use]) -> None:
         self._file = TemporaryFile()  # noqa: SIM115 (it lives as long as the object)
-        self._n_batches = self.n_rows = self.n_scorable = 0
+        self._n_batches = self.n_rows = 0
         self._n_numbers: Counter[str] = Counter()
         self.found: set[str] = set()
-        self.some_texts: list[str] = []
         self.lacks_compound = False
         uses = iter(uses)
         while batch := list(islice(uses, _USES_PER_BATCH)):
@@ -60,52 +56,43 @@ class SpooledUses:
         for use in batch:
             self._n_numbers.update({header: isinstance(cell, int) for header, cell in use.cells.items()})
             self.lacks_compound |= bool(use.compound) and "compound" not in map(str.lower, use.cells)
-            self.n_scorable += use.occurrence is not None
             if use.sequence:
                 self.found.add(use.sequence.compound)
-                if len(self.some_texts) < 1000:
-                    self.some_texts.append(use.sequence.passage.text)
 
 
-def sample_of_uses(uses: SpooledUses) -> tuple[list[Compound], Sample]:
-    """Each compound's distinct sentences that can be scored, in the corpus's order."""
-    compounds: dict[str, Compound] = {}
-    sequences: dict[str, dict[str, records.Sequence]] = {}
+def samples_of(uses: Iterable[Use]) -> list[Sample]:
+    """Gather each compound's distinct sentences that can be scored, in the corpus's order.
+
+    There is one sample, unless rows split one compound in different ways. Each way then has its own.
+    """
+    sequences: dict[Compound, dict[str, records.Sequence]] = defaultdict(dict)
     counts: Counter[str] = Counter()
-    for use in chain.from_iterable(uses.batches()):
+    for use in uses:
         if use.occurrence and use.compound and use.sequence:
-            counts[name := use.compound.name] += 1
-            if compounds.setdefault(name, use.compound) == use.compound:
-                sequences.setdefault(name, {}).setdefault(use.sequence.text, use.sequence)
-    return list(compounds.values()), Sample(
-        tuple(compounds.values()), {name: tuple(found.values()) for name, found in sequences.items()}, counts
-    )
+            counts[use.compound.name] += 1
+            sequences[use.compound].setdefault(use.sequence.text, use.sequence)
+    n_ways: Counter[str] = Counter()
+    by_way: dict[int, list[Compound]] = defaultdict(list)
+    for compound in sequences:
+        n_ways[compound.name] += 1
+        by_way[n_ways[compound.name]].append(compound)
+    return [
+        Sample(tuple(compounds), {item.name: tuple(sequences[item].values()) for item in compounds}, counts)
+        for compounds in by_way.values()
+    ]
 
 
-def score_uses(
-    method: Method,
-    uses: Sequence[Use],
-    db: Path | None = None,
-    advance: Callable[[int], object] | None = None,
-) -> Floats:
-    """[use, target]; NaN where there is nothing to score."""
-    occurrences = {row: use.occurrence for row, use in enumerate(uses) if use.occurrence}
-    scores = np.full((len(uses), len(TARGETS)), np.nan)
-    signals = read_signals(method.reader, list(occurrences.values()), db, advance=advance)
-    scores[list(occurrences)] = sentence_scores(method, signals)
-    return scores
+def sentence_batches(driver: Driver, uses: SpooledUses) -> pa.RecordBatchReader:
+    """Return the result's rows, which are scored as they are asked for."""
 
-
-def sentence_batches(
-    method: Method, uses: SpooledUses, calibration: Calibration, scale: str, db: Path | None, language: str
-) -> pa.RecordBatchReader:
     def batches() -> Iterator[pa.RecordBatch]:
         n_unscored = 0
-        with progress(uses.n_scorable) as bar:
+        with progress(uses.n_rows) as bar:
             for batch in uses.batches() if uses.n_rows else [[]]:
-                scores = calibration(score_uses(method, batch, db, bar.update))
-                n_unscored += int(np.isnan(scores).any(axis=1).sum())
-                yield _record_batch(uses, batch, scores, method.name, scale, language)
+                scores = _score_uses(driver, batch)
+                n_unscored += int(np.isnan(scores).all(axis=1).sum())
+                yield _record_batch(driver, uses, batch, scores)
+                bar.update(len(batch))
         if n_unscored:
             log.warning("%d of %d row(s) have no score; the last column says why.", n_unscored, uses.n_rows)
 
@@ -114,25 +101,40 @@ def sentence_batches(
     return pa.RecordBatchReader.from_batches(first.schema, chain([first], rest))
 
 
-def _record_batch(
-    whole: SpooledUses, uses: list[Use], scores: Floats, method: str, scale: str, language: str
-) -> pa.RecordBatch:
+def _score_uses(driver: Driver, uses: Sequence[Use]) -> Floats:
+    """Return [use, target], with NaN where there is nothing to score."""
+    values = np.full((len(uses), len(TARGETS)), np.nan)
+    for sample in samples_of(uses):
+        scores, members = driver.score(sample), set(sample.compounds)
+        # A method that scores no sentences gives each of them its compound's score.
+        has_sentences = scores.table["sequence"].null_count < len(scores.table)
+        keys = {
+            row: (use.sequence.compound, use.sequence.id if has_sentences else None, None)
+            for row, use in enumerate(uses)
+            if use.occurrence and use.sequence and use.compound in members
+        }
+        values[list(keys)] = scores.look_up(list(keys.values()))
+    return values
+
+
+def _record_batch(driver: Driver, whole: SpooledUses, uses: list[Use], scores: Floats) -> pa.RecordBatch:
     def column(header: str, kind: pa.DataType) -> pa.Array:
         cells = [use.cells.get(header) for use in uses]
         return pa.array(cells if kind == pa.int64() else [None if c is None else str(c) for c in cells], kind)
 
     given = {header: column(header, kind) for header, kind in whole.columns.items()}
     reasons = [
-        use.reason or (_NO_CONTEXT if np.isnan(score) else None)
-        for use, score in zip(uses, scores[:, 0], strict=True)
+        use.reason or (_NO_CONTEXT if is_unscored else None)
+        for use, is_unscored in zip(uses, np.all(np.isnan(scores), axis=1).tolist(), strict=True)
     ]
+    method, language = driver.record, driver.method.options.language
     names = [use.sequence and looks_like_name(use.sequence.passage, language) for use in uses]
     added = {
         "compound": pa.array([use.compound and use.compound.name for use in uses], pa.string()),
         **score_columns(scores),
         "looks_like_name": pa.array(names, pa.bool_()),
-        "method": pa.array([method] * len(uses), pa.string()),
-        "scale": pa.array([scale] * len(uses), pa.string()),
+        "method": pa.array([method.method] * len(uses), pa.string()),
+        "scale": pa.array([method.scale] * len(uses), pa.string()),
         "reason": pa.array(reasons, pa.string()),
     }
     if "compound" in map(str.lower, given) and not whole.lacks_compound:

@@ -2,8 +2,9 @@
 
 import pyarrow.compute as pc
 
-from ncdb.reporting.context import Record, Report
+from ncdb.reporting.context import Report
 from ncdb.reporting.plots import changes, span_heat_map
+from ncdb.warehouse.database import Record
 
 TITLE = "Ablation"
 
@@ -23,7 +24,7 @@ _HEADINGS = {
 
 def build(report: Report) -> Record:
     report.require_correlations()
-    rows = report.query(
+    rows = report.warehouse.table(
         """
         select * replace (coalesce(value, setting_text(ablation_tests)) as value) from ablation_tests
         where run = $run and rating_set = $rating_set

@@ -3,10 +3,11 @@
 import pyarrow.compute as pc
 from markupsafe import Markup
 
-from ncdb.evaluation.ranking import caveats
-from ncdb.reporting.context import MissingData, Record, Report
+from ncdb.evaluation.leaderboards import caveats
+from ncdb.reporting.context import MissingData, Report
 from ncdb.reporting.plots import intervals
 from ncdb.stats.bootstrap import MIN_COMPOUNDS, SIGNIFICANT
+from ncdb.warehouse.database import Record
 
 TITLE = "The answer"
 
@@ -54,8 +55,8 @@ def build(report: Report) -> Record:
         if len(tables) == 1:
             others = [row for row in rows.to_pylist() if row["method"] != report.leader["method"]]
     methods = set(report.board["method"].to_pylist())
-    [ratings] = report.records(
-        "select min(rating) as lowest, max(rating) as highest from stored_ratings "
+    [ratings] = report.warehouse.records(
+        "select min(rating) as lowest, max(rating) as highest from ratings "
         "where rating_set = $rating_set and target = $target",
         target=report.leader["target"],
     )

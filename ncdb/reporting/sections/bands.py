@@ -1,8 +1,9 @@
 """The paper's Table 8 and Figure 3."""
 
 from ncdb.grid.analysis.properties import FEATURES
-from ncdb.reporting.context import MissingData, Record, Report
+from ncdb.reporting.context import MissingData, Report
 from ncdb.reporting.plots import distributions
+from ncdb.warehouse.database import Record
 
 TITLE = "Properties of the head"
 
@@ -28,7 +29,7 @@ _BAND_HEADINGS = {
 
 
 def build(report: Report) -> Record:
-    sources = report.records(
+    sources = report.warehouse.records(
         "select distinct feature, source from head_properties where run = $run order by 1"
     )
     if not sources:
@@ -36,7 +37,7 @@ def build(report: Report) -> Record:
             "The heads' frequency, productivity and ambiguity are not stored.",
             "ncdb properties --corpus PATH",
         )
-    bands = report.records(
+    bands = report.warehouse.records(
         """
         from split_summary
         left join (select *, parameter as feature, value as band from paper_summary where $compares)

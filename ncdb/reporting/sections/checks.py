@@ -1,6 +1,7 @@
 """The paper's side checks, and its Tables 9 to 11."""
 
-from ncdb.reporting.context import Record, Report
+from ncdb.reporting.context import Report
+from ncdb.warehouse.database import Record
 
 TITLE = "Side checks"
 

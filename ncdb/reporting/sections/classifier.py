@@ -4,7 +4,8 @@ import pyarrow.compute as pc
 from markupsafe import Markup
 
 from ncdb.reporting.charts import BLUE, ORANGE, panel
-from ncdb.reporting.context import MissingData, Record, Report
+from ncdb.reporting.context import MissingData, Report
+from ncdb.warehouse.database import Record
 
 TITLE = "Compositional or not"
 
@@ -19,11 +20,13 @@ _MEASURES = {
 
 
 def build(report: Report) -> Record:
-    counts = report.query("select * from label_counts")
+    counts = report.warehouse.table("select * from label_counts")
     if not len(counts):
         raise MissingData("No compounds are labelled.", "ncdb label --compounds FILE")
     headings = {"label_set": "set", "status": "status", "label": "label", "origin": "from"}
-    experiments = report.records("select * from classifier_experiments order by label_set, vector_set")
+    experiments = report.warehouse.records(
+        "select * from classifier_experiments order by label_set, vector_set"
+    )
     return {
         "labels": report.table(
             "labels",
@@ -37,7 +40,7 @@ def build(report: Report) -> Record:
 
 
 def _describe(report: Report, experiment: Record, number: int) -> Record:
-    summary = report.query(
+    summary = report.warehouse.table(
         "select * from classifier_summary where label_set = $label_set and vector_set = $vector_set",
         **experiment,
     )

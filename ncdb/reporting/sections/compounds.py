@@ -1,13 +1,15 @@
 """Every compound, with its error and its most and least literal sentences."""
 
+from itertools import groupby
+from operator import itemgetter
+
 import pyarrow as pa
 from markupsafe import Markup
 
-from ncdb.grid.analysis.grid import Setting
-from ncdb.reporting.context import Record, Report
+from ncdb.reporting.context import Report
 from ncdb.reporting.scatter import score_against_rating
 from ncdb.reporting.templating import show
-from ncdb.warehouse.sql import run_sql
+from ncdb.warehouse.database import Record
 
 TITLE = "Compounds"
 
@@ -30,18 +32,12 @@ def build(report: Report) -> Record:
     assert report.run
     target = report.leader["target"] if report.leader else [*report.targets, "compound"][0]
     method, sentence_method = _featured_methods(report, target)
-    key = {"run": report.run["run"], "rating_set": report.rating_set, "target": target}
-    run_sql(report.connection, "reporting/featured", method=method, sentence_method=sentence_method, **key)
-    rows = report.ready("reporting/compounds", target=target)
+    rows = report.ready("reporting/compounds", method=method, sentence_method=sentence_method, target=target)
     headings = {
         column: heading for column, heading in _HEADINGS.items() if rows[column].null_count < len(rows)
     }
-    settings = report.records("from featured_settings where target = $target", target=target)
-    setting = Setting.of(settings[0]) if settings and method in ("grid", "paper") else None
-    [source] = report.records(
-        "select scale from method_sources where run = $run and method = $method",
-        method="grid" if setting else method,
-    )
+    query = "select scale, description from methods_per_run where run = $run and method = $method"
+    [source] = report.warehouse.records(query, method=method)
     caption = f"Each compound's scores by {method}. Scale: {source['scale']}."
     context = CONTEXT if len(rows) <= 4000 else CONTEXT // 2
     sentences = [
@@ -49,38 +45,44 @@ def build(report: Report) -> Record:
         for pair in zip(rows["most_literal"].to_pylist(), rows["least_literal"].to_pylist(), strict=True)
     ]
     anchors = {name: f"c{number}" for number, name in enumerate(sorted(rows["compound"].to_pylist()))}
-    rated = report.records("select distinct target from featured_errors order by all")
+    errors = report.warehouse.records(
+        """
+        select target, compound, score, rating from rated_scores
+        where (run, rating_set, method, level) = ($run, $rating_set, $method, 'compound') and fold is null
+        order by target, abs(rank_error) desc, compound
+        """,
+        method=method,
+    )
     saved = rows.select(list(_HEADINGS)).append_column("method", pa.repeat(method, len(rows)))
     return {
         "table": report.export("compounds", caption, saved, headings),
-        "charts": [_scatter(report, row["target"], method, anchors) for row in rated],
+        "charts": [
+            _scatter(report, list(own), name, method, anchors)
+            for name, own in groupby(errors, itemgetter("target"))
+        ],
         "sentences": sentences,
         "anchors": anchors,
         "method": method,
-        "sentence_method": "that setting" if setting else sentence_method,
-        "setting": setting,
+        "sentence_method": sentence_method,
+        "description": source["description"],
         "scale": source["scale"],
     }
 
 
 def _featured_methods(report: Report, target: str) -> tuple[str, str]:
-    """The leader, or else the default; and the same for sentences, if it scores any."""
-    [(default,)] = report.connection.execute("select selected_method()").fetchall()
+    """Choose whose scores of compounds to show, and whose of sentences: the leader's, or else the default's."""
+    default = report.warehouse.value("select selected_method()")
     method = report.leader["method"] if report.leader else default
     # With too few compounds for halves, the best setting is not on the leaderboard.
     if method == "paper" and report.targets and "grid" not in report.board["method"].to_pylist():
         method = "grid"
-    query = """
-        from hosted_scores
-        where run = $run and method = $method and target = $target and sequence > '' limit 1
-    """
-    has_sentences = method in ("grid", "paper") or report.records(query, method=method, target=target)
-    return method, method if has_sentences else default
+    query = (
+        "from scores_per_run where (run, method, target) = ($run, $method, $target) and sequence > '' limit 1"
+    )
+    return method, method if report.warehouse.rows(query, method=method, target=target) else default
 
 
-def _scatter(report: Report, target: str, method: str, anchors: dict[str, str]) -> Markup:
-    query = "from featured_errors where target = $target order by abs(rank_error) desc, compound"
-    rows = report.records(query, target=target)
+def _scatter(report: Report, rows: list[Record], target: str, method: str, anchors: dict[str, str]) -> Markup:
     figure, places = score_against_rating(rows, target, method)
     points = [
         [

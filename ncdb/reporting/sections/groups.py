@@ -7,10 +7,12 @@ import pyarrow as pa
 from markupsafe import Markup
 from matplotlib.colors import Normalize
 
-from ncdb.evaluation.groups import compare_groups, in_order
+from ncdb.evaluation.groups import by_group, compare_groups
+from ncdb.inputs.records import in_group_order
 from ncdb.reporting.charts import BLUE, GREY, panel
-from ncdb.reporting.context import Record, Report
+from ncdb.reporting.context import Report
 from ncdb.reporting.plots import COLOUR_MAP, clipped, ink_on
+from ncdb.warehouse.database import Record
 
 TITLE = "Groups"
 
@@ -43,10 +45,10 @@ Scores = dict[str, Record]
 
 
 def build(report: Report) -> Record | None:
-    rows = report.query(
+    rows = report.warehouse.table(
         """
-        select * exclude (run) from method_group_scores
-        where run = $run and method = selected_method() and compound_score is not null
+        select * exclude (run) from scores_by_group(selected_method())
+        where run = $run and compound_score is not null
         order by compound, try_cast(group_name as double), group_name
         """
     )
@@ -58,14 +60,12 @@ def build(report: Report) -> Record | None:
         sizes[row["group_name"]] += row["n_used"]
         by_compound[row["compound"]][row["group_name"]] = row
     largest = dict(sizes.most_common(_MAX_GROUPS))
-    groups = in_order(largest)
-    means = report.query(
-        """
-        select * exclude (run) from group_means where run = $run and method = selected_method()
-        order by try_cast(group_name as double), group_name
-        """
-    )
-    by_group = {row["group_name"]: row for row in means.to_pylist()}
+    groups = in_group_order(largest)
+    with report.warehouse.registered(shown=rows):
+        means = report.warehouse.table(
+            "from shared_means('shown') order by try_cast(group_name as double), group_name"
+        )
+    mean_rows = {row["group_name"]: row for row in means.to_pylist()}
     drawn = [name for name, scores in by_compound.items() if scores.keys() & largest.keys()]
     drawn.sort(key=lambda name: -_movement(by_compound[name]))
     mapped = {name: by_compound[name] for name in sorted(drawn[:_MAX_MAPPED_COMPOUNDS])}
@@ -80,7 +80,7 @@ def build(report: Report) -> Record | None:
         "n_compounds": len(by_compound),
         "n_mapped": len(mapped),
         "lines": [
-            _line_chart(report, number, by_compound[name], by_group, groups)
+            _line_chart(report, number, by_compound[name], mean_rows, groups)
             for number, name in enumerate(drawn[:_MAX_LINE_CHARTS], 1)
         ],
         "maps": _heat_maps(report, mapped, groups) if len(drawn) > _MAX_LINE_CHARTS else [],
@@ -99,7 +99,8 @@ def _values(scores: Scores, groups: list[str], column: str) -> np.ndarray:
 
 
 def _mean_table(report: Report, rows: pa.Table, means: pa.Table, groups: list[str]) -> Markup:
-    tests = {group: compare_groups(rows, group, groups[0]).to_pylist()[:1] for group in groups[1:]}
+    scores = by_group(rows.to_pylist())
+    tests = {group: compare_groups(scores[group], scores[groups[0]]).to_pylist()[:1] for group in groups[1:]}
     own: list[Record] = [next(iter(tests.get(name, ())), {}) for name in means["group_name"].to_pylist()]
     for column in ("difference", "low", "high", "p_value"):
         means = means.append_column(column, pa.array([test.get(column) for test in own], pa.float64()))

@@ -3,9 +3,10 @@
 from markupsafe import Markup
 
 from ncdb.reporting.charts import BLUE, GREEN, ORANGE, panel
-from ncdb.reporting.context import Record, Report
+from ncdb.reporting.context import Report
 from ncdb.reporting.plots import span_heat_map
 from ncdb.reporting.sections.settings import SUMMARY_HEADINGS
+from ncdb.warehouse.database import Record
 
 TITLE = "Layers"
 

@@ -1,43 +1,29 @@
 """What each method is, where it is strong, and where it goes most wrong."""
 
-from ncdb.reporting.context import MissingData, Record, Report
+from ncdb.reporting.context import Report
+from ncdb.warehouse.database import Record
 
 TITLE = "Methods"
 
 _N_ERRORS = 10
-_GAIN_HEADINGS = {
-    "target": "target",
-    "method": "method",
-    "rho": "ρ",
-    "gain": "gain on paper",
-    "gain_low": "95% from",
-    "gain_high": "to",
-    "p_value": "p",
-    "n_compounds": "compounds",
-}
 
 
 def build(report: Report) -> Record | None:
-    if len(scores := report.ready("reporting/fitted_scores")):
-        report.export("method-scores", "The scores of fitted, from 0 (idiomatic) to 5 (literal).", scores)
-    sources = report.query(
+    if not report.leader:
+        return None
+    sources = report.warehouse.table(
         """
-        select method, kind, scale, parse_filename(source) as source from method_sources
+        select method, description, kind, scale, parse_filename(source) as source from method_sources
         where run is not distinct from $run and method in $methods order by method
         """,
-        methods=report.board["method"].to_pylist() or [""],
+        methods=report.board["method"].to_pylist(),
     )
-    if not set(sources["kind"].to_pylist()) - {"grid"}:
-        if report.run is None or not report.leader:
-            return None
-        raise MissingData("No method but the paper's is stored.", "ncdb methods")
-    assert report.leader
     key = {"target": report.leader["target"], "level": report.leader["level"]}
-    errors = report.query(
+    errors = report.warehouse.table(
         """
-        select method, compound, score, rating, round(rank_error)::integer as rank_error from method_errors
+        select method, compound, score, rating, round(rank_error)::integer as rank_error from rated_scores
         where run is not distinct from $run and rating_set = $rating_set
-            and target = $target and level = $level
+            and target = $target and level = $level and fold is null
         qualify row_number() over (partition by method order by abs(rank_error) desc, compound) <= $most
         order by method, abs(rank_error) desc, compound
         """,
@@ -47,8 +33,7 @@ def build(report: Report) -> Record | None:
     headings = {"method": "method", "compound": "compound", "score": "score", "rating": "rating"}
     caption = f"Each method's {_N_ERRORS} largest errors for the {key['target']}. Above 0 is too literal."
     tables = [
-        report.table("methods", "Each method's gain on the paper's setting.", report.board, _GAIN_HEADINGS),
-        report.table("method-sources", "Each method's kind, scale and source.", sources),
+        report.table("method-sources", "What each method is.", sources, folded=False),
         report.table("method-errors", caption, errors, headings | {"rank_error": "error in ranks"}),
     ]
     if len(bands := report.ready("method_bands")):

@@ -2,11 +2,12 @@
 
 import pyarrow as pa
 
-from ncdb.evaluation.comparison import Contestant, compare
-from ncdb.reporting.context import Record, Report, correlated_targets
+from ncdb.evaluation.comparison import Side, compare
+from ncdb.reporting.context import Report, correlated_targets
 from ncdb.reporting.plots import changes, clipped
 from ncdb.reporting.signature import short_signature
 from ncdb.stats.bootstrap import SIGNIFICANT
+from ncdb.warehouse.database import Record
 
 TITLE = "Other runs"
 
@@ -34,7 +35,9 @@ _TEST_HEADINGS = {
 
 
 def build(report: Report) -> Record | None:
-    others = report.records("from runs where run != $run and first_layer is not null order by loaded_at")
+    others = report.warehouse.records(
+        "from runs where run != $run and first_layer is not null order by loaded_at"
+    )
     if not others:
         return None
     report.require_correlations()
@@ -42,10 +45,10 @@ def build(report: Report) -> Record | None:
     assert report.rating_set
     tests, compared = [], []
     for other in others:
-        correlated = correlated_targets(report.connection, other["run"], report.rating_set)
+        correlated = correlated_targets(report.warehouse, other["run"], report.rating_set)
         if set(report.targets) & set(correlated):
-            sides = Contestant(other["run"]), Contestant(report.run["run"])
-            test = compare(report.connection, *sides, report.rating_set)[0].drop_columns(["first", "second"])
+            sides = Side(other["run"]), Side(report.run["run"])
+            test = compare(report.warehouse, *sides, report.rating_set)[0].drop_columns(["first", "second"])
             test = test.add_column(0, "other_run", pa.repeat(other["run"], len(test)))
             tests.append(test.append_column("other_signature", pa.repeat(short_signature(other), len(test))))
             compared.append(other)
@@ -57,13 +60,13 @@ def _results(report: Report, tests: pa.Table, compared: list[Record]) -> Record:
     provenance = dict(report.provenance)
     if notes := [f"{other['run']}: {other['note']}" for other in compared if other["note"]]:
         provenance["other_notes"] = " ".join(notes)
-    bests = report.query(
+    bests = report.warehouse.table(
         """
         select run, target, setting_text(best) as setting, rho, low, high, held_out_rho, n_compounds
         from best_statistics as best where rating_set = $rating_set order by target, held_out_rho desc, run
         """
     )
-    signatures = {run["run"]: short_signature(run) for run in report.records("from runs")}
+    signatures = {run["run"]: short_signature(run) for run in report.warehouse.records("from runs")}
     bests = bests.append_column("signature", pa.array([signatures[run] for run in bests["run"].to_pylist()]))
     charts = []
     for target in report.targets:

@@ -1,6 +1,7 @@
 """The best setting of the paper's search, in words."""
 
-from ncdb.reporting.context import Record, Report
+from ncdb.reporting.context import Report
+from ncdb.warehouse.database import Record
 
 TITLE = "The paper's search"
 
@@ -35,7 +36,9 @@ def build(report: Report) -> Record:
     return {
         "best": best,
         "estimate": _describe_estimate(best["estimate"]),
-        "table": report.table("answer", caption, answers.select(list(_HEADINGS)), _HEADINGS, folded=False),
+        "table": report.table(
+            "best-settings", caption, answers.select(list(_HEADINGS)), _HEADINGS, folded=False
+        ),
     }
 
 

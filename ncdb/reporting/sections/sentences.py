@@ -1,7 +1,8 @@
 """Correlations with ratings of single sentences."""
 
-from ncdb.reporting.context import Record, Report
+from ncdb.reporting.context import Report
 from ncdb.reporting.plots import span_heat_map
+from ncdb.warehouse.database import Record
 
 TITLE = "Single sentences"
 
@@ -20,7 +21,7 @@ def build(report: Report) -> Record | None:
     bests = report.ready("reporting/sentences")
     if not len(bests):
         return None
-    spans = report.records(
+    spans = report.warehouse.records(
         """
         select target, first_layer, last_layer, max(rho) as rho from sentence_correlations
         where run = $run and rating_set = $rating_set and rho is not null group by all

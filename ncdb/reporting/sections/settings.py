@@ -4,9 +4,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from markupsafe import Markup
 
-from ncdb.grid.analysis.grid import Setting
-from ncdb.reporting.context import Record, Report
+from ncdb.grid.analysis.settings import Setting
+from ncdb.reporting.context import Report
 from ncdb.reporting.plots import distributions
+from ncdb.warehouse.database import Record
 
 TITLE = "Settings"
 
@@ -53,7 +54,7 @@ def build(report: Report) -> Record:
         }
         caption = f"ρ over all settings, by {name} (the paper's {place})."
         tables[parameter] = report.table(f"by-{parameter.replace('_', '-')}", caption, rows, filled)
-    estimates = report.records(
+    estimates = report.warehouse.records(
         """
         from parameter_summary
         where run = $run and rating_set = $rating_set and parameter = 'estimate' and n_settings > 0

@@ -1,6 +1,7 @@
 """The classic baseline: cosines of static word vectors against the ratings."""
 
-from ncdb.reporting.context import MissingData, Record, Report
+from ncdb.reporting.context import MissingData, Report
+from ncdb.warehouse.database import Record
 
 TITLE = "Static word vectors"
 
@@ -17,7 +18,7 @@ _MAX_MISSING = 20
 
 
 def build(report: Report) -> Record:
-    vector_sets = report.records("select * from vector_sets order by vector_set")
+    vector_sets = report.warehouse.records("select * from vector_sets order by vector_set")
     if not vector_sets:
         raise MissingData("No word vectors are stored.", "ncdb vectors FILE")
     correlations = report.ready("static_baseline")

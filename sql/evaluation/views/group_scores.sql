@@ -1,18 +1,15 @@
 create or replace view group_scores as
 select
     run,
-    compound,
-    group_name,
-    n_occurrences,
-    layer,
-    n_used,
-    compound_score,
-    standard_error,
-    head_score,
-    modifier_score,
-    method,
-    scale
-from method_group_scores
-where layer is not null;
+    grouped.compound,
+    grouped.group_name,
+    grouped.n_occurrences,
+    paper_settings.first_layer as layer,
+    grouped.* exclude (run, method, scale, compound, group_name, n_occurrences),
+    grouped.method,
+    grouped.scale
+from scores_by_group('paper') as grouped
+inner join paper_settings using (run)
+where paper_settings.target = 'compound';
 
 comment on view group_scores is 'One row per compound and group (--group-by), by the paper''s best setting.';

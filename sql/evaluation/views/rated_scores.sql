@@ -1,56 +1,61 @@
 create or replace view rated_scores as
-with largest_samples as (
-    select * from method_scores
-    qualify n_sequences is not distinct from max(n_sequences) over (partition by run, method)
-),
-
-of_compounds as (
+with offered as (
     select
-        leaderboards.rating_set,
-        largest_samples.*
-    from largest_samples
-    inner join leaderboards on largest_samples.run is not distinct from leaderboards.run
-    union all by name
-    select * from static_method_scores inner join leaderboards using (rating_set)
+        method_id,
+        rating_set as scored_for,
+        target,
+        fold is not null as is_held_out,
+        max(n_sequences) as largest_sample,
+        bool_or(sequence is not null) as scores_sentences
+    from stored_method_scores
+    where group_name is null
+    group by all
 ),
 
-of_sentences as materialized (
+wanted as (
     select
-        leaderboards.rating_set,
-        method_sequence_scores.*
-    from method_sequence_scores
-    inner join leaderboards on method_sequence_scores.run is not distinct from leaderboards.run
-    where leaderboards.rating_set in (
-        select stored_ratings.rating_set from stored_ratings
-        where stored_ratings.sequence is not null
-    )
+        methods.run,
+        methods.method,
+        offered.* exclude (target),
+        rated_items.*,
+        offered.is_held_out = methods.is_cross_validated as is_judged,
+        -- A method that scores no sentences gives each of them its compound's score.
+        if(offered.scores_sentences, rated_items.sequence, null) as scored_sequence
+    from methods_per_leaderboard as methods
+    inner join offered on methods.method_id = offered.method_id
+    inner join rated_items on methods.rating_set = rated_items.rating_set and offered.target = rated_items.target
+    where coalesce(offered.scored_for = methods.rating_set, true)
 ),
 
-judged as (
-    select * from of_sentences inner join stored_ratings using (rating_set, compound, target, sequence)
-    union all by name
-    -- A method that scores no sentences gives each of them its compound's score.
-    select * from of_compounds
-    inner join stored_ratings using (rating_set, compound, target)
-    where stored_ratings.sequence is null or not exists (
-        select 1 from of_sentences
-        where
-            of_sentences.run is not distinct from of_compounds.run
-            and of_sentences.method = of_compounds.method
-    )
+paired as (
+    select
+        wanted.* exclude (
+            method_id, scored_for, is_held_out, largest_sample, scores_sentences, scored_sequence
+        ),
+        scores.fold,
+        scores.score,
+        scores.n_used
+    from wanted
+    inner join stored_method_scores as scores
+        on
+            wanted.method_id = scores.method_id
+            and wanted.target = scores.target
+            and wanted.compound = scores.compound
+            and wanted.scored_sequence is not distinct from scores.sequence
+            and wanted.scored_for is not distinct from scores.rating_set
+            and wanted.is_held_out = (scores.fold is not null)
+    where scores.group_name is null and coalesce(scores.n_sequences = wanted.largest_sample, true)
 )
 
 select
-    run,
-    rating_set,
-    method,
-    target,
-    case when sequence is null then 'compound' else 'sentence' end as level,
-    compound,
-    sequence,
-    score::double as score,
-    rating
-from judged
-where score is not null;
+    *,
+    (rank() over by_score + count(*) over by_score) / 2 as score_rank,
+    (rank() over by_rating + count(*) over by_rating) / 2 as rating_rank,
+    score_rank - rating_rank as rank_error
+from paired
+window
+    by_score as (partition by run, rating_set, method, target, level, fold order by score),
+    by_rating as (partition by run, rating_set, method, target, level, fold order by rating);
 
-comment on view rated_scores is 'One row per method and rated compound or sentence that it scores.';
+comment on view rated_scores is
+'One row per score of a rated compound or sentence, at the largest sample. is_judged if it counts towards rho.';

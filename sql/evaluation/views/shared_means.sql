@@ -1,17 +1,15 @@
--- One row per method and group: its mean scores over the compounds that every group has.
--- `grouped` has the columns of method_group_scores.
+-- One row per group: its mean scores over the compounds that every group has.
+-- `grouped` has one method's scores in one run, with the columns of scores_by_group.
 create or replace macro shared_means(grouped) as table
     with counted as (
         select
             *,
-            count(*) over (partition by run, method, compound)
-            = count(distinct group_name) over (partition by run, method) as is_shared
+            count(*) over (partition by compound) = count(distinct group_name) over () as is_shared
         from query_table(grouped)
         where compound_score is not null
     )
 
     select
-        run,
         method,
         scale,
         group_name,
@@ -21,4 +19,4 @@ create or replace macro shared_means(grouped) as table
         avg(modifier_score) filter (where is_shared) as modifier_score,
         count(*) as n_compounds
     from counted
-    group by run, method, scale, group_name;
+    group by method, scale, group_name;

@@ -12,7 +12,7 @@ select
         ) || case when underfilled then ' (few have as many)' else '' end
     end as setting,
     held_out_rho
-from level_winners
+from winning_settings
 left join sample_sizes using (run, min_length, n_sequences)
 where run = $run and rating_set = $rating_set
 order by target, level;

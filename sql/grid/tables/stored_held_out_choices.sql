@@ -1,6 +1,8 @@
 create table if not exists stored_held_out_choices (
     run varchar not null,
     rating_set varchar not null,
+    -- Whether the ratings are of a compound or of a sentence.
+    level varchar not null,
     target varchar not null,
     fold smallint not null,
     first_layer smallint not null,

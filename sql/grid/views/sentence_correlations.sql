@@ -8,7 +8,8 @@ select
     estimate,
     target,
     rho,
-    n_sentences
-from stored_sentence_correlations;
+    n_items as n_sentences
+from stored_correlations
+where level = 'sentence';
 
 comment on view sentence_correlations is 'One row per span, pooling, estimate and target of rated sentences.';

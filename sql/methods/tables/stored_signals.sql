@@ -1,6 +1,6 @@
 create table if not exists stored_signals (
     run varchar not null,
-    -- Equal for all methods that read a sentence alike.
+    -- The fingerprint of the method that computed the signal.
     reader varchar not null,
     compound varchar not null,
     sequence varchar not null,

@@ -1,13 +1,17 @@
+-- The one table of scores. Every method writes here, and every evaluation reads only this.
 create table if not exists stored_method_scores (
-    run varchar,
-    method varchar not null,
+    method_id varchar not null,
     target varchar not null,
     compound varchar not null,
-    -- With neither of these two, the score is the compound's.
+    -- The sentence or the group that the score is limited to, if any.
     sequence varchar,
     group_name varchar,
-    -- The size of the sample, where it is known.
+    -- The size of the sample, if the method took one.
     n_sequences integer,
+    -- The ratings for which the score holds, if it depends on them or on how they split the compound.
+    rating_set varchar,
+    -- The fold in which the compound was held out, if it was.
+    fold smallint,
     score double not null,
     low double,
     high double,
@@ -15,4 +19,4 @@ create table if not exists stored_method_scores (
     n_used bigint
 );
 
-comment on table stored_method_scores is 'One row per score of a compound, of it in a group, or a sequence.';
+comment on table stored_method_scores is 'One row per score that a method gives a compound or a sentence.';

@@ -6,17 +6,7 @@ select
     method,
     target,
     score
-from hosted_scores
-where sequence is not null
-union all
-select
-    run,
-    compound,
-    sequence,
-    'paper' as method,
-    target,
-    score
-from paper_sequence_scores
-where has_its_layer;
+from scores_per_run
+where is_listed and rating_set is null and sequence is not null;
 
 comment on view method_sequence_scores is 'One row per sequence, method and target.';

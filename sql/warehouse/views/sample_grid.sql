@@ -1,8 +1,8 @@
 create or replace view sample_grid as
 with sizes as (
-    select distinct
+    select
         run,
-        least(unnest([10, 100, 1000, max_sequences]), max_sequences) as n_sequences
+        unnest(sizes_up_to(max_sequences)) as n_sequences
     from stored_runs
 ),
 

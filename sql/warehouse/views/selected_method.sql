@@ -3,8 +3,9 @@ create or replace macro selected_method() as
 coalesce(
     getvariable('method'),
     (
-        select any_value(method) from stored_methods
-        where run = selected_run() and is_default
+        select any_value(stored_methods.method) from stored_run_methods
+        inner join stored_methods using (method_id)
+        where stored_run_methods.run = selected_run() and stored_run_methods.is_default
     ),
     'paper'
 );

@@ -3,7 +3,7 @@ with sizes as (
     select distinct
         run,
         least(unnest([10, 100, 1000, max_sequences]), max_sequences) as n_sequences
-    from stored_runs
+    from old_stored_runs
 ),
 
 members as (

@@ -1,2 +1,2 @@
 -- The same rows. The columns that describe the grid may now be NULL.
-select * from warehouse.stored_runs;
+select * from old_stored_runs;

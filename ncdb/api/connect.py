@@ -1,0 +1,13 @@
+"""`ncdb.connect`."""
+
+import os
+
+import duckdb
+
+from ncdb.warehouse import Warehouse
+from ncdb.warehouse.connection import DEFAULT_PATH
+
+
+def connect(path: str | os.PathLike[str] = DEFAULT_PATH) -> duckdb.DuckDBPyConnection:
+    """Open a warehouse read-only, with the functions `pool`, `cosine` and `span_cosines` registered."""
+    return Warehouse.open(path).connection

@@ -1,0 +1,94 @@
+"""The keywords that several public functions share, and the check of every keyword's value."""
+
+import inspect
+from collections.abc import Callable, Collection
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any, ParamSpec, TypeVar
+
+from ncdb.encode.models import DEVICES
+from ncdb.errors import NcdbError
+from ncdb.inputs.options import Inputs
+from ncdb.inputs.sources import Place, Sources
+from ncdb.options import Option, option_of
+
+_Parameters = ParamSpec("_Parameters")
+_Result = TypeVar("_Result")
+
+
+def visible_name(name: str) -> str:
+    if not (name.strip() and name.isprintable()):
+        raise NcdbError(f"{name!r} is not a name: it is blank or has control characters")
+    return name
+
+
+def home_expanded(path: Place) -> Path:
+    return Path(path).expanduser()
+
+
+Db = Annotated[Place, Option("the warehouse", "FILE", parse=home_expanded)]
+Run = Annotated[str | None, Option("the run to look at (default: the latest)", "NAME")]
+RatingSetName = Annotated[
+    str | None, Option("the ratings to compare with (default: those loaded with the run)", "NAME")
+]
+Device = Annotated[str, Option("where a model runs; auto takes a GPU if there is one", choices=DEVICES)]
+RatingFiles = Annotated[
+    Sources, Option("of compounds or of sentences; several files combine", "FILE", is_repeatable=True)
+]
+CORPUS = Option(
+    "files, folders, archives or globs; plain, .gz, .bz2, .xz or .zst",
+    "PATH",
+    group="corpus",
+    is_repeatable=True,
+)
+
+
+def input_parameters(
+    *kinds: type | str, without: Collection[str] = (), **defaults: object
+) -> list[inspect.Parameter]:
+    """Return fields of `Inputs` as keywords, with any other defaults. Give their classes, or single names."""
+    names = {kind for kind in kinds if isinstance(kind, str)}
+    names |= {
+        name for kind in kinds if not isinstance(kind, str) for name in inspect.signature(kind).parameters
+    }
+    return [
+        parameter.replace(default=defaults.get(name, getattr(Inputs(), name)))
+        for name, parameter in inspect.signature(Inputs).parameters.items()
+        if name in names and name not in without
+    ]
+
+
+def checked(parameter: inspect.Parameter, value: Any) -> Any:
+    option = option_of(parameter)
+    return option.check(parameter.name, value) if option and value is not None else value
+
+
+def public(
+    *kinds: type, without: Collection[str] = (), **defaults: Any
+) -> Callable[[Callable[_Parameters, _Result]], Callable[_Parameters, _Result]]:
+    """Make a function check each argument by its `Option`, and take `input_parameters` as its `**options`.
+
+    The command line reads its flags from the resulting signature.
+    """
+
+    def decorate(function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _Result]:
+        declared = inspect.signature(function)
+        own = [
+            parameter for parameter in declared.parameters.values() if parameter.kind != parameter.VAR_KEYWORD
+        ]
+        signature = declared.replace(
+            parameters=[*own, *input_parameters(*kinds, without=without, **defaults)]
+        )
+
+        @wraps(function)
+        def call(*positional: _Parameters.args, **keywords: _Parameters.kwargs) -> _Result:
+            given = signature.bind(*positional, **keywords)
+            given.apply_defaults()
+            for name, value in given.arguments.items():
+                given.arguments[name] = checked(signature.parameters[name], value)
+            return function(*given.args, **given.kwargs)
+
+        call.__signature__ = signature  # type: ignore[attr-defined]
+        return call
+
+    return decorate

@@ -1,0 +1,39 @@
+"""Which names a user's method may take on the leaderboard, and which methods may be removed from it."""
+
+import re
+from collections.abc import Collection
+
+from ncdb.errors import NcdbError
+from ncdb.evaluation.comparison import method_names
+from ncdb.grid.analysis.settings import BEST, GRID
+from ncdb.methods.registry import METHODS
+from ncdb.warehouse import Warehouse
+
+_REMOVED_ELSEWHERE = {
+    "grid": "comes with its run: `ncdb runs --remove`",
+    "static": "comes with its vectors: `ncdb vectors --remove`",
+}
+
+
+def require_free_name(
+    warehouse: Warehouse, name: str, run: str | None, leaving: Collection[str] = ()
+) -> None:
+    """Refuse a name that is taken in the run. A method without a run needs one that is free in all."""
+    if not name.strip() or not name.isprintable() or re.search("[:=]", name):
+        raise NcdbError(f'"{name}" cannot name a method. Choose a name without a colon or an equals sign.')
+    if name.lower() in (*METHODS, GRID, BEST) or name in warehouse.names("run"):
+        raise NcdbError(f'The name "{name}" is taken by a run or by a method of ncdb\'s. Choose another.')
+    query = "from method_sources where method = $name and coalesce(run = $run, true)"
+    if name not in leaving and warehouse.rows(query, name=name, run=run):
+        raise NcdbError(
+            f'The name "{name}" is taken. Choose another, or replace that method by adding --remove {name}.'
+        )
+
+
+def require_removable(warehouse: Warehouse, name: str) -> None:
+    query = "select kind from method_sources where run is not distinct from $run and method = $name"
+    if not (kind := warehouse.value(query, name=name)):
+        known = ", ".join(method_names(warehouse, warehouse.run)) or "none"
+        raise NcdbError(f'There is no method "{name}". The methods are: {known}.')
+    if kind in _REMOVED_ELSEWHERE:
+        raise NcdbError(f'The method "{name}" {_REMOVED_ELSEWHERE[kind]} removes those.')

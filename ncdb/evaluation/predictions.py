@@ -1,0 +1,103 @@
+"""Ratings and the scores of what is rated, as the aligned arrays that resampling needs."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from ncdb.inputs.records import sequence_id
+from ncdb.stats import bootstrap
+from ncdb.stats.folds import N_FOLDS
+from ncdb.stats.ranks import Floats, Indices, Mask
+from ncdb.warehouse import Warehouse
+
+
+@dataclass(frozen=True)
+class RatedItems:
+    """One rating set's ratings of one target. The items are either all compounds or all sentences."""
+
+    rating_set: str
+    level: str
+    target: str
+    compounds: NDArray[np.object_]
+    """Each item's compound."""
+    ratings: Floats
+
+    @cached_property
+    def compound_numbers(self) -> Indices:
+        return np.unique(self.compounds, return_inverse=True)[1]
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """A method's scores of some `RatedItems`, with NaN where it has none.
+
+    They are [item], or for a cross-validated method [fold, item], with a score wherever an item is held out.
+    """
+
+    name: str
+    rated: RatedItems
+    scores: Floats
+    trained_on: frozenset[str] = frozenset()
+
+    @property
+    def held_out(self) -> Mask | None:
+        return ~np.isnan(self.scores) if self.scores.ndim > 1 else None
+
+    @property
+    def is_scored(self) -> Mask:
+        return np.asarray((~np.isnan(np.atleast_2d(self.scores))).any(axis=0))
+
+    def n_trained_on(self, among: Mask) -> int:
+        """Count the compounds of these items whose ratings the method has learned from."""
+        return len(self.trained_on.intersection(map(sequence_id, set(self.rated.compounds[among]))))
+
+    def estimates(self) -> dict[str, bootstrap.Estimate]:
+        return bootstrap.estimates(
+            self.scores, self.rated.ratings, self.rated.compound_numbers, self.held_out
+        )
+
+    def differences(self, other: "Predictions") -> dict[str, bootstrap.Difference]:
+        """Test each measure of this method minus the other's, on the items that both score and hold out."""
+        masks = [side.held_out for side in (self, other) if side.held_out is not None]
+        held_out = np.logical_and.reduce(masks) if masks else None
+        rated = self.rated
+        return bootstrap.differences(
+            other.scores, self.scores, rated.ratings, rated.compound_numbers, held_out
+        )
+
+
+def read_rated_items(warehouse: Warehouse, rating_set: str) -> list[RatedItems]:
+    query = """
+        select level, target, list(compound order by item), list(rating order by item) from rated_items
+        where rating_set = ? group by all order by level, target
+    """
+    return [
+        RatedItems(rating_set, level, target, np.array(compounds, object), np.array(ratings))
+        for level, target, compounds, ratings in warehouse.rows(query, rating_set)
+    ]
+
+
+def read_predictions(
+    warehouse: Warehouse, run: str | None, rated: RatedItems, only: str | None = None
+) -> dict[str, Predictions]:
+    """Read the predictions of each method that scores any of the items, or of `only` one."""
+    query = """
+        select method, fold, item, score from rated_scores
+        where run is not distinct from ? and rating_set = ? and level = ? and target = ? and is_judged
+            and method = coalesce(?, method)
+    """
+    rows = warehouse.table(query, run, rated.rating_set, rated.level, rated.target, only)
+    predictions = {}
+    query = "select method, fitted_on from method_sources where run is not distinct from ? order by method"
+    for name, trained_on in warehouse.rows(query, run):
+        if len(own := rows.filter(pc.field("method") == name)):
+            has_folds = not own["fold"].null_count
+            scores = np.full((N_FOLDS if has_folds else 1, len(rated.ratings)), np.nan)
+            scores[own["fold"].fill_null(0).to_numpy(), own["item"].to_numpy()] = own["score"].to_numpy()
+            predictions[name] = Predictions(
+                name, rated, scores if has_folds else scores[0], frozenset(trained_on)
+            )
+    return predictions

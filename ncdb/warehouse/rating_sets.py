@@ -1,0 +1,86 @@
+"""Names and stores sets of ratings, and says which runs they concern."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+
+from ncdb.inputs.records import RatingSet
+from ncdb.warehouse import Warehouse
+from ncdb.warehouse.runs import digest, unused_name
+
+_OVERLAP = "stored_sequences inner join stored_rated_compounds using (compound)"
+
+
+@dataclass(frozen=True)
+class NewRatings:
+    """Ratings that are to be stored."""
+
+    ratings: RatingSet
+    sources: Sequence[object] = ()
+    """The files or tables that they were read from."""
+    chosen_name: str | None = None
+
+    @cached_property
+    def files(self) -> list[str]:
+        """Their absolute paths. Ratings that come from a table in memory have none."""
+        paths = [source.resolve() for source in self.sources if isinstance(source, Path)]
+        return sorted(map(str, paths)) if len(paths) == len(self.sources) else []
+
+    @cached_property
+    def digest(self) -> str:
+        compounds = sorted((item.name, item.modifier, item.head) for item in self.ratings.compounds)
+        judgements = sorted(
+            (item.compound, item.sequence or "", item.target, item.rating, item.std, dict(item.columns))
+            for item in self.ratings.ratings
+        )
+        return digest([compounds, judgements])
+
+    def name_in(self, warehouse: Warehouse) -> str:
+        """Return the name to store under. Unless it is chosen, only an older state of these files is replaced."""
+        if self.chosen_name is not None:
+            return self.chosen_name
+        wanted = self.ratings.name
+        query = """
+            select rating_set, digest, files, avg(list_contains(?, compound)::integer) as share_kept
+            from stored_rating_sets inner join stored_rated_compounds using (rating_set)
+            group by rating_set, digest, files order by rating_set != ?, rating_set
+        """
+        stored = warehouse.rows(query, [compound.name for compound in self.ratings.compounds], wanted)
+        same = [name for name, hashed, *_ in stored if hashed == self.digest and name.startswith(wanted)]
+        corrected = [name for name, _, files, kept in stored if files and files == self.files and kept > 0.5]
+        return next(iter(same + corrected), None) or unused_name(wanted, (name for name, *_ in stored))
+
+    def is_stored(self, warehouse: Warehouse, name: str) -> bool:
+        query = "select 1 from stored_rating_sets where rating_set = ? and digest = ?"
+        return bool(warehouse.rows(query, name, self.digest))
+
+    def insert(self, warehouse: Warehouse, name: str) -> None:
+        warehouse.insert(
+            "stored_rating_sets", [{"files": self.files, "digest": self.digest}], rating_set=name
+        )
+        compounds = [{"compound": compound.name, **asdict(compound)} for compound in self.ratings.compounds]
+        warehouse.insert("stored_rated_compounds", compounds, rating_set=name)
+        judgements = [
+            {
+                "compound": item.compound,
+                "sequence": item.sequence,
+                "target": item.target,
+                "rating": item.rating,
+                "std": item.std,
+                "other_columns": dict(item.columns),
+            }
+            for item in self.ratings.ratings
+        ]
+        warehouse.insert("stored_ratings", judgements, rating_set=name)
+
+
+def runs_covering(warehouse: Warehouse, rating_set: str) -> list[str]:
+    """List the runs that have a sentence for any compound of the rating set."""
+    return warehouse.column(
+        f"select distinct run from {_OVERLAP} where rating_set = ? order by all", rating_set
+    )
+
+
+def rating_sets_covered(warehouse: Warehouse, run: str) -> list[str]:
+    return warehouse.column(f"select distinct rating_set from {_OVERLAP} where run = ? order by all", run)

@@ -20,21 +20,21 @@ from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
+from ncdb.methods.blend import fit_blend
+from ncdb.methods.results.reading import STEP, is_readable, read_signals, select
+from ncdb.methods.results.summaries import sentence_scores
 from scipy.stats import spearmanr
 from score_sets import SETS
 from tabulate import tabulate
 
 from ncdb.inputs.records import TARGETS, sequence_id
-from ncdb.methods.blend import fit_blend
-from ncdb.methods.multilingual.correcting import Learner
+from ncdb.methods.multilingual.correcting import CorrectionFitter
 from ncdb.methods.multilingual.evidence import plain_signals, states_of
 from ncdb.methods.multilingual.method import MultilingualMethod, probe_signals, total
 from ncdb.methods.multilingual.rebuild import labelled_uses, training_data
 from ncdb.methods.multilingual.training import Examples, train
 from ncdb.methods.multilingual.weights import FORMAT, shipped_weights
 from ncdb.methods.registry import DEFAULT_METHOD, METHODS, choose_method, default_method
-from ncdb.methods.results.reading import STEP, is_readable, read_signals, select
-from ncdb.methods.results.summaries import sentence_scores
 from ncdb.stats.bootstrap import differences, estimates
 from ncdb.stats.cosine import cosine
 from ncdb.stats.folds import grouped_folds
@@ -137,7 +137,7 @@ class Bench:
         weights = self.weights_without("pt" if rated.language == "pt" else UNSEEN)
         examples = self.examples(rated)
         signals = {**examples.signals, **probe_signals(weights.probes, examples.states)}
-        examples = replace(examples, signals=signals).readable().averaged()
+        examples = replace(examples, signals=signals).without_nan().mean_by_compound()
         rows = [
             [target, size, *fitting_gains(weights, examples, target, size)]
             for column, target in enumerate(TARGETS)
@@ -153,7 +153,7 @@ def fitting_gains(weights, examples, target, size):
     for draw in range(N_DRAWS):
         is_rated = np.random.default_rng(draw).permutation(len(examples.compounds)) < size
         known, rest = examples.where(is_rated), examples.where(~is_rated)
-        correction = Learner(weights, known, "compound", target, list(known.compounds)).correction()
+        correction = CorrectionFitter(weights, known, "compound", target, list(known.compounds)).correction()
         fitted = replace(weights, corrections=dict.fromkeys(TARGETS, correction))
         own = {f"own_{name}": correction.probe(states_of(rest.states, target)) for name in TARGETS}
         before, after = (

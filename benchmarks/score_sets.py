@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+from ncdb.methods.blend import rating_matrix
 
 from ncdb.errors import NcdbError
 from ncdb.inputs.compounds import make_compound
@@ -17,7 +18,6 @@ from ncdb.inputs.corpus.sampling import sample_corpus
 from ncdb.inputs.matching.forms import find_named
 from ncdb.inputs.options import Matching, Sampling
 from ncdb.inputs.ratings import read_ratings
-from ncdb.methods.blend import rating_matrix
 
 N_LADEC_FOR_DEVELOPMENT = 350
 

@@ -6,9 +6,9 @@ python -m benchmarks.shuffled_ratings warehouse/ncdb.duckdb
 import sys
 
 import numpy as np
+from ncdb.grid.analysis.grid import Grid
 
 import ncdb
-from ncdb.grid.analysis.grid import Grid
 from ncdb.grid.analysis.held_out import choose
 from ncdb.stats.folds import held_out_halves
 from ncdb.stats.ranks import spearman

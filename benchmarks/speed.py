@@ -23,6 +23,8 @@ from unittest import mock
 import duckdb
 import numpy as np
 import torch
+from ncdb.grid.load.demo import SAMPLE_FOLDER
+from ncdb.grid.load.pipeline import LoadRequest, load
 from tabulate import tabulate
 
 import ncdb
@@ -30,8 +32,6 @@ from benchmarks import scanning
 from ncdb.encode.models import DEFAULT_MODEL, load_tokenizer, resolve_model
 from ncdb.encode.multilingual import MINILM
 from ncdb.encode.products import PRODUCTS
-from ncdb.grid.load.demo import SAMPLE_FOLDER
-from ncdb.grid.load.pipeline import LoadRequest, load
 from ncdb.grid.load.workers import LocalWorkers
 from ncdb.inputs.corpus.files import find_corpus
 from ncdb.inputs.options import Inputs

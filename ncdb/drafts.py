@@ -10,7 +10,7 @@ from pathlib import Path
 
 
 @contextmanager
-def replacing(out: Path) -> Iterator[Path]:
+def atomic_write(out: Path) -> Iterator[Path]:
     """Yield a temporary path to write to, then move it to `out`. A failure leaves `out` unchanged.
 
     An existing file keeps its permissions. A device or a pipe can't be replaced, so it is written directly.

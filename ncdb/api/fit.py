@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import pyarrow as pa
 
 from ncdb.api.keywords import CORPUS, Device, RatingFiles, home_expanded, public
-from ncdb.drafts import replacing
+from ncdb.drafts import atomic_write
 from ncdb.errors import NcdbError
 from ncdb.evaluation.leaderboards import finish_without_warehouse, without_warehouse
 from ncdb.inputs.corpus.files import find_corpus
@@ -69,7 +69,7 @@ def fit(
     log_notes(sample)
 
     # Opened first, so that a folder that can't be written to shows before the encoding.
-    with replacing(path) as draft:
+    with atomic_write(path) as draft:
         scores = [
             (method.record, Driver(method, shows_caveat=False).score(sample)) for method in (fitting, default)
         ]

@@ -22,7 +22,7 @@ from ncdb.cli.flags import (
     as_argument_type,
 )
 from ncdb.cli.output import add_output_options, is_for_people, write_result
-from ncdb.drafts import replacing
+from ncdb.drafts import atomic_write
 from ncdb.errors import NcdbError
 from ncdb.evaluation.leaderboards import updating
 from ncdb.inputs.options import TextOptions
@@ -123,7 +123,7 @@ def _save(args: argparse.Namespace) -> None:
         raise NcdbError(f"--save {args.save}: end the name with .safetensors.")
     with Warehouse.open(args.db) as warehouse:
         model = train_model(warehouse, _dataset(warehouse, args), name, args.seed)
-    with replacing(args.save) as draft:
+    with atomic_write(args.save) as draft:
         write_model(model, draft)
     log.info("Saved %s to %s, with threshold %.3f.", name, args.save, model.description.threshold)
 

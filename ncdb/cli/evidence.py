@@ -5,7 +5,7 @@ import argparse
 import pyarrow as pa
 
 from ncdb.cli.output import wants_page
-from ncdb.drafts import replacing
+from ncdb.drafts import atomic_write
 
 
 def write_evidence(rows: pa.Table, args: argparse.Namespace) -> None:
@@ -17,7 +17,7 @@ def write_evidence(rows: pa.Table, args: argparse.Namespace) -> None:
         return
     text = "\n\n".join(paragraphs(rows, args.language))
     if args.out:
-        with replacing(args.out) as draft:
+        with atomic_write(args.out) as draft:
             draft.write_text(f"{text}\n", encoding="utf-8")
     else:
         print(text)

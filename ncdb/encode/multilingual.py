@@ -50,7 +50,7 @@ class MultilingualEncoder:
         self._granite_words = granite.with_layers(_GRANITE_LAYER, _GRANITE_LAYER, words)
         self.fingerprints = {item.spec.model: _fingerprint(item.spec) for item in (minilm, granite)}
 
-    def alone(self, texts: Sequence[str]) -> Vectors:
+    def embed_alone(self, texts: Sequence[str]) -> Vectors:
         """Embed words or phrases without any context, in each of the three spaces."""
         passages = [Passage(text, (0, 0), (0, len(text))) for text in texts]
         minilm = self._minilm_alone.encode(passages)
@@ -60,7 +60,7 @@ class MultilingualEncoder:
             "middle": unit(minilm.means[:, HEAD, 0]),
         }
 
-    def in_context(self, passages: Sequence[Passage]) -> tuple[Vectors, Vectors]:
+    def embed_in_context(self, passages: Sequence[Passage]) -> tuple[Vectors, Vectors]:
         """Return the context's embeddings by space, and the hidden states of the `modifier` and `head`."""
         minilm, granite = (item.encode(passages).means for item in (self._minilm_words, self._granite_words))
         layers = unit(np.concatenate([minilm[:, :, [0, -1]], granite], axis=2))

@@ -73,7 +73,9 @@ class OpenJudge:
         order_of = self._order_if_head_first if self.language.head_first else _order_if_head_last
         votes: Counter[_Order | None] = Counter()
         for use in uses[:_MAX_TAGGED_USES]:
-            votes[order_of(use, self.tagger.in_context(use.tokens[: use.last + 3], FIRST, use.last))] += 1
+            votes[
+                order_of(use, self.tagger.embed_in_context(use.tokens[: use.last + 3], FIRST, use.last))
+            ] += 1
             [(leader, n_votes)] = votes.most_common(1)
             if n_votes - (votes.total() - n_votes) >= _DECISIVE_LEAD:
                 break

@@ -12,7 +12,7 @@ from urllib.request import urlopen
 
 from tqdm import tqdm
 
-from ncdb.drafts import replacing
+from ncdb.drafts import atomic_write
 from ncdb.errors import NcdbError
 
 TIMEOUT_SECONDS = 30
@@ -39,7 +39,7 @@ def fetch(sources: Sequence[Source], address: str, folder: Path) -> list[Path]:
         for source, file in zip(sources, files, strict=True):
             if not (file.is_file() and source.is_sound(file.read_bytes())):
                 content = _get(source, f"{address.rstrip('/')}/{source.path}")
-                with replacing(file) as draft:
+                with atomic_write(file) as draft:
                     draft.write_bytes(content)
             bar.update(source.size)
     return files

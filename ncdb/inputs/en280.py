@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ncdb.drafts import replacing
+from ncdb.drafts import atomic_write
 from ncdb.errors import NcdbError
 from ncdb.inputs.corpus.files import find_corpus
 from ncdb.inputs.corpus.sampling import sample_corpus
@@ -121,7 +121,7 @@ def prepare(out: Path, mirror: str = ADDRESS) -> Prepared:
                 )
     for path, content in contents.items():
         if not path.exists():
-            with replacing(path) as draft:
+            with atomic_write(path) as draft:
                 draft.write_bytes(gzip.compress(content, 6, mtime=0) if path.suffix == ".gz" else content)
     return prepared
 

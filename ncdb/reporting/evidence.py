@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from ncdb.drafts import replacing
+from ncdb.drafts import atomic_write
 from ncdb.inputs.matching.forms import find_sequence
 from ncdb.inputs.options import Matching
 from ncdb.inputs.records import Compound
@@ -45,7 +45,7 @@ def write_page(rows: pa.Table, language: str, out: Path) -> None:
         sentences=[[_pieces(row, end, language) for end in _ENDS] for row in table.shown if is_explained],
         version=version("ncdb"),
     )
-    with replacing(out) as draft:
+    with atomic_write(out) as draft:
         draft.write_text(page, encoding="utf-8")
 
 

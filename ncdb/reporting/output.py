@@ -14,7 +14,7 @@ from typing import Any, TextIO
 
 import pyarrow as pa
 
-from ncdb.drafts import replacing
+from ncdb.drafts import atomic_write
 from ncdb.errors import NcdbError
 
 FORMATS = ("table", "csv", "tsv", "json", "parquet", "xlsx")
@@ -28,7 +28,7 @@ def write_result(
 ) -> None:
     batches = result.to_reader() if isinstance(result, pa.Table) else result
     output_format = choose_format(output_format, out)
-    with replacing(out) if out else nullcontext() as draft:
+    with atomic_write(out) if out else nullcontext() as draft:
         _write(batches, output_format, draft)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from ncdb.drafts import replacing
+from ncdb.drafts import atomic_write
 from ncdb.reporting import charts, tables
 from ncdb.reporting.context import MissingData, Report
 from ncdb.reporting.sections import GRID_SECTIONS, RUN_SECTIONS, SECTIONS
@@ -55,7 +55,7 @@ def write_report(warehouse: Warehouse, out: Path) -> Path:
     of_charts = {chart.path(end): data for chart in report.charts for end, data in chart.files.items()}
     _replace_files(out, tables.FOLDER, of_tables)
     _replace_files(out, charts.FOLDER, of_charts)
-    with replacing(page := out / "index.html") as draft:
+    with atomic_write(page := out / "index.html") as draft:
         draft.write_text(html, encoding="utf-8")
     return page
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from ncdb.stats.agreement import MEASURES, agreement
 from ncdb.stats.folds import SEED
-from ncdb.stats.ranks import Floats, Indices, Mask, by_coverage
+from ncdb.stats.ranks import Floats, Indices, Mask, group_by_missing
 
 MIN_COMPOUNDS = 10
 """The fewest compounds for which an interval or a held-out correlation is computed."""
@@ -103,7 +103,7 @@ def interval(scores: Floats, ratings: Floats) -> tuple[float, float]:
 def paired_tests(reference: Floats, others: Floats, ratings: Floats) -> list[Difference]:
     """Compare the rho of each row of `others` with that of `reference`, for one score per compound."""
     tests = {}
-    for rows, _ in by_coverage(others):
+    for rows, _ in group_by_missing(others):
         methods, n_compounds = _resample([reference, *others[rows]], ratings, None, None)
         for method, row in enumerate(rows, 1):
             tests[row] = _difference(methods[[method, 0], 0], n_compounds)

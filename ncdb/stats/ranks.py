@@ -25,8 +25,8 @@ def spearman(scores: Floats, ratings: Floats) -> tuple[Floats, Indices]:
     """
     rho = np.full((len(ratings), len(scores)), np.nan)
     n_items = np.zeros(rho.shape, np.intp)
-    for targets, rated in by_coverage(ratings):
-        for settings, scored in by_coverage(scores):
+    for targets, rated in group_by_missing(ratings):
+        for settings, scored in group_by_missing(scores):
             both = rated & scored
             n_items[np.ix_(targets, settings)] = both.sum()
             rating_ranks = centred_ranks(ratings[targets][:, both])
@@ -53,7 +53,7 @@ def centred_ranks(rows: Floats) -> NDArray[np.float64]:
     return ranks.reshape(rows.shape)
 
 
-def by_coverage(rows: Floats) -> Iterator[tuple[Indices, Mask]]:
+def group_by_missing(rows: Floats) -> Iterator[tuple[Indices, Mask]]:
     """Group rows by which items they lack. Yield each group's row indices, and a mask of the items it has."""
     present = ~np.isnan(rows)
     groups = defaultdict(list)

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from scipy.stats import spearmanr
 
 import ncdb
-from ncdb.methods.multilingual.correcting import Learner
+from ncdb.methods.multilingual.correcting import CorrectionFitter
 from ncdb.methods.multilingual.evidence import SIGNALS
 from ncdb.methods.multilingual.method import total
 from ncdb.methods.multilingual.training import Examples
@@ -36,7 +36,7 @@ def made_up(seed, n_compounds, n_each=1):
 
 
 def learner(examples):
-    return Learner(shipped_weights(), examples, "compound", "compound", list(examples.compounds))
+    return CorrectionFitter(shipped_weights(), examples, "compound", "compound", list(examples.compounds))
 
 
 @given(st.integers(0, 1000), st.integers(3, 12), st.integers(1, 12))

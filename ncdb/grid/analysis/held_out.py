@@ -8,7 +8,7 @@ from ncdb.grid.analysis.score_matrix import ScoreMatrix
 from ncdb.stats.bootstrap import MIN_COMPOUNDS
 from ncdb.stats.cosine import cosine_of_dots
 from ncdb.stats.folds import N_FOLDS, held_out_halves
-from ncdb.stats.ranks import Floats, Indices, Mask, blocks, by_coverage, centred_ranks, spearman
+from ncdb.stats.ranks import Floats, Indices, Mask, blocks, centred_ranks, group_by_missing, spearman
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def _shortlists(grid: ScoreMatrix, seen: Floats, barred: Mask) -> Indices:
     """
     rough = np.empty((len(seen), grid.n_settings), np.float32)
     for numbers, scores in grid.sweep():
-        for rows, scored in by_coverage(scores):
+        for rows, scored in group_by_missing(scores):
             members, rating_ranks = _ranks_within_halves(seen[:, scored])
             sizes = members.sum(axis=1, keepdims=True).clip(min=1)
             rating_squares = np.vecdot(rating_ranks, rating_ranks)[:, None]

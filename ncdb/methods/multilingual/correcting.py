@@ -8,7 +8,7 @@ from ncdb.inputs.records import TARGETS
 from ncdb.methods.multilingual.evidence import SIGNALS, states_of
 from ncdb.methods.multilingual.method import total
 from ncdb.methods.multilingual.training import Examples
-from ncdb.methods.multilingual.weights import Correction, Probe, Sum, Weights
+from ncdb.methods.multilingual.weights import Correction, LinearModel, Probe, Weights
 from ncdb.stats.folds import grouped_folds
 from ncdb.stats.ranks import Floats, Mask
 from ncdb.stats.ridge import group_means, ridge
@@ -24,7 +24,7 @@ _MIN_STANDARD_ERRORS = 1.5
 """The gain needed to change the ranking. Without it, fitting to few ratings would do more harm than good."""
 
 
-class Learner:
+class CorrectionFitter:
     """Fits the correction for one target. Examples with the same value in `groups` stay in the same fold."""
 
     def __init__(
@@ -64,7 +64,7 @@ class Learner:
         """Return a correction that only rescales, to put an unrated target on the same scale as this one."""
         [weights] = self._fit(np.ones(len(self._ratings), bool), _PENALTIES[:1])
         correction = self._as_correction(weights)
-        return replace(correction, added=Sum(correction.added.baseline, {}, {}))
+        return replace(correction, added=LinearModel(correction.added.baseline, {}, {}))
 
     def _fit_with_best_penalty(self, rows: Mask) -> Floats:
         """Fit these rows with the penalty that does best in an inner cross-validation."""
@@ -102,7 +102,7 @@ class Learner:
         )
         return Correction(
             float(slope),
-            Sum(float(baseline), *by_signal),
+            LinearModel(float(baseline), *by_signal),
             Probe(float(-state_means @ state_weights), state_weights),
             float(self._ratings.min()),
             float(self._ratings.max()),

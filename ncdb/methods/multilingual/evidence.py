@@ -96,7 +96,7 @@ def encode(encoder: "MultilingualEncoder", occurrences: Sequence[Occurrence], la
         "apart": [f"{item.modifier} {item.head}" if _is_closed(item) else item.name for item in compounds],
     }
     rows = {text: row for row, text in enumerate(dict.fromkeys(chain(*texts.values())))}
-    alone = encoder.alone(list(rows))
+    alone = encoder.embed_alone(list(rows))
     forms = {
         form: {space: vectors[[rows[text] for text in written]] for space, vectors in alone.items()}
         for form, written in texts.items()
@@ -106,7 +106,7 @@ def encode(encoder: "MultilingualEncoder", occurrences: Sequence[Occurrence], la
         "as_name": [looks_like_name(passage, language) for passage in passages],
         "closed": [_is_closed(compound) for compound in compounds],
     }
-    context, states = encoder.in_context(list(map(_as_listed, compounds, passages)))
+    context, states = encoder.embed_in_context(list(map(_as_listed, compounds, passages)))
     return Encoded(forms, context, states, {name: np.array(values, float) for name, values in marks.items()})
 
 

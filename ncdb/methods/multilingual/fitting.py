@@ -11,7 +11,7 @@ from ncdb.inputs.compounds import fold
 from ncdb.inputs.records import TARGETS, RatingSet, Sample, sequence_id
 from ncdb.inputs.text import list_some
 from ncdb.methods.base import Method
-from ncdb.methods.multilingual.correcting import Learner
+from ncdb.methods.multilingual.correcting import CorrectionFitter
 from ncdb.methods.multilingual.method import Multilingual
 from ncdb.methods.multilingual.training import Examples
 from ncdb.methods.multilingual.weights import Weights
@@ -39,7 +39,7 @@ class Fitting(Method):
         self.name, self._start, self._ratings = name, start, ratings
         self._source, self._hold_out = source, hold_out
         self.level = "sentence" if ratings.sentences else "compound"
-        self._learners: dict[str, Learner] = {}
+        self._learners: dict[str, CorrectionFitter] = {}
         self._learned_from: set[str] = set()
         items = list(
             {(item.compound, item.sequence) for item in ratings.ratings if self.is_of_level(item.sequence)}
@@ -68,7 +68,9 @@ class Fitting(Method):
                 log.warning("%s: %s", self._source, obstacle)
                 continue
             own = examples.where(rows := ~np.isnan(examples.ratings[:, TARGETS.index(target)]))
-            learner = Learner(self._start.weights, own, self.level, target, self._groups(own.compounds))
+            learner = CorrectionFitter(
+                self._start.weights, own, self.level, target, self._groups(own.compounds)
+            )
             self._learners[target], held_out[rows, TARGETS.index(target)] = learner, learner.held_out_scores()
         self._learned_from = set(examples.compounds)
         return Scores.of(held_out, compound=examples.compounds, sequence=sequences)
@@ -111,7 +113,9 @@ class Fitting(Method):
                 if (is_readable := is_encoded(signals[-1])).any():
                     # Only a compound's mean states need to stay in memory.
                     parts.append(
-                        batch.where(is_readable) if by_sentence else batch.where(is_readable).averaged()
+                        batch.where(is_readable)
+                        if by_sentence
+                        else batch.where(is_readable).mean_by_compound()
                     )
                     ids += [item[1] for item, kept in zip(items, is_readable, strict=True) if kept]
                 bar.update(len(items))

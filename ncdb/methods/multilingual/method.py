@@ -13,7 +13,7 @@ from ncdb.methods.base import RATING_SCALE, TOP_RATING, Method, MethodOptions
 from ncdb.methods.calibration import Line
 from ncdb.methods.multilingual import evidence
 from ncdb.methods.multilingual.evidence import SIGNALS, states_of
-from ncdb.methods.multilingual.weights import SPELLINGS, Probe, Sum, Weights, shipped_weights
+from ncdb.methods.multilingual.weights import SPELLINGS, LinearModel, Probe, Weights, shipped_weights
 from ncdb.methods.signals import Features, Signals, is_encoded, select
 from ncdb.stats.ranks import Floats, Indices
 from ncdb.warehouse.scores import Scores
@@ -207,7 +207,7 @@ def features_of(values: Signals) -> Signals:
     return {**values, "in_quotes": np.sqrt(values["in_quotes"])}
 
 
-def _terms(sums: Mapping[str, Sum], values: Signals) -> dict[str, Floats]:
+def _terms(sums: Mapping[str, LinearModel], values: Signals) -> dict[str, Floats]:
     n_rows = len(values["closed"])
     terms = {BASELINE: np.tile([sums[target].baseline for target in TARGETS], (n_rows, 1))}
     for column, target in enumerate(TARGETS):

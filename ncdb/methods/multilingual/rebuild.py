@@ -84,7 +84,7 @@ def centres_of(languages: Sequence[Encoded]) -> Centres:
 
 def examples_of(rated: Rated, encoded: Encoded, centres: Centres) -> Examples:
     names, ratings = [compound.name for (compound, _), _ in rated], np.array([row for _, row in rated])
-    return Examples(names, plain_signals(encoded, centres), encoded.states, ratings).readable()
+    return Examples(names, plain_signals(encoded, centres), encoded.states, ratings).without_nan()
 
 
 def training_data(folder: Path) -> tuple[Centres, Examples, Examples]:
@@ -96,7 +96,7 @@ def training_data(folder: Path) -> tuple[Centres, Examples, Examples]:
     uses = {language: (rated, encode_all(rated, language)) for language, rated in labelled.items()}
     centres = centres_of([english[1], *(encoded for code, (_, encoded) in uses.items() if code != "en")])
     of_uses = Examples.joined([examples_of(*part, centres) for part in uses.values()])
-    return centres, examples_of(*english, centres).averaged(), of_uses
+    return centres, examples_of(*english, centres).mean_by_compound(), of_uses
 
 
 def build_weights(centres: Centres, rated: Examples, uses: Examples) -> Weights:

@@ -8,7 +8,7 @@ import numpy as np
 from ncdb.inputs.records import TARGETS, WORDS
 from ncdb.methods.multilingual.evidence import SIGNALS, sentence_weights, states_of
 from ncdb.methods.multilingual.method import features_of, probe_signals
-from ncdb.methods.multilingual.weights import Probe, Sum, rounded
+from ncdb.methods.multilingual.weights import LinearModel, Probe, rounded
 from ncdb.methods.signals import Signals
 from ncdb.stats.folds import grouped_folds
 from ncdb.stats.ranks import Floats, Indices, Mask
@@ -81,12 +81,12 @@ class Examples:
             self.ratings[kept],
         )
 
-    def readable(self) -> "Examples":
+    def without_nan(self) -> "Examples":
         """Drop the rows in which a signal or a hidden state is NaN."""
         columns = np.column_stack([*self.signals.values(), *(rows.sum(1) for rows in self.states.values())])
         return self.where(~np.isnan(columns.sum(axis=1)))
 
-    def averaged(self) -> "Examples":
+    def mean_by_compound(self) -> "Examples":
         """Average the rows of each compound's sentences into one row."""
         names, firsts, owners = np.unique(self.compounds, return_index=True, return_inverse=True)
         signals, states = (
@@ -96,7 +96,9 @@ class Examples:
         return Examples(names.tolist(), signals, states, self.ratings[firsts])
 
 
-def train(rated: Examples, uses: Examples) -> tuple[dict[str, Probe], dict[str, dict[str, dict[str, Sum]]]]:
+def train(
+    rated: Examples, uses: Examples
+) -> tuple[dict[str, Probe], dict[str, dict[str, dict[str, LinearModel]]]]:
     """Fit and return the `probes` and the `sums` of `Weights`."""
     signals = features_of({**rated.signals, **_held_out_probes(rated, uses)})
     kinds = (*_COMPOUND_KINDS, *_WORD_KINDS)
@@ -110,7 +112,7 @@ def train(rated: Examples, uses: Examples) -> tuple[dict[str, Probe], dict[str, 
     open_compound["compound"] = _as_sum("compound", baseline, weights, usual)
     open_sentence["compound"] = _as_sum("compound", baseline, _SENTENCE_WEIGHTS, usual)
     usual, *by_target = (dict(zip(_CLOSED, row, strict=True)) for row in zip(*_CLOSED.values(), strict=True))
-    closed_compound: dict[str, Sum] = {
+    closed_compound: dict[str, LinearModel] = {
         target: _as_sum(target, _CLOSED_BASELINE, weights, usual)
         for target, weights in zip(TARGETS, by_target, strict=True)
     }
@@ -172,12 +174,14 @@ def _fit_weights(
     return baseline, dict(zip(kinds, slope * fitted[1:] / deviations, strict=True))
 
 
-def _as_sum(target: str, baseline: float, weights: Mapping[str, float], usual: Mapping[str, float]) -> Sum:
-    """Build a target's `Sum`, dividing the weight of each kind of signal equally among its signals."""
+def _as_sum(
+    target: str, baseline: float, weights: Mapping[str, float], usual: Mapping[str, float]
+) -> LinearModel:
+    """Build a target's `LinearModel`, dividing the weight of each kind of signal equally among its signals."""
     kinds = {
         name: kind for kind, weight in weights.items() if weight for name in _signals_of_kind(kind, target)
     }
-    return Sum(
+    return LinearModel(
         rounded(baseline),
         {name: rounded(weights[kind] / len(_signals_of_kind(kind, target))) for name, kind in kinds.items()},
         {name: rounded(usual[kind]) for name, kind in kinds.items()},

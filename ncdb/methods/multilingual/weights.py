@@ -44,7 +44,7 @@ class Probe:
 
 
 @dataclass(frozen=True)
-class Sum:
+class LinearModel:
     """A linear model of the signals: baseline + the sum of weight × (signal − its usual value)."""
 
     baseline: _Number
@@ -60,7 +60,7 @@ class Correction:
     """
 
     slope: _Number
-    added: Sum
+    added: LinearModel
     probe: Probe
     lowest: _Number
     highest: _Number
@@ -73,7 +73,7 @@ class Weights:
     centres: Centres
     probes: Mapping[str, Probe]
     """The probe `word` rates one word, and the probe `use` rates a use of the whole compound."""
-    sums: Mapping[str, Mapping[str, Mapping[str, Sum]]]
+    sums: Mapping[str, Mapping[str, Mapping[str, LinearModel]]]
     """The linear models, as `sums[level][spelling][target]`."""
     fitted_on: Sequence[str]
     """Hashes of the compounds whose ratings were used."""

@@ -12,9 +12,10 @@ from ncdb.warehouse.sql import SQL_FOLDER
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = {
-    path: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+    path: path.read_text(encoding="utf-8")
+    for path in [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
 }
-MANUAL = "\n".join(PAGES.values())
+MANUAL = "\n".join(text for path, text in PAGES.items() if path.name != "CHANGELOG.md")
 SETTING = "first_layer, last_layer, pooling, min_length, n_sequences, estimate, aggregation"
 
 

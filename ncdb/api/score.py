@@ -93,7 +93,7 @@ def stream_scores(
 
 
 def _as_table(stream: Callable[_Parameters, pa.RecordBatchReader]) -> Callable[_Parameters, pa.Table]:
-    """The command prints rows as they come, since they need not fit in memory. The function returns them all."""
+    """Derive `ncdb.score`, which returns a table, from the stream that the command prints as it comes."""
 
     @wraps(stream, assigned=["__doc__"])
     def score(*positional: _Parameters.args, **keywords: _Parameters.kwargs) -> pa.Table:
@@ -177,7 +177,7 @@ def _score_sentences(
 
 
 def _keep(driver: Driver, corpus: Corpus, sample: Sample, inputs: Inputs, per_sentence: bool) -> None:
-    """With --db, store the sample and its scores as a run, and put it on the leaderboards of its compounds."""
+    """With --db, store the sample and its scores as a run, and add it to its compounds' leaderboards."""
     if not (db := driver.method.options.db) or not sample.occurrences:
         return
     # Scored first, so that the file is locked only to store.

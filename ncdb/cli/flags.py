@@ -1,6 +1,6 @@
 """Turns the keywords of a public function into a command's flags, and parsed flags back into keywords.
 
-argparse does the parsing. cyclopts could derive the flags too, but it adds a fifth to a query's start-up time.
+argparse does the parsing. cyclopts could derive the flags too, but it makes a query start a fifth slower.
 """
 
 import argparse

@@ -48,8 +48,9 @@ def parse_side(warehouse: Warehouse, text: str) -> Side:
     """Read a run, a method, "best", "layers=9-12,estimate=head-cont", or a setting as ncdb prints it."""
     runs, run = warehouse.names("run"), warehouse.run
     if text in runs:
-        query = "select method from method_sources where run = ? and (method = ? or is_default) order by is_default"
-        return Side(text, warehouse.value(query, text, GRID) or GRID)
+        # A run stands for its grid, or if it has none, for its default method.
+        query = "select method from method_sources where run = ? and (method = ? or is_default)"
+        return Side(text, warehouse.value(f"{query} order by is_default", text, GRID) or GRID)
     name = text
     if text not in method_names(warehouse, run) and (
         named := [one for one in runs if text.startswith(f"{one}:")]
@@ -77,7 +78,7 @@ def method_names(warehouse: Warehouse, run: str | None) -> list[str]:
 def compare(
     warehouse: Warehouse, first: Side, second: Side, rating_set: str, target: str | None = None
 ) -> tuple[pa.Table, list[str]]:
-    """Return each target's two correlations over the same items, with a test of their difference; and caveats."""
+    """Test the difference between two sides for each target. Return the tests, and any caveats."""
     rated = [items for items in read_rated_items(warehouse, rating_set) if target in (None, items.target)]
     predictions = [[_predictions(warehouse, side, items) for items in rated] for side in (first, second)]
     for side, own in zip((first, second), predictions, strict=True):
@@ -135,7 +136,8 @@ def _item_caveats(first: Predictions, second: Predictions) -> list[str]:
     if (first.is_scored != second.is_scored).any():
         caveats.append(
             f"The two score different {first.rated.level}s: {first.is_scored.sum():,} and "
-            f"{second.is_scored.sum():,} of those rated. They are compared on the {shared.sum():,} that both score."
+            f"{second.is_scored.sum():,} of those rated. "
+            f"They are compared on the {shared.sum():,} that both score."
         )
     return caveats + [
         f"{side.name} was fitted to ratings of {n_seen:,} of these compounds, which favours it."

@@ -72,7 +72,7 @@ def compare_stored_groups(warehouse: Warehouse, first: str, second: str, method:
             f'Run "{run}" has no groups. Make one with --group-by, in `ncdb load` or `ncdb score --db`.'
         )
     if not (rows := warehouse.records("from scores_by_group(?) where run = ?", method, run)):
-        query = "select distinct method from scores_per_run where run = ? and sequence > '' and rating_set is null"
+        query = "select distinct method from method_sequence_scores where run = ?"
         known = list_some(sorted(warehouse.column(query, run)), 20)
         raise NcdbError(f'Run "{run}" has no group scores by the method "{method}". It has {known}.')
     groups = by_group(rows)
@@ -133,7 +133,8 @@ def _log_mean_changes(groups: Mapping[str, Group], n_shared: int) -> None:
         mean, *compounds = compare_groups(groups[name], groups[names[0]]).to_pylist() or [{}]
         if mean.get("compound") == ALL_SHARED and mean["p_value"] is not None:
             log.info(
-                "Mean change from %s to %s, for the %d compounds found in both: %+.2f (%+.2f to %+.2f), p = %.2g.",
+                "Mean change from %s to %s, for the %d compounds found in both: "
+                "%+.2f (%+.2f to %+.2f), p = %.2g.",
                 *(
                     names[0],
                     name,

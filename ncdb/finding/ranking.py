@@ -26,7 +26,7 @@ N_SENTENCES = 10
 
 @dataclass(frozen=True)
 class _RunningText(Corpus):
-    """A corpus whose paragraphs are always split. A whole one is slow to encode, and is no example to show."""
+    """A corpus whose paragraphs are always split. A whole one is slow to encode, and a poor example."""
 
     _is_prose: dict[Path, bool] = field(default_factory=dict, init=False, repr=False, compare=False)
 

@@ -22,7 +22,7 @@ class TypedCompound(str):
 def read_compounds(
     given: Sequence[Source], inputs: Inputs, rated_in: Readable | None = None
 ) -> list[Compound]:
-    """Parse the typed compounds and read the lists. If ratings come from `rated_in`, --column is for those."""
+    """Parse the typed compounds and read the lists. With `rated_in`, --column applies to that file."""
     typed = [str(item) for item in given if not _is_list(item)]
     listed: Sequence[Compound] = ()
     if lists := as_readables([item for item in given if _is_list(item)], "compounds"):

@@ -1,7 +1,8 @@
 """The options that say how to read tables and corpora, what matches, and which sentences are sampled.
 
 A field here is the option's only declaration. Every command that takes its class gets the flag, and every
-public function the keyword. A new field enters a run's signature whenever it is not at its default.
+public function the keyword. A new field for the corpus, matching or sampling also enters a run's signature,
+whenever it is not at its default.
 """
 
 import re

@@ -118,7 +118,7 @@ class RatingSet:
     """Warnings about rated sentences that do not contain their compound."""
 
     def matrix(self, items: Iterable[tuple[str, str | None]] | None = None) -> NDArray[np.float64]:
-        """Return [item, target], with NaN for no rating. An item is a compound with a sentence's id or None."""
+        """Return [item, target], with NaN for no rating. An item is a compound and a sentence id or None."""
         rated = {(item.compound, item.sequence, item.target): item.rating for item in self.ratings}
         items = [(compound.name, None) for compound in self.compounds] if items is None else items
         return np.reshape(

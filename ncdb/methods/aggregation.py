@@ -19,8 +19,8 @@ def aggregate(
     """Return the scores of a sample's sentences, and of each compound at each size and in each group.
 
     `by_sentence` has a score for each of `sample.occurrences`, or is [occurrence, target]. A compound's score
-    is the mean of its sentences' scores, unless `combine` is given. That gets the sentences' rows and an array
-    of [weighting, sentence] in which each row sums to 1, and returns [weighting, target].
+    is the mean of its sentences' scores, unless `combine` is given. That gets the sentences' rows and an
+    array of [weighting, sentence] in which each row sums to 1, and returns [weighting, target].
     The interval holds the middle 95% of the scores of resampled sentences.
     """
     values = np.asarray(by_sentence, float)

@@ -57,7 +57,7 @@ class Warehouse:
     @classmethod
     @contextmanager
     def writing(cls, path: str | os.PathLike[str]) -> Iterator[Self]:
-        """Open one transaction, on a file that is created or migrated if need be. It locks out all readers."""
+        """Open one transaction, on a file that is created or migrated if need be. It locks out readers."""
         with cls(open_for_writing(Path(path))) as warehouse, warehouse.transaction():
             migrations.upgrade(warehouse.connection)
             yield warehouse

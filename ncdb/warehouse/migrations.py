@@ -1,7 +1,7 @@
 """Brings an older warehouse up to date: for good in a write, or for one connection in a read.
 
-The folder sql/warehouse/migrations/N leads to format N. Each file in its `tables` selects the rows of a new or
-changed table, and names a table of the format before as old_NAME. Other new tables start empty, and
+The folder sql/warehouse/migrations/N leads to format N. Each file in its `tables` selects the rows of a new
+or changed table, and names a table of the format before as old_NAME. Other new tables start empty, and
 `cleanup.sql` drops what is left over.
 """
 
@@ -73,7 +73,7 @@ def upgrade(connection: duckdb.DuckDBPyConnection, views: list[str] | None = Non
 
 
 def hold_in_memory(connection: duckdb.DuckDBPyConnection) -> bool:
-    """Copy the tables that `lay_over` migrated, so that they can be changed. Return whether the file is older.
+    """Copy the tables that `lay_over` migrated, so that they can change. Say whether the file is older.
 
     The correlations stay a view, since they are large and nothing adds to them.
     """

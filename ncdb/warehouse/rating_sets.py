@@ -37,7 +37,7 @@ class NewRatings:
         return digest([compounds, judgements])
 
     def name_in(self, warehouse: Warehouse) -> str:
-        """Return the name to store under. Unless it is chosen, only an older state of these files is replaced."""
+        """Return the name to store under. A default name replaces only an older state of the same files."""
         if self.chosen_name is not None:
             return self.chosen_name
         wanted = self.ratings.name

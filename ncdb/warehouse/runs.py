@@ -9,10 +9,11 @@ from importlib.metadata import version
 from itertools import count
 from typing import Any
 
-from ncdb.inputs.options import Inputs, Matching
+from ncdb.inputs.options import Inputs, Matching, Sampling
 from ncdb.warehouse import Warehouse
 
 _FORMAT_1_MATCHING = ("plurals", "spellings", "lemmas", "lowercase", "head_first", "language")
+_FORMAT_1_SAMPLING = ("sample", "seed", "max_sequences")
 
 
 @dataclass(frozen=True)
@@ -31,13 +32,9 @@ def run_signature(corpus: object, inputs: Inputs, **more: object) -> dict[str, A
     """Return what makes two runs the same: the corpus's signature, how it is sampled, and `more`."""
     # Without plurals the language only picks heads, and the compounds themselves show those.
     inputs = inputs if inputs.plurals else replace(inputs, language=Matching.language)
-    # An option that came later counts only away from its default, which leaves stored runs valid.
-    matching = {
-        option.name: getattr(inputs, option.name)
-        for option in fields(Matching)
-        if option.name in _FORMAT_1_MATCHING or getattr(inputs, option.name) != option.default
-    }
+    matching = {name: getattr(inputs, name) for name in _FORMAT_1_MATCHING} | _later_options(inputs, Matching)
     parts = {"corpus": corpus, "matching": matching, "sampling": inputs.sample, "seed": inputs.seed}
+    parts |= _later_options(inputs, Sampling)
     as_stored: dict[str, Any] = json.loads(json.dumps(parts | more, sort_keys=True))
     return as_stored
 
@@ -75,6 +72,16 @@ def drop_vectors(warehouse: Warehouse, run: str) -> None:
     warehouse.execute("update stored_runs set has_vectors = false where run = ?", run)
     warehouse.execute("delete from stored_method_vectors where run = ?", run)
     _delete_unused_vectors(warehouse)
+
+
+def _later_options(inputs: Inputs, kind: type[Matching | Sampling]) -> dict[str, Any]:
+    """Return the newer options that are set. Leaving out the others keeps stored runs valid."""
+    newer = (
+        option for option in fields(kind) if option.name not in (*_FORMAT_1_MATCHING, *_FORMAT_1_SAMPLING)
+    )
+    return {
+        option.name: value for option in newer if (value := getattr(inputs, option.name)) != option.default
+    }
 
 
 def _delete_unused_vectors(warehouse: Warehouse) -> None:

@@ -79,7 +79,7 @@ def show_other_columns(connection: duckdb.DuckDBPyConnection, *, temporary: bool
 
 @cache
 def views_digest() -> str:
-    """Hash the views' definitions. A warehouse records the hash, which tells whether its views are current."""
+    """Hash the views' definitions. The hash in a warehouse tells whether its views are current."""
     return blake2b(json.dumps(_definitions("views")).encode(), digest_size=8).hexdigest()
 
 
@@ -95,7 +95,7 @@ def users_relations(connection: duckdb.DuckDBPyConnection) -> set[str]:
 
 @cache
 def _definitions(folder: str) -> dict[str, str]:
-    """Read the files in each package's folder of this name. Each defines the relation that it is named for."""
+    """Read the files in each package's folder of this name. Each defines the relation of its name."""
     paths = sorted(SQL_FOLDER.glob(f"*/{folder}/**/*.sql"))
     return {path.stem: path.read_text(encoding="utf-8") for path in paths}
 

@@ -7,10 +7,14 @@ select
     derived_methods.kind
 from derived_methods
 anti join stored_methods using (method_id, fingerprint)
-union all by name
-select method_id from stored_methods
+union all
+select
+    method_id,
+    null as run,
+    null as kind
+from stored_methods
 anti join derived_methods using (method_id)
-where kind in ('grid', 'static');
+where stored_methods.kind in ('grid', 'static');
 
 delete from stored_method_scores
 where method_id in (select outdated_methods.method_id from outdated_methods);

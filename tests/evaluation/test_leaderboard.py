@@ -1,6 +1,5 @@
 """`ncdb methods`: the user's methods in a warehouse, beside the grid and static vectors."""
 
-import inspect
 import shutil
 from pathlib import Path
 
@@ -14,7 +13,7 @@ from hypothesis import strategies as st
 from synthetic import letters, load_random, write_inputs
 
 import ncdb
-from ncdb.cli.main import build_parser, main
+from ncdb.cli.main import main
 from ncdb.stats.cosine import cosine
 from ncdb.warehouse.views import create_views
 
@@ -103,7 +102,7 @@ def test_a_file_gets_the_same_figures_with_a_warehouse_and_without(db, study):
     [alone] = ncdb.evaluate(study / "mine.csv", ratings=study / "gold/ratings.tsv").to_pylist()
     stored = ncdb.leaderboard(db=db, no_encode=True).to_pylist()[0]
     assert {name: stored[name] for name in alone} == pytest.approx(alone)
-    assert {"gain", "gain_low", "gain_high", "p_value", "n_fitted_on", "run", "rating_set"} < set(stored)
+    assert set(stored) - set(alone) == {"run", "rating_set"}
 
 
 def test_the_template_computes_a_setting_of_the_sweep(db):
@@ -179,7 +178,7 @@ def test_a_method_that_reads_the_ratings_is_marked(methods, study):
         ("new=bad.csv", "compound,score\nmoda heada,1\nmoda heada,2\n", "bad.csv, line 3:"),
         ("new=bad.csv", "compound,score\nflea market,1\n", "none of the rated compounds"),
         ("mine=bad.csv", "compound,score\nmoda heada,1\n", "--remove mine"),
-        ("fitted=bad.csv", "compound,score\nmoda heada,1\n", "is taken"),
+        ("paper=bad.csv", "compound,score\nmoda heada,1\n", "is taken"),
         ("small=bad.csv", "compound,score\nmoda heada,1\n", "is taken"),
         ("new=bad.sql", "-- mine\nselect compound,\n  nothing from compounds", "bad.sql, line 3:"),
         ("new=bad.sql", "set variable x = 1;\n\nselect compound\nfrom nowhere", "bad.sql, line 4:"),
@@ -298,17 +297,3 @@ def test_spearman_in_sql_is_scipys(macros, pairs):
 def test_the_cosine_in_sql_is_that_in_numpy(macros, pair):
     [(value,)] = macros.execute("select static_cosine(?, ?)", pair).fetchall()
     np.testing.assert_allclose(np.array(value, float), cosine(*np.array(pair)), atol=1e-12)
-
-
-@pytest.mark.parametrize("name", sorted(set(dir(ncdb)) - {"NcdbError", "connect"}))
-def test_a_functions_keywords_are_its_commands_flags(name):
-    command = {"leaderboard": "methods"}.get(name, name)
-    [commands] = (action for action in build_parser([command])._actions if isinstance(action.choices, dict))
-    flags = {action.dest for action in commands.choices[command]._actions} - {
-        "help",
-        "format",
-        "out",
-        "compound",
-    }
-    keywords = set(inspect.signature(getattr(ncdb, name)).parameters)
-    assert {{"column": "columns"}.get(flag, flag) for flag in flags} <= keywords

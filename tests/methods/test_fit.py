@@ -164,7 +164,7 @@ def changed(change):
         (changed(lambda fields: fields.update(format="ncdb method 99")), "format"),
         (changed(lambda fields: fields.pop("centres")), "centres"),
         (changed(lambda fields: fields["probes"]["word"]["weights"].pop()), "1151"),
-        (changed(lambda fields: fields["probes"]["use"].update(intercept=float("nan"))), "nan"),
+        (changed(lambda fields: fields["probes"]["use"].update(intercept=float("nan"))), "malformed"),
         pytest.param(
             changed(lambda fields: fields.update(models={"gpt2": "0"})),
             "another model",

@@ -13,11 +13,12 @@ from hypothesis import strategies as st
 import ncdb
 from ncdb.encode.multilingual import GRANITE, MINILM
 from ncdb.inputs.matching.forms import find_sequence
-from ncdb.inputs.records import Compound
+from ncdb.inputs.records import Compound, Sample, Subsample
+from ncdb.methods.base import MethodOptions
 from ncdb.methods.multilingual import rebuild
 from ncdb.methods.multilingual.evidence import SIGNALS, load_encoder
+from ncdb.methods.multilingual.method import Multilingual
 from ncdb.methods.multilingual.weights import SHIPPED, SPELLINGS, read_weights, shipped_weights
-from ncdb.methods.registry import default_method
 from ncdb.methods.results.explaining import in_words
 
 SAMPLE = Path(ncdb.__file__).parent / "sample"
@@ -45,31 +46,32 @@ def random_signals(seed, n, **fixed):
 
 @given(st.integers(0, 1000))
 def test_scores_stay_on_the_scale(seed):
-    method, signals = default_method("en", "cpu"), random_signals(seed, 6)
+    method, signals = Multilingual(MethodOptions()), random_signals(seed, 6)
     shares = np.random.default_rng(seed).dirichlet(np.ones(6), 4)
-    for scores in (method.of_sentences(signals), method.of_compound(signals, shares)):
+    for scores in (method.sentence_scores(signals), method.compound_scores(signals, shares)):
         assert ((scores > 0) & (scores < 5)).all()
-    assert (method.of_sentences(signals)[signals["as_name"] == 1, 0] >= 4).all()
+    assert (method.sentence_scores(signals)[signals["as_name"] == 1, 0] >= 4).all()
 
 
 @pytest.mark.parametrize("closed", [0, 1])
 def test_reasons_name_the_word_and_account_for_a_change_of_score(closed):
-    method, compound = default_method("en", "cpu"), Compound("{a} b", "{a}", "b")
+    method, compound = Multilingual(MethodOptions()), Compound("{a} b", "{a}", "b")
     usual = shipped_weights().sums["compound"][SPELLINGS[closed]]["compound"].usual
     plain = {name: np.array([usual.get(name, 0)]) for name in SIGNALS} | {"closed": np.array([closed])}
     odd = plain | {"probe_modifier": plain["probe_modifier"] - 2}
-    before, after = (method.of_compound(signals, np.ones((1, 1)))[0, 0] for signals in (plain, odd))
-    said = in_words(method.reasons(odd, compound))
+    before, after = (method.compound_scores(signals, np.ones((1, 1)))[0, 0] for signals in (plain, odd))
+    method.cache.remember(sample := Sample((compound,), {}, {}), method.fingerprint, odd)
+    said = in_words(method.reasons(sample, Subsample(compound, None, 1, 1, [0])))
     assert said.startswith(f'Lower: "{{a}}" seems less literal than average ({after - before:+.2f})')
 
 
 def test_names_count_little_towards_a_compounds_score():
-    method, probe = default_method("en", "cpu"), [2, 2, 5, 5]
+    method, probe = Multilingual(MethodOptions()), [2, 2, 5, 5]
 
     def score(names, shares):
         signals = random_signals(0, 4, closed=[0] * 4, in_quotes=[0] * 4, as_name=names)
         signals |= {name: np.array(probe, float) for name in ("probe_head", "probe_modifier")}
-        return method.of_compound(signals, np.array([shares]))[0, 0]
+        return method.compound_scores(signals, np.array([shares]))[0, 0]
 
     without = score([0] * 4, [0.5, 0.5, 0, 0])
     as_uses, as_names = score([0] * 4, [0.25] * 4), score([0, 0, 1, 1], [0.25] * 4)
@@ -127,7 +129,7 @@ def test_capitals_mark_no_name_in_german():
     ("language", "words"), [("pt", None), ("nl", "never measured"), ("sw", "not trained")]
 )
 def test_the_caveat_depends_on_the_language(language, words):
-    caveat = default_method(language, "cpu").caveat([])
+    caveat = Multilingual(MethodOptions(language)).caveat([])
     assert words in caveat if words else caveat is None
 
 

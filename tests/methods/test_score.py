@@ -1,14 +1,14 @@
 """`ncdb score` and `ncdb.score`, with the real models."""
 
 import csv
-import logging
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import ncdb
-from ncdb.methods.registry import MULTILINGUAL_MODEL, choose_method
+from ncdb.methods.base import MethodOptions
+from ncdb.methods.registry import choose_method
 
 SAMPLE = Path(ncdb.__file__).parent / "sample" / "sentences.tsv"
 SCORES = ["compound_score", "head_score", "modifier_score"]
@@ -156,13 +156,11 @@ def test_calibration_on_rated_sentences(tmp_path):
     assert mapped["compound_score"].to_numpy() == pytest.approx(-plain, abs=0.03 * np.ptp(plain))
 
 
-@pytest.mark.slow
-def test_other_languages_and_models_get_the_papers_setting_and_are_told(caplog):
-    with caplog.at_level(logging.WARNING, "ncdb"):
-        assert choose_method("fitted", None, "de", "cpu").reader.models == [MULTILINGUAL_MODEL]
-    assert "paper's setting" in caplog.text
-    options = {"sentences": [LITERAL], "model": "sentence-transformers/all-MiniLM-L6-v2"}
-    assert ncdb.score("red flag", **options)["method"].to_pylist() == ["paper"]
+def test_a_model_alone_means_paper_and_a_named_method_is_never_replaced(tiny_model):
+    assert ncdb.score("red flag", sentences=[LITERAL], model=tiny_model)["method"].to_pylist() == ["paper"]
+    with pytest.raises(ncdb.NcdbError, match="Leave out --model"):
+        ncdb.score("red flag", sentences=[LITERAL], model=tiny_model, method="multilingual")
+    assert "multilingual" in choose_method("paper", MethodOptions("de")).models[0]
 
 
 def test_text_in_another_language_is_pointed_out(cli, tmp_path):

@@ -11,7 +11,7 @@ from scipy import stats
 
 import ncdb
 from ncdb.evaluation.groups import ALL_SHARED
-from ncdb.methods.paper import PaperReader
+from ncdb.methods.paper import Paper
 
 THREE = ["night owl", "olive oil", "red herring"]
 
@@ -32,10 +32,8 @@ def score(inputs):
 
 @pytest.fixture
 def n_read(monkeypatch):
-    counts, read = [], PaperReader.read
-    monkeypatch.setattr(
-        PaperReader, "read", lambda self, items: counts.append(len(items)) or read(self, items)
-    )
+    counts, read = [], Paper.encode
+    monkeypatch.setattr(Paper, "encode", lambda self, items: counts.append(len(items)) or read(self, items))
     return counts
 
 
@@ -90,7 +88,7 @@ def test_groups_are_tested_and_set_beside_their_shared_mean(score, inputs, tmp_p
     early, late = (uses.compound_score[uses.decade == decade] for decade in ("1990", "2000"))
     assert table.difference[1] == pytest.approx(late.mean() - early.mean(), abs=1e-5)
     assert table.p[1] == pytest.approx(stats.ttest_ind(late, early, equal_var=False).pvalue, abs=0.03)
-    assert "2000 less 1990, over the 2 compounds" in caplog.text
+    assert "from 1990 to 2000, for the 2 compounds" in caplog.text
     mean, owl, _ = ncdb.compare("2000", "1990", groups=True, db=tmp_path / "w.duckdb").to_pylist()
     assert mean["compound"] == ALL_SHARED
     assert mean["p_value"] == pytest.approx(stats.ttest_1samp(table.difference.dropna(), 0).pvalue, abs=1e-3)
@@ -126,11 +124,11 @@ def test_the_shipped_methods_read_all_of_a_grouped_run_and_later_only_what_is_ne
     options = {"db": db, "model": inputs / "model", "group_by": "decade", "layers": 1}
     compounds = pd.DataFrame({"compound": THREE})
     [small] = ncdb.load(compounds, corpus, max_sequences=2, **options)["n_sequences"].to_pylist()
-    assert f"Reading {small} sentences" in cli("methods", "--db", db).err
+    assert f"Encoding {small} sentence" in cli("methods", "--db", db).err
     ncdb.load(compounds, corpus, max_sequences=6, **options)
-    assert f"Reading {36 - small} sentences" in cli("methods", "--db", db).err
+    assert f"Encoding {36 - small} sentence" in cli("methods", "--db", db).err
     before = db.read_bytes()
-    assert "EncoderSpec" not in cli("methods", "--db", db).err
+    assert "Encoding" not in cli("methods", "--db", db).err
     assert db.read_bytes() == before
     stored = pd.DataFrame(cli("query", "sql/groups.sql", "--db", db, "--format", "csv").rows)
     scored = ncdb.score(THREE, corpus, group_by="decade", max_sequences=6).to_pandas()
@@ -138,5 +136,47 @@ def test_the_shipped_methods_read_all_of_a_grouped_run_and_later_only_what_is_ne
     for column in ("compound_score", "group_mean"):
         assert stored[column].astype(float).tolist() == pytest.approx(scored[column].tolist(), abs=1e-4)
     with ncdb.connect(db) as connection:
-        query = "select role, count(*) from method_vectors where space = 'topic' group by all order by all"
+        query = "select role, count(*) from method_vectors where space = 'theme' group by all order by all"
         assert connection.execute(query).fetchall() == [("context", 36), ("head", 3), ("modifier", 3)]
+
+
+@pytest.mark.slow
+def test_a_run_that_is_scored_in_another_language_and_back_has_its_first_scores(inputs, tmp_path):
+    db = tmp_path / "w.duckdb"
+    ncdb.load(
+        pd.DataFrame({"compound": THREE}), inputs / "corpus.csv", db=db, model=inputs / "model", layers=1
+    )
+    queries = [
+        "select score from method_scores where method = 'multilingual' order by all",
+        "select count(*) from method_signals",
+        "select count(*) from method_vectors",
+    ]
+    states = []
+    for language in ("fr", "de", "fr"):
+        ncdb.leaderboard(db=db, language=language)
+        with ncdb.connect(db) as connection:
+            states.append([connection.execute(query).fetchall() for query in queries])
+    assert states[0] == states[2]
+    assert (states[0][0] != states[1][0], states[0][1:]) == (True, states[1][1:])
+
+
+def test_calibrated_scores_are_stored_as_they_are_printed(score, inputs, tmp_path):
+    db = tmp_path / "w.duckdb"
+    plain, mapped = (score(THREE, db=db, calibrate=ratings) for ratings in (None, inputs / "ratings.csv"))
+    query = "select score from method_scores where (run, target, n_sequences) = (?, 'compound', 100)"
+    with ncdb.connect(db) as connection:
+        for run, printed in {"scores": plain, "scores-2": mapped}.items():
+            stored = connection.execute(
+                f"{query} and compound in ? order by compound", [run, THREE]
+            ).fetchnumpy()["score"]
+            assert stored.tolist() == pytest.approx(printed["compound_score"].to_pylist(), abs=1e-5)
+    assert plain["compound_score"] != mapped["compound_score"]
+
+
+def test_a_fitted_method_cannot_take_the_name_of_a_score_file(score, inputs, tmp_path):
+    db = tmp_path / "w.duckdb"
+    ncdb.leaderboard(db=db, add={"method": score(THREE, db=db)}, no_encode=True)
+    with pytest.raises(ncdb.NcdbError, match='"method" is taken'):
+        ncdb.score(
+            THREE, inputs / "corpus.csv", method=Path(__file__).parents[1] / "releases/2/method.json", db=db
+        )

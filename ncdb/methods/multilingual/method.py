@@ -112,8 +112,9 @@ class Multilingual(Method):
             return None
         uncovered = "" if language.code in _COVERED.split() else " Its models were not trained on it either."
         return (
-            f"The method {self.name} was never measured against people's ratings in language {language.code}, "
-            f"only in {', '.join(measured)}.{uncovered} With ratings of your own, `ncdb fit` measures it."
+            f"The method {self.name} was never measured against people's ratings in language "
+            f"{language.code}, only in {', '.join(measured)}.{uncovered} "
+            "With ratings of your own, `ncdb fit` measures it."
         )
 
     def reasons(self, sample: Sample, subsample: Subsample) -> Mapping[str, float]:
@@ -173,7 +174,7 @@ def _means(signals: Signals, shares: Floats) -> Signals:
 
 
 def _as_name(scores: Floats) -> Floats:
-    """Put scores into the top fifth of the scale. A name fits its context no better than an idiom, but is none."""
+    """Put scores into the top fifth of the scale. A name ignores its context too, but is no idiom."""
     return TOP_RATING - 1 + scores / TOP_RATING
 
 

@@ -177,7 +177,7 @@ def _fit_weights(
 def _as_sum(
     target: str, baseline: float, weights: Mapping[str, float], usual: Mapping[str, float]
 ) -> LinearModel:
-    """Build a target's `LinearModel`, dividing the weight of each kind of signal equally among its signals."""
+    """Build a target's model, dividing the weight of each kind of signal equally among its signals."""
     kinds = {
         name: kind for kind, weight in weights.items() if weight for name in _signals_of_kind(kind, target)
     }

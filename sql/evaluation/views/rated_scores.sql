@@ -23,7 +23,8 @@ wanted as (
         if(offered.scores_sentences, rated_items.sequence, null) as scored_sequence
     from methods_per_leaderboard as methods
     inner join offered on methods.method_id = offered.method_id
-    inner join rated_items on methods.rating_set = rated_items.rating_set and offered.target = rated_items.target
+    inner join rated_items
+        on methods.rating_set = rated_items.rating_set and offered.target = rated_items.target
     where coalesce(offered.scored_for = methods.rating_set, true)
 ),
 
@@ -58,4 +59,4 @@ window
     by_rating as (partition by run, rating_set, method, target, level, fold order by rating);
 
 comment on view rated_scores is
-'One row per score of a rated compound or sentence, at the largest sample. is_judged if it counts towards rho.';
+'One row per score of a rated compound or sentence, with its ranks. is_judged if it counts towards rho.';

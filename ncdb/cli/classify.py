@@ -10,36 +10,28 @@ classifier_results, until the same label set and vector set are classified again
 """
 
 import argparse
-import logging
 from pathlib import Path
+from typing import Annotated
 
 import pyarrow as pa
 
 from ncdb.api.keywords import input_parameters
-from ncdb.cli.flags import (
-    DB,
-    add_flags,
-    as_argument_type,
-)
+from ncdb.cli.flags import DB, add_flags, inputs_from, keyword
 from ncdb.cli.output import add_output_options, is_for_people, write_result
-from ncdb.drafts import atomic_write
 from ncdb.errors import NcdbError
 from ncdb.evaluation.leaderboards import updating
 from ncdb.inputs.options import TextOptions
-from ncdb.labels.classify.dataset import Dataset, read_dataset
-from ncdb.labels.classify.experiment import deal_splits, run_experiment, store_experiment
+from ncdb.labels.classify.experiment import make_splits, read_dataset, run_experiment, store_experiment
 from ncdb.labels.classify.models import BEST, MODELS
-from ncdb.labels.classify.saved import predict_compounds, read_model, train_model, write_model
-from ncdb.labels.classify.vector_sets import find_vector_set
+from ncdb.labels.classify.saved import predict_compounds, read_model, train_and_save
 from ncdb.labels.lexicon.label_files import read_compound_file
-from ncdb.labels.lexicon.label_sets import compound_table, find_label_set
-from ncdb.options import whole_number
+from ncdb.options import Option, whole_number
 from ncdb.warehouse import Warehouse
-
-log = logging.getLogger(__name__)
 
 MAX_SEEDS = 100
 _MEASURES = ("f1_noncompositional", "f1_compositional", "accuracy", "auc", "tuned_f1_noncompositional")
+_SEEDS = keyword("seeds", Annotated[int, Option("how many", "N", parse=whole_number(1))], 5)
+_SEED = keyword("seed", Annotated[int, Option("the first seed", "N", parse=whole_number(0, 10**9 - 1))], 0)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -52,20 +44,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help=f"one of {', '.join(MODELS)}; may be repeated (default: all, or {BEST} with --save)",
     )
-    parser.add_argument(
-        "--seeds",
-        type=as_argument_type(whole_number(1)),
-        default=5,
-        metavar="N",
-        help="how many (default: 5)",
-    )
-    parser.add_argument(
-        "--seed",
-        type=as_argument_type(whole_number(0, 10**9 - 1)),
-        default=0,
-        metavar="N",
-        help="the first seed (default: 0)",
-    )
+    add_flags(parser, _SEEDS, _SEED)
     parser.add_argument("--checked-only", action="store_true", help="leave out candidates without a verdict")
     files = parser.add_mutually_exclusive_group()
     files.add_argument("--save", type=Path, metavar="FILE", help="train one model on all labels, and save it")
@@ -93,20 +72,15 @@ def _evaluate(args: argparse.Namespace) -> None:
     if args.seeds > MAX_SEEDS:
         raise NcdbError(f"--seeds {args.seeds} is over the limit of {MAX_SEEDS}.")
     with Warehouse.open(args.db) as warehouse:
-        dataset = _dataset(warehouse, args)
-        splits = deal_splits(warehouse, dataset, range(args.seed, args.seed + args.seeds))
-    experiment = run_experiment(dataset, splits, args.model or MODELS)
+        dataset = read_dataset(warehouse, args.label_set, args.vector_set, checked_only=args.checked_only)
+        splits = make_splits(warehouse, dataset, range(args.seed, args.seed + args.seeds))
+    predictions = run_experiment(dataset, splits, args.model or MODELS)
     with updating(args.db) as warehouse:
-        store_experiment(warehouse, experiment)
-        summary = warehouse.table(
-            "select * from classifier_summary where label_set = ? and vector_set = ?",
-            dataset.label_set,
-            dataset.vector_set,
-        )
-    write_result(_with_spreads(summary) if is_for_people(args) else summary, args.format, args.out)
+        summary = store_experiment(warehouse, dataset, splits, predictions)
+    write_result(_format_means(summary) if is_for_people(args) else summary, args.format, args.out)
 
 
-def _with_spreads(summary: pa.Table) -> pa.Table:
+def _format_means(summary: pa.Table) -> pa.Table:
     def cell(mean: float | None, std: float | None) -> str:
         return " ± ".join(f"{number:.3f}" for number in (mean, std) if number is not None)
 
@@ -122,26 +96,14 @@ def _save(args: argparse.Namespace) -> None:
     if args.save.suffix != ".safetensors":
         raise NcdbError(f"--save {args.save}: end the name with .safetensors.")
     with Warehouse.open(args.db) as warehouse:
-        model = train_model(warehouse, _dataset(warehouse, args), name, args.seed)
-    with atomic_write(args.save) as draft:
-        write_model(model, draft)
-    log.info("Saved %s to %s, with threshold %.3f.", name, args.save, model.description.threshold)
+        dataset = read_dataset(warehouse, args.label_set, args.vector_set, checked_only=args.checked_only)
+        train_and_save(warehouse, dataset, name, args.seed, args.save)
 
 
 def _predict(args: argparse.Namespace) -> None:
-    model = read_model(args.load)
-    compounds = compound_table(read_compound_file(args.compounds, args.encoding))
-    vector_set = args.vector_set or model.description.vector_set
+    metadata, parameters = read_model(args.load)
+    compounds = read_compound_file(args.compounds, inputs_from(args))
+    vector_set = args.vector_set or metadata.vector_set
     with Warehouse.open(args.db) as warehouse:
-        find_vector_set(warehouse, vector_set, None)
-        predictions = predict_compounds(warehouse, model, vector_set, compounds)
-    log.info("%s says non-compositional from %.3f up.", model.description.model, model.description.threshold)
+        predictions = predict_compounds(warehouse, metadata, parameters, vector_set, compounds)
     write_result(predictions, args.format, args.out)
-
-
-def _dataset(warehouse: Warehouse, args: argparse.Namespace) -> Dataset:
-    label_set = find_label_set(warehouse, args.label_set)
-    vector_set = find_vector_set(warehouse, args.vector_set, label_set)
-    if vector_set is None:
-        raise NcdbError("The warehouse has no word vectors. Store some with `ncdb vectors FILE`.")
-    return read_dataset(warehouse, label_set, vector_set, checked_only=args.checked_only)

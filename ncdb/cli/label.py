@@ -17,34 +17,21 @@ from pathlib import Path
 
 from ncdb.api.keywords import input_parameters
 from ncdb.api.removal import remove_set
-from ncdb.cli.flags import (
-    DB,
-    OPTIONAL_CORPUS,
-    add_flags,
-    as_argument_type,
-    inputs_from,
-    is_removing,
-)
+from ncdb.cli.flags import DB, OPTIONAL_CORPUS, add_flags, as_argument_type, inputs_from, is_removing
 from ncdb.cli.output import add_output_options, write_result
 from ncdb.errors import NcdbError
 from ncdb.evaluation.leaderboards import updating
-from ncdb.inputs.corpus.files import Corpus, find_corpus
+from ncdb.inputs.corpus.files import find_corpus
 from ncdb.inputs.options import CorpusOptions, TableOptions
-from ncdb.inputs.text import plain_name
 from ncdb.labels.classify.vector_sets import find_vector_set
 from ncdb.labels.lexicon import label_sets
-from ncdb.labels.lexicon.frequencies import PAPER_FLOOR, count_in_corpus, read_frequencies
-from ncdb.labels.lexicon.label_files import read_compound_file, read_labels, read_verdicts
-from ncdb.labels.lexicon.sources import WORDNET, read_lexicon
+from ncdb.labels.lexicon.frequencies import PAPER_FLOOR, count_words
+from ncdb.labels.lexicon.label_files import read_verdicts
+from ncdb.labels.lexicon.sources import WORDNET
 from ncdb.options import whole_number
 from ncdb.warehouse import Warehouse
-from ncdb.warehouse.sql import read_sql
 
 log = logging.getLogger(__name__)
-
-
-_LISTING = "select * from labels where label_set = ? order by compound"
-_COUNTS = "select * from label_counts where label_set = ?"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -91,82 +78,44 @@ def run(args: argparse.Namespace) -> None:
     if args.remove is not None and is_removing(args, args.compounds or args.labels or args.verdicts):
         remove_set(args.db, "label_set", args.remove)
         return
-    if args.export:
-        _check_sheet_path(args.export)
+    if args.export and args.export.suffix.lower() != ".xlsx":
+        raise NcdbError(f"--export {args.export}: end the name with .xlsx. A spreadsheet can save it as CSV.")
+    if args.export and args.export.exists():
+        raise NcdbError(f"{args.export} exists, and may hold verdicts. Name a new file, or delete it first.")
     if args.corpus and args.frequencies:
         raise NcdbError("Give counts with --corpus or with --frequencies, not both.")
-    corpus = find_corpus(args.corpus, inputs_from(args)) if args.corpus else None
-    name = args.name
+    name, inputs = args.name, inputs_from(args)
+    counted_in = find_corpus(args.corpus, inputs) if args.corpus else args.frequencies
     if args.compounds or args.lexicon or args.labels:
-        name = _label(args)
-    if args.verdicts:
-        verdicts, exported_from = read_verdicts(args.verdicts, args.encoding)
-        with Warehouse.open(args.db) as warehouse:
-            name = label_sets.find_label_set(warehouse, name or exported_from)
+        new = label_sets.read_new_labels(name, args.compounds, args.labels, args.lexicon, inputs)
+        name = new.label_set
         with updating(args.db) as warehouse:
-            label_sets.import_verdicts(warehouse, name, verdicts, str(args.verdicts))
-    if corpus or args.frequencies or args.min_frequency is not None:
-        _apply_floor(name, corpus, args)
+            label_sets.store_labels(warehouse, new)
+    verdicts, exported_from = read_verdicts(args.verdicts, args.encoding) if args.verdicts else ([], None)
     with Warehouse.open(args.db) as warehouse:
-        name = label_sets.find_label_set(warehouse, name)
+        name = label_sets.find_label_set(warehouse, (name or exported_from) if verdicts else name)
+        words = label_sets.list_words(warehouse, name) if counted_in else []
+    if verdicts:
+        with updating(args.db) as warehouse:
+            label_sets.import_verdicts(warehouse, name, verdicts, args.verdicts)
+    if counted_in or args.min_frequency is not None:
+        counts = count_words(name, words, counted_in, args.encoding) if counted_in else {}
+        floor = PAPER_FLOOR if args.min_frequency is None else args.min_frequency
+        with updating(args.db) as warehouse:
+            label_sets.set_frequency_floor(warehouse, name, floor, counts)
+    _print_results(name, args)
+
+
+def _print_results(name: str, args: argparse.Namespace) -> None:
+    with Warehouse.open(args.db) as warehouse:
         if args.export:
-            _export(warehouse, name, args)
-        result = warehouse.table(_LISTING if args.list else _COUNTS, name)
+            sheet = label_sets.candidate_sheet(
+                warehouse, name, find_vector_set(warehouse, args.vector_set, name)
+            )
+            write_result(sheet, "xlsx", args.export)
+            log.info(
+                f'Wrote {len(sheet):,} candidates to {args.export}. In the column "verdict" write '
+                f"c (compositional) or nc (non-compositional), then run: ncdb label --verdicts {args.export}"
+            )
+        result = label_sets.list_labels(warehouse, name, counts_only=not args.list)
     write_result(result, args.format, args.out)
-
-
-def _label(args: argparse.Namespace) -> str:
-    compounds = (
-        read_compound_file(args.compounds, args.encoding, inputs_from(args).columns) if args.compounds else ()
-    )
-    labels = read_labels(args.labels, args.encoding, inputs_from(args).columns) if args.labels else []
-    lexicon = read_lexicon(args.lexicon or WORDNET, args.encoding) if args.compounds or args.lexicon else None
-    file = args.compounds or args.labels
-    name: str | None = args.name or (plain_name(file).stem if file else None)
-    compounds = compounds or tuple(label.compound for label in labels)
-    if lexicon and lexicon.compounds and not compounds:
-        compounds, name = lexicon.compounds, name or lexicon.name
-    if not compounds or name is None:
-        raise NcdbError("--lexicon needs compounds to label. Add --compounds FILE.")
-    with updating(args.db) as warehouse:
-        if lexicon:
-            label_sets.apply_rule(warehouse, name, compounds, lexicon)
-        if labels:
-            label_sets.import_labels(warehouse, name, labels, str(args.labels))
-    return name
-
-
-def _apply_floor(name: str | None, corpus: Corpus | None, args: argparse.Namespace) -> None:
-    with Warehouse.open(args.db) as warehouse:
-        name = label_sets.find_label_set(warehouse, name)
-        compounds = label_sets.read_compounds(warehouse, name)
-    words = {word for compound in compounds for word in (compound.name, compound.modifier, compound.head)}
-    counts = count_in_corpus(corpus, words) if corpus else None
-    if args.frequencies:
-        counts = read_frequencies(args.frequencies, args.encoding, words)
-    if counts and not any(counts.values()):
-        raise NcdbError(
-            f'No word of "{name}" is in {args.frequencies or "the corpus"}. Is it the right language?'
-        )
-    floor = PAPER_FLOOR if args.min_frequency is None else args.min_frequency
-    with updating(args.db) as warehouse:
-        if counts:
-            label_sets.store_frequencies(warehouse, name, counts)
-        label_sets.set_frequency_floor(warehouse, name, floor)
-
-
-def _check_sheet_path(path: Path) -> None:
-    if path.suffix.lower() != ".xlsx":
-        raise NcdbError(f"--export {path}: end the name with .xlsx. A spreadsheet can save it as CSV.")
-    if path.exists():
-        raise NcdbError(f"{path} exists, and may hold verdicts. Name a new file, or delete it first.")
-
-
-def _export(warehouse: Warehouse, name: str, args: argparse.Namespace) -> None:
-    vector_set = find_vector_set(warehouse, args.vector_set, name)
-    sheet = warehouse.table(read_sql("labels/candidate_sheet"), label_set=name, vector_set=vector_set)
-    write_result(sheet, "xlsx", args.export)
-    log.info(
-        f'Wrote {len(sheet):,} candidates to {args.export}. In the column "verdict" write '
-        f"c (compositional) or nc (non-compositional), then run: ncdb label --verdicts {args.export}"
-    )

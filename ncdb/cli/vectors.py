@@ -11,28 +11,23 @@ cos(c,h), cos(c,m) and cos(c,m+h) for every rated or labelled compound.
 import argparse
 import logging
 from pathlib import Path
+from typing import Annotated
 
 from ncdb.api.keywords import input_parameters
 from ncdb.api.removal import remove_set
-from ncdb.cli.flags import (
-    DB,
-    add_flags,
-    as_argument_type,
-    is_removing,
-)
-from ncdb.errors import NcdbError
+from ncdb.cli.flags import DB, add_flags, inputs_from, is_removing, keyword
 from ncdb.evaluation.leaderboards import updating
 from ncdb.inputs.options import TextOptions
 from ncdb.inputs.text import plain_name
 from ncdb.inputs.word_vectors import VectorFile
-from ncdb.labels.classify.vector_sets import listed_words, store_vectors
+from ncdb.labels.classify.vector_sets import store_vectors
 from ncdb.labels.lexicon.label_files import read_compound_file
 from ncdb.languages import language_code
-from ncdb.warehouse import Warehouse
+from ncdb.options import Option
 
 log = logging.getLogger(__name__)
 
-_MAX_NAMED = 10
+_Language = Annotated[str | None, Option("of words marked as in /c/en/market", "CODE", parse=language_code)]
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -47,14 +42,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--compounds", type=Path, metavar="FILE", help="like --only-needed, and keep this list's words too"
     )
-    parser.add_argument(
-        "--language",
-        type=as_argument_type(language_code),
-        metavar="CODE",
-        help="of words marked as in /c/en/market",
-    )
-    add_flags(parser, *input_parameters(TextOptions))
-    add_flags(parser, DB)
+    add_flags(parser, keyword("language", _Language), *input_parameters(TextOptions), DB)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -63,34 +51,7 @@ def run(args: argparse.Namespace) -> None:
         return
     file = VectorFile(args.file, args.encoding, args.language)
     name = args.name or plain_name(file.path).stem
-    compounds = read_compound_file(args.compounds, args.encoding) if args.compounds else ()
+    compounds = read_compound_file(args.compounds, inputs_from(args)) if args.compounds else ()
     with updating(args.db) as warehouse:
-        words = listed_words(warehouse)
-        words |= {word for item in compounds for word in (item.name, item.modifier, item.head)}
-        if args.only_needed and not words:
-            raise NcdbError(
-                "--only-needed: the warehouse lists no compounds yet. "
-                "Run `ncdb label` or `ncdb ratings` first, or give --compounds FILE."
-            )
-        n_stored = store_vectors(warehouse, name, file, words if args.only_needed or compounds else None)
-        missing = _missing_words(warehouse, name, words)
-    log.info(f'Stored {n_stored:,} of {file.n_words:,} words, of {file.dimensions} dimensions, as "{name}".')
-    if missing:
-        named = ", ".join(missing[:_MAX_NAMED]) + (", …" if len(missing) > _MAX_NAMED else "")
-        log.warning(f"{len(missing):,} of the {len(words):,} needed words have no vector: {named}")
-        if len(missing) > 0.9 * len(words):
-            log.warning(file.spelling_hint)
-        log.warning("`ncdb query missing_vectors.sql` lists those of rated and labelled compounds.")
-
-
-def _missing_words(warehouse: Warehouse, name: str, words: set[str]) -> list[str]:
-    rows = warehouse.execute(
-        """
-        select word from unnest(?::varchar[]) as needed (word)
-        where word_key(word) not in (select word_key(word) from word_vectors where vector_set = ?)
-        order by word
-        """,
-        list(words),
-        name,
-    )
-    return [word for (word,) in rows.fetchall()]
+        notes = store_vectors(warehouse, name, file, compounds, only_needed=args.only_needed)
+    log.info("\n".join(notes))

@@ -1,4 +1,5 @@
--- Reads new_compounds (compound, modifier, head).
+-- Labels new_compounds (compound, modifier, head). A compound is compositional if a synset of its head is an
+-- ancestor of one of its own synsets.
 delete from stored_label_senses
 where label_set = $label_set;
 
@@ -28,8 +29,8 @@ select distinct
     role,
     synset
 from matches
--- Another letter case is a last resort. A lower-case entry of the lexicon has a lower-case head: the "in" of
--- "within" is not "In", indium.
+-- A lemma in another letter case counts only if none matches exactly. It never counts for the head of a
+-- compound that the lexicon has in lower case: the "in" of "within" is not "In", the symbol of indium.
 qualify is_exact or not (
     bool_or(is_exact) over (partition by compound, role)
     or bool_or(is_exact and role = 'compound' and word = lower(word)) over (partition by compound)

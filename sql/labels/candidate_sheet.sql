@@ -1,3 +1,4 @@
+-- One row per unchecked candidate, with evidence for a verdict. Those least like their heads come first.
 with recursive candidates as (
     select * from labels
     where label_set = $label_set and label = 'candidate-non-compositional' and status = 'labelled'
@@ -5,7 +6,7 @@ with recursive candidates as (
 
 senses as (select * from stored_label_senses inner join candidates using (label_set, compound)),
 
--- One hypernym a synset: the number of all paths can be exponential.
+-- Only one hypernym of each synset is followed, because the number of paths can grow exponentially.
 steps as (
     select
         link.lexicon,
@@ -100,18 +101,18 @@ cosines as (
     where vector_set = $vector_set
 ),
 
-placed as (
+ranked as (
     select
         *,
-        -- Evidence that is missing counts as middling.
+        -- A candidate that lacks one kind of evidence gets the middle rank for it.
         case
             when shared_ancestors is null then 0.5
             else percent_rank() over (partition by shared_ancestors is null order by shared_ancestors)
-        end as place_in_lexicon,
+        end as rank_in_lexicon,
         case
             when head_cosine is null then 0.5
             else percent_rank() over (partition by head_cosine is null order by head_cosine)
-        end as place_in_vectors
+        end as rank_in_vectors
     from candidates
     left join overlapping using (compound)
     left join cosines using (compound)
@@ -130,5 +131,5 @@ select
     round(head_cosine, 3) as head_cosine,
     round(shared_ancestors, 3) as shared_ancestors,
     label_set
-from placed
-order by place_in_lexicon + place_in_vectors, compound;
+from ranked
+order by rank_in_lexicon + rank_in_vectors, compound;

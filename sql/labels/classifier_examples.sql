@@ -1,3 +1,4 @@
+-- One row per compound that the classifiers may learn from, with its label and its three vectors.
 with usable as (
     select
         compound,
@@ -12,7 +13,8 @@ with usable as (
 
 select
     *,
-    label != 'compositional' as is_noncompositional
+    label != 'compositional' as is_noncompositional,
+    compound_vector is not null and modifier_vector is not null and head_vector is not null as has_vectors
 from vectors_for('usable')
 where vector_set = $vector_set
 order by compound;

@@ -1,5 +1,6 @@
--- Reads examples (compound, head, is_noncompositional). Whole units go to a part: compounds for the random
--- split, heads for the other. The order is by MD5, which unlike hash() is the same in every DuckDB.
+-- Assigns examples (compound, head, is_noncompositional) to train, validation and test, stratified by label.
+-- The unit that is assigned is a compound in the random split, and a head with all its compounds otherwise.
+-- Units are shuffled by MD5, which unlike hash() is the same in every version of DuckDB.
 with members as (
     select
         compound,
@@ -18,7 +19,7 @@ units as (
     group by unit
 ),
 
-dealt as (
+shuffled as (
     select
         unit,
         (sum(size) over (partition by stratum order by md5($seed::varchar || ':' || unit)) - size / 2)
@@ -33,10 +34,10 @@ select
     members.head,
     members.is_noncompositional,
     case
-        when dealt.share < 0.3 then 'test'
-        when dealt.share < 0.3 + 0.7 * 0.15 then 'validation'
+        when shuffled.share < 0.3 then 'test'
+        when shuffled.share < 0.3 + 0.7 * 0.15 then 'validation'
         else 'train'
     end as part
 from members
-inner join dealt using (unit)
+inner join shuffled using (unit)
 order by members.compound;

@@ -1,17 +1,17 @@
--- Reads new_verdicts (compound, finding, line), and returns the revision of each one that says something new.
+-- Stores those of new_verdicts (compound, finding, line) that are new or changed. Returns their revisions.
 insert into stored_labels by name
 select
     new_verdicts.*,
-    held.label_set,
-    held.modifier,
-    held.head,
+    latest.label_set,
+    latest.modifier,
+    latest.head,
     'verdict' as origin,
     $source as source,
-    case when held.origin = 'verdict' then held.revision + 1 else 1 end as revision,
+    case when latest.origin = 'verdict' then latest.revision + 1 else 1 end as revision,
     current_localtimestamp() as stored_at
 from new_verdicts
-inner join label_history as held using (compound)
+inner join label_history as latest using (compound)
 where
-    held.label_set = $label_set and held.is_current
-    and (held.origin != 'verdict' or held.finding != new_verdicts.finding)
+    latest.label_set = $label_set and latest.is_current
+    and (latest.origin != 'verdict' or latest.finding != new_verdicts.finding)
 returning revision;

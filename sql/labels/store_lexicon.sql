@@ -1,13 +1,4 @@
 -- Reads new_synsets (synset, name, gloss, lemmas, hypernyms).
-delete from stored_synsets
-where lexicon = $lexicon;
-
-delete from stored_senses
-where lexicon = $lexicon;
-
-delete from stored_hypernyms
-where lexicon = $lexicon;
-
 insert into stored_synsets
 select
     $lexicon as lexicon,

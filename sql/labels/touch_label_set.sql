@@ -1,4 +1,4 @@
--- Creates the set if need be, and makes it the latest.
+-- Creates the set if it is new, and makes it the latest.
 insert into stored_label_sets
 select
     $label_set as label_set,

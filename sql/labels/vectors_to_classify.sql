@@ -1,4 +1,4 @@
--- Reads new_compounds (compound, modifier, head, place).
+-- Looks up the vectors of new_compounds (compound, modifier, head, place), and lists the words without one.
 select
     *,
     nullif(concat_ws(

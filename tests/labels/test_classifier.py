@@ -1,17 +1,19 @@
+import json
 import pickle
 import shutil
 
 import duckdb
 import numpy as np
 import pytest
+from safetensors.numpy import save_file
 from scipy.stats import mannwhitneyu
 
-from ncdb import connect
 from ncdb.cli.main import main
 from ncdb.labels.classify import kernel
-from ncdb.labels.classify.dataset import read_dataset
-from ncdb.labels.classify.examples import Examples, TrainingSet
+from ncdb.labels.classify.examples import Examples
+from ncdb.labels.classify.experiment import read_dataset
 from ncdb.labels.classify.models import BEST, MODELS
+from ncdb.warehouse import Warehouse
 
 N_LABELLED, N_NEW, N_HEADS, DIMENSIONS = 500, 60, 70, 12
 SET = "<script>'); drop table labels"
@@ -136,17 +138,17 @@ def test_validation_labels_do_not_leak_into_their_own_scores(name):
     random = np.random.default_rng(0)
     examples = Examples(*random.normal(size=(3, 600, 20)).astype("f4"), np.arange(600))
     labels, held = random.random(600) < 0.5, np.arange(600) % 2 == 0
-    fitted = MODELS[name].fit(TrainingSet(examples, labels, held), seed=0)
+    fitted = MODELS[name].fit(examples, labels, held, seed=0)
     assert auc(labels[held], fitted.validation_probabilities) < 0.62
 
 
 def test_the_kernel_model_samples_a_large_training_set(db, monkeypatch):
     monkeypatch.setattr(kernel, "MAX_EXAMPLES", 300)
-    with connect(db) as connection:
-        dataset = read_dataset(connection, SET, "v")
+    with Warehouse.open(db) as warehouse:
+        dataset = read_dataset(warehouse, SET, "v")
     held = np.arange(N_LABELLED) % 3 == 0
-    fitted = MODELS[BEST].fit(TrainingSet(dataset.examples, dataset.is_noncompositional, held), seed=0)
-    assert len(fitted.weights["votes"]) == 300
+    fitted = MODELS[BEST].fit(dataset.examples, dataset.is_noncompositional, held, seed=0)
+    assert len(fitted.parameters["votes"]) == 300
     assert auc(dataset.is_noncompositional[held], fitted.validation_probabilities) > 0.8
 
 
@@ -165,10 +167,20 @@ def test_a_saved_model_predicts_new_compounds(cli, folder, db, tmp_path, name):
     assert "not those that the model learnt from" in cli(*predict).err
 
 
+def test_a_saved_model_with_a_mistyped_field_is_refused(cli, folder, db, tmp_path):
+    model = tmp_path / "model.safetensors"
+    fields = {"model": "all-compositional", "label_set": "", "vector_set": "v", "dimensions": DIMENSIONS}
+    for threshold, is_refused in (0.5, False), ("high", True):
+        metadata = json.dumps(fields | {"seed": 0, "threshold": threshold, "probes": {}})
+        save_file({}, model, {"ncdb-classifier-1": metadata})
+        result = cli("classify", "--load", model, "--compounds", folder / "new.csv", "--db", db)
+        assert (result.code, "is not a model" in result.err) == (is_refused, is_refused)
+
+
 def test_the_network_is_as_wide_as_its_input():
     examples = Examples(*np.random.default_rng(0).normal(size=(3, 20, 300)).astype("f4"), np.arange(20))
-    training = TrainingSet(examples, np.arange(20) % 2 == 0, np.arange(20) < 6)
-    weights = MODELS["predict([c,m,h])"].fit(training, seed=0).weights
+    labels, held = np.arange(20) % 2 == 0, np.arange(20) < 6
+    weights = MODELS["predict([c,m,h])"].fit(examples, labels, held, seed=0).parameters
     assert (weights["hidden.weight"].shape, weights["output.weight"].shape) == ((900, 900), (2, 900))
 
 
@@ -185,8 +197,8 @@ def test_refusals(cli, folder, db, tmp_path):
     for arguments, message in [
         (["--load", tmp_path / "model.safetensors", "--compounds", folder / "new.csv"], "is not a model"),
         (["--checked-only", "--label-set", SET], "10 compounds of each class"),
-        (["--label-set", "typo"], "There are: one-head"),
-        (["--vector-set", "typo"], "one of: one-head, v"),
+        (["--label-set", "typo"], f'no label set "typo". This warehouse has: {SET}, one-head.'),
+        (["--vector-set", "typo"], 'no vector set "typo". This warehouse has: one-head, v.'),
         (["--save", db], "would replace a warehouse"),
         (["--save", tmp_path / "model.bin"], "end the name with .safetensors"),
         ([], "too few different heads"),

@@ -1,7 +1,6 @@
 import gzip
 import sys
 
-import duckdb
 import numpy as np
 import openpyxl
 import pytest
@@ -10,13 +9,13 @@ from hypothesis import strategies as st
 from scipy.sparse.csgraph import shortest_path
 
 from ncdb.errors import NcdbError
+from ncdb.inputs.options import TableOptions
 from ncdb.inputs.records import Compound
 from ncdb.labels.lexicon.label_files import read_labels
-from ncdb.labels.lexicon.label_sets import apply_rule
-from ncdb.labels.lexicon.lexicon import Lexicon, Synset
+from ncdb.labels.lexicon.label_sets import NewLabels, candidate_sheet, store_labels
 from ncdb.labels.lexicon.sources import read_lexicon
-from ncdb.warehouse.sql import create_tables, fetch_table
-from ncdb.warehouse.views import create_views
+from ncdb.labels.lexicon.wordnet import Lexicon, Synset
+from ncdb.warehouse import Warehouse
 
 CANDIDATE = "candidate-non-compositional"
 
@@ -163,16 +162,14 @@ def test_bad_lexicons(germanet, tmp_path, monkeypatch):
 
 
 @pytest.fixture(scope="module")
-def memory():
-    with duckdb.connect() as connection:
-        create_tables(connection)
-        create_views(connection)
-        yield connection
+def warehouse(tmp_path_factory):
+    with Warehouse.writing(tmp_path_factory.mktemp("graphs") / "db.duckdb") as warehouse:
+        yield warehouse
 
 
 @settings(max_examples=10)
 @given(st.sets(st.tuples(st.integers(0, 5), st.integers(0, 5)), min_size=3))
-def test_the_rule_is_reachability_on_any_graph(memory, links):
+def test_the_rule_is_reachability_on_any_graph(warehouse, links):
     graph = {node: [above for below, above in links if below == node] for node in range(6)}
     is_reached = np.isfinite(shortest_path(np.array([[(a, b) in links for b in graph] for a in graph])))
     pairs = [(c, h) for c in graph for h in graph if c != h]
@@ -180,12 +177,11 @@ def test_the_rule_is_reachability_on_any_graph(memory, links):
         Synset(str(n), "", "", (f"h{n}", *(f"c{n}h{h}" for h in graph)), tuple(map(str, graph[n])))
         for n in graph
     ]
-    apply_rule(
-        memory, "set", [Compound(f"c{c}h{h}", "c", f"h{h}") for c, h in pairs], Lexicon("graph", synsets)
-    )
+    compounds = [Compound(f"c{c}h{h}", "c", f"h{h}") for c, h in pairs]
+    store_labels(warehouse, NewLabels("set", compounds, Lexicon("graph", synsets), [], None))
     expected = {f"c{c}h{h}": "compositional" if is_reached[c, h] else CANDIDATE for c, h in pairs}
-    assert dict(memory.execute("select compound, label from labels").fetchall()) == expected
-    sheet = fetch_table(memory, "labels/candidate_sheet", label_set="set", vector_set=None)
+    assert dict(warehouse.rows("select compound, label from labels")) == expected
+    sheet = candidate_sheet(warehouse, "set", None)
     assert sorted(sheet["compound"].to_pylist()) == sorted(k for k, v in expected.items() if v == CANDIDATE)
 
 
@@ -270,7 +266,10 @@ def test_frequency_floor(label, cli, tmp_path):
 def test_labels_as_people_write_them(tmp_path, header, answers):
     path = tmp_path / "mine.csv"
     path.write_text("Compound;{}\napple tree;{}\nsnow man;{}\nhot dog;\n".format(header, *answers.split("|")))
-    assert [item.label for item in read_labels(path, "utf-8")] == ["compositional", "non-compositional"]
+    assert [item.label for item in read_labels(path, TableOptions())] == [
+        "compositional",
+        "non-compositional",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -285,7 +284,7 @@ def test_labels_as_people_write_them(tmp_path, header, answers):
 def test_bad_labels(tmp_path, rows, message):
     (tmp_path / "mine.csv").write_text(f"compound,label\n{rows}\n")
     with pytest.raises(NcdbError, match=message):
-        read_labels(tmp_path / "mine.csv", "utf-8")
+        read_labels(tmp_path / "mine.csv", TableOptions())
 
 
 @pytest.fixture

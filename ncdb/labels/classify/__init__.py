@@ -1,1 +1,1 @@
-"""The models of Ma, Dima, Barkey and Hinrichs, a baseline that they lack, and a stronger model."""
+"""The classifiers of Ma, Dima, Barkey and Hinrichs, with an added baseline and a stronger model."""

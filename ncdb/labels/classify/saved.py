@@ -2,125 +2,120 @@
 
 import json
 import logging
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable
 from pathlib import Path
 
+import msgspec
 import numpy as np
 import pyarrow as pa
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
+from ncdb.drafts import atomic_write
 from ncdb.errors import NcdbError
+from ncdb.inputs.records import Compound
 from ncdb.inputs.text import open_bytes, shorten
-from ncdb.labels.classify.dataset import Dataset
-from ncdb.labels.classify.examples import Array, Examples, TrainingSet, Weights, has_vectors
+from ncdb.labels.classify.examples import Examples, Tensors
+from ncdb.labels.classify.experiment import Dataset
 from ncdb.labels.classify.models import MODELS
+from ncdb.labels.lexicon.label_sets import compound_table
 from ncdb.warehouse import Warehouse
 from ncdb.warehouse.sql import read_sql
 
 log = logging.getLogger(__name__)
 
 _FORMAT = "ncdb-classifier-1"
-_N_PROBES = 20
+_N_CHECKED_HEADS = 20
 
 
-@dataclass(frozen=True)
-class Description:
+class Metadata(msgspec.Struct, forbid_unknown_fields=True):
     model: str
     label_set: str
     vector_set: str
     dimensions: int
     seed: int
     threshold: float
-    probes: dict[str, float]
-    """The lengths of a few heads' vectors, by which to tell other vectors from these."""
+    head_norms: dict[str, float] = msgspec.field(name="probes")
+    """The lengths of a few heads' vectors, which show whether a vector set is the one used in training."""
 
 
-@dataclass(frozen=True)
-class SavedModel:
-    description: Description
-    weights: Weights
-
-
-def train_model(warehouse: Warehouse, dataset: Dataset, name: str, seed: int) -> SavedModel:
-    """Nothing is tested here, so the random split's test part joins its training part."""
-    split = dataset.split(warehouse, "random", seed)
+def train_and_save(warehouse: Warehouse, dataset: Dataset, name: str, seed: int, path: Path) -> None:
+    """Train on the random split's train and test parts, and tune the threshold on its validation part."""
+    examples, split = dataset.examples, dataset.split(warehouse, "random", seed)
     is_validation = split["part"].to_numpy() == "validation"
-    fitted = MODELS[name].fit(TrainingSet(dataset.examples, dataset.is_noncompositional, is_validation), seed)
-    validated = split.filter(is_validation).append_column("probability", [fitted.validation_probabilities])
-    warehouse.connection.register("validated", validated.append_column("trial", pa.repeat(0, len(validated))))
-    [(threshold,)] = warehouse.rows("select coalesce(max(threshold), 0.5) from best_thresholds('validated')")
-    heads = dataset.table["head_spelling"].to_pylist()[:_N_PROBES]
-    probes = dict(zip(heads, np.linalg.norm(dataset.examples.h[:_N_PROBES], axis=1).tolist(), strict=True))
-    dimensions = dataset.examples.h.shape[1]
-    description = Description(
-        name, dataset.label_set, dataset.vector_set, dimensions, seed, threshold, probes
+    parameters, probabilities = MODELS[name].fit(examples, dataset.is_noncompositional, is_validation, seed)
+    validated = split.filter(is_validation).append_column("probability", [probabilities])
+    with warehouse.registered(validated=validated.append_column("trial", validated["seed"])):
+        threshold = warehouse.value("select coalesce(max(threshold), 0.5) from best_thresholds('validated')")
+    heads = dataset.table["head_spelling"].to_pylist()[:_N_CHECKED_HEADS]
+    norms = dict(zip(heads, np.linalg.norm(examples.h[: len(heads)], axis=1).tolist(), strict=True))
+    metadata = Metadata(
+        name, dataset.label_set, dataset.vector_set, examples.h.shape[1], seed, threshold, norms
     )
-    return SavedModel(description, fitted.weights)
+    tensors = {key: np.ascontiguousarray(array) for key, array in parameters.items()}
+    with atomic_write(path) as draft:
+        draft.write_bytes(save(tensors, {_FORMAT: json.dumps(msgspec.to_builtins(metadata))}))
+    log.info("Saved %s to %s, with threshold %.3f.", name, path, threshold)
 
 
-def write_model(model: SavedModel, path: Path) -> None:
-    tensors = {name: np.ascontiguousarray(array) for name, array in model.weights.items()}
-    path.write_bytes(save(tensors, {_FORMAT: json.dumps(asdict(model.description))}))
-
-
-def read_model(path: Path) -> SavedModel:
-    # Opened first for its messages about missing files and pickles.
+def read_model(path: Path) -> tuple[Metadata, Tensors]:
+    # `open_bytes` has better messages than safetensors for a missing file or a pickle.
     with open_bytes(path):
         try:
             with safe_open(path, "numpy") as file:
-                description = Description(**json.loads(file.metadata()[_FORMAT]))
-                weights = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-            # A trial prediction finds missing and misshapen weights.
-            ones = np.ones((1, description.dimensions), np.float32)
-            MODELS[description.model].predict(weights, Examples(ones, ones, ones, np.zeros(1, np.int64)))
-        except (SafetensorError, LookupError, TypeError, ValueError):
+                metadata = msgspec.json.decode(file.metadata()[_FORMAT], type=Metadata)
+                parameters = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+            # A trial prediction finds parameters that are missing or have the wrong shape.
+            ones = np.ones((1, metadata.dimensions), np.float32)
+            MODELS[metadata.model].predict(parameters, Examples(ones, ones, ones, np.zeros(1, np.int64)))
+        except (SafetensorError, msgspec.DecodeError, LookupError, TypeError, ValueError):
             raise NcdbError(
                 f"{path} is not a model that this ncdb can read. Make one with `ncdb classify --save`."
             ) from None
-    return SavedModel(description, weights)
+    return metadata, parameters
 
 
 def predict_compounds(
-    warehouse: Warehouse, model: SavedModel, vector_set: str, compounds: pa.Table
+    warehouse: Warehouse,
+    metadata: Metadata,
+    parameters: Tensors,
+    vector_set: str,
+    compounds: Iterable[Compound],
 ) -> pa.Table:
-    """One row for each (compound, modifier, head), in order. One that lacks a vector gets no prediction."""
-    description = model.description
-    _check_vectors(warehouse, description, vector_set)
-    warehouse.connection.register(
-        "new_compounds", compounds.append_column("place", [np.arange(len(compounds))])
-    )
-    found = warehouse.table(read_sql("labels/vectors_to_classify"), vector_set=vector_set)
-    is_usable = has_vectors(found)
-    probabilities: Array = np.zeros(len(found))
-    if is_usable.any():
-        examples = Examples.from_table(found.filter(is_usable))
-        probabilities[is_usable] = MODELS[description.model].predict(model.weights, examples)
-    if not is_usable.all():
+    """Return a row for each compound, in order. A compound that lacks a vector gets no prediction."""
+    _check_vectors(warehouse, metadata, vector_set)
+    table = compound_table(compounds)
+    with warehouse.registered(new_compounds=table.append_column("place", [np.arange(len(table))])):
+        found = warehouse.table(read_sql("labels/vectors_to_classify"), vector_set=vector_set)
+    lacks_vector = found["missing_vectors"].is_valid().to_numpy()
+    probabilities = np.zeros(len(found))
+    if not lacks_vector.all():
+        examples = Examples.from_table(found.filter(~lacks_vector))
+        probabilities[~lacks_vector] = MODELS[metadata.model].predict(parameters, examples)
+    if lacks_vector.any():
         log.warning(
-            f"{(~is_usable).sum():,} of {len(found):,} compounds lack a vector. If the vector file has their "
+            f"{lacks_vector.sum():,} of {len(found):,} compounds lack a vector. If the vector file has their "
             "words, store it again with `ncdb vectors FILE --compounds LIST`."
         )
-    labels = np.where(probabilities >= description.threshold, "non-compositional", "compositional")
+    log.info("%s says non-compositional from %.3f up.", metadata.model, metadata.threshold)
+    labels = np.where(probabilities >= metadata.threshold, "non-compositional", "compositional")
     return (
-        compounds.append_column("p_noncompositional", pa.array(probabilities, mask=~is_usable))
-        .append_column("label", pa.array(labels, mask=~is_usable))
+        table.append_column("p_noncompositional", pa.array(probabilities, mask=lacks_vector))
+        .append_column("label", pa.array(labels, mask=lacks_vector))
         .append_column("missing_vectors", found["missing_vectors"])
     )
 
 
-def _check_vectors(warehouse: Warehouse, description: Description, vector_set: str) -> None:
-    [(dimensions,)] = warehouse.rows("select dimensions from vector_sets where vector_set = ?", vector_set)
-    shared = warehouse.rows(
-        "select word, vector from word_vectors where vector_set = ? and word in (select unnest(?))",
-        vector_set,
-        list(description.probes),
-    )
-    if dimensions != description.dimensions or not all(
-        np.isclose(np.linalg.norm(vector), description.probes[word], rtol=1e-3) for word, vector in shared
+def _check_vectors(warehouse: Warehouse, metadata: Metadata, vector_set: str) -> None:
+    warehouse.require("vector_set", vector_set)
+    dimensions = warehouse.value("select dimensions from vector_sets where vector_set = ?", vector_set)
+    query = "select word, vector from word_vectors where vector_set = ? and word in (select unnest(?))"
+    if dimensions != metadata.dimensions or not all(
+        np.isclose(np.linalg.norm(vector), metadata.head_norms[word], rtol=1e-3)
+        for word, vector in warehouse.rows(query, vector_set, list(metadata.head_norms))
     ):
         raise NcdbError(
             f"The vectors stored as {shorten(vector_set)} are not those that the model learnt from "
-            f"({shorten(description.vector_set)}, {description.dimensions} dimensions). "
+            f"({shorten(metadata.vector_set)}, {metadata.dimensions} dimensions). "
             "Store those with `ncdb vectors`, and name them with --vector-set."
         )

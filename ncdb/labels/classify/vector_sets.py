@@ -1,69 +1,62 @@
 """Stores static word vectors, and finds the stored sets."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import pyarrow as pa
 from tqdm import tqdm
 
 from ncdb.errors import NcdbError
-from ncdb.inputs.text import shorten
+from ncdb.inputs.records import Compound
+from ncdb.inputs.text import list_some
 from ncdb.inputs.word_vectors import VectorFile
 from ncdb.warehouse import Warehouse
+from ncdb.warehouse.sql import read_sql
 
 
 def store_vectors(
-    warehouse: Warehouse, name: str, file: VectorFile, words: Iterable[str] | None = None
-) -> int:
-    """Replace the set with the file's vectors: all, or those that could serve the words. Returns how many."""
+    warehouse: Warehouse, name: str, file: VectorFile, compounds: Sequence[Compound], *, only_needed: bool
+) -> list[str]:
+    """Replace a vector set, and return a summary. Words of stored or given compounds count as needed."""
+    words = set(warehouse.column("select unnest([compound, modifier, head]) from listed_compounds"))
+    words |= {word for item in compounds for word in (item.name, item.modifier, item.head)}
+    if only_needed and not words:
+        raise NcdbError(
+            "--only-needed: the warehouse lists no compounds yet. "
+            "Run `ncdb label` or `ncdb ratings` first, or give --compounds FILE."
+        )
+    # `Warehouse.delete` would remove the classifiers' results too.
     for table in ("stored_vector_sets", "stored_word_vectors"):
         warehouse.execute(f"delete from {table} where vector_set = ?", name)
-    n_stored = _insert(warehouse, name, file, bool if words is None else _spells_one_of(words))
+    n_stored = _insert(warehouse, name, file, _spelling_filter(words) if only_needed or compounds else bool)
     if not n_stored:
         raise NcdbError(
             f"{file.path} has none of the needed words. Are these vectors for another language? "
             + file.spelling_hint
         )
-    warehouse.execute(
-        "insert into stored_vector_sets values (?, ?, ?, ?, ?, current_localtimestamp())",
-        name,
-        str(file.path),
-        file.dimensions,
-        n_stored,
-        file.n_words,
-    )
-    return n_stored
+    row = name, str(file.path), file.dimensions, n_stored, file.n_words
+    warehouse.execute("insert into stored_vector_sets values (?, ?, ?, ?, ?, current_localtimestamp())", *row)
+    notes = [f'Stored {n_stored:,} of {file.n_words:,} words, of {file.dimensions} dimensions, as "{name}".']
+    if missing := warehouse.column(read_sql("labels/missing_words"), words=list(words), vector_set=name):
+        named = list_some(missing, 10)
+        notes.append(f"{len(missing):,} of the {len(words):,} needed words have no vector: {named}")
+        if len(missing) > 0.9 * len(words):
+            notes.append(file.spelling_hint)
+        notes.append("`ncdb query missing_vectors.sql` lists those of rated and labelled compounds.")
+    return notes
 
 
-def listed_words(warehouse: Warehouse) -> set[str]:
-    return {word for row in warehouse.rows("select * from listed_compounds") for word in row}
-
-
-def find_vector_set(warehouse: Warehouse, name: str | None, label_set: str | None) -> str | None:
-    """The named set, or else the one that covers most of the label set. None if there are no vectors."""
-    names = [row[0] for row in warehouse.rows("select vector_set from vector_sets order by 1")]
-    if name is not None and name not in names:
-        raise NcdbError(
-            f"There are no vectors named {shorten(name)}. Store them with `ncdb vectors`"
-            + (f", or give --vector-set one of: {', '.join(names)}." if names else ".")
-        )
-    if name is not None or len(names) < 2:
-        return name or next(iter(names), None)
-    [(best,)] = warehouse.rows(
-        """
-        select vector_set from vector_sets
-        left join (from missing_vectors semi join (from labels where label_set = ?) using (compound))
-            using (vector_set)
-        group by vector_set, stored_at
-        order by count(distinct compound), stored_at desc
-        limit 1
-        """,
-        label_set,
-    )
-    return str(best)
+def find_vector_set(warehouse: Warehouse, name: str | None, label_set: str) -> str | None:
+    """Return the named set, or else the one that covers most of the label set, or None if there is none."""
+    if name is not None:
+        warehouse.require("vector_set", name)
+        return name
+    if len(names := warehouse.names("vector_set")) > 1:
+        names = warehouse.column(read_sql("labels/vector_sets_by_coverage"), label_set=label_set)
+    return next(iter(names), None)
 
 
 def _insert(warehouse: Warehouse, name: str, file: VectorFile, is_wanted: Callable[[str], bool]) -> int:
-    """One streamed statement: a transaction keeps alive every Arrow table that was ever registered in it."""
+    """Stream the wanted vectors into the warehouse, and return how many there were."""
     failures: list[BaseException] = []
 
     def batches() -> Iterator[pa.RecordBatch]:
@@ -73,21 +66,21 @@ def _insert(warehouse: Warehouse, name: str, file: VectorFile, is_wanted: Callab
                     bar.update(file.n_words - bar.n)
                     yield batch
         except (NcdbError, KeyboardInterrupt) as failure:
-            # Raised through DuckDB, it would arrive as the text of a traceback.
+            # DuckDB would turn the exception into the text of a traceback, so it is raised afterwards.
             failures.append(failure)
 
-    with warehouse.registered(new_vectors=pa.RecordBatchReader.from_batches(file.schema, batches())):
-        [(n_stored,)] = warehouse.rows(
-            "insert into stored_word_vectors by name select ? as vector_set, * from new_vectors", name
-        )
+    # One insert for each batch would hold the whole file in memory until the transaction ends.
+    stream = pa.RecordBatchReader.from_batches(file.schema, batches())
+    warehouse.insert("stored_word_vectors", stream, vector_set=name)
     if failures:
         raise failures[0]
-    return int(n_stored)
+    return int(warehouse.value("select count(*) from word_vectors where vector_set = ?", name))
 
 
-def _spells_one_of(words: Iterable[str]) -> Callable[[str], bool]:
+def _spelling_filter(words: Iterable[str]) -> Callable[[str], bool]:
+    """Return a filter that accepts every spelling that the macro `word_key` could match to these words."""
+
     def key(word: str) -> str:
-        # Keeps at least the spellings that the macro word_key takes for one word.
         return word.replace("İ", "i").casefold().replace("_", " ").replace("-", " ")
 
     keys = set(map(key, words))

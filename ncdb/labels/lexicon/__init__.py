@@ -1,1 +1,1 @@
-"""Senses and hypernyms, and the labels that follow from them."""
+"""Reads wordnets and label files, and labels compounds by their hypernyms."""

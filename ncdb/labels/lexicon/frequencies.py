@@ -1,4 +1,4 @@
-"""How often a label set's words occur, for the paper's frequency floor."""
+"""Counts how often a label set's words occur, for the paper's frequency floor."""
 
 import logging
 import re
@@ -9,6 +9,7 @@ from unicodedata import normalize
 
 from tqdm import tqdm
 
+from ncdb.errors import NcdbError
 from ncdb.inputs.compounds import fold, tidy
 from ncdb.inputs.corpus.files import Corpus
 from ncdb.inputs.tables.reader import read_table
@@ -17,12 +18,23 @@ log = logging.getLogger(__name__)
 
 PAPER_FLOOR = 500
 
-# Punctuation is a token too, so that "a flea, market traders say" holds no flea market.
+# Punctuation is a token too, so that "flea market" is not found in "a flea, market traders say".
 _TOKEN = re.compile(r"\w+(?:-\w+)*|\S")
 
 
-def count_in_corpus(corpus: Corpus, words: Collection[str]) -> dict[str, int]:
-    """Whole word forms in any letter case: the Baum of Apfelbaum does not count, and nor does Bäume."""
+def count_words(name: str, words: Collection[str], source: Corpus | Path, encoding: str) -> dict[str, int]:
+    """Count the words of the label set `name` in a corpus, or look them up in a table of frequencies."""
+    if isinstance(source, Path):
+        counts, place = read_frequencies(source, encoding, words), str(source)
+    else:
+        counts, place = _count_in_corpus(source, words), "the corpus"
+    if not any(counts.values()):
+        raise NcdbError(f'No word of "{name}" is in {place}. Is it the right language?')
+    return counts
+
+
+def _count_in_corpus(corpus: Corpus, words: Collection[str]) -> dict[str, int]:
+    """Count whole word forms in any letter case. Neither Apfelbaum nor Bäume counts for Baum."""
     if any(map(corpus.is_picked, corpus.files)):
         log.warning("This corpus has sentences picked for their compounds, so its counts are not typical.")
     phrases = {word: _tokens(word) for word in words}
@@ -43,7 +55,7 @@ def count_in_corpus(corpus: Corpus, words: Collection[str]) -> dict[str, int]:
 
 
 def read_frequencies(path: Path, encoding: str, words: Collection[str]) -> dict[str, int]:
-    """From a table of word and frequency. Rows for one word add up, and a word without a row has 0."""
+    """Read a table of word and frequency. Rows for one word add up, and a word without a row has 0."""
     roles = {"word": ["token", "form", "lemma"], "frequency": ["freq", "count", "n"]}
     counts = dict.fromkeys((fold(tidy(word)) for word in words), 0)
     for row in read_table(path, roles, required=list(roles), encoding=encoding).rows:

@@ -1,4 +1,4 @@
-"""GermaNet's XML, through the optional package germanetpy, and its list of split compounds."""
+"""Reads GermaNet's XML, through the optional package germanetpy, and its list of split compounds."""
 
 import io
 import logging
@@ -10,17 +10,9 @@ from typing import Any
 from ncdb.errors import NcdbError
 from ncdb.inputs.records import Compound
 from ncdb.inputs.text import read_lines
-from ncdb.labels.lexicon.lexicon import Lexicon, Synset
+from ncdb.labels.lexicon.wordnet import Lexicon, Synset
 
 log = logging.getLogger(__name__)
-
-
-def is_germanet(path: Path) -> bool:
-    return (path / "gn_relations.xml").is_file()
-
-
-def is_compound_list(path: Path) -> bool:
-    return path.name.lower().startswith("split_compounds_from_germanet")
 
 
 def read_germanet(folder: Path) -> Lexicon:
@@ -49,7 +41,7 @@ def read_germanet(folder: Path) -> Lexicon:
 
 
 def read_compound_list(path: Path, encoding: str) -> tuple[Compound, ...]:
-    """Lines of compound, modifier and head, under a title. Of "laufen|Lauf", the first is the modifier."""
+    """Read lines of compound, modifier and head. Of two modifiers, as in "laufen|Lauf", keep the first."""
     compounds, skipped = [], []
     for number, line in read_lines(path, encoding):
         cells = [cell.strip() for cell in line.strip().split("\t")]
@@ -60,9 +52,7 @@ def read_compound_list(path: Path, encoding: str) -> tuple[Compound, ...]:
     if not compounds:
         raise NcdbError(f"{path} has no line of compound, modifier and head with tabs between them.")
     if skipped:
-        log.warning(
-            "%s: skipped %d lines without three words, from line %d on.", path, len(skipped), skipped[0]
-        )
+        log.warning(f"{path}: skipped {len(skipped)} lines without three words, from line {skipped[0]} on.")
     return _first_parses(path, compounds)
 
 
@@ -70,10 +60,8 @@ def _synset(synset: Any) -> Synset:
     lemmas = [form for unit in synset.lexunits for form in (unit.orthform, *unit.get_all_orthforms()) if form]
     # germanetpy reads only the Wiktionary paraphrases, not GermaNet's own.
     glosses = [gloss.wiktionary_sense for unit in synset.lexunits for gloss in unit.wiktionary_paraphrases]
-    hypernyms = sorted(above.id for above in synset.direct_hypernyms)
-    return Synset(
-        synset.id, next(iter(lemmas), synset.id), "; ".join(glosses), tuple(lemmas), tuple(hypernyms)
-    )
+    hypernyms = tuple(sorted(above.id for above in synset.direct_hypernyms))
+    return Synset(synset.id, next(iter(lemmas), synset.id), "; ".join(glosses), tuple(lemmas), hypernyms)
 
 
 def _first_parses(path: Path, compounds: Iterable[Compound]) -> tuple[Compound, ...]:

@@ -1,19 +1,18 @@
 """Reads people's compound lists, labels and verdicts."""
 
 import logging
-from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from ncdb.errors import NcdbError
 from ncdb.inputs.compounds import compound_name, fold, make_compound
-from ncdb.inputs.options import Inputs
+from ncdb.inputs.options import Inputs, TableOptions
 from ncdb.inputs.ratings import ROLES, read_ratings
 from ncdb.inputs.records import Compound
 from ncdb.inputs.splitting import NoSplitError, show_splits
 from ncdb.inputs.tables.reader import Row, header_key, read_table
 from ncdb.inputs.text import shorten
-from ncdb.labels.lexicon.germanet import is_compound_list, read_compound_list
+from ncdb.labels.lexicon.germanet import read_compound_list
 
 log = logging.getLogger(__name__)
 
@@ -34,36 +33,35 @@ _NO = {"no", "n", "false", "0", "nein", "falsch"}
 _LABEL_HEADERS = ["class", "compositionality", COMPOSITIONAL, NON_COMPOSITIONAL]
 
 
-@dataclass(frozen=True, slots=True)
-class Label:
+class Label(NamedTuple):
     compound: Compound
     label: str
     line: int
 
 
-@dataclass(frozen=True, slots=True)
-class Verdict:
+class Verdict(NamedTuple):
     compound: str
     label: str
     line: int
 
 
-def read_compound_file(path: Path, encoding: str, columns: Mapping[str, str] = {}) -> tuple[Compound, ...]:
-    if is_compound_list(path):
-        return read_compound_list(path, encoding)
-    return read_ratings([path], Inputs(columns=columns, encoding=encoding)).compounds
+def read_compound_file(path: Path, options: TableOptions) -> tuple[Compound, ...]:
+    if path.name.lower().startswith("split_compounds_from_germanet"):
+        return read_compound_list(path, options.encoding)
+    return read_ratings([path], Inputs(columns=options.columns, encoding=options.encoding)).compounds
 
 
-def read_labels(path: Path, encoding: str, columns: Mapping[str, str] = {}) -> list[Label]:
+def read_labels(path: Path, options: TableOptions) -> list[Label]:
     roles = {role: ROLES[role] for role in ("compound", "modifier", "head")} | {"label": _LABEL_HEADERS}
     labels: dict[str, Label] = {}
-    n_unlabelled, bare = 0, []
-    for row in read_table(path, roles, required=["label"], columns=columns, encoding=encoding).rows:
-        if (label := _label(row, "label")) is None:
+    n_unlabelled, unsplit = 0, []
+    table = read_table(path, roles, required=["label"], columns=options.columns, encoding=options.encoding)
+    for row in table.rows:
+        if (label := _parse_label(row, "label")) is None:
             n_unlabelled += 1
             continue
         if not row.text("modifier") and not row.text("head"):
-            bare.append(row.text("compound"))
+            unsplit.append(row.text("compound"))
         try:
             compound = make_compound(row.text("compound"), row.text("modifier"), row.text("head"))
         except NoSplitError:
@@ -75,7 +73,7 @@ def read_labels(path: Path, encoding: str, columns: Mapping[str, str] = {}) -> l
             raise row.error(
                 f"{shorten(compound.name)} has another label or parse on line {first.line}. Keep one."
             )
-    show_splits(bare)
+    show_splits(unsplit)
     if not labels:
         raise NcdbError(f"{path} has no labelled compound.")
     if n_unlabelled:
@@ -84,11 +82,11 @@ def read_labels(path: Path, encoding: str, columns: Mapping[str, str] = {}) -> l
 
 
 def read_verdicts(path: Path, encoding: str) -> tuple[list[Verdict], str | None]:
-    """The filled verdicts, and the label set that the sheet was exported from, if it says."""
+    """Return a sheet's verdicts, and the label set that it was exported from if it names one."""
     roles: dict[str, list[str]] = {"compound": [], "verdict": [], "label_set": []}
     verdicts, label_sets = [], set()
     for row in read_table(path, roles, required=["compound", "verdict"], encoding=encoding).rows:
-        if (label := _label(row, "verdict")) in (COMPOSITIONAL, NON_COMPOSITIONAL):
+        if (label := _parse_label(row, "verdict")) in (COMPOSITIONAL, NON_COMPOSITIONAL):
             verdicts.append(Verdict(compound_name(row.text("compound")), label, row.line))
             label_sets |= {row.text("label_set")} - {""}
             if len(label_sets) > 1:
@@ -101,16 +99,16 @@ def read_verdicts(path: Path, encoding: str) -> tuple[list[Verdict], str | None]
     return verdicts, next(iter(label_sets), None)
 
 
-def _label(row: Row, role: str) -> str | None:
+def _parse_label(row: Row, role: str) -> str | None:
     word = header_key(row.text(role))
     if word in _UNDECIDED:
         return None
     if word in _LABELS:
         return _LABELS[word]
     # Yes and no mean something only under a header that names a class.
-    asked = _LABELS.get(header_key(row.columns[role]))
-    if asked and (answer := row.text(role).lower()) in _YES | _NO:
-        return COMPOSITIONAL if (answer in _YES) == (asked == COMPOSITIONAL) else NON_COMPOSITIONAL
+    header_label = _LABELS.get(header_key(row.columns[role]))
+    if header_label and (answer := row.text(role).lower()) in _YES | _NO:
+        return COMPOSITIONAL if (answer in _YES) == (header_label == COMPOSITIONAL) else NON_COMPOSITIONAL
     raise row.error(
         f"{shorten(row.text(role))} in column {shorten(row.columns[role])} is not a label. "
         f"Write {COMPOSITIONAL} (c) or {NON_COMPOSITIONAL} (nc), or leave the cell empty."

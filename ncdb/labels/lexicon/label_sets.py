@@ -1,30 +1,89 @@
-"""Writes labels, each with its origin. The view `labels` decides which of them holds."""
+"""Stores labels, each with its origin. The view `labels` decides which of a compound's labels holds."""
 
 import logging
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
 
 import pyarrow as pa
 
 from ncdb.errors import NcdbError
+from ncdb.inputs.options import TableOptions
 from ncdb.inputs.records import Compound
-from ncdb.inputs.text import shorten
-from ncdb.labels.lexicon.label_files import Label, Verdict
-from ncdb.labels.lexicon.lexicon import Lexicon
+from ncdb.inputs.sources import error_at
+from ncdb.inputs.text import plain_name, shorten
+from ncdb.labels.lexicon.label_files import Label, Verdict, read_compound_file, read_labels
+from ncdb.labels.lexicon.sources import WORDNET, read_lexicon
+from ncdb.labels.lexicon.wordnet import Lexicon
 from ncdb.warehouse import Warehouse
 from ncdb.warehouse.sql import read_sql
 
 log = logging.getLogger(__name__)
 
 
+class NewLabels(NamedTuple):
+    """Compounds with a lexicon to label them, or imported labels, or both."""
+
+    label_set: str
+    compounds: Sequence[Compound]
+    lexicon: Lexicon | None
+    labels: Sequence[Label]
+    file: Path | None
+
+
+def read_new_labels(
+    name: str | None, listed: Path | None, labelled: Path | None, source: str | None, options: TableOptions
+) -> NewLabels:
+    """Read a list of compounds or a file of labels, and the lexicon `source`. A list defaults to WordNet."""
+    labels = read_labels(labelled, options) if labelled else []
+    compounds = read_compound_file(listed, options) if listed else [label.compound for label in labels]
+    lexicon = read_lexicon(source or WORDNET, options.encoding) if listed or source else None
+    if file := listed or labelled:
+        return NewLabels(name or plain_name(file).stem, compounds, lexicon, labels, file)
+    if not (lexicon and lexicon.compounds):
+        raise NcdbError("--lexicon needs compounds to label. Add --compounds FILE.")
+    return NewLabels(name or lexicon.name, lexicon.compounds, lexicon, [], None)
+
+
+def store_labels(warehouse: Warehouse, new: NewLabels) -> None:
+    """Replace the rule's labels, the imported labels or both. Verdicts stay, and outrank them."""
+    if new.lexicon:
+        _apply_rule(warehouse, new.label_set, new.compounds, new.lexicon)
+    if new.labels:
+        key = {"label_set": new.label_set, "origin": "import"}
+        rows = compound_table(new.compounds).append_column("line", [[item.line for item in new.labels]])
+        rows = rows.append_column("finding", [[item.label for item in new.labels]])
+        warehouse.delete((), **key)
+        warehouse.insert(
+            "stored_labels", rows, source=str(new.file), revision=1, stored_at=datetime.now(), **key
+        )
+    warehouse.execute(read_sql("labels/touch_label_set"), label_set=new.label_set)
+
+
 def find_label_set(warehouse: Warehouse, name: str | None) -> str:
-    """The named set, or else the latest."""
-    rows = warehouse.rows("select label_set from stored_label_sets order by stored_at desc")
-    names: list[str] = [row[0] for row in rows]
-    if not names:
+    """Return the named set, or else the latest."""
+    latest: str | None = warehouse.value("select label_set from stored_label_sets order by stored_at desc")
+    if latest is None:
         raise NcdbError("The warehouse has no labels. Run `ncdb label` with --compounds or --labels first.")
-    if name is not None and name not in names:
-        raise NcdbError(f"There is no label set named {shorten(name)}. There are: {', '.join(names)}.")
-    return name or names[0]
+    if name is not None:
+        warehouse.require("label_set", name)
+    return name or latest
+
+
+def list_labels(warehouse: Warehouse, name: str, *, counts_only: bool) -> pa.Table:
+    if counts_only:
+        return warehouse.table("from label_counts where label_set = ?", name)
+    return warehouse.table("from labels where label_set = ? order by compound", name)
+
+
+def list_words(warehouse: Warehouse, name: str) -> list[str]:
+    query = "select distinct unnest([compound, modifier, head]) from labels where label_set = ?"
+    return warehouse.column(query, name)
+
+
+def candidate_sheet(warehouse: Warehouse, name: str, vector_set: str | None) -> pa.Table:
+    return warehouse.table(read_sql("labels/candidate_sheet"), label_set=name, vector_set=vector_set)
 
 
 def compound_table(compounds: Iterable[Compound]) -> pa.Table:
@@ -32,73 +91,45 @@ def compound_table(compounds: Iterable[Compound]) -> pa.Table:
     return pa.Table.from_pylist(rows, pa.schema(dict.fromkeys(["compound", "modifier", "head"], pa.string())))
 
 
-def read_compounds(warehouse: Warehouse, name: str) -> list[Compound]:
-    rows = warehouse.execute("select compound, modifier, head from labels where label_set = ?", name)
-    return [Compound(*row) for row in rows.fetchall()]
-
-
-def apply_rule(warehouse: Warehouse, name: str, compounds: Iterable[Compound], lexicon: Lexicon) -> None:
-    """Replace what the rule said before. Verdicts and imported labels stay, and outrank it."""
-    with warehouse.registered(new_synsets=_synset_table(lexicon), new_compounds=compound_table(compounds)):
-        warehouse.execute(read_sql("labels/store_lexicon"), lexicon=lexicon.name)
-        warehouse.execute(read_sql("labels/apply_hypernym_rule"), label_set=name, lexicon=lexicon.name)
-    warehouse.execute(read_sql("labels/touch_label_set"), label_set=name)
-
-
-def import_labels(warehouse: Warehouse, name: str, labels: Sequence[Label], source: str) -> None:
-    """Replace the labels that were imported before. Verdicts stay, and outrank them."""
-    table = compound_table(label.compound for label in labels)
-    table = table.append_column("finding", [[label.label for label in labels]])
-    with warehouse.registered(new_labels=table.append_column("line", [[label.line for label in labels]])):
-        warehouse.execute(read_sql("labels/import_labels"), label_set=name, source=source)
-    warehouse.execute(read_sql("labels/touch_label_set"), label_set=name)
-
-
-def import_verdicts(warehouse: Warehouse, name: str, verdicts: Sequence[Verdict], source: str) -> None:
-    """Add a person's verdicts. One that differs from an earlier verdict is kept beside it, and holds."""
-    known = {compound.name for compound in read_compounds(warehouse, name)}
-    by_lower_case = {compound.lower(): compound for compound in sorted(known)}
+def import_verdicts(warehouse: Warehouse, name: str, verdicts: Iterable[Verdict], path: Path) -> None:
+    """Add a person's verdicts. A changed verdict overrides the earlier one, which stays in the history."""
+    known = sorted(warehouse.column("select compound from labels where label_set = ?", name))
+    exact, by_lower_case = set(known), {compound.lower(): compound for compound in known}
     rows: dict[str, dict[str, object]] = {}
-    for verdict in verdicts:
-        compound = (
-            verdict.compound if verdict.compound in known else by_lower_case.get(verdict.compound.lower())
-        )
-        place = f"{source}, line {verdict.line}"
-        if compound is None:
-            raise NcdbError(
-                f"{place}: {shorten(verdict.compound)} is not in the label set {shorten(name)}. "
-                "Correct it, or choose another set with --name."
-            )
-        first = rows.setdefault(
-            compound, {"compound": compound, "finding": verdict.label, "line": verdict.line}
-        )
-        if first["finding"] != verdict.label:
-            raise NcdbError(
-                f"{place}: {shorten(compound)} has another verdict on line {first['line']}. Keep one."
-            )
+    for typed, label, line in verdicts:
+        if (compound := typed if typed in exact else by_lower_case.get(typed.lower())) is None:
+            problem = f"{shorten(typed)} is not in the label set {shorten(name)}."
+            raise error_at(path, line, f"{problem} Correct it, or choose another set with --name.")
+        first = rows.setdefault(compound, {"compound": compound, "finding": label, "line": line})
+        if first["finding"] != label:
+            problem = f"{shorten(compound)} has another verdict on line {first['line']}."
+            raise error_at(path, line, f"{problem} Keep one.")
     with warehouse.registered(new_verdicts=pa.Table.from_pylist(list(rows.values()))):
-        added = warehouse.rows(read_sql("labels/import_verdicts"), label_set=name, source=source)
-    n_changed = sum(revision > 1 for (revision,) in added)
-    n_new, n_same = len(added) - n_changed, len(rows) - len(added)
-    log.info(f"Verdicts: {n_new:,} new, {n_changed:,} changed, {n_same:,} as before.")
+        revisions = warehouse.column(read_sql("labels/import_verdicts"), label_set=name, source=str(path))
+    n_new, n_same = revisions.count(1), len(rows) - len(revisions)
+    log.info(f"Verdicts: {n_new:,} new, {len(revisions) - n_new:,} changed, {n_same:,} as before.")
     warehouse.execute(read_sql("labels/touch_label_set"), label_set=name)
 
 
-def store_frequencies(warehouse: Warehouse, name: str, frequencies: Mapping[str, int]) -> None:
-    warehouse.execute("delete from stored_label_frequencies where label_set = ?", name)
-    table = pa.table({"word": list(frequencies), "frequency": list(frequencies.values())})
-    with warehouse.registered(counted=table):
-        warehouse.execute("insert into stored_label_frequencies select ?, word, frequency from counted", name)
-
-
-def set_frequency_floor(warehouse: Warehouse, name: str, floor: int) -> None:
-    counted = warehouse.execute("select 1 from stored_label_frequencies where label_set = ? limit 1", name)
-    if floor and not counted.fetchall():
+def set_frequency_floor(warehouse: Warehouse, name: str, floor: int, counts: Mapping[str, int]) -> None:
+    """Set how often a compound's words must occur. New counts, if there are any, replace the stored ones."""
+    if counts:
+        warehouse.execute("delete from stored_label_frequencies where label_set = ?", name)
+        rows = pa.table({"word": list(counts), "frequency": list(counts.values())})
+        warehouse.insert("stored_label_frequencies", rows, label_set=name)
+    if floor and not warehouse.value(
+        "select count(*) from stored_label_frequencies where label_set = ?", name
+    ):
         raise NcdbError("--min-frequency needs counts. Add --corpus PATH or --frequencies FILE.")
     warehouse.execute("update stored_label_sets set min_frequency = ? where label_set = ?", floor, name)
 
 
-def _synset_table(lexicon: Lexicon) -> pa.Table:
+def _apply_rule(warehouse: Warehouse, name: str, compounds: Iterable[Compound], lexicon: Lexicon) -> None:
     text, texts = pa.string(), pa.list_(pa.string())
     schema = pa.schema({"synset": text, "name": text, "gloss": text, "lemmas": texts, "hypernyms": texts})
-    return pa.table(list(map(list, zip(*lexicon.synsets, strict=True))), schema=schema)
+    synsets = pa.table(list(map(list, zip(*lexicon.synsets, strict=True))), schema=schema)
+    # Other label sets keep the senses that they found in this lexicon.
+    warehouse.delete(["stored_label_senses"], lexicon=lexicon.name)
+    with warehouse.registered(new_synsets=synsets, new_compounds=compound_table(compounds)):
+        warehouse.execute(read_sql("labels/store_lexicon"), lexicon=lexicon.name)
+        warehouse.execute(read_sql("labels/apply_hypernym_rule"), label_set=name, lexicon=lexicon.name)

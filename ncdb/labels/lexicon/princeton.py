@@ -1,4 +1,4 @@
-"""WordNet's hierarchy, with its English lemmas or with those of an Open Multilingual Wordnet tab file."""
+"""Reads WordNet's hierarchy, with its English lemmas or those of an Open Multilingual Wordnet tab file."""
 
 import logging
 import re
@@ -8,8 +8,7 @@ from pathlib import Path
 
 from ncdb.errors import NcdbError
 from ncdb.inputs.text import read_lines, shorten
-from ncdb.labels.lexicon.lexicon import Synset
-from ncdb.labels.lexicon.wordnet import load_wordnet
+from ncdb.labels.lexicon.wordnet import Synset, load_wordnet
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +28,7 @@ def read_wordnet() -> list[Synset]:
 
 
 def read_omw_tab(path: Path, encoding: str) -> list[Synset]:
-    """Not through NLTK's custom_lemmas, which drops letter case and alters the one shared WordNet."""
+    # NLTK's custom_lemmas reads these files too, but it drops letter case and alters the shared WordNet.
     lemmas: dict[str, list[str]] = defaultdict(list)
     glosses: dict[str, str] = {}
     for number, line in read_lines(path, encoding):

@@ -1,13 +1,16 @@
-"""Picks the reader for a lexicon."""
+"""Picks the reader for a lexicon, and reads WN-LMF wordnets such as OdeNet with the optional package wn."""
 
+from collections import defaultdict
+from lzma import LZMAError
 from pathlib import Path
+from tarfile import TarError
+from typing import Any
 
 from ncdb.errors import NcdbError
 from ncdb.inputs.text import ending, plain_name
-from ncdb.labels.lexicon.germanet import is_germanet, read_germanet
-from ncdb.labels.lexicon.lexicon import Lexicon
-from ncdb.labels.lexicon.lmf import read_lmf
+from ncdb.labels.lexicon.germanet import read_germanet
 from ncdb.labels.lexicon.princeton import read_omw_tab, read_wordnet
+from ncdb.labels.lexicon.wordnet import Lexicon, Synset
 
 WORDNET = "wordnet"
 
@@ -18,10 +21,12 @@ def read_lexicon(source: str, encoding: str = "utf-8") -> Lexicon:
         return Lexicon(WORDNET, read_wordnet())
     if not path.exists():
         raise NcdbError(f'{path}: no such file or folder. --lexicon takes a path, or "{WORDNET}".')
-    if is_germanet(path):
+    if (path / "gn_relations.xml").is_file():
         lexicon = read_germanet(path)
     else:
-        synsets = read_omw_tab(path, encoding) if ending(path) in (".tab", ".tsv", ".txt") else read_lmf(path)
+        synsets = (
+            read_omw_tab(path, encoding) if ending(path) in (".tab", ".tsv", ".txt") else _read_lmf(path)
+        )
         lexicon = Lexicon(plain_name(path.resolve()).name, synsets)
     if not any(synset.lemmas for synset in lexicon.synsets):
         raise NcdbError(f"{path} has no nouns. Check --lexicon.")
@@ -30,3 +35,51 @@ def read_lexicon(source: str, encoding: str = "utf-8") -> Lexicon:
             f"{path} has no hypernym links of its own. If it borrows those of WordNet, give its .tab file."
         )
     return lexicon
+
+
+def _read_lmf(path: Path) -> list[Synset]:
+    """Read a file, an archive or a package folder directly, without adding it to wn's own database."""
+    try:
+        import wn
+        from wn import lmf, project
+    except ImportError:
+        raise NcdbError(
+            f"{path}: reading WN-LMF needs wn. In ncdb's folder, run: pip install '.[lmf]'"
+        ) from None
+    try:
+        lexicons = [
+            lexicon
+            for package in project.iterpackages(path)
+            for lexicon in lmf.load(package.resource_file(), progress_handler=None)["lexicons"]
+        ]
+        return _noun_synsets(lexicons)
+    # wn checks required attributes with assertions.
+    except (wn.Error, AssertionError, LookupError, ValueError, EOFError, LZMAError, TarError) as error:
+        raise NcdbError(
+            f"{path} cannot be read as WN-LMF ({str(error) or 'a required attribute is missing'}). --lexicon "
+            'takes "wordnet", a .tab file, a WN-LMF file, or the folder of GermaNet\'s gn_relations.xml.'
+        ) from error
+
+
+def _noun_synsets(lexicons: list[Any]) -> list[Synset]:
+    lemmas: dict[str, list[str]] = defaultdict(list)
+    for entry in (entry for lexicon in lexicons for entry in lexicon.get("entries", [])):
+        if (entry.get("lemma") or {}).get("partOfSpeech") == "n":
+            forms = [form.get("writtenForm") for form in (entry["lemma"], *entry.get("forms", []))]
+            for sense in entry.get("senses", []):
+                lemmas[sense.get("synset")].extend(filter(None, forms))
+    glosses: dict[str, str] = {}
+    hypernyms: dict[str, set[str]] = defaultdict(set)
+    for synset in (synset for lexicon in lexicons for synset in lexicon.get("synsets", [])):
+        if synset.get("partOfSpeech") == "n" or synset["id"] in lemmas:
+            glosses[synset["id"]] = "; ".join(gloss["text"] for gloss in synset.get("definitions", []))
+        # Some wordnets state a link in one direction only.
+        for link in synset.get("relations", []):
+            if link["relType"] in ("hypernym", "instance_hypernym"):
+                hypernyms[synset["id"]].add(link["target"])
+            elif link["relType"] in ("hyponym", "instance_hyponym"):
+                hypernyms[link["target"]].add(synset["id"])
+    return [
+        Synset(key, next(iter(lemmas[key]), key), gloss, tuple(lemmas[key]), tuple(sorted(hypernyms[key])))
+        for key, gloss in glosses.items()
+    ]

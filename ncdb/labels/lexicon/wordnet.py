@@ -1,15 +1,33 @@
-"""Princeton WordNet, as NLTK holds it."""
+"""What ncdb needs of any wordnet, and look-ups in NLTK's copy of Princeton WordNet."""
 
 import warnings
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from ncdb.errors import NcdbError
+from ncdb.inputs.records import Compound
+
+
+class Synset(NamedTuple):
+    id: str
+    name: str
+    """A lemma that stands for the synset in hypernym paths."""
+    gloss: str
+    lemmas: tuple[str, ...]
+    hypernyms: tuple[str, ...]
+    """The ids of the direct hypernyms, including instance hypernyms."""
+
+
+class Lexicon(NamedTuple):
+    name: str
+    synsets: list[Synset]
+    compounds: tuple[Compound, ...] = ()
+    """The compounds that the lexicon itself splits."""
 
 
 @cache
 def load_wordnet() -> Any:
-    """NLTK's reader. The first call takes a few seconds."""
+    """Return NLTK's reader. The first call takes a few seconds."""
     from nltk.corpus import wordnet
 
     try:
@@ -26,7 +44,7 @@ def load_wordnet() -> Any:
 
 @cache
 def noun_senses(word: str) -> int:
-    """How many noun synsets the word has, in any letter case. A plural also counts its singular's."""
+    """Count the word's noun synsets, in any letter case. For a plural, those of its singular count too."""
     return len(set(load_wordnet().synsets(word.replace(" ", "_"), "n")))
 
 

@@ -10,7 +10,7 @@ create table if not exists stored_labels (
     -- The lexicon, or the file and its line.
     source varchar not null,
     line bigint,
-    -- Counts a compound's verdicts, which are never deleted.
+    -- Numbers a compound's verdicts from 1. A changed verdict is added, and the earlier one is kept.
     revision integer not null,
     stored_at timestamp not null
 );

@@ -6,7 +6,7 @@ with recursive climbed (lexicon, synset, ancestor) as (
         stored_hypernyms.hypernym
     from stored_label_senses
     inner join stored_hypernyms using (lexicon, synset)
-    -- Without ALL, a pair that was reached before is dropped, so the climb ends on cycles too.
+    -- Without ALL, a pair that was reached before is dropped, so the recursion ends even on a cycle.
     union
     select
         climbed.lexicon,

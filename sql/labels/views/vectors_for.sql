@@ -5,7 +5,7 @@ create or replace macro vectors_for(listed) as table
         select distinct unnest([compound, modifier, head]) as word from query_table(listed)
     ),
 
-    -- Matched on the words alone, so that only the chosen vectors are ever held in memory.
+    -- Spellings are chosen before any vector is read, so that only the chosen vectors are held in memory.
     chosen_spellings as (
         select
             stored.vector_set,

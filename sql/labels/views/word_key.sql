@@ -1,2 +1,2 @@
--- The word in lower case, with spaces for underscores and hyphens.
+-- Returns the word in lower case, with spaces for underscores and hyphens.
 create or replace macro word_key(word) as translate(lower(word), '_-', '  ');

@@ -9,18 +9,20 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from ncdb.inputs.scores import read_scores
 
 from ncdb.errors import NcdbError
+from ncdb.evaluation.leaderboards import without_warehouse
 from ncdb.inputs.corpus.files import find_corpus
 from ncdb.inputs.corpus.sampling import sample_corpus
-from ncdb.inputs.options import Inputs
+from ncdb.inputs.options import Inputs, TableOptions
 from ncdb.inputs.ratings import parse_compound, read_ratings
+from ncdb.inputs.records import RatingSet
 from ncdb.inputs.word_vectors import VectorFile
 from ncdb.labels.lexicon import princeton
 from ncdb.labels.lexicon.frequencies import read_frequencies
 from ncdb.labels.lexicon.germanet import read_compound_list
 from ncdb.labels.lexicon.label_files import read_labels, read_verdicts
+from ncdb.methods.score_files import read_score_file
 
 N_EXAMPLES = 120
 CASES = Path(__file__).parents[1] / "cases"
@@ -51,6 +53,12 @@ def corpus(path, format=None):
     result = sample_corpus(found, COMPOUNDS, Inputs(lemmas=True))
     found.signature()
     return [(s.text, s.passage.text, *s.columns.values()) for each in result.sequences.values() for s in each]
+
+
+def read_scores(path):
+    with without_warehouse(RatingSet("none", tuple(COMPOUNDS), ())) as warehouse:
+        methods = read_score_file(warehouse, "mine", path)
+    return [scores.table["compound"].to_pylist() for _, scores in methods]
 
 
 def some(*parts):
@@ -85,15 +93,13 @@ READERS = {
         some("vec"),
     ),
     "scores": (
-        lambda path: [
-            item
-            for group in read_scores(path, ["flea market"]).values()
-            for scores in group.by_target.values()
-            for item in scores
-        ],
+        read_scores,
         some("scores."),
     ),
-    "labels": (lambda path: [(item.compound.name,) for item in read_labels(path, "utf-8")], ["labels.csv"]),
+    "labels": (
+        lambda path: [(item.compound.name,) for item in read_labels(path, TableOptions())],
+        ["labels.csv"],
+    ),
     "verdicts": (lambda path: [(item.compound,) for item in read_verdicts(path, "utf-8")[0]], ["labels.csv"]),
     "frequencies": (lambda path: [read_frequencies(path, "utf-8", ["flea"])], ["counts.tsv"]),
     "wordnet tab": (lambda path: [(str(princeton.read_omw_tab(path, "utf-8")),)], ["lemmas.tab"]),

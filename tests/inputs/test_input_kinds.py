@@ -13,7 +13,6 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from ncdb.inputs.languages import language_code
 from openpyxl import Workbook
 from pyarrow import feather
 
@@ -27,6 +26,7 @@ from ncdb.inputs.ratings import parse_compound, read_ratings
 from ncdb.inputs.tables.reader import read_table
 from ncdb.inputs.text import MAX_LINE
 from ncdb.inputs.word_vectors import VectorFile
+from ncdb.languages import language_code
 
 CASES = Path(__file__).parents[1] / "cases"
 COMPOUNDS = [parse_compound("flea market"), parse_compound("night owl")]

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from ncdb.errors import NcdbError
 from ncdb.inputs.compounds import make_compound, word_spans
+from ncdb.inputs.options import TableOptions
 from ncdb.inputs.ratings import parse_compound, read_ratings
 from ncdb.inputs.records import Compound
 from ncdb.inputs.splitting import split_word
@@ -62,7 +63,9 @@ def test_a_list_keeps_its_marked_splits_and_reports_unsplit_words(tmp_path, capl
 def test_labels_need_no_parts(tmp_path, caplog):
     path = tmp_path / "labels.csv"
     path.write_text("compound,label\nOhrwurm,nc\nTisch,c\n", encoding="utf-8")
-    assert [label.compound for label in read_labels(path, "utf-8")] == [Compound("Ohrwurm", "Ohr", "Wurm")]
+    assert [label.compound for label in read_labels(path, TableOptions())] == [
+        Compound("Ohrwurm", "Ohr", "Wurm")
+    ]
     assert "Tisch" in caplog.text
 
 

@@ -1,1 +1,1 @@
-"""The HTML report and its tables for papers."""
+"""Writes results for people and programs: the HTML report, its tables and charts, and output files."""

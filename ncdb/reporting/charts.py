@@ -1,9 +1,8 @@
-"""Figures for the page and for papers, in a style that survives phones, print and colour blindness."""
+"""Styles and exports figures, so that they stay legible on phones, in print and without colour vision."""
 
 import io
-import re
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from xml.etree import ElementTree
@@ -13,15 +12,15 @@ from matplotlib import style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from ncdb.reporting.output import NOT_IN_XML
+from ncdb.reporting.templating import render
+
 # From Okabe and Ito's palette. Never let colour alone carry a difference: vary the marker too.
 BLUE, ORANGE, GREEN, GREY = "#0072b2", "#d55e00", "#009e73", "#6b7280"
 PALE_BLUE = "#cfe4f2"
 
-FOLDER = "charts"
-
-# In inches. A phone shows a chart this wide at about its true size.
-PANEL_WIDTH = 3.7
-
+# A phone shows a chart this wide at about its true size.
+_WIDTH_IN_INCHES = 3.7
 _STYLE = {
     "font.size": 9,
     "axes.spines.top": False,
@@ -39,7 +38,6 @@ _STYLE = {
     "savefig.dpi": 200,
 }
 _HREF = "{http://www.w3.org/1999/xlink}href"
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 @contextmanager
@@ -50,16 +48,26 @@ def chart_style() -> Iterator[None]:
         yield
 
 
-def panel(height: float = 2.8, width: float = PANEL_WIDTH) -> tuple[Figure, Axes]:
-    figure = Figure(figsize=(width, height), layout="constrained")
+def new_figure(height: float) -> tuple[Figure, Axes]:
+    figure = Figure(figsize=(_WIDTH_IN_INCHES, height), layout="constrained")
     return figure, figure.add_subplot()
 
 
-def lay_out(figure: Figure) -> None:
-    """Fix the positions now. Otherwise saving draws the figure twice."""
+def freeze_layout(figure: Figure) -> None:
+    """Compute the figure's layout once. Otherwise each save would draw the figure twice."""
     if engine := figure.get_layout_engine():
         engine.execute(figure)
         figure.set_layout_engine(None)
+
+
+def export_figure(figure: Figure) -> dict[str, bytes]:
+    """Return the contents of the figure's files, by their ending."""
+    freeze_layout(figure)
+    # Without a date in them, the same results give the same files.
+    figure.savefig(pdf := io.BytesIO(), format="pdf", metadata={"CreationDate": None})
+    no_metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
+    figure.savefig(svg := io.StringIO(), format="svg", metadata=no_metadata)
+    return {"pdf": pdf.getvalue(), "svg": NOT_IN_XML.sub("\ufffd", svg.getvalue()).encode()}
 
 
 @dataclass(frozen=True)
@@ -67,26 +75,17 @@ class Chart:
     name: str
     caption: str
     files: Mapping[str, bytes]
-    """By ending."""
+    points: Sequence[object]
+    """The points that a reader can select, in the form that points.js takes."""
 
-    @classmethod
-    def of(cls, name: str, caption: str, figure: Figure) -> "Chart":
-        lay_out(figure)
-        files = {}
-        # Without a date, the same results give the same files.
-        for ending, metadata in {
-            "pdf": ["CreationDate"],
-            "svg": ["Creator", "Date", "Format", "Type"],
-        }.items():
-            figure.savefig(stream := io.BytesIO(), format=ending, metadata=dict.fromkeys(metadata))
-            files[ending] = stream.getvalue()
-        return cls(name, caption, files | {"svg": _NOT_IN_XML.sub("\ufffd", files["svg"].decode()).encode()})
+    def __html__(self) -> str:
+        return render("chart.html", chart=self)
 
     def path(self, ending: str) -> str:
-        return f"{FOLDER}/{self.name}.{ending}"
+        return f"charts/{self.name}.{ending}"
 
-    def inline(self) -> Markup:
-        """The chart's name keeps its ids apart from those of the page's other charts."""
+    def inline_svg(self) -> Markup:
+        """Return the SVG for use inside a page. Its ids get a prefix, so that no two charts share one."""
         svg, prefix = ElementTree.fromstring(self.files["svg"]), f"{self.name}-"
         for element in svg.iter():
             element.tag = element.tag.rpartition("}")[2]

@@ -1,7 +1,6 @@
-"""A list of compounds with their scores and evidence, as a page or as paragraphs for a terminal."""
+"""Shows compounds with their scores and example sentences, as a page or as paragraphs for a terminal."""
 
-from collections.abc import Iterator
-from importlib.metadata import version
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import pyarrow as pa
@@ -11,40 +10,32 @@ from ncdb.inputs.matching.forms import find_sequence
 from ncdb.inputs.options import Matching
 from ncdb.inputs.records import Compound
 from ncdb.languages import get_language
-from ncdb.reporting.output import VISIBLE_CONTROLS
-from ncdb.reporting.sections.compounds import CONTEXT, marked_pieces
-from ncdb.reporting.tables import Table
+from ncdb.reporting.output import CONTROL_ESCAPES
+from ncdb.reporting.tables import Table, headings_for
 from ncdb.reporting.templating import count, render
 from ncdb.warehouse.database import Record
 
-_HEADINGS = {
-    "compound": "compound",
-    "group_name": "group",
-    "compound_score": "score",
-    "count": "uses",
-    "figurative_share": "figurative share",
-    "two_kinds": "two kinds",
-}
-_LIST_HEADINGS = {
-    name: name.replace("_", "-") for name in ("compound", "modifier", "head", "count", "log_likelihood")
-}
-_ENDS = ("most_literal", "least_literal")
+CONTEXT_CHARACTERS = 110
+EXTREMES = ("most_literal", "least_literal")
+_SCORE_COLUMNS = ("compound", "group_name", "compound_score", "count", "figurative_share", "two_kinds")
+_LIST_COLUMNS = ("compound", "modifier", "head", "count", "log_likelihood")
+
+Segments = list[tuple[str, str]]
+"""The parts of a sentence, each with its role: "modifier", "head" or ""."""
 
 
 def write_page(rows: pa.Table, language: str, out: Path) -> None:
     is_explained = "reasons" in rows.column_names
-    wanted = _HEADINGS if is_explained else _LIST_HEADINGS
-    headings = {name: heading for name, heading in wanted.items() if name in rows.column_names}
+    shown = [
+        name for name in (_SCORE_COLUMNS if is_explained else _LIST_COLUMNS) if name in rows.column_names
+    ]
+    headings = headings_for(shown, count="uses" if is_explained else "count", log_likelihood="log-likelihood")
     caption = f"{count(len(rows), 'row')}. A heading sorts by its column."
-    table = Table("compounds", caption, rows, headings, {}, is_saved=False)
-    page = render(
-        "evidence.html",
-        table=table,
-        searchable=True,
-        is_explained=is_explained,
-        sentences=[[_pieces(row, end, language) for end in _ENDS] for row in table.shown if is_explained],
-        version=version("ncdb"),
-    )
+    table = Table("compounds", caption, rows, headings, {}, searchable=True, is_saved=False)
+    sentences = [
+        [_segments(row, extreme, language) for extreme in EXTREMES] for row in table.shown if is_explained
+    ]
+    page = render("evidence.html", table=table, is_explained=is_explained, sentences=sentences)
     with atomic_write(out) as draft:
         draft.write_text(page, encoding="utf-8")
 
@@ -54,7 +45,7 @@ def paragraphs(rows: pa.Table, language: str) -> Iterator[str]:
         group = f" in {row['group_name']}" if row.get("group_name") else ""
         title = f"{row['compound']} ({row['modifier']} + {row['head']}){group}"
         lines = _lines(title, row, language) if row["n_sentences"] else [f"{title}: {row['warning']}"]
-        yield "\n  ".join(line.translate(VISIBLE_CONTROLS) for line in lines)
+        yield "\n  ".join(line.translate(CONTROL_ESCAPES) for line in lines)
 
 
 def _lines(title: str, row: Record, language: str) -> Iterator[str]:
@@ -69,22 +60,31 @@ def _lines(title: str, row: Record, language: str) -> Iterator[str]:
     yield f"{uses}." + (f" That is {row['warning']}." if row["warning"] else "")
     if row["reasons"]:
         yield row["reasons"]
-    for end in _ENDS:
-        sentence = "".join(text for text, _ in _pieces(row, end, language))
-        yield f"{end.replace('_', ' ').capitalize()}: {sentence}"
+    for extreme in EXTREMES:
+        sentence = "".join(text for text, _ in _segments(row, extreme, language))
+        yield f"{extreme.replace('_', ' ').capitalize()}: {sentence}"
 
 
-def _pieces(row: Record, end: str, language: str) -> list[tuple[str, str]]:
-    if not (text := row[end]):
+def _segments(row: Record, column: str, language: str) -> Segments:
+    if not (text := row[column]):
         return []
     matching = Matching(plurals=get_language(language).has_plurals, spellings=True, language=language)
     if not (found := find_sequence(text, Compound(row["compound"], row["modifier"], row["head"]), matching)):
-        return [(text, "")]  # It was matched by the corpus's own lemmas.
-    spans = dict(
-        zip(
-            ("modifier_start", "modifier_end", "head_start", "head_end"),
-            (*found.modifier, *found.head),
-            strict=True,
-        )
+        return [(text, "")]  # Only the corpus's lemmas matched, and they are not at hand here.
+    return highlight(found.text, found.modifier, found.head)
+
+
+def highlight(
+    text: str, modifier: Sequence[int], head: Sequence[int], context: int = CONTEXT_CHARACTERS
+) -> Segments:
+    """Split a sentence at the spans of its modifier and head, and keep `context` characters on each side."""
+    ((start, first_end), first), ((second_start, end), second) = sorted(
+        [(modifier, "modifier"), (head, "head")]
     )
-    return marked_pieces({"text": found.text, **spans}, CONTEXT)
+    before, after = text[:start], text[end:]
+    if len(before) > context:
+        before = "… " + before[-context:].split(" ", 1)[-1]
+    if len(after) > context:
+        after = after[:context].rsplit(" ", 1)[0] + " …"
+    parts = before, text[start:first_end], text[first_end:second_start], text[second_start:end], after
+    return list(zip(parts, ("", first, "", second, ""), strict=True))

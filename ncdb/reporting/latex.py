@@ -2,8 +2,8 @@
 
 import re
 import textwrap
-from collections.abc import Sequence
-from dataclasses import dataclass
+
+Row = list[str]
 
 _ESCAPES = str.maketrans(
     {character: "\\" + character for character in "#$%&_{}"}
@@ -22,27 +22,20 @@ _ESCAPES = str.maketrans(
     }
 )
 _LINES_PER_PAGE = 30
+# This includes the gaps between columns. The template chooses the largest font in which a line fits.
 _CHARACTERS_PER_LINE = 88
-"""With the gaps between columns. The template chooses the largest type at which that fits."""
 _NARROWEST_TEXT = 12
 _EM_PER_CHARACTER = 0.55
 
 
-@dataclass(frozen=True)
-class Layout:
-    headings: list[str]
-    parts: list[list[list[str]]]
-    """The rows of each page."""
-
-
 def escape(text: str) -> str:
-    """A long word may break anywhere."""
-    pieces = re.sub(r"\S{14}(?=\S{4})", "\\g<0>\0", text.replace("\0", " ")).split("\0")
-    return r"\allowbreak{}".join(piece.translate(_ESCAPES) for piece in pieces)
+    """Escape text for LaTeX, and allow line breaks inside long words."""
+    chunks = re.sub(r"\S{14}(?=\S{4})", "\\g<0>\0", text.replace("\0", " ")).split("\0")
+    return r"\allowbreak{}".join(chunk.translate(_ESCAPES) for chunk in chunks)
 
 
-def lay_out(headings: Sequence[str], rows: Sequence[Sequence[str]], is_number: Sequence[bool]) -> Layout:
-    """Headings are stacked, the widest text is wrapped until a line is short enough, and pages are filled."""
+def lay_out(headings: Row, rows: list[Row], is_number: list[bool]) -> tuple[Row, list[list[Row]]]:
+    """Return the headings and the rows of each page. The widest columns of text are wrapped to fit a line."""
     longest = [
         max(map(len, [*heading.split(), *(row[place] for row in rows), ""]))
         for place, heading in enumerate(headings)
@@ -56,15 +49,15 @@ def lay_out(headings: Sequence[str], rows: Sequence[Sequence[str]], is_number: S
     room = _CHARACTERS_PER_LINE - 2 * len(headings)
     fitting = (limit for limit in range(room, _NARROWEST_TEXT, -1) if sum(widths_within(limit)) <= room)
     widths = widths_within(next(fitting, _NARROWEST_TEXT))
-    parts: list[list[list[str]]] = [[]]
+    pages: list[list[Row]] = [[]]
     n_lines = 0
     for row in rows:
         height = max(len(textwrap.wrap(text, width)) or 1 for text, width in zip(row, widths, strict=True))
-        if (n_lines := n_lines + height) > _LINES_PER_PAGE and parts[-1]:
-            parts.append([])
+        if (n_lines := n_lines + height) > _LINES_PER_PAGE and pages[-1]:
+            pages.append([])
             n_lines = height
-        parts[-1].append([_cell(text, width) for text, width in zip(row, widths, strict=True)])
-    return Layout(list(map(_heading, headings, widths, is_number)), parts)
+        pages[-1].append(list(map(_cell, row, widths)))
+    return list(map(_heading, headings, widths, is_number)), pages
 
 
 def _cell(text: str, width: int) -> str:

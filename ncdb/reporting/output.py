@@ -1,13 +1,14 @@
-"""Prints a result as a table, CSV, TSV or JSON, or saves it to a file."""
+"""Writes a result to standard output or to a file, in any of the `FORMATS`."""
 
 import csv
 import json
 import math
+import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from decimal import Decimal
-from functools import partial
+from itertools import islice
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, TextIO
@@ -20,7 +21,9 @@ from ncdb.errors import NcdbError
 FORMATS = ("table", "csv", "tsv", "json", "parquet", "xlsx")
 MAX_TABLE_ROWS = 1000
 _MAX_LIST_ITEMS = 6
-VISIBLE_CONTROLS = {code: repr(chr(code))[1:-1] for code in (*range(32), *range(127, 160))}
+_DELIMITERS = {"csv": ",", "tsv": "\t"}
+CONTROL_ESCAPES = {code: repr(chr(code))[1:-1] for code in (*range(32), *range(127, 160))}
+NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def write_result(
@@ -29,7 +32,18 @@ def write_result(
     batches = result.to_reader() if isinstance(result, pa.Table) else result
     output_format = choose_format(output_format, out)
     with atomic_write(out) if out else nullcontext() as draft:
-        _write(batches, output_format, draft)
+        if output_format == "xlsx" and draft:
+            from ncdb.reporting.sheets import write_sheet
+
+            write_sheet(batches.schema.names, _rows(batches), draft)
+        elif output_format == "parquet":
+            from pyarrow.parquet import ParquetWriter
+
+            with ParquetWriter(draft or sys.stdout.buffer, batches.schema) as writer:
+                for batch in batches:
+                    writer.write_batch(batch)
+        else:
+            _write_text(batches, output_format, draft)
 
 
 def choose_format(asked: str | None, out: Path | None) -> str:
@@ -39,36 +53,32 @@ def choose_format(asked: str | None, out: Path | None) -> str:
         return asked or "table"
     if out.is_dir():
         raise NcdbError(f"{out} is a folder. Name a file for the result.")
-    ending = out.suffix.lower().removeprefix(".")
-    if not asked and out.exists() and not out.is_file():
-        return "csv"  # A pipe or a device, such as /dev/stdout, has no ending to go by.
-    if not asked and ending not in FORMATS[1:]:
+    if asked:
+        return asked
+    # A pipe or a device has no ending. /dev/stdout goes by name, since it may be redirected to a file.
+    if (out.exists() and not out.is_file()) or out.as_posix().startswith(("/dev/std", "/dev/fd/")):
+        return "csv"
+    if (ending := out.suffix.lower().removeprefix(".")) not in FORMATS[1:]:
         raise NcdbError(
             f"{out}: the name does not say which format to write. "
             f"End the name with .{', .'.join(FORMATS[1:])}, or give --format."
             + (" `ncdb report` writes its tables as LaTeX." if ending == "tex" else "")
         )
-    return asked or ending
+    return ending
 
 
 def is_number(kind: pa.DataType) -> bool:
     return bool(pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind))
 
 
-def _write(batches: pa.RecordBatchReader, output_format: str, out: Path | None) -> None:
-    if output_format in _TEXT_WRITERS:
-        with out.open("w", encoding="utf-8", newline="") if out else nullcontext(sys.stdout) as stream:
-            _TEXT_WRITERS[output_format](batches, stream)
-    elif output_format == "xlsx" and out:
-        from ncdb.reporting.sheets import write_sheet
-
-        write_sheet(batches.schema.names, _rows(batches), out)
-    else:
-        from pyarrow.parquet import ParquetWriter
-
-        with ParquetWriter(out or sys.stdout.buffer, batches.schema) as writer:
-            for batch in batches:
-                writer.write_batch(batch)
+def _write_text(batches: pa.RecordBatchReader, output_format: str, out: Path | None) -> None:
+    with out.open("w", encoding="utf-8", newline="") if out else nullcontext(sys.stdout) as stream:
+        if output_format == "table":
+            _write_table(batches, stream)
+        elif output_format == "json":
+            _write_json(batches, stream)
+        else:
+            write_delimited(batches.schema.names, _rows(batches), stream, _DELIMITERS[output_format])
 
 
 def _rows(batches: pa.RecordBatchReader) -> Iterator[tuple[Any, ...]]:
@@ -78,7 +88,7 @@ def _rows(batches: pa.RecordBatchReader) -> Iterator[tuple[Any, ...]]:
 
 def _values(column: pa.Array) -> list[Any]:
     if pa.types.is_float32(column.type):
-        # By way of text, so that 0.1 does not print as 0.10000000149011612.
+        # Convert through text, so that 0.1 does not print as 0.10000000149011612.
         column = column.cast(pa.string()).cast(pa.float64())
     if pa.types.is_decimal(column.type):
         # DuckDB's sums of integers arrive as decimals.
@@ -90,19 +100,12 @@ def _values(column: pa.Array) -> list[Any]:
 def _write_table(batches: pa.RecordBatchReader, stream: TextIO) -> None:
     from tabulate import tabulate
 
-    shown: list[list[str]] = []
-    for row in _rows(batches):
-        if len(shown) == MAX_TABLE_ROWS:
-            print(
-                f"Only the first {MAX_TABLE_ROWS:,} rows are shown; --format csv gives all.", file=sys.stderr
-            )
-            break
-        shown.append([_table_cell(value) for value in row])
-    alignment = ["right" if is_number(field.type) else "left" for field in batches.schema]
-    table = tabulate(
-        shown, batches.schema.names, disable_numparse=True, colalign=alignment if shown else None
-    )
-    print(table, file=stream)
+    rows = _rows(batches)
+    shown = [list(map(_table_cell, row)) for row in islice(rows, MAX_TABLE_ROWS)]
+    if next(rows, None):
+        print(f"Only the first {MAX_TABLE_ROWS:,} rows are shown; --format csv gives all.", file=sys.stderr)
+    alignment = ["right" if is_number(field.type) else "left" for field in batches.schema] if shown else None
+    print(tabulate(shown, batches.schema.names, disable_numparse=True, colalign=alignment), file=stream)
 
 
 def _table_cell(value: Any) -> str:
@@ -113,15 +116,17 @@ def _table_cell(value: Any) -> str:
     if isinstance(value, list) and len(value) > _MAX_LIST_ITEMS:
         return f"[{', '.join(map(_table_cell, value[:_MAX_LIST_ITEMS]))}, … {len(value)} in all]"
     # A corpus's control characters must not reach the terminal.
-    return str(value).translate(VISIBLE_CONTROLS)
+    return str(value).translate(CONTROL_ESCAPES)
 
 
-def _write_delimited(delimiter: str, batches: pa.RecordBatchReader, stream: TextIO) -> None:
-    # Python 3.11 quotes a carriage return only if lines end with one, so that one is taken off afterwards.
+def write_delimited(
+    header: list[str], rows: Iterable[Iterable[Any]], stream: TextIO, delimiter: str = ","
+) -> None:
+    # Python 3.11 quotes a carriage return only if the line ending has one. So write \r\n, and replace it.
     lines = SimpleNamespace(write=lambda line: stream.write(line.removesuffix("\r\n") + "\n"))
     writer = csv.writer(lines, delimiter=delimiter)
-    writer.writerow(batches.schema.names)
-    writer.writerows(_rows(batches))
+    writer.writerow(header)
+    writer.writerows(rows)
 
 
 def _write_json(batches: pa.RecordBatchReader, stream: TextIO) -> None:
@@ -145,11 +150,3 @@ def _json_value(value: Any) -> Any:
     if isinstance(value, float | Decimal):
         return float(value) if math.isfinite(value) else None
     return value
-
-
-_TEXT_WRITERS: dict[str, Callable[[pa.RecordBatchReader, TextIO], None]] = {
-    "table": _write_table,
-    "csv": partial(_write_delimited, ","),
-    "tsv": partial(_write_delimited, "\t"),
-    "json": _write_json,
-}

@@ -7,7 +7,7 @@ from pathlib import Path
 from ncdb.errors import NcdbError
 from ncdb.inputs.archives import on_disk
 
-_DUCKDB_MARK = slice(8, 12)
+_DUCKDB_MAGIC = slice(8, 12)
 
 
 def refuse_to_replace(out: Path, inputs: Iterable[Path]) -> None:
@@ -26,15 +26,15 @@ def refuse_to_replace(out: Path, inputs: Iterable[Path]) -> None:
 def _is_warehouse(path: Path) -> bool:
     if path.is_file() and os.access(path, os.R_OK):
         with path.open("rb") as stream:
-            if stream.read(_DUCKDB_MARK.stop)[_DUCKDB_MARK] == b"DUCK":
+            if stream.read(_DUCKDB_MAGIC.stop)[_DUCKDB_MAGIC] == b"DUCK":
                 return True
-    # DuckDB's log holds the latest writes.
+    # The write-ahead log counts too, since it holds a warehouse's latest writes.
     return path.suffix == ".duckdb" or (path.suffix == ".wal" and _is_warehouse(path.with_suffix("")))
 
 
 def _files_of(given: Path, *, look_inside: bool) -> Iterator[Path]:
     yield on_disk(given)
-    # Inside, a link of any name may lead to the output.
+    # Any file in an input folder may be a link to the output.
     for folder, _, names in os.walk(given) if look_inside else ():
         yield from (Path(folder, name) for name in names)
 
@@ -43,5 +43,5 @@ def _is_same_file(first: Path, second: Path) -> bool:
     try:
         return first.samefile(second)
     except OSError:
-        # One is yet to be made, as a new warehouse is.
+        # One of them does not exist yet, such as a new warehouse.
         return os.path.realpath(first) == os.path.realpath(second)

@@ -1,69 +1,63 @@
-"""The kinds of chart that the sections draw."""
+"""Draws the kinds of chart that the sections use."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
+import textalloc
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from ncdb.reporting.charts import BLUE, GREY, ORANGE, PALE_BLUE, panel
-
-Record = Mapping[str, Any]
+from ncdb.reporting.charts import BLUE, GREY, ORANGE, PALE_BLUE, freeze_layout, new_figure
+from ncdb.warehouse.database import Record
 
 # Its lightness rises evenly, so it reads in grey and without colour vision.
 COLOUR_MAP = colormaps["cividis"]
 _MAX_NUMBERED_LAYERS = 13
+_MANY_POINTS = 1500
+_MAX_NAMED_POINTS = 16
 
 
-def ink_on(shade: float) -> str:
-    """The colour of text on a cell, from the cell's place between 0 and 1 on the colour map."""
-    return "white" if shade < 0.5 else "black"
+def floats(rows: Sequence[Record], column: str) -> np.ndarray:
+    """Return a column as an array, with NaN where a row has no value."""
+    return np.array([row.get(column) for row in rows], float)
 
 
-def clipped(name: str, length: int = 24) -> str:
-    """Cut in the middle, since the names of runs and files often differ only at the end."""
+def shorten(name: str, length: int = 24) -> str:
+    """Cut a long name in the middle, since the names of runs and files often differ only at the end."""
     name = " ".join(name.split())
     return name if len(name) <= length else f"{name[: length - 6]}…{name[-5:]}"
 
 
-def span_heat_map(
-    spans: Sequence[Record], column: str, title: str, *, boxed: Sequence[Record] = ()
-) -> Figure:
-    """A value for each first and last layer, with a frame around the spans that are `boxed`."""
+def label_cell(axes: Axes, x: float, y: float, text: str, shade: float, size: float) -> None:
+    """Write on a cell of a heat map. `shade` is the cell's place on the colour map, from 0 to 1."""
+    colour = "white" if shade < 0.5 else "black"
+    axes.text(x, y, text, ha="center", va="center", color=colour, size=size, in_layout=False)
+
+
+def span_heat_map(spans: Sequence[Record], column: str, title: str, boxed: Sequence[Record] = ()) -> Figure:
+    """Draw a value for each first and last layer, with a frame around the spans that are `boxed`."""
     lowest, highest = min(span["first_layer"] for span in spans), max(span["last_layer"] for span in spans)
     edges = np.arange(lowest, highest + 2) - 0.5
     values = np.full((len(edges) - 1,) * 2, np.nan)
     for span in spans:
         values[span["first_layer"] - lowest, span["last_layer"] - lowest] = span[column]
     is_numbered = len(values) <= _MAX_NUMBERED_LAYERS
-    figure, axes = panel(3.6 if len(values) > 5 else 2.4)
+    figure, axes = new_figure(3.6 if len(values) > 5 else 2.4)
     scale = Normalize(np.nanmin(values), np.nanmax(values))
     mesh = axes.pcolormesh(edges, edges, values, cmap=COLOUR_MAP, norm=scale, rasterized=len(values) > 25)
     if is_numbered:
-        for (row, place), value in np.ndenumerate(values):
+        for (y, x), value in np.ndenumerate(values):
             if not np.isnan(value):
-                text, ink = f"{value * 100:z.0f}".replace("-", "−"), ink_on(scale(value))
-                size = 7 if len(values) > 8 else 10
-                axes.text(
-                    place + lowest,
-                    row + lowest,
-                    text,
-                    ha="center",
-                    va="center",
-                    color=ink,
-                    size=size,
-                    in_layout=False,
-                )
+                text = f"{value * 100:z.0f}".replace("-", "−")
+                label_cell(axes, x + lowest, y + lowest, text, scale(value), 7 if len(values) > 8 else 10)
     else:
         figure.colorbar(mesh)
+    x, y = np.array([[-1, 1, 1, -1, -1], [-1, -1, 1, 1, -1]]) * 0.44
     for span in boxed:
-        across, down = span["last_layer"], span["first_layer"]
-        corners = np.array([[-1, 1, 1, -1, -1], [-1, -1, 1, 1, -1]]) * 0.44
-        axes.plot(across + corners[0], down + corners[1], color="black", linewidth=0.8)
+        axes.plot(span["last_layer"] + x, span["first_layer"] + y, color="black", linewidth=0.8)
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_locator(MaxNLocator(14 if is_numbered else 8, integer=True, min_n_ticks=1))
     axes.set(xlabel="last layer", ylabel="first layer", xlim=edges[[0, -1]], ylim=edges[[0, -1]])
@@ -71,15 +65,12 @@ def span_heat_map(
     return figure
 
 
-def distributions(rows: Sequence[Record], labels: Sequence[str], title: str) -> Figure:
-    """Each row's quartiles as a box, its extremes as whiskers, its mean, and the paper's if given."""
-    figure, axes = panel(1.0 + 0.19 * len(rows))
+def box_plot(rows: Sequence[Record], labels: Sequence[str], title: str) -> Figure:
+    """Draw each row's quartiles as a box and its extremes as whiskers. Mark its mean, and the paper's."""
+    figure, axes = new_figure(1.0 + 0.19 * len(rows))
+    statistics = ("whislo", "q1", "med", "q3", "whishi")
     boxes = [
-        dict(
-            zip(("q1", "med", "q3"), row["quartiles"], strict=True),
-            whislo=row["min_rho"],
-            whishi=row["max_rho"],
-        )
+        dict(zip(statistics, [row["min_rho"], *row["quartiles"], row["max_rho"]], strict=True))
         for row in rows
     ]
     places = np.arange(len(rows))
@@ -95,59 +86,76 @@ def distributions(rows: Sequence[Record], labels: Sequence[str], title: str) -> 
         medianprops={"color": BLUE},
         whiskerprops={"color": BLUE},
     )
-    axes.plot([row["mean_rho"] for row in rows], places, "o", color="black", markersize=3, label="mean")
-    if any(published := [row.get("paper_mean") for row in rows]):
-        published_means = np.array(published, float)
-        axes.plot(published_means, places, "x", color=ORANGE, zorder=3, label="the paper's mean (ENCOW)")
+    axes.plot(floats(rows, "mean_rho"), places, "o", color="black", markersize=3, label="mean")
+    if not np.isnan(published := floats(rows, "paper_mean")).all():
+        axes.plot(published, places, "x", color=ORANGE, zorder=3, label="the paper's mean (ENCOW)")
         figure.legend(loc="outside lower center", ncols=2)
-    _label_rows(axes, labels)
-    axes.set(xlabel="ρ", title=title)
+    _label_rows(axes, labels, "ρ", title)
     return figure
 
 
-def changes(rows: Sequence[Record], labels: Sequence[str], title: str) -> Figure:
-    """Each row's change with its interval: filled if it is more than noise, hollow if not."""
-    figure, axes = panel(1.2 + 0.14 * max(len(rows), 6))
-    places = np.arange(len(rows))
-    change, low, high = (np.array([row[name] for row in rows], float) for name in ("change", "low", "high"))
-    is_real = np.array([bool(row["beyond_noise"]) for row in rows])
-    axes.hlines(places, low, high, color=BLUE)
-    axes.plot(change[is_real], places[is_real], "o", color=BLUE, markersize=5, label="more than noise")
-    axes.plot(
-        change[~is_real],
-        places[~is_real],
-        "o",
-        color=BLUE,
-        markersize=5,
-        mfc="white",
-        label="not shown to be",
-    )
-    _label_rows(axes, labels)
-    axes.set(xlabel="change in ρ", title=title)
+def change_plot(rows: Sequence[Record], labels: Sequence[str], title: str) -> Figure:
+    """Draw each row's change with its interval. The point is filled if the change is more than noise."""
+    figure, axes = new_figure(1.2 + 0.14 * max(len(rows), 6))
+    is_hollow = [not row["beyond_noise"] for row in rows]
+    _draw_intervals(axes, rows, "change", is_hollow, ("more than noise", "not shown to be"))
+    _label_rows(axes, labels, "change in ρ", title)
     figure.legend(loc="outside lower center", ncols=2)
     return figure
 
 
-def intervals(rows: Sequence[Record], title: str) -> Figure:
-    """Each method's rho with its interval: hollow if the method has seen the ratings."""
-    figure, axes = panel(0.9 + 0.2 * len(rows))
-    places = np.arange(len(rows))
-    rho, low, high = (np.array([row[name] for row in rows], float) for name in ("rho", "low", "high"))
-    has_seen = np.array([bool(row["has_seen_ratings"]) for row in rows])
-    axes.hlines(places, low, high, color=BLUE)
-    axes.plot(rho[~has_seen], places[~has_seen], "o", color=BLUE, markersize=5)
-    if has_seen.any():
-        axes.plot(
-            rho[has_seen], places[has_seen], "o", color=BLUE, ms=5, mfc="white", label="has seen the ratings"
-        )
+def leaderboard_plot(rows: Sequence[Record], title: str) -> Figure:
+    """Draw each method's rho with its interval. The point is hollow if the method has seen the ratings."""
+    figure, axes = new_figure(0.9 + 0.2 * len(rows))
+    has_seen = [bool(row["has_seen_ratings"]) for row in rows]
+    _draw_intervals(axes, rows, "rho", has_seen, (None, "has seen the ratings"))
+    if any(has_seen):
         figure.legend(loc="outside lower center")
-    _label_rows(axes, [clipped(row["method"], 20) for row in rows])
-    axes.set(xlabel="ρ", title=title)
+    _label_rows(axes, [shorten(row["method"], 20) for row in rows], "ρ", title)
     return figure
 
 
-def _label_rows(axes: Axes, labels: Sequence[str]) -> None:
+def _draw_intervals(
+    axes: Axes, rows: Sequence[Record], column: str, is_hollow: list[bool], legend: tuple[str | None, str]
+) -> None:
+    places, values, hollow = np.arange(len(rows)), floats(rows, column), np.array(is_hollow)
+    axes.hlines(places, floats(rows, "low"), floats(rows, "high"), color=BLUE)
+    axes.plot(values[~hollow], places[~hollow], "o", color=BLUE, markersize=5, label=legend[0])
+    axes.plot(values[hollow], places[hollow], "o", color=BLUE, markersize=5, mfc="white", label=legend[1])
+
+
+def _label_rows(axes: Axes, labels: Sequence[str], xlabel: str, title: str) -> None:
     axes.set_yticks(range(len(labels)), labels, size=8)
-    axes.set_ylim(len(labels) - 0.4, -0.6)
+    axes.set(ylim=(len(labels) - 0.4, -0.6), xlabel=xlabel, title=title)
     axes.axvline(0, color=GREY, linewidth=0.8)
     axes.grid(axis="x")
+
+
+def scatter_plot(rows: Sequence[Record], target: str, method: str) -> tuple[Figure, list[list[float]]]:
+    """Draw score against rating, and name the first few rows.
+
+    Also return each point's position, as shares of the figure's width and height from the top left.
+    """
+    figure, axes = new_figure(3.3)
+    x, y = floats(rows, "rating"), floats(rows, "score")
+    size = float(np.clip(4000 / len(rows), 3, 22))
+    axes.scatter(x, y, s=size, color=BLUE, alpha=0.55, linewidths=0, rasterized=len(rows) > _MANY_POINTS)
+    axes.set(xlabel=f"rating of the {target}", ylabel=f"score by {shorten(method)}")
+    axes.autoscale_view()
+    axes.set_autoscale_on(False)
+    freeze_layout(figure)
+    textalloc.allocate(
+        axes,
+        x[:_MAX_NAMED_POINTS],
+        y[:_MAX_NAMED_POINTS],
+        [shorten(row["compound"]) for row in rows[:_MAX_NAMED_POINTS]],
+        x_scatter=x[:_MANY_POINTS],
+        y_scatter=y[:_MANY_POINTS],
+        textsize=7.5,
+        max_distance=0.06,
+        draw_all=False,
+        linecolor=GREY,
+        linewidth=0.5,
+    )
+    across, up = (axes.transData + figure.transFigure.inverted()).transform(np.column_stack([x, y])).T
+    return figure, np.column_stack([across, 1 - up]).round(4).tolist()

@@ -1,8 +1,7 @@
-"""Spreadsheets for people to open."""
+"""Writes a result as an Excel workbook."""
 
 import logging
 import math
-import re
 from collections.abc import Iterable, Sequence
 from itertools import islice
 from pathlib import Path
@@ -11,15 +10,14 @@ from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
 
 from ncdb.errors import NcdbError
+from ncdb.reporting.output import NOT_IN_XML
 
 log = logging.getLogger(__name__)
 
 MAX_ROWS = 1_048_575
 MAX_COLUMNS = 16_384
-MAX_CELL_LENGTH = 32_767
-"""In UTF-16 units, so an emoji counts twice."""
+MAX_CELL_LENGTH = 32_767  # Excel counts UTF-16 units, so an emoji counts twice.
 _MAX_EXACT_INTEGER = 10**15
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def write_sheet(header: Sequence[str], rows: Iterable[Sequence[object]], path: Path) -> None:
@@ -37,7 +35,7 @@ def write_sheet(header: Sequence[str], rows: Iterable[Sequence[object]], path: P
     def cell(value: object, line: int, column: str) -> object:
         if value is None or _is_exact_in_a_sheet(value):
             return value
-        units = _NOT_IN_XML.sub("\ufffd", str(value)).encode("utf-16-le")
+        units = NOT_IN_XML.sub("\ufffd", str(value)).encode("utf-16-le")
         if len(units) > 2 * MAX_CELL_LENGTH:
             cut.append(f'row {line:,}, column "{column}"')
         text = WriteOnlyCell(sheet, units[: 2 * MAX_CELL_LENGTH].decode("utf-16-le", "ignore"))

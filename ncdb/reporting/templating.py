@@ -1,8 +1,11 @@
 """The Jinja environment. HTML templates escape every value."""
 
 from decimal import Decimal
+from importlib.metadata import version
 from typing import Any
 
+import pyarrow as pa
+import pyarrow.compute as pc
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 from markupsafe import Markup
 
@@ -10,7 +13,7 @@ from ncdb.reporting.latex import escape
 
 
 def show(value: Any, column: str = "", digits: int = 3) -> str:
-    """A value as people read it. The columns `p` and `p_…` hold p-values."""
+    """Format a value for a reader. The columns `p` and `p_…` hold p-values."""
     if value is None:
         return "–"
     if isinstance(value, bool):
@@ -28,6 +31,13 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def where(rows: pa.Table, **values: object) -> pa.Table:
+    """Keep the rows that have these values, as in `where(rows, target="head")`."""
+    for column, value in values.items():
+        rows = rows.filter(pc.field(column) == value)
+    return rows
+
+
 _environment = Environment(
     loader=PackageLoader("ncdb.reporting"),
     autoescape=select_autoescape(["html"]),
@@ -36,7 +46,8 @@ _environment = Environment(
     lstrip_blocks=True,
     keep_trailing_newline=True,
 )
-_environment.filters |= {"show": show, "counted": count, "latex": escape}
+_environment.filters |= {"show": show, "counted": count, "latex": escape, "where": where}
+_environment.globals["version"] = version("ncdb")
 
 
 def render(template: str, /, **variables: object) -> Markup:

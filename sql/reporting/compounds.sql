@@ -42,10 +42,8 @@ sentences as (
         usable.score,
         {
             text: stored_sequences.text,
-            modifier_start: stored_sequences.modifier_start,
-            modifier_end: stored_sequences.modifier_end,
-            head_start: stored_sequences.head_start,
-            head_end: stored_sequences.head_end
+            modifier: [stored_sequences.modifier_start, stored_sequences.modifier_end],
+            head: [stored_sequences.head_start, stored_sequences.head_end]
         } as sentence
     from usable
     inner join stored_sequences using (run, compound, sequence)

@@ -1,4 +1,4 @@
--- How much of its list a run found.
+-- One row: how many of the listed compounds the run found in its corpus, and in how many sentences.
 select
     count(*) as n_listed,
     count(*) filter (where compounds.n_sequences > 0) as n_found,

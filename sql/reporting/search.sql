@@ -1,5 +1,5 @@
--- Each target's best setting, with what qualifies it. Beside it is the paper's best rho at that one of its
--- sample sizes which is nearest to what this setting read.
+-- One row per target: the best setting, the size of the search and how well the sample was filled.
+-- paper_rho is the paper's best rho at the sample size that is nearest to this setting's mean sample.
 with grid as (
     select
         target,

@@ -1,4 +1,4 @@
--- For each target of the rated sentences: the best reading, and the paper's at the nearest layer.
+-- One row per target of the rated sentences: the best layers, pooling and estimate, and the paper's.
 select
     target,
     format('{}-{} {} {}', best.first_layer, best.last_layer, best.pooling, best.estimate) as reading,

@@ -6,6 +6,8 @@ import io
 import os
 import shutil
 import stat
+import subprocess
+import sys
 from pathlib import Path
 
 import openpyxl
@@ -88,7 +90,7 @@ def test_a_named_file_is_an_input_but_a_word_that_matches_a_folder_is_not(folder
     check_outputs(argparse.Namespace(corpus=["news"], out=Path("news/new.csv")))
 
 
-@pytest.mark.parametrize("name", ["x.tex", "x.csv.gz", "news"])
+@pytest.mark.parametrize("name", ["x.tex", "x.csv.gz", "x.txt", "x", "news"])
 def test_an_ending_that_would_mislead_is_refused_before_the_work(cli, folder, name):
     result = cli("query", "select error('ran')", "--db", "w.db", "--out", name)
     assert result.code == 1
@@ -108,11 +110,23 @@ def test_a_replaced_file_keeps_its_mode_and_its_links(tmp_path, ending):
     assert set(tmp_path.iterdir()) == {file, link}
 
 
-@pytest.mark.parametrize(("ending", "delimiter"), [("csv", ","), ("TSV", "\t"), ("txt", ",")])
+@pytest.mark.skipif(os.name != "posix", reason="needs /dev/stdout")
+@pytest.mark.parametrize("is_redirected", [False, True])
+def test_dev_stdout_gets_csv_in_a_pipe_and_in_a_file(empty_warehouse, tmp_path, is_redirected):
+    query = ["query", "select 1 as a, 2 as b", "--db", empty_warehouse, "--out", "/dev/stdout"]
+    with (tmp_path / "redirected").open("wb") as file:
+        stdout = file if is_redirected else subprocess.PIPE
+        done = subprocess.run([sys.executable, "-m", "ncdb", *query], stdout=stdout, check=True)
+    assert (done.stdout or (tmp_path / "redirected").read_bytes()) == b"a,b\n1,2\n"
+
+
+@pytest.mark.parametrize(
+    ("ending", "asked", "delimiter"), [("csv", None, ","), ("TSV", None, "\t"), ("txt", "csv", ",")]
+)
 @given(texts=st.lists(st.text('a,"\t\r\n ü'), max_size=4))
-def test_delimited_text_reads_back(tmp_path_factory, ending, delimiter, texts):
+def test_delimited_text_reads_back(tmp_path_factory, ending, asked, delimiter, texts):
     out = tmp_path_factory.getbasetemp() / f"delimited.{ending}"
-    write_result(pa.table({"a": texts, "b": texts}), out=out)
+    write_result(pa.table({"a": texts, "b": texts}), asked, out)
     rows = csv.reader(io.StringIO(out.read_bytes().decode(), newline=""), delimiter=delimiter)
     assert list(rows) == [["a", "b"], *([text, text] for text in texts)]
 

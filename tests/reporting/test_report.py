@@ -132,8 +132,10 @@ def test_it_opens_with_the_leaderboard(folder, sections):
     assert not re.search(r"[a-z]\.(With|It|But|These) ", " ".join(sections.values()))
 
 
-def test_the_papers_figures_stand_only_beside_its_own_compounds(sections, data, tmp_path):
+def test_the_papers_figures_stand_only_beside_its_own_compounds(folder, sections, data, tmp_path):
     assert "0.706" not in " ".join(sections.values())
+    for path in (folder / "out/tables").glob("*.csv"):
+        assert not [column for column in read_csv(path)[0] if column.startswith("paper_")]
     compounds = [row.split("\t")[0] for row in (data / "en280/ratings.tsv").read_text().splitlines()[1:]]
     corpus = tmp_path / "corpus.txt"
     corpus.write_text("".join(f"One {name} is {word}.\n" for name in compounds for word in ("here", "gone")))
@@ -142,6 +144,17 @@ def test_the_papers_figures_stand_only_beside_its_own_compounds(sections, data, 
     assert "With 10 of its sentences for each of these compounds" in answer
     assert "0.622" in answer
     assert "0.706" not in answer
+    assert read_csv(tmp_path / "out/tables/best-settings.csv")[0]["paper_rho"] == "0.622"
+
+
+def test_methods_are_described_in_their_own_words(folder, sections):
+    with ncdb.connect(folder / "ncdb.duckdb") as connection:
+        query = "select method, description from method_sources where run = ?"
+        descriptions = dict(connection.execute(query, [RUN]).fetchall())
+    assert descriptions
+    assert all(description in sections["methods"] for description in descriptions.values())
+    shown = read_csv(folder / "out/tables/compounds.csv")[0]["method"]
+    assert descriptions[shown] in sections["compounds"]
 
 
 def test_other_runs_and_groups_are_shown_with_their_caveats_and_counts(folder, sections):
@@ -176,7 +189,8 @@ def test_the_footer_counts_many_corpus_files():
 
 def test_text_stays_text_in_csv_and_latex():
     rows = pa.table({"name": ["=1+1", r"[50% & $x_y$ \input{z}"], "rho": [-0.25, None]})
-    files = Table("odd", "ρ of #1", rows, {"name": "name", "rho": "ρ"}, {"run": "a\n\\bad"}).files
+    table = Table("odd", "ρ of #1", rows, {"name": "name", "rho": "ρ"}, {"run": "a\n\\bad"})
+    files = {ending: content.decode() for ending, content in table.files.items()}
     assert files["csv"].splitlines()[1].startswith("'=1+1,-0.25,")
     assert r"=1+1 & $-$0.250 \\" in files["tex"]
     assert r"{[}50\% \& \$x\_y\$ \textbackslash{}input\{z\} & – \\" in files["tex"]
@@ -364,8 +378,8 @@ def test_the_latex_tables_fit_the_page(preamble, demo_report, folder, sections, 
 
 def test_a_table_downloads_from_the_page_itself(page, folder):
     with page.expect_download() as download:
-        page.locator("#table-answer").get_by_text("CSV").click()
-    assert download.value.path().read_bytes() == (folder / "out/tables/answer.csv").read_bytes()
+        page.locator("#table-best-settings").get_by_text("CSV").click()
+    assert download.value.path().read_bytes() == (folder / "out/tables/best-settings.csv").read_bytes()
 
 
 @pytest.mark.parametrize(("media", "width"), [("screen", 360), ("print", 700)])
@@ -386,6 +400,7 @@ def test_three_compounds_one_target_and_no_cls(tmp_path):
     sections = report(tmp_path / "db", tmp_path / "out")
     assert "ratings of the head" in sections["answer"]
     assert "need at least 10 rated compounds" in sections["answer"]
+    assert "These are the scores of grid." in sections["compounds"]
     assert "Not found: lost word." in sections["answer"]
     assert "no change can be tested" in sections["ablation"]
     assert "ncdb properties" in sections["missing"]
@@ -402,7 +417,7 @@ def test_a_bare_list_gets_scores_and_replaces_only_the_old_tables(folder, sectio
     bare = report(tmp_path / "db", out)
     assert list(bare) == ["answer", "compounds", "missing", "files"]
     assert bare["missing"].count("ncdb ratings FILE") == 1
-    assert "3-3 avg 3 10 comb-cont token" in bare["compounds"]
+    assert "The best setting of Miletić and Schulte im Walde (2023), at layer 3." in bare["compounds"]
     assert all(row["score"] for row in read_csv(out / "tables/compounds.csv"))
     assert sorted(path.name for path in out.glob("tables/*.csv")) == ["compounds.csv", "mine.csv"]
 

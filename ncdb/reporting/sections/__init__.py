@@ -1,12 +1,5 @@
 """The report's sections.
 
-Each is a module with a `TITLE` and `build(report)`, which returns the variables of the template of the same
-name. It returns None to be left out, or raises `MissingData` to name the command that would fill it.
+Each is a function that returns the variables for the template of the same name, which holds the text and
+declares the tables. It returns None to be left out, or raises `MissingData` to say what would fill it.
 """
-
-GRID_SECTIONS = ("search", "sentences", "layers", "ablation", "settings", "bands", "checks", "runs")
-"""The first paper's, which need a run of `ncdb load`."""
-
-RUN_SECTIONS = ("compounds", "groups")
-
-SECTIONS = ("answer", *RUN_SECTIONS, "methods", *GRID_SECTIONS, "static_vectors", "classifier")

@@ -1,51 +1,33 @@
-"""Every compound, with its error and its most and least literal sentences."""
+"""The section that lists every compound, with its error and its most and least literal sentences."""
 
 from itertools import groupby
 from operator import itemgetter
 
 import pyarrow as pa
-from markupsafe import Markup
 
+from ncdb.reporting.charts import Chart
 from ncdb.reporting.context import Report
-from ncdb.reporting.scatter import score_against_rating
+from ncdb.reporting.evidence import CONTEXT_CHARACTERS, EXTREMES, highlight
+from ncdb.reporting.plots import scatter_plot
 from ncdb.reporting.templating import show
 from ncdb.warehouse.database import Record
 
-TITLE = "Compounds"
 
-_HEADINGS = {
-    "compound": "compound",
-    "score": "score",
-    "rating": "rating",
-    "rank_error": "error in ranks",
-    "head_score": "head: score",
-    "head_rating": "head: rating",
-    "modifier_score": "modifier: score",
-    "modifier_rating": "modifier: rating",
-    "n_used": "sentences",
-}
-# Characters of a sentence that are shown on either side of the compound.
-CONTEXT = 110
-
-
-def build(report: Report) -> Record:
-    assert report.run
+def compounds(report: Report) -> Record:
     target = report.leader["target"] if report.leader else [*report.targets, "compound"][0]
-    method, sentence_method = _featured_methods(report, target)
-    rows = report.ready("reporting/compounds", method=method, sentence_method=sentence_method, target=target)
-    headings = {
-        column: heading for column, heading in _HEADINGS.items() if rows[column].null_count < len(rows)
-    }
+    method, sentence_method = _methods_to_show(report, target)
+    rows = report.query("reporting/compounds", method=method, sentence_method=sentence_method, target=target)
+    # Not method_sources: the default may be a method that no leaderboard lists.
     query = "select scale, description from methods_per_run where run = $run and method = $method"
     [source] = report.warehouse.records(query, method=method)
-    caption = f"Each compound's scores by {method}. Scale: {source['scale']}."
-    context = CONTEXT if len(rows) <= 4000 else CONTEXT // 2
+    # Shorter sentences keep the page small when there are many compounds.
+    context = CONTEXT_CHARACTERS if len(rows) <= 4000 else CONTEXT_CHARACTERS // 2
     sentences = [
-        [marked_pieces(sentence, context) for sentence in pair]
-        for pair in zip(rows["most_literal"].to_pylist(), rows["least_literal"].to_pylist(), strict=True)
+        [highlight(**sentence, context=context) if sentence else [] for sentence in pair.values()]
+        for pair in rows.select(EXTREMES).to_pylist()
     ]
     anchors = {name: f"c{number}" for number, name in enumerate(sorted(rows["compound"].to_pylist()))}
-    errors = report.warehouse.records(
+    rated = report.warehouse.records(
         """
         select target, compound, score, rating from rated_scores
         where (run, rating_set, method, level) = ($run, $rating_set, $method, 'compound') and fold is null
@@ -53,66 +35,40 @@ def build(report: Report) -> Record:
         """,
         method=method,
     )
-    saved = rows.select(list(_HEADINGS)).append_column("method", pa.repeat(method, len(rows)))
+    by_target = groupby(rated, itemgetter("target"))
     return {
-        "table": report.export("compounds", caption, saved, headings),
-        "charts": [
-            _scatter(report, list(own), name, method, anchors)
-            for name, own in groupby(errors, itemgetter("target"))
-        ],
+        "rows": rows.drop_columns(EXTREMES).append_column("method", pa.repeat(method, len(rows))),
+        "charts": [_scatter_chart(report, list(own), name, method, anchors) for name, own in by_target],
         "sentences": sentences,
         "anchors": anchors,
         "method": method,
         "sentence_method": sentence_method,
-        "description": source["description"],
-        "scale": source["scale"],
+        "source": source,
     }
 
 
-def _featured_methods(report: Report, target: str) -> tuple[str, str]:
-    """Choose whose scores of compounds to show, and whose of sentences: the leader's, or else the default's."""
+def _methods_to_show(report: Report, target: str) -> tuple[str, str]:
+    """Choose the method that scores the compounds, and the one that picks their sentences.
+
+    Each is the leader if it has such scores, and otherwise the run's default.
+    """
     default = report.warehouse.value("select selected_method()")
     method = report.leader["method"] if report.leader else default
-    # With too few compounds for halves, the best setting is not on the leaderboard.
-    if method == "paper" and report.targets and "grid" not in report.board["method"].to_pylist():
-        method = "grid"
-    query = (
-        "from scores_per_run where (run, method, target) = ($run, $method, $target) and sequence > '' limit 1"
-    )
-    return method, method if report.warehouse.rows(query, method=method, target=target) else default
+    if len(set(report.leaderboard["method"].to_pylist())) < 2:
+        # With too few compounds to cross-validate, a method that was tuned on the ratings has no rank.
+        query = """
+            select min(method) from rated_scores
+            where (run, rating_set, level) = ($run, $rating_set, 'compound') and not is_judged
+        """
+        method = report.warehouse.value(query) or method
+    query = "from scores_per_run where (run, method, target) = (?, ?, ?) and sequence > '' limit 1"
+    return method, method if report.warehouse.rows(query, report.run["run"], method, target) else default
 
 
-def _scatter(report: Report, rows: list[Record], target: str, method: str, anchors: dict[str, str]) -> Markup:
-    figure, places = score_against_rating(rows, target, method)
-    points = [
-        [
-            *place,
-            f"{row['compound']}: rating {show(row['rating'], digits=2)}, score {show(row['score'])}.",
-            anchors.get(row["compound"]),
-        ]
-        for place, row in zip(places, rows, strict=True)
-    ]
+def _scatter_chart(report: Report, rows: list[Record], target: str, method: str, anchors: Record) -> Chart:
+    figure, positions = scatter_plot(rows, target, method)
+    points = []
+    for (x, y), row in zip(positions, rows, strict=True):
+        text = f"{row['compound']}: rating {show(row['rating'], digits=2)}, score {show(row['score'])}."
+        points.append([x, y, text, anchors.get(row["compound"])])
     return report.chart(f"scores-{target}", figure, f"Score against the rating of the {target}.", points)
-
-
-def marked_pieces(sentence: Record | None, context: int) -> list[tuple[str, str]]:
-    """The sentence around its compound, as runs of text with their role, if any."""
-    if sentence is None:
-        return []
-    text = sentence["text"]
-    (start, first_end, first), (second_start, end, second) = sorted(
-        (sentence[f"{role}_start"], sentence[f"{role}_end"], role) for role in ("modifier", "head")
-    )
-    before, after = text[:start], text[end:]
-    if len(before) > context:
-        before = "… " + before[-context:].split(" ", 1)[-1]
-    if len(after) > context:
-        after = after[:context].rsplit(" ", 1)[0] + " …"
-    between = text[first_end:second_start]
-    return [
-        (before, ""),
-        (text[start:first_end], first),
-        (between, ""),
-        (text[second_start:end], second),
-        (after, ""),
-    ]

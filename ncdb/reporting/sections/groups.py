@@ -1,50 +1,29 @@
-"""Each compound's score by group, such as by decade."""
+"""The section that shows each compound's score by group, such as by decade."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
-from markupsafe import Markup
+from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
 
 from ncdb.evaluation.groups import by_group, compare_groups
 from ncdb.inputs.records import in_group_order
-from ncdb.reporting.charts import BLUE, GREY, panel
+from ncdb.reporting.charts import BLUE, GREY, Chart, new_figure
 from ncdb.reporting.context import Report
-from ncdb.reporting.plots import COLOUR_MAP, clipped, ink_on
+from ncdb.reporting.plots import COLOUR_MAP, floats, label_cell, shorten
 from ncdb.warehouse.database import Record
-
-TITLE = "Groups"
 
 _MAX_GROUPS = 20
 _MAX_LINE_CHARTS = 12
 _MAX_MAPPED_COMPOUNDS = 300
 _COMPOUNDS_PER_MAP = 34
-_HEADINGS = {
-    "compound": "compound",
-    "group_name": "group",
-    "compound_score": "score",
-    "standard_error": "standard error",
-    "head_score": "head's score",
-    "modifier_score": "modifier's score",
-    "n_used": "sentences used",
-    "n_occurrences": "occurrences",
-}
-_MEAN_HEADINGS = {
-    "group_name": "group",
-    "compound_score": "mean score",
-    "n_shared": "shared compounds",
-    "difference": "difference",
-    "low": "95% from",
-    "high": "to",
-    "p_value": "p",
-}
 
-Scores = dict[str, Record]
-"""One compound's rows, by group."""
+ByGroup = dict[str, Record]
 
 
-def build(report: Report) -> Record | None:
+def groups(report: Report) -> Record | None:
     rows = report.warehouse.table(
         """
         select * exclude (run) from scores_by_group(selected_method())
@@ -55,115 +34,103 @@ def build(report: Report) -> Record | None:
     if not len(rows):
         return None
     sizes: Counter[str] = Counter()
-    by_compound: defaultdict[str, Scores] = defaultdict(dict)
+    by_compound: defaultdict[str, ByGroup] = defaultdict(dict)
     for row in rows.to_pylist():
         sizes[row["group_name"]] += row["n_used"]
         by_compound[row["compound"]][row["group_name"]] = row
-    largest = dict(sizes.most_common(_MAX_GROUPS))
-    groups = in_group_order(largest)
-    with report.warehouse.registered(shown=rows):
-        means = report.warehouse.table(
-            "from shared_means('shown') order by try_cast(group_name as double), group_name"
-        )
-    mean_rows = {row["group_name"]: row for row in means.to_pylist()}
-    drawn = [name for name, scores in by_compound.items() if scores.keys() & largest.keys()]
-    drawn.sort(key=lambda name: -_movement(by_compound[name]))
+    largest = in_group_order(name for name, _ in sizes.most_common(_MAX_GROUPS))
+    means = _tested_means(report, rows, largest)
+    mean_by_group = {row["group_name"]: row for row in means.to_pylist()}
+    drawn = [name for name, scores in by_compound.items() if scores.keys() & largest]
+    drawn.sort(key=lambda name: -_variation(by_compound[name]))
     mapped = {name: by_compound[name] for name in sorted(drawn[:_MAX_MAPPED_COMPOUNDS])}
-    method, scale = (rows[name][0].as_py() for name in ("method", "scale"))
-    caption = f"Each compound's score in each group, by {method}. Scale: {scale}."
     return {
-        "method": method,
-        "scale": scale,
-        "means": _mean_table(report, rows, means, groups),
+        "rows": rows,
+        "method": rows["method"][0].as_py(),
+        "scale": rows["scale"][0].as_py(),
+        "has_default_method": report.warehouse.rows("from method_sources where run = $run and is_default"),
+        "means": means,
+        "groups": largest,
         "n_groups": len(sizes),
-        "n_drawn_groups": len(groups),
         "n_compounds": len(by_compound),
         "n_mapped": len(mapped),
         "lines": [
-            _line_chart(report, number, by_compound[name], mean_rows, groups)
+            _line_chart(report, number, by_compound[name], mean_by_group, largest)
             for number, name in enumerate(drawn[:_MAX_LINE_CHARTS], 1)
         ],
-        "maps": _heat_maps(report, mapped, groups) if len(drawn) > _MAX_LINE_CHARTS else [],
-        "table": report.table("by-group", caption, rows, _HEADINGS, searchable=True),
+        "maps": list(_heat_maps(report, mapped, largest)) if len(drawn) > _MAX_LINE_CHARTS else [],
     }
 
 
-def _movement(scores: Scores) -> float:
-    """The spread between groups, weighted by their sentences, so that a stray sentence does not decide."""
+def _variation(scores: ByGroup) -> float:
+    """Return the sum of squares between groups. It is weighted, so that one stray sentence counts little."""
     values, counts = _values(scores, list(scores), "compound_score"), _values(scores, list(scores), "n_used")
     return float(counts @ (values - np.average(values, weights=counts)) ** 2)
 
 
-def _values(scores: Scores, groups: list[str], column: str) -> np.ndarray:
-    return np.array([scores[group][column] if group in scores else None for group in groups], float)
+def _values(scores: ByGroup, groups: list[str], column: str) -> np.ndarray:
+    return floats([scores.get(group, {}) for group in groups], column)
 
 
-def _mean_table(report: Report, rows: pa.Table, means: pa.Table, groups: list[str]) -> Markup:
-    scores = by_group(rows.to_pylist())
-    tests = {group: compare_groups(scores[group], scores[groups[0]]).to_pylist()[:1] for group in groups[1:]}
-    own: list[Record] = [next(iter(tests.get(name, ())), {}) for name in means["group_name"].to_pylist()]
-    for column in ("difference", "low", "high", "p_value"):
-        means = means.append_column(column, pa.array([test.get(column) for test in own], pa.float64()))
-    caption = f"Each group's mean over the compounds that all share, and a paired test against {groups[0]}."
-    return report.table("group-means", caption, means, _MEAN_HEADINGS, folded=False)
-
-
-def _line_chart(report: Report, number: int, scores: Scores, means: Scores, groups: list[str]) -> Markup:
-    compound = next(iter(scores.values()))["compound"]
-    figure, axes = panel(2.8 if "rotation" in _slant(groups) else 2.2)
-    values, errors, counts = (
-        _values(scores, groups, name) for name in ("compound_score", "standard_error", "n_used")
-    )
-    # A line between genres would suggest an order that they lack.
-    line = "-" if all(group[:1].isdigit() for group in groups) else ""
-    axes.errorbar(range(len(groups)), values, errors, fmt=f"o{line}", color=BLUE, markersize=4)
-    axes.plot(_values(means, groups, "compound_score"), f"_{line and ':'}", color=GREY, markersize=10)
-    axes.set_xticks(range(len(groups)), [clipped(group, 14) for group in groups], **_slant(groups))
-    axes.set(xlim=(-0.5, len(groups) - 0.5), ylabel="score")
-    axes.set_title(clipped(compound, 40), pad=16)
-    for place, count in enumerate(np.nan_to_num(counts)):
-        axes.text(place, 1.02, f"{count:.0f}", transform=axes.get_xaxis_transform(), ha="center", size=7)
-    return report.chart(
-        f"groups-{number}",
-        figure,
-        f"{compound} ± standard error, under the numbers of sentences. Grey is the mean.",
-    )
-
-
-def _heat_maps(report: Report, compounds: dict[str, Scores], groups: list[str]) -> list[Markup]:
-    names = list(compounds)
-    values, counts = (
-        np.array([_values(scores, groups, column) for scores in compounds.values()])
-        for column in ("compound_score", "n_used")
-    )
-    scale = Normalize(np.nanmin(values), np.nanmax(values))
-    charts: list[Markup] = []
-    for start in range(0, len(names), _COMPOUNDS_PER_MAP):
-        part = slice(start, start + _COMPOUNDS_PER_MAP)
-        figure, axes = panel(1.4 + 0.15 * len(names[part]))
-        image = axes.imshow(values[part], COLOUR_MAP, scale, aspect="auto", interpolation="none")
-        for (row, place), count in np.ndenumerate(counts[part]):
-            if count > 0:
-                ink = ink_on(scale(values[start + row, place]))
-                axes.text(
-                    place, row, f"{count:.0f}", ha="center", va="center", color=ink, size=6.5, in_layout=False
-                )
-        axes.set_xticks(range(len(groups)), [clipped(group, 14) for group in groups], **_slant(groups))
-        axes.set_yticks(range(len(names[part])), [clipped(name, 18) for name in names[part]], size=7.5)
-        figure.colorbar(image, location="top", label="score")
-        charts.append(
-            report.chart(
-                f"groups-map-{len(charts) + 1}",
-                figure,
-                f"From {names[part][0]} to {names[part][-1]}. Numbers count sentences.",
-            )
+def _tested_means(report: Report, rows: pa.Table, groups: list[str]) -> pa.Table:
+    """Return every group's mean. Each of `groups` also gets a paired test against the first of them."""
+    with report.warehouse.registered(shown=rows):
+        means = report.warehouse.table(
+            "from shared_means('shown') order by try_cast(group_name as double), group_name"
         )
-    return charts
+    scores = by_group(rows.to_pylist())
+    # The first row of a comparison is the test of the mean.
+    tests = {
+        name: test
+        for name in groups[1:]
+        for test in compare_groups(scores[name], scores[groups[0]]).to_pylist()[:1]
+    }
+    for column in ("difference", "low", "high", "p_value"):
+        values = _values(tests, means["group_name"].to_pylist(), column)
+        means = means.append_column(column, pa.array(values, from_pandas=True))
+    return means
 
 
-def _slant(groups: list[str]) -> Record:
-    return {"size": 8} | (
-        {"rotation": 60, "ha": "right", "rotation_mode": "anchor"}
-        if len(groups) * max(map(len, groups)) > 28
-        else {}
-    )
+def _line_chart(report: Report, number: int, scores: ByGroup, means: ByGroup, groups: list[str]) -> Chart:
+    compound = next(iter(scores.values()))["compound"]
+    figure, axes = new_figure(2.8 if _are_crowded(groups) else 2.2)
+    values, errors = _values(scores, groups, "compound_score"), _values(scores, groups, "standard_error")
+    # A line between genres would suggest an order that they lack.
+    is_ordered = all(group[:1].isdigit() for group in groups)
+    axes.errorbar(range(len(groups)), values, errors, fmt="o-" if is_ordered else "o", color=BLUE, ms=4)
+    axes.plot(_values(means, groups, "compound_score"), "_:" if is_ordered else "_", color=GREY, ms=10)
+    _label_groups(axes, groups)
+    axes.set(xlim=(-0.5, len(groups) - 0.5), ylabel="score")
+    axes.set_title(shorten(compound, 40), pad=16)
+    for x, count in enumerate(np.nan_to_num(_values(scores, groups, "n_used"))):
+        axes.text(x, 1.02, f"{count:.0f}", transform=axes.get_xaxis_transform(), ha="center", size=7)
+    caption = f"{compound} ± standard error, under the numbers of sentences. Grey is the mean."
+    return report.chart(f"groups-{number}", figure, caption)
+
+
+def _heat_maps(report: Report, compounds: dict[str, ByGroup], groups: list[str]) -> Iterator[Chart]:
+    values = np.array([_values(scores, groups, "compound_score") for scores in compounds.values()])
+    counts = np.array([_values(scores, groups, "n_used") for scores in compounds.values()])
+    scale = Normalize(np.nanmin(values), np.nanmax(values))
+    for number, start in enumerate(range(0, len(compounds), _COMPOUNDS_PER_MAP), 1):
+        part = slice(start, start + _COMPOUNDS_PER_MAP)
+        names = list(compounds)[part]
+        figure, axes = new_figure(1.4 + 0.15 * len(names))
+        image = axes.imshow(values[part], COLOUR_MAP, scale, aspect="auto", interpolation="none")
+        for (y, x), count in np.ndenumerate(counts[part]):
+            if count > 0:
+                label_cell(axes, x, y, f"{count:.0f}", scale(values[start + y, x]), 6.5)
+        _label_groups(axes, groups)
+        axes.set_yticks(range(len(names)), [shorten(name, 18) for name in names], size=7.5)
+        figure.colorbar(image, location="top", label="score")
+        caption = f"From {names[0]} to {names[-1]}. Numbers count sentences."
+        yield report.chart(f"groups-map-{number}", figure, caption)
+
+
+def _are_crowded(labels: list[str]) -> bool:
+    return len(labels) * max(map(len, labels)) > 28
+
+
+def _label_groups(axes: Axes, groups: list[str]) -> None:
+    slant: Record = {"rotation": 60, "ha": "right", "rotation_mode": "anchor"} if _are_crowded(groups) else {}
+    axes.set_xticks(range(len(groups)), [shorten(group, 14) for group in groups], size=8, **slant)

@@ -1,0 +1,78 @@
+"""The sections on the second paper, by Ma, Dima, Barkey and Hinrichs: static vectors and classifiers."""
+
+from matplotlib.figure import Figure
+
+from ncdb.reporting.charts import BLUE, ORANGE, new_figure
+from ncdb.reporting.context import MissingData, Report
+from ncdb.reporting.plots import floats
+from ncdb.reporting.templating import where
+from ncdb.warehouse.database import Record
+
+_SPLITS = {"random": ("random split", BLUE, "o", -0.17), "unseen-heads": ("unseen heads", ORANGE, "s", 0.17)}
+_MEASURES = {
+    "auc": "AUC",
+    "f1_noncompositional": "F1 non-comp.",
+    "tuned_f1_noncompositional": "F1 non-comp., tuned",
+    "f1_compositional": "F1 comp.",
+    "accuracy": "accuracy",
+}
+_CHARTED_MEASURES = {
+    "auc": "AUC, where 0.5 is chance",
+    "tuned_f1_noncompositional": "Non-compositional F1 at the tuned threshold",
+}
+
+
+def static_vectors(report: Report) -> Record:
+    """Show how the cosines of static word vectors correlate with the ratings, and which words lack one."""
+    if not (vector_sets := report.warehouse.records("from vector_sets order by vector_set")):
+        raise MissingData("No word vectors are stored.", "ncdb vectors FILE")
+    correlations, missing = report.query("static_baseline"), report.query("missing_vectors")
+    return {"vector_sets": vector_sets, "correlations": correlations, "missing": missing}
+
+
+def classifier(report: Report) -> Record:
+    """Count the labels, and show the paper's Table 1 for each set of labels and vectors."""
+    if not len(labels := report.warehouse.table("from label_counts")):
+        raise MissingData("No compounds are labelled.", "ncdb label --compounds FILE")
+    experiments = report.warehouse.records("from classifier_experiments order by label_set, vector_set")
+    results = [
+        row | _results(report, row, f"classifier-{number}") for number, row in enumerate(experiments, 1)
+    ]
+    return {"labels": labels, "experiments": results}
+
+
+def _results(report: Report, experiment: Record, name: str) -> Record:
+    query = "from classifier_summary where label_set = $label_set and vector_set = $vector_set"
+    summary = report.warehouse.table(query, **experiment)
+    n_seeds = summary["n_seeds"][0].as_py()
+    headings: Record = {"model": "model"}
+    for measure, heading in _MEASURES.items():
+        headings |= {measure: heading, f"{measure}_std": "±"} if n_seeds > 1 else {measure: heading}
+    options: Record = {"folded": False, "provenance": {"ncdb_version": experiment["ncdb_version"]}} | headings
+    tables, best, charts = [], {}, []
+    for split, (label, *_) in _SPLITS.items():
+        rows, caption = where(summary, split=split), f"{experiment['label_set']}, {label}"
+        tables.append(report.table(f"{name}-{split}", caption, rows, " ".join(headings), **options))
+        best[split] = max(rows.to_pylist(), key=lambda row: row["auc"] or 0)
+    for measure, label in _CHARTED_MEASURES.items():
+        caption = f"{label}: mean and standard deviation over the seeds."
+        charts.append(report.chart(f"{name}-{measure}", _model_plot(summary.to_pylist(), measure), caption))
+    baseline = where(summary, split="random", model="head-majority").to_pylist()[0]
+    return {"n_seeds": n_seeds, "best": best, "baseline": baseline, "charts": charts, "tables": tables}
+
+
+def _model_plot(rows: list[Record], measure: str) -> Figure:
+    models = list(dict.fromkeys(row["model"] for row in rows))
+    figure, axes = new_figure(1.1 + 0.27 * len(models))
+    for split, (label, colour, marker, shift) in _SPLITS.items():
+        shown = [row for row in rows if row["split"] == split and row[measure] is not None]
+        places = [models.index(row["model"]) + shift for row in shown]
+        errors = [row[f"{measure}_std"] or 0 for row in shown]
+        axes.errorbar(
+            floats(shown, measure), places, xerr=errors, fmt=marker, color=colour, ms=4, label=label
+        )
+    axes.set_yticks(range(len(models)), models)
+    axes.set_ylim(len(models) - 0.5, -0.5)
+    axes.grid(axis="x")
+    figure.legend(loc="outside upper right", ncols=2)
+    return figure

@@ -1,0 +1,76 @@
+"""The sections that compare methods."""
+
+from ncdb.evaluation.leaderboards import caveats
+from ncdb.reporting.context import MissingData, Report
+from ncdb.reporting.plots import leaderboard_plot
+from ncdb.reporting.templating import where
+from ncdb.stats.bootstrap import MIN_COMPOUNDS, SIGNIFICANT
+from ncdb.warehouse.database import Record
+
+_N_ERRORS = 10
+
+
+def answer(report: Report) -> Record:
+    """Say which method is best and which others it beats, and show each target's leaderboard."""
+    board, best = report.leaderboard, report.leader
+    if not report.run and not len(board):
+        raise MissingData("This warehouse has no run.", "ncdb load --ratings FILE --corpus PATH")
+    coverage = report.run and report.query("reporting/coverage").to_pylist()[0]
+    variables = {"coverage": coverage, "best": best, "min_compounds": MIN_COMPOUNDS}
+    if not best:
+        return variables
+    leaderboards, charts = [], []
+    for level, target in dict.fromkeys((row["level"], row["target"]) for row in board.to_pylist()):
+        name = f"leaderboard-{target}" + ("-in-sentences" if level == "sentence" else "")
+        figure = leaderboard_plot(where(board, level=level, target=target).to_pylist(), target)
+        charts.append(report.chart(name, figure, f"ρ for the {target}, with its 95% interval."))
+        leaderboards.append((name, level, target))
+    rows = where(board, level=best["level"], target=best["target"]).to_pylist()
+    rivals = [row for row in rows if row["method"] != best["method"]]
+    tested = [row for row in rivals if row["p"] is not None]
+    [ratings] = report.warehouse.records(
+        "select min(rating) as lowest, max(rating) as highest from ratings "
+        "where rating_set = $rating_set and target = $target",
+        target=best["target"],
+    )
+    is_comparable = report.has_papers_compounds and report.targets
+    return variables | {
+        "ratings": ratings,
+        "leaderboards": leaderboards,
+        "charts": charts,
+        "methods": set(board["method"].to_pylist()),
+        "beaten": [row for row in tested if row["p"] < SIGNIFICANT and row["difference"] < 0],
+        "tied": [row for row in tested if row["p"] >= SIGNIFICANT],
+        "best_unseen": next((row for row in rivals if not row["has_seen_ratings"] and row["rho"]), None),
+        "caveats": list(caveats(board)),
+        "search": is_comparable and report.query("reporting/search").to_pylist()[0],
+    }
+
+
+def methods(report: Report) -> Record | None:
+    """Describe each method, and list its largest errors and its correlations on subsets of the compounds."""
+    if not report.leader:
+        return None
+    sources = report.warehouse.table(
+        """
+        select method, description, kind, scale, parse_filename(source) as source from method_sources
+        where run is not distinct from $run and method in $methods order by method
+        """,
+        methods=report.leaderboard["method"].to_pylist(),
+    )
+    errors = report.warehouse.table(
+        f"""
+        select method, compound, score, rating, round(rank_error)::integer as rank_error from rated_scores
+        where run is not distinct from $run and rating_set = $rating_set
+            and target = $target and level = $level and fold is null
+        qualify row_number() over (partition by method order by abs(rank_error) desc, compound) <= {_N_ERRORS}
+        order by method, abs(rank_error) desc, compound
+        """,
+        **report.leader,
+    )
+    return {
+        "sources": sources,
+        "errors": errors,
+        "n_errors": _N_ERRORS,
+        "bands": report.query("method_bands"),
+    }

@@ -9,13 +9,18 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
+def is_stream(path: Path) -> bool:
+    """Say whether a path is a pipe or a device. /dev/stdout goes by name, since it may lead to a file."""
+    return (path.exists() and not path.is_file()) or path.as_posix().startswith(("/dev/std", "/dev/fd/"))
+
+
 @contextmanager
 def atomic_write(out: Path) -> Iterator[Path]:
     """Yield a temporary path to write to, then move it to `out`. A failure leaves `out` unchanged.
 
     An existing file keeps its permissions. A device or a pipe can't be replaced, so it is written directly.
     """
-    if (out.exists() and not out.is_file()) or out.as_posix().startswith(("/dev/std", "/dev/fd/")):
+    if is_stream(out):
         yield out
         return
     if out.exists() and not os.access(out, os.W_OK):

@@ -8,11 +8,11 @@ import pyarrow as pa
 from ncdb.drafts import atomic_write
 from ncdb.inputs.matching.forms import find_sequence
 from ncdb.inputs.options import Matching
-from ncdb.inputs.records import Compound
+from ncdb.inputs.records import TARGETS, Compound
 from ncdb.languages import get_language
 from ncdb.reporting.output import CONTROL_ESCAPES
 from ncdb.reporting.tables import Table, headings_for
-from ncdb.reporting.templating import count, render
+from ncdb.reporting.templating import count, render, show
 from ncdb.warehouse.database import Record
 
 CONTEXT_CHARACTERS = 110
@@ -49,9 +49,14 @@ def paragraphs(rows: pa.Table, language: str) -> Iterator[str]:
 
 
 def _lines(title: str, row: Record, language: str) -> Iterator[str]:
-    interval = f" [{row['compound_low']:.2f}, {row['compound_high']:.2f}]" if row["n_sentences"] > 1 else ""
-    parts = f"head {row['head_score']:.2f}, modifier {row['modifier_score']:.2f}"
-    yield f"{title}: {row['compound_score']:.2f}{interval}; {parts}"
+    # A method need not give an interval, the words' scores or the scores of sentences.
+    interval = (
+        "" if row["compound_low"] is None else f" [{row['compound_low']:.2f}, {row['compound_high']:.2f}]"
+    )
+    words = [f"{word} {row[f'{word}_score']:.2f}" for word in TARGETS[1:] if row[f"{word}_score"] is not None]
+    yield "; ".join(
+        filter(None, [f"{title}: {show(row['compound_score'], digits=2)}{interval}", ", ".join(words)])
+    )
     uses = f"{count(row['count'], 'use')}, {row['n_sentences']:,} scored"
     if row["figurative_share"] is not None:
         uses += f", {row['figurative_share']:.0%} of them figurative"
@@ -60,7 +65,7 @@ def _lines(title: str, row: Record, language: str) -> Iterator[str]:
     yield f"{uses}." + (f" That is {row['warning']}." if row["warning"] else "")
     if row["reasons"]:
         yield row["reasons"]
-    for extreme in EXTREMES:
+    for extreme in filter(row.get, EXTREMES):
         sentence = "".join(text for text, _ in _segments(row, extreme, language))
         yield f"{extreme.replace('_', ' ').capitalize()}: {sentence}"
 

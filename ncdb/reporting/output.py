@@ -15,7 +15,7 @@ from typing import Any, TextIO
 
 import pyarrow as pa
 
-from ncdb.drafts import atomic_write
+from ncdb.drafts import atomic_write, is_stream
 from ncdb.errors import NcdbError
 
 FORMATS = ("table", "csv", "tsv", "json", "parquet", "xlsx")
@@ -55,8 +55,7 @@ def choose_format(asked: str | None, out: Path | None) -> str:
         raise NcdbError(f"{out} is a folder. Name a file for the result.")
     if asked:
         return asked
-    # A pipe or a device has no ending. /dev/stdout goes by name, since it may be redirected to a file.
-    if (out.exists() and not out.is_file()) or out.as_posix().startswith(("/dev/std", "/dev/fd/")):
+    if is_stream(out):
         return "csv"
     if (ending := out.suffix.lower().removeprefix(".")) not in FORMATS[1:]:
         raise NcdbError(

@@ -12,10 +12,9 @@ import pytest
 from scipy import stats
 from synthetic import letters, load_random, write_inputs
 
-import ncdb
 from ncdb.cli.main import main
-from ncdb.warehouse.connection import writing
-from ncdb.warehouse.sql import SQL_FOLDER, run_sql
+from ncdb.warehouse import Warehouse
+from ncdb.warehouse.sql import read_sql
 
 READY = "ablation bands best checks errors held_out layers parameters resamples splits subset"
 SETTING = "0-1 sum 3 12 comb-cont type"
@@ -28,8 +27,8 @@ def db(tmp_path_factory):
     # The last compound becomes a rare one.
     corpus.write_text("".join(corpus.read_text().splitlines(keepends=True)[:-9]))
     load_random(folder / "ncdb.duckdb", ratings, corpus, layers=(0, 1))
-    with writing(folder / "ncdb.duckdb") as connection:
-        connection.execute(
+    with Warehouse.writing(folder / "ncdb.duckdb") as warehouse:
+        warehouse.execute(
             "update stored_pieces set modifier_pieces = 1, head_pieces = 1 + (compound < 'modbb')::int"
         )
     table = folder / "heads.csv"
@@ -42,8 +41,8 @@ def db(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def query(db):
-    with ncdb.connect(db) as connection:
-        yield lambda sql, *values: connection.sql(sql, params=values).to_arrow_table().to_pylist()
+    with Warehouse.open(db) as warehouse:
+        yield warehouse.records
 
 
 def rho_over(query, compounds):
@@ -91,7 +90,7 @@ def test_parameter_summary_counts_a_composite_under_its_third_embedding(query):
 
 
 def test_best_lists_both_ends_beside_the_papers(query):
-    rows = [row for row in query((SQL_FOLDER / "best.sql").read_text()) if row["target"] == "compound"]
+    rows = [row for row in query(read_sql("best")) if row["target"] == "compound"]
     rhos = [
         row["rho"]
         for row in query("from correlations where min_length = 3 and target = 'compound' order by rho desc")
@@ -186,7 +185,7 @@ def test_each_ready_file_answers_in_the_stock_shell(db, name):
     shell = shutil.which("duckdb", path=Path(sys.executable).parent) or pytest.skip(
         "duckdb-cli is not installed"
     )
-    sql = "set variable value = 'part0';" + (SQL_FOLDER / f"{name}.sql").read_text()
+    sql = "set variable value = 'part0';" + read_sql(name)
     done = subprocess.run(
         [shell, "-readonly", "-csv", db], input=sql, capture_output=True, text=True, check=True
     )
@@ -198,7 +197,7 @@ def test_the_summaries_replicate_the_papers_layers(data):
     with duckdb.connect() as connection:
         expected = connection.read_csv(data / "expected/correlations-10-all-layers.csv.gz")
         expected.select("*, 'en280' as run, 'en280' as rating_set").create_view("correlations")
-        run_sql(connection, "views/analysis/layer_summary")
+        connection.execute(read_sql("grid/views/analysis/layer_summary"))
         rows = connection.sql(
             "select first_layer, last_layer, mean_rho, max_rho from layer_summary where target = 'compound'"
         )

@@ -15,6 +15,7 @@ import ncdb
 from ncdb.api.demo import SAMPLE_FOLDER
 from ncdb.grid.load import encoding
 from ncdb.grid.load.cluster import connect_cluster
+from ncdb.warehouse import Warehouse
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
 
@@ -33,17 +34,9 @@ def load(cli, tiny_model, tmp_path):
     (tmp_path / "corpus").mkdir()
     for part in range(3):
         (tmp_path / "corpus" / f"{part}.tsv").write_text("".join([header, *lines[part::3]]))
-    inputs = [
-        "--ratings",
-        SAMPLE_FOLDER / "ratings.tsv",
-        "--corpus",
-        tmp_path / "corpus",
-        "--model",
-        tiny_model,
-    ]
-    return lambda name, *options: cli(
-        "load", *inputs, "--layers", "0-1", "--max-sequences", 4, "--db", tmp_path / name, *options
-    )
+    inputs = ["--ratings", SAMPLE_FOLDER / "ratings.tsv", "--corpus", tmp_path / "corpus"]
+    flags = ["--model", tiny_model, "--layers", "0-1", "--max-sequences", 4]
+    return lambda name, *options: cli("load", *inputs, *flags, "--db", tmp_path / name, *options)
 
 
 def scores(db):
@@ -56,15 +49,16 @@ def test_scores_equal_a_local_load_although_a_worker_is_killed(load, tmp_path, m
     monkeypatch.setattr(encoding, "CHUNK_PASSAGES", 8)
     assert load("local.duckdb").code == 0
     with LocalCluster(n_workers=2, **ON_LOOPBACK) as cluster:
-        victim, insert, n_written = next(iter(cluster.workers.values())).pid, encoding.insert_rows, []
+        victim, insert, n_written = next(iter(cluster.workers.values())).pid, Warehouse.insert, []
 
-        def kill_midway(*arguments):
-            n_written.append(1)
-            if len(n_written) == 3:
-                os.kill(victim, signal.SIGKILL)
-            insert(*arguments)
+        def kill_midway(warehouse, table, *arguments, **constants):
+            if table == "stored_vectors":
+                n_written.append(1)
+                if len(n_written) == 3:
+                    os.kill(victim, signal.SIGKILL)
+            insert(warehouse, table, *arguments, **constants)
 
-        monkeypatch.setattr(encoding, "insert_rows", kill_midway)
+        monkeypatch.setattr(Warehouse, "insert", kill_midway)
         monkeypatch.setattr("ncdb.encode.encoder.Encoder", None)
         result = load("cluster.duckdb", "--scheduler", cluster.scheduler_address)
     assert result.code == 0, result.err

@@ -8,21 +8,8 @@ from benchmarks.expected import RHO_TOLERANCE, SCORE_TOLERANCE, compare
 
 
 def load(cli, data, ratings, db, *options):
-    corpus = data / "en280" / "sentences.tsv.gz"
-    result = cli(
-        "load",
-        "--ratings",
-        ratings,
-        "--corpus",
-        corpus,
-        "--sample",
-        "first",
-        "--max-sequences",
-        10,
-        "--db",
-        db,
-        *options,
-    )
+    inputs = ["--ratings", ratings, "--corpus", data / "en280" / "sentences.tsv.gz"]
+    result = cli("load", *inputs, "--sample", "first", "--max-sequences", 10, "--db", db, *options)
     assert result.code == 0, result.err
     return result.out
 

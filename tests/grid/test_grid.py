@@ -13,8 +13,7 @@ from hypothesis import strategies as st
 from synthetic import letters, load_random, random_vectors, write_inputs
 
 import ncdb
-from ncdb.warehouse import views
-from ncdb.warehouse.sql import run_sql
+from ncdb.warehouse import Warehouse, views
 
 SETTING = ", ".join(reference.Setting._fields)
 TARGETS = ("compound", "head", "modifier")
@@ -88,8 +87,7 @@ def test_grid_equals_the_definitions(study, batch_bytes):
 
 @given(st.lists(st.tuples(ratings, ratings, ratings, ratings), min_size=1, max_size=12))
 def test_spearman_with_ties_gaps_and_constants(rows):
-    connection = duckdb.connect()
-    run_sql(connection, "macros/rank_correlations")
+    connection = Warehouse.in_memory("rank_correlations").connection
     connection.execute("create table s (setting int, item int, score double)")
     connection.execute("create table r (judgement int, item int, rating double)")
     columns = [dict(enumerate(column)) for column in zip(*rows, strict=True)]
@@ -212,8 +210,8 @@ def test_ablation_varies_each_parameter_alone(connection):
 
 def test_the_view_of_layer_spans_decides_what_is_swept(tmp_path, monkeypatch):
     views.views_digest()  # It is cached, and other tests need the true one.
-    narrowed = views._definitions()["layer_spans"].replace("<= upper_layer.layer", "= upper_layer.layer")
-    monkeypatch.setitem(views._definitions(), "layer_spans", narrowed)
+    narrowed = views._definitions("views")["layer_spans"].replace("<= upper_layer.layer", "= upper_layer.layer")
+    monkeypatch.setitem(views._definitions("views"), "layer_spans", narrowed)
     load_random(tmp_path / "w.duckdb", *write_inputs(tmp_path, 3, 2))
     with duckdb.connect(tmp_path / "w.duckdb") as connection:
         swept = connection.execute("select distinct first_layer, last_layer from stored_cosines order by all")

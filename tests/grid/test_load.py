@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 from unittest import mock
@@ -21,14 +22,15 @@ import ncdb
 from ncdb.grid.load import encoding
 from ncdb.grid.load.staging import staging_folder, unfinished_loads
 from ncdb.grid.load.summary import summarise
-from ncdb.inputs.options import Matching
+from ncdb.inputs.options import Inputs
+from ncdb.warehouse import Warehouse
 
 ONE_LAYER = {"layers": (1, 1)}
 
 
 def rows(db, query):
-    with ncdb.connect(db) as connection:
-        return connection.execute(query).fetchall()
+    with Warehouse.open(db) as warehouse:
+        return warehouse.rows(query)
 
 
 def results(db, run):
@@ -137,8 +139,8 @@ def test_odd_text_stays_text_and_gaps_are_named(tmp_path):
         (152,),
         (0,),
     ]
-    with ncdb.connect(db) as connection:
-        summary = "\n".join(summarise(connection, outcome))
+    with Warehouse.open(db) as warehouse:
+        summary = "\n".join(summarise(warehouse, outcome))
     assert "1 of 3 compounds covered" in summary
     assert "Missing, with no usable sentence (2): guinea pig, night owl" in summary
     assert "Short of 12 sentences (1): flea market (1)" in summary
@@ -147,8 +149,9 @@ def test_odd_text_stays_text_and_gaps_are_named(tmp_path):
 def test_sentences_that_are_one_passage_share_its_vectors(tmp_path):
     ratings, corpus = write_inputs(tmp_path, n_compounds=1, n_sentences=2)
     corpus.write_text(corpus.read_text() + "moda heada\tTHE MODA HEADA A\t1990\n")
-    db, matching = tmp_path / "w.duckdb", Matching(lowercase=True)
-    assert load_random(db, ratings, corpus, matching=matching, **ONE_LAYER).n_encoded == 2
+    db = tmp_path / "w.duckdb"
+    with mock.patch("synthetic.Inputs", partial(Inputs, lowercase=True)):
+        assert load_random(db, ratings, corpus, **ONE_LAYER).n_encoded == 2
     query = """
         select score from sequence_scores inner join sequences using (run, compound, sequence)
         where estimate = 'modif-head' and pooling = 'avg' order by position
@@ -184,12 +187,12 @@ def test_rated_sentences_are_their_own_corpus(tmp_path):
     assert load_random(db, write(0), None, max_sequences=2, **ONE_LAYER).n_encoded == 7
     outcome = load_random(db, write(1), None, max_sequences=2, **ONE_LAYER)
     assert (outcome.run, outcome.n_encoded) == ("random", 0)
-    reading = "estimate = 'modif-cont' and pooling = 'avg'"
+    setting = "estimate = 'modif-cont' and pooling = 'avg'"
     expected = reference.correlation(
-        dict(rows(db, f"select sequence, score from sequence_scores where {reading}")),
+        dict(rows(db, f"select sequence, score from sequence_scores where {setting}")),
         dict(rows(db, "select sequence, rating from ratings where target = 'modifier'")),
     )
-    query = f"select rho, n_sentences from sentence_correlations where {reading} and target = 'modifier'"
+    query = f"select rho, n_sentences from sentence_correlations where {setting} and target = 'modifier'"
     assert rows(db, query) == [pytest.approx((expected[0], 7))]
 
 
@@ -204,6 +207,7 @@ def test_too_small_a_disk_is_refused_before_encoding(loaded, db, monkeypatch):
 def test_ctrl_c_keeps_the_work_and_others_can_query_meanwhile(loaded, db, monkeypatch, cli):
     monkeypatch.setattr("ncdb.grid.load.encoding.CHUNK_PASSAGES", 20)
     answers = []
+    command = [sys.executable, "-m", "ncdb", "query", "select run from runs", "--format", "csv", "--db", db]
 
     class Watched(RandomWorkers):
         def start(self, *arguments):
@@ -212,16 +216,7 @@ def test_ctrl_c_keeps_the_work_and_others_can_query_meanwhile(loaded, db, monkey
             def encode_chunks(chunks):
                 for vectors in for_real(chunks):
                     yield vectors
-                    command = [
-                        sys.executable,
-                        "-m",
-                        "ncdb",
-                        "query",
-                        "select run from runs",
-                        "--format",
-                        "csv",
-                    ]
-                    answers.append(subprocess.check_output([*command, "--db", db], text=True))
+                    answers.append(subprocess.check_output(command, text=True))
 
             return encode_chunks
 
@@ -235,26 +230,26 @@ def test_ctrl_c_keeps_the_work_and_others_can_query_meanwhile(loaded, db, monkey
 
 
 CRASH = """
-import os, resource, signal, sys
+import os, pkgutil, resource, signal, sys
 from pathlib import Path
 from unittest import mock
 from synthetic import load_random
-from ncdb.grid.load import encoding, evaluation, publishing, staging, sweep
+from ncdb.grid.load import encoding, sweep
 
 db, ratings, corpus = map(Path, sys.argv[1:4])
-target, calls, fault = sys.argv[4], int(sys.argv[5]), sys.argv[6]
-real = eval(target)
+(target, _, table), calls, fault = sys.argv[4].partition(" into "), int(sys.argv[5]), sys.argv[6]
+real = pkgutil.resolve_name(f"ncdb.{target}")
 
 def fail_later(*arguments, **options):
     global calls
-    if (calls := calls - 1) < 0:
+    if (not table or arguments[1] == table) and (calls := calls - 1) < 0:
         if fault == "kill":
             os.kill(os.getpid(), signal.SIGKILL)
         resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
     return real(*arguments, **options)
 
 encoding.CHUNK_PASSAGES, sweep.BATCH_BYTES = 20, 3000
-with mock.patch(f"ncdb.grid.load.{target}", fail_later):
+with mock.patch(f"ncdb.{target}", fail_later):
     load_random(db, ratings, corpus, model="other", layers=(1, 1))
 """
 
@@ -264,16 +259,19 @@ with mock.patch(f"ncdb.grid.load.{target}", fail_later):
 @pytest.mark.parametrize(
     ("target", "calls", "fault", "left_to_encode"),
     [
-        ("encoding.insert_rows", 2, "kill", 56),
-        ("sweep.insert_rows", 1, "kill", 0),
-        ("evaluation.refresh", 0, "kill", 0),
-        ("encoding.insert_rows", 2, "full disk", 56),
-        ("publishing.copy_vectors", 0, "full disk", 0),
+        ("warehouse.Warehouse.insert into stored_vectors", 2, "kill", 56),
+        # Within the sweep's transaction, after it has inserted the cosines.
+        ("warehouse.Warehouse.insert into stored_scores", 0, "kill", 0),
+        ("grid.analysis.correlating.store_statistics", 0, "kill", 0),
+        ("warehouse.Warehouse.insert into stored_vectors", 2, "full disk", 56),
+        ("grid.load.publishing.copy_vectors", 0, "full disk", 0),
     ],
 )
 def test_a_crash_loses_nothing(loaded, db, target, calls, fault, left_to_encode):
     command = [sys.executable, "-c", CRASH, db, *loaded.inputs, target, str(calls), fault]
-    crash = subprocess.run(command, cwd=Path(__file__).parents[1], capture_output=True, text=True)
+    # The child process must import this checkout and `synthetic`, as pytest does.
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, Path(__file__).parents[1:3]))}
+    crash = subprocess.run(command, env=environment, capture_output=True, text=True)
     assert crash.returncode == -signal.SIGKILL if fault == "kill" else "File too large" in crash.stderr
     assert rows(db, "select distinct run from scores union select run from runs") == [("first",)]
     assert results(db, "first") == loaded.results
@@ -310,14 +308,14 @@ def test_dropping_vectors_during_the_load_gives_the_same_scores(loaded, tmp_path
     assert results(db, "random") == loaded.results
 
 
-@pytest.mark.parametrize(("n_tasks", "n_portions"), [(1, 4), (6, 2)])
-def test_portions_between_drops_grow_with_the_cluster(loaded, tmp_path, monkeypatch, n_tasks, n_portions):
+@pytest.mark.parametrize(("n_tasks", "n_rounds"), [(1, 4), (6, 2)])
+def test_rounds_between_drops_grow_with_the_cluster(loaded, tmp_path, monkeypatch, n_tasks, n_rounds):
     monkeypatch.setattr("ncdb.grid.load.steps.SEQUENCES_BETWEEN_DROPS", 30)
     monkeypatch.setattr(encoding, "CHUNK_PASSAGES", 8)
     workers = RandomWorkers(n_at_once=n_tasks)
     with mock.patch.object(encoding, "encode_missing", wraps=encoding.encode_missing) as encode:
         load_random(tmp_path / "w.duckdb", *loaded.inputs, keep_vectors=False, workers=workers, **ONE_LAYER)
-    assert encode.call_count == n_portions
+    assert encode.call_count == n_rounds
 
 
 @pytest.mark.slow

@@ -12,7 +12,6 @@ from scipy import stats
 from synthetic import load_random, write_inputs
 
 import ncdb
-from ncdb.grid.analysis import score_matrix as grid_module
 from ncdb.grid.analysis.held_out import choose
 from ncdb.grid.analysis.score_matrix import ScoreMatrix
 from ncdb.grid.analysis.settings import Setting
@@ -20,6 +19,7 @@ from ncdb.stats.agreement import agreement
 from ncdb.stats.bootstrap import differences, holm, interval, paired_tests
 from ncdb.stats.folds import N_FOLDS, held_out_halves
 from ncdb.stats.ranks import spearman
+from ncdb.warehouse import Warehouse
 
 PLANTED = "1-1 avg 3 10 head-cont token"
 
@@ -65,8 +65,8 @@ def db(tmp_path_factory):
 
 @pytest.fixture
 def grid(db):
-    with ncdb.connect(db) as connection:
-        yield ScoreMatrix(connection, "one")
+    with Warehouse.open(db) as warehouse:
+        yield ScoreMatrix(warehouse, "one")
 
 
 @given(arrays(float, (4, 9), elements=with_ties_and_gaps), arrays(float, (2, 9), elements=with_ties_and_gaps))
@@ -149,8 +149,8 @@ def test_the_halves_never_change_and_hold_only_rated_compounds():
 
 
 def test_the_grid_gives_the_stored_correlations_in_any_size_of_part(grid, monkeypatch):
-    monkeypatch.setattr(grid_module, "_CELLS_PER_READ", 50_000)
-    stored = grid.connection.sql("from ranked_settings where run = 'one'").to_arrow_table().to_pylist()
+    monkeypatch.setattr("ncdb.grid.analysis.score_matrix._CELLS_PER_READ", 50_000)
+    stored = grid.warehouse.records("from ranked_settings where run = 'one'")
     numbers = grid.numbers([Setting.of(row) for row in stored])
     [rho], _ = spearman(grid.scores(numbers), grid.ratings("planted", ["compound"]))
     np.testing.assert_allclose(rho, [row["rho"] for row in stored], atol=1e-12)

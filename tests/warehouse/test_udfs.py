@@ -8,8 +8,8 @@ from scipy.spatial.distance import cosine as cosine_distance
 from synthetic import load_random, write_inputs
 
 import ncdb
-from ncdb.warehouse.arrow import registered
-from ncdb.warehouse.sql import fetch_table
+from ncdb.warehouse import Warehouse
+from ncdb.warehouse.sql import read_sql
 
 vectors = st.lists(st.integers(-5, 5).map(float), min_size=3, max_size=3)
 
@@ -54,8 +54,8 @@ def test_a_compound_gets_the_sums_of_its_own_samples_alone(connection):
             "vectors": [(ones * size).tobytes() for size in (1, 10, 100, 1000)],
         }
     )
-    with registered(connection, batch=batch):
-        sums = fetch_table(connection, "grid/load/sample_sums").to_pylist()
+    with (warehouse := Warehouse(connection)).registered(batch=batch):
+        sums = warehouse.records(read_sql("grid/load/sample_sums"))
     found = {(row["sample_id"], row["pooling"]): [*np.frombuffer(row["vectors"], np.float32)] for row in sums}
     assert found == {
         (sample, pooling): [size * weight for weight in weights]

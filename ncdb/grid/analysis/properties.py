@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -102,22 +102,15 @@ def _why_not_wordnet(language: str) -> str | None:
     return None
 
 
-def store_properties(warehouse: Warehouse, run: str, properties: Sequence[Property]) -> None:
-    """Replace these features, and correlate within the new bands for every run over the same heads."""
-    [(head_list,)] = warehouse.rows("select head_list from head_lists where run = ?", run)
+def store_properties(warehouse: Warehouse, run: str, properties: Iterable[Property]) -> None:
+    """Replace these features, and correlate within the new bands for every run that has the same heads."""
+    head_list = warehouse.value("select head_list from head_lists where run = ?", run)
     for found in properties:
         key = {"head_list": head_list, "feature": found.feature}
-        warehouse.execute(
-            "delete from stored_head_properties where head_list = $head_list and feature = $feature", key
-        )
-        records = [
-            {**key, "head": head, "value": float(value), "source": found.source}
-            for head, value in found.values.items()
-        ]
-        warehouse.insert("stored_head_properties", records)
-    query = (
-        "select run, rating_set from stored_evaluations inner join head_lists using (run) where head_list = ?"
-    )
+        warehouse.delete((), **key)
+        values = [{"head": head, "value": float(value)} for head, value in found.values.items()]
+        warehouse.insert("stored_head_properties", values, **key, source=found.source)
+    query = "select run, rating_set from stored_evaluations join head_lists using (run) where head_list = ?"
     for evaluation in warehouse.rows(query, head_list):
         replace_subset_correlations(warehouse, *evaluation)
 

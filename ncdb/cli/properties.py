@@ -4,7 +4,7 @@
   ncdb properties --corpus wikipedia.txt.gz  frequency and productivity too, counted in running text
   ncdb properties --table frequencies.tsv    any of the three, from a table with a row for each head
 
-A table's values go before counted ones. It prints the bands, as in the paper's Table 8.
+A table's values override counted ones. It prints the bands, as in the paper's Table 8.
 """
 
 import argparse
@@ -12,12 +12,7 @@ import logging
 from pathlib import Path
 
 from ncdb.api.keywords import input_parameters
-from ncdb.cli.flags import (
-    DB,
-    OPTIONAL_CORPUS,
-    add_flags,
-    inputs_from,
-)
+from ncdb.cli.flags import DB, OPTIONAL_CORPUS, add_flags, inputs_from
 from ncdb.cli.output import add_output_options, write_result
 from ncdb.errors import NcdbError
 from ncdb.evaluation.leaderboards import updating
@@ -54,17 +49,11 @@ def run(args: argparse.Namespace) -> None:
         if name is None:
             raise NcdbError(f"{args.db} has no run, and so no heads. Make one with `ncdb load`.")
         compounds = stored_compounds(warehouse, name)
-    heads = {compound.head for compound in compounds}
+    heads, inputs = {compound.head for compound in compounds}, inputs_from(args)
 
-    # Tables are read first, so that a mistake in one does not cost the counting.
-    given = [
-        found
-        for path in args.table
-        for found in properties.from_table(path, heads, inputs_from(args).columns, args.encoding)
-    ]
-    counted = (
-        properties.from_corpus(find_corpus(args.corpus, inputs_from(args)), compounds) if args.corpus else []
-    )
+    # Tables are read first, so that a mistake in one is reported before the slow counting.
+    given = [found for path in args.table for found in properties.from_table(path, heads, inputs)]
+    counted = properties.from_corpus(find_corpus(args.corpus, inputs), compounds) if args.corpus else []
     features = {found.feature: found for found in counted + given}
     if not features or "ambiguity" not in [*features, *stored]:
         try:
@@ -82,6 +71,6 @@ def run(args: argparse.Namespace) -> None:
 
     with updating(args.db) as warehouse:
         warehouse.select(name)
-        properties.store_properties(warehouse, name, list(features.values()))
+        properties.store_properties(warehouse, name, features.values())
         bands = warehouse.table(read_sql("splits"))
     write_result(bands, args.format, args.out)

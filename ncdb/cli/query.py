@@ -9,12 +9,9 @@ A name such as sql/ablation.sql also works outside the checkout: ncdb then runs 
 
 import argparse
 import sys
+from typing import Any
 
-from ncdb.cli.flags import (
-    DB,
-    SELECTION,
-    add_flags,
-)
+from ncdb.cli.flags import DB, SELECTION, add_flags
 from ncdb.cli.output import add_output_options, write_result
 from ncdb.warehouse import Warehouse
 from ncdb.warehouse.queries import explained_errors, read_query, run_query
@@ -44,10 +41,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     sql = read_query(args.query, sys.stdin)
-    with Warehouse.open(args.db, args.run, args.rating_set) as warehouse, explained_errors():
+    with Warehouse.open(args.db, args.run, args.rating_set) as warehouse:
+        answer(warehouse, sql, dict(args.param), args.format, args.out)
+
+
+def answer(warehouse: Warehouse, sql: str, parameters: dict[str, str], *output: Any) -> None:
+    """Run the SQL and write its rows, if it has any. `output` is passed on to `write_result`."""
+    with explained_errors():
         if "leaderboard" in sql.lower():
+            # Imported here, since it would slow the start of every other query.
             from ncdb.evaluation.leaderboards import complete_older_format
 
             complete_older_format(warehouse)
-        if (result := run_query(warehouse, sql, dict(args.param))) is not None:
-            write_result(result, args.format, args.out)
+        if (result := run_query(warehouse, sql, parameters)) is not None:
+            write_result(result, *output)

@@ -7,18 +7,15 @@ ncdb runs --remove bert-base-uncased
 
 import argparse
 import logging
+from collections.abc import Iterable
+from pathlib import Path
 
-from ncdb.cli.flags import (
-    DB,
-    add_flags,
-)
+from ncdb.cli.flags import DB, add_flags
 from ncdb.cli.output import add_output_options, write_result
 from ncdb.evaluation.leaderboards import updating
 from ncdb.grid.load import staging
-from ncdb.grid.load.disk import describe_size
 from ncdb.warehouse import Warehouse, runs
-from ncdb.warehouse.compaction import compact
-from ncdb.warehouse.leftovers import discard_leftovers, leftovers
+from ncdb.warehouse.compaction import compact, describe_size, discard_leftovers, leftovers
 from ncdb.warehouse.sql import read_sql
 
 log = logging.getLogger(__name__)
@@ -40,16 +37,14 @@ def run(args: argparse.Namespace) -> None:
     name = args.drop_vectors if args.remove is None else args.remove
     with Warehouse.open(args.db) as warehouse:
         warehouse.select(name)
-    size = args.db.stat().st_size
+    size = _size_of([args.db])
     if name is not None or args.compact:
         # As any write does, this also migrates an older format.
         with updating(args.db) as warehouse:
             if name is not None:
                 (runs.drop_vectors if args.remove is None else runs.remove_run)(warehouse, name)
         compact(args.db)
-        log.info(
-            "%s went from %s to %s.", args.db, describe_size(size), describe_size(args.db.stat().st_size)
-        )
+        log.info("%s went from %s to %s.", args.db, size, _size_of([args.db]))
     if args.discard_unfinished:
         for path in staging.unfinished_loads(args.db):
             staging.discard(path)
@@ -60,12 +55,12 @@ def run(args: argparse.Namespace) -> None:
         log.info(
             "%d unfinished load(s), %s in all. Repeat a command to resume it, or use --discard-unfinished.",
             len(unfinished),
-            describe_size(sum(path.stat().st_size for path in unfinished)),
+            _size_of(unfinished),
         )
     for folder in leftovers(args.db):
-        size = sum(file.stat().st_size for file in folder.rglob("*"))
-        log.info(
-            "An interrupted command left %s (%s). --discard-unfinished deletes it.",
-            folder,
-            describe_size(size),
-        )
+        size = _size_of(folder.rglob("*"))
+        log.info("An interrupted command left %s (%s). --discard-unfinished deletes it.", folder, size)
+
+
+def _size_of(files: Iterable[Path]) -> str:
+    return describe_size(sum(file.stat().st_size for file in files))

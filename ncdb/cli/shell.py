@@ -16,21 +16,16 @@ from contextlib import suppress
 
 import duckdb
 
-from ncdb.cli.flags import (
-    DB,
-    SELECTION,
-    add_flags,
-)
+from ncdb.cli.flags import DB, SELECTION, add_flags
 from ncdb.cli.interrupts import plain_interrupts
-from ncdb.cli.output import write_result
+from ncdb.cli.query import answer
 from ncdb.errors import NcdbError
 from ncdb.warehouse import Warehouse
-from ncdb.warehouse.queries import explained_errors, read_query, run_query
+from ncdb.warehouse.queries import read_query
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add_flags(parser, *SELECTION)
-    add_flags(parser, DB)
+    add_flags(parser, *SELECTION, DB)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -47,7 +42,7 @@ def run(args: argparse.Namespace) -> None:
                     entry = _read_entry()
                     if entry in (".quit", ".exit"):
                         break
-                    _answer(warehouse, entry)
+                    _run_entry(warehouse, entry)
             except KeyboardInterrupt:
                 print("\nInterrupted.", file=sys.stderr)
             except NcdbError as error:
@@ -58,7 +53,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _read_entry() -> str:
-    """A dot command, or lines up to the semicolon that ends a statement."""
+    """Read a dot command, or lines up to the semicolon that ends a statement."""
     text = ""
     while True:
         try:
@@ -74,7 +69,7 @@ def _read_entry() -> str:
             return text
 
 
-def _answer(warehouse: Warehouse, entry: str) -> None:
+def _run_entry(warehouse: Warehouse, entry: str) -> None:
     if entry == ".help":
         print(__doc__)
         return
@@ -84,6 +79,4 @@ def _answer(warehouse: Warehouse, entry: str) -> None:
         entry = entry.removeprefix(".read ").strip()
     elif entry.startswith("."):
         raise NcdbError(f"There is no command {entry}. Type .help for the list.")
-    with explained_errors():
-        if (result := run_query(warehouse, read_query(entry, sys.stdin), {})) is not None:
-            write_result(result)
+    answer(warehouse, read_query(entry, sys.stdin), {})

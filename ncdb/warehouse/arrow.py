@@ -1,4 +1,4 @@
-"""Vectors between NumPy, Arrow and DuckDB, without a loop over rows."""
+"""Converts vectors between NumPy, Arrow and DuckDB, without a loop over rows."""
 
 from typing import Any
 
@@ -16,7 +16,7 @@ def to_list_column(matrix: NDArray[Any]) -> pa.ListArray:
 
 
 def to_matrix(column: pa.Array | pa.ChunkedArray) -> NDArray[np.float32]:
-    """A list column without NULL rows, as one row a vector."""
+    """Turn a column of lists, none of them NULL, into a matrix with one row for each list."""
     widths = pc.unique(pc.list_value_length(column)).to_pylist()
     if None in widths:
         raise NcdbError("A vector is NULL. Filter such rows out first.")
@@ -29,7 +29,7 @@ def to_matrix(column: pa.Array | pa.ChunkedArray) -> NDArray[np.float32]:
 
 
 def to_blobs(matrix: NDArray[np.float32]) -> pa.Array:
-    """Each row's bytes, without a copy."""
+    """Return each row's bytes as a blob, without copying them."""
     offsets = np.arange(len(matrix) + 1, dtype=np.int64) * matrix.shape[1] * matrix.itemsize
     buffers = [None, pa.py_buffer(offsets), pa.py_buffer(np.ascontiguousarray(matrix))]
     return pa.Array.from_buffers(pa.large_binary(), len(matrix), buffers)

@@ -24,29 +24,29 @@ DEFAULT_PATH = Path("warehouse/ncdb.duckdb")
 SHORT_WAIT_SECONDS = 1.0
 LONG_WAIT_SECONDS = 20.0
 
-# The storage version lets DuckDB 1.4's shell open the file. A row group is held in memory until it is
-# full, and at the default size that is 380 MB of vectors for each thread.
+# The storage version lets DuckDB 1.4's shell open the file. Row groups are small because each thread holds
+# one in memory until it is full, which at the default size is 380 MB of vectors.
 _WRITE_OPTIONS = "storage_version 'v1.4.0', row_group_size 8192"
-# A fixed budget keeps memory flat however large the run; the threads are as many as it can feed.
+# A fixed limit keeps memory flat however large the run is. More threads would run out of it.
 _WRITER_MEMORY_LIMIT = "600MB"
 _WRITER_THREADS = 4
 
 
-def open_for_reading(path: Path, patience: float = SHORT_WAIT_SECONDS) -> duckdb.DuckDBPyConnection:
-    """Open the file as it is stored, in whichever format. `Warehouse.open` shows it in today's."""
-    return _open(path, write=False, patience=patience)
+def open_for_reading(path: Path, wait_seconds: float = SHORT_WAIT_SECONDS) -> duckdb.DuckDBPyConnection:
+    """Open the file in its stored format. `Warehouse.open` also shows an older format as the current one."""
+    return _open(path, write=False, wait_seconds=wait_seconds)
 
 
-def open_for_writing(path: Path, patience: float = LONG_WAIT_SECONDS) -> duckdb.DuckDBPyConnection:
+def open_for_writing(path: Path, wait_seconds: float = LONG_WAIT_SECONDS) -> duckdb.DuckDBPyConnection:
     create_if_missing(path)
-    return _open(path, write=True, patience=patience)
+    return _open(path, write=True, wait_seconds=wait_seconds)
 
 
 def create_if_missing(path: Path, views: list[str] | None = None) -> None:
     if path.exists():
         return
     path.parent.mkdir(parents=True, exist_ok=True)
-    # Built aside, so that a crash leaves no half-made warehouse.
+    # The file is built in a temporary folder, so that a crash leaves no half-made warehouse.
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=f".{path.name}.") as folder:
         draft = Path(folder) / "draft.duckdb"
         with duckdb.connect() as connection:
@@ -64,7 +64,7 @@ def attach(connection: duckdb.DuckDBPyConnection, path: Path, alias: str, *, wri
     connection.execute(f"attach {quote_text(path.absolute())} as {alias} (type duckdb, {options})")
 
 
-def _open(path: Path, *, write: bool, patience: float) -> duckdb.DuckDBPyConnection:
+def _open(path: Path, *, write: bool, wait_seconds: float) -> duckdb.DuckDBPyConnection:
     if not path.exists():
         raise NcdbError(
             f"{path}: there is no warehouse here. Make one with `ncdb load`, or name one with --db."
@@ -72,7 +72,7 @@ def _open(path: Path, *, write: bool, patience: float) -> duckdb.DuckDBPyConnect
     connection = duckdb.connect()
     try:
         connection.execute("set enable_progress_bar = false")
-        _attach_when_free(connection, path, write=write, patience=patience)
+        _attach_when_free(connection, path, write=write, wait_seconds=wait_seconds)
         # With no other database left, cursors of this connection also start in the warehouse.
         connection.execute("use warehouse; detach memory")
         check_format(connection, path)
@@ -92,9 +92,10 @@ def _open(path: Path, *, write: bool, patience: float) -> duckdb.DuckDBPyConnect
 
 
 def _keep_locked(connection: duckdb.DuckDBPyConnection, path: Path) -> None:
-    """DuckDB's own lock is the process's, and so ends when any one of its connections to the file closes.
+    """Keep writers out until this connection closes, even if another connection closes first.
 
-    Linux also has a lock that lasts as long as an open file. A function holds it until the connection closes.
+    DuckDB's lock belongs to the process, which loses it when it closes any connection to the file. Linux also
+    has a lock that belongs to one open file. A UDF lives as long as its connection, so one holds that file.
     """
     if sys.platform == "linux":
         import fcntl
@@ -111,10 +112,10 @@ def _keep_locked(connection: duckdb.DuckDBPyConnection, path: Path) -> None:
 
 
 def _attach_when_free(
-    connection: duckdb.DuckDBPyConnection, path: Path, *, write: bool, patience: float
+    connection: duckdb.DuckDBPyConnection, path: Path, *, write: bool, wait_seconds: float
 ) -> None:
-    deadline = time.monotonic() + patience
-    announced = patience <= SHORT_WAIT_SECONDS
+    deadline = time.monotonic() + wait_seconds
+    announced = wait_seconds <= SHORT_WAIT_SECONDS
     while True:
         try:
             attach(connection, path, "warehouse", write=write)
@@ -134,6 +135,6 @@ def _attach_when_free(
                 f"{path} is locked by {holder}. Close it or let it finish, then run this command again."
             )
         if not announced:
-            log.info("Waiting up to %.0f s for %s to close %s.", patience, holder, path)
+            log.info("Waiting up to %.0f s for %s to close %s.", wait_seconds, holder, path)
             announced = True
         time.sleep(0.2)

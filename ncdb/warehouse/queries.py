@@ -20,7 +20,7 @@ _ROWS_PER_BATCH = 8192
 
 
 def read_query(query: str, standard_input: TextIO) -> str:
-    """The SQL that a command-line argument stands for."""
+    """Return the SQL that an argument stands for: that of a file, of standard input for "-", or itself."""
     try:
         if query == "-":
             return standard_input.read().removeprefix("\ufeff")
@@ -41,10 +41,7 @@ def _find_file(path: Path) -> Path:
 
 
 def run_query(
-    warehouse: Warehouse,
-    sql: str,
-    parameters: Mapping[str, str],
-    scanned: set[str] | None = None,
+    warehouse: Warehouse, sql: str, parameters: Mapping[str, str], scanned: set[str] | None = None
 ) -> pa.RecordBatchReader | None:
     """Run every statement and stream the last one's rows, if any. `scanned` collects the tables read."""
     statements = warehouse.connection.extract_statements(sql)
@@ -71,18 +68,16 @@ def _parameter_value(warehouse: Warehouse, name: str, given: Mapping[str, str]) 
 
 
 def _note_missing_data(warehouse: Warehouse, sql: str) -> None:
-    """Say why a result will be empty, or what it rests on, where the rows themselves can't."""
+    """Log why a result will be empty, and any note on the run that it comes from."""
     if re.search(r"\bembeddings\b", sql, re.IGNORECASE):
-        for (run,) in warehouse.rows(
-            "select run from layer_spans natural join stored_runs where not has_vectors group by run"
-        ):
+        query = "select distinct run from layer_spans natural join stored_runs where not has_vectors"
+        for run in warehouse.column(query):
             log.warning('Run "%s" has dropped its vectors, so `embeddings` has no rows for it.', run)
     if "selected_run()" in sql:
-        runs = warehouse.rows("select run, note from stored_runs where run = selected_run()")
-        if not runs:
+        if warehouse.run is None:
             log.warning("This warehouse has no finished run. Make one with `ncdb load`.")
-        elif runs[0][1]:
-            log.info('Run "%s": %s', *runs[0])
+        elif note := warehouse.value("select note from stored_runs where run = $run"):
+            log.info('Run "%s": %s', warehouse.run, note)
 
 
 @contextmanager

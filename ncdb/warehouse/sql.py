@@ -1,10 +1,10 @@
-"""The packaged SQL files."""
+"""Reads the packaged SQL files, and quotes names and text for SQL."""
 
 from functools import cache
 from pathlib import Path
 
 _PACKAGE = Path(__file__).resolve().parents[1]
-# Inside the package in a wheel, beside it in a checkout.
+# The folder is inside the package in a wheel, and beside it in a checkout.
 SQL_FOLDER = _PACKAGE / "sql" if (_PACKAGE / "sql").is_dir() else _PACKAGE.parent / "sql"
 
 
@@ -18,5 +18,5 @@ def quote_name(name: str) -> str:
 
 
 def quote_text(text: object) -> str:
-    """For the few statements, such as ATTACH, that take no bound parameters."""
+    """Quote a string for the few statements, such as ATTACH, that take no bound parameters."""
     return "'" + str(text).replace("'", "''") + "'"

@@ -22,13 +22,13 @@ _SPAN_COSINES = "struct(first_layer smallint, last_layer smallint, pooling varch
 )
 _MEMBERS = "struct(samples integer[], n_pieces integer[], vectors blob)[]"
 _SAMPLE_SUMS = "struct(sample_id integer, pooling varchar, vectors blob)[]"
-# Keeps the Gram matrices and their block sums within the processor's cache.
-_ITEMS_PER_STEP = 16
-_NUMBERS_PER_STEP = 32_768
+# Small slices keep the Gram matrices and their block sums within the processor's cache.
+_ITEMS_PER_SLICE = 16
+_NUMBERS_PER_SLICE = 32_768
 
 
 def cosine(first: pa.ChunkedArray, second: pa.ChunkedArray) -> pa.Array:
-    """The cosine of two vectors; NULL if either is NULL or zero."""
+    """Return the cosine of two vectors, or NULL if either is NULL or zero."""
     widths, other_widths = (pc.list_value_length(side).fill_null(-1).to_numpy() for side in (first, second))
     defined = (widths >= 0) & (other_widths >= 0)
     for row in np.flatnonzero(defined & (widths != other_widths))[:1]:
@@ -41,7 +41,7 @@ def cosine(first: pa.ChunkedArray, second: pa.ChunkedArray) -> pa.Array:
 
 
 def pool(vector_lists: pa.ChunkedArray, poolings: pa.ChunkedArray) -> pa.Array:
-    """The mean ('avg') or the sum ('sum') of a list of vectors, leaving out NULLs."""
+    """Return the mean ('avg') or the sum ('sum') of a list of vectors, leaving out NULLs."""
     pooled: list[Any] = []
     for vectors, pooling in zip(vector_lists, poolings.to_pylist(), strict=True):
         if pooling not in ("avg", "sum"):
@@ -55,25 +55,26 @@ def pool(vector_lists: pa.ChunkedArray, poolings: pa.ChunkedArray) -> pa.Array:
 
 
 def span_cosines(role_vector_lists: pa.ChunkedArray) -> pa.Array:
-    """The ten cosines for every layer span and pooling, from one sequence's rows of `embeddings`."""
-    return pa.concat_arrays([_span_cosines(step) for step in _steps(role_vector_lists)])
+    """Compute the ten cosines for every layer span and pooling, from one sequence's rows of `embeddings`."""
+    return pa.concat_arrays([_span_cosines(step) for step in _slices(role_vector_lists)])
 
 
 def cosines_of_spans(
-    part_lists: pa.ChunkedArray,
-    piece_lists: pa.ChunkedArray,
+    blob_lists: pa.ChunkedArray,
+    subword_counts: pa.ChunkedArray,
     layer_lists: pa.ChunkedArray,
     span_lists: pa.ChunkedArray,
 ) -> pa.Array:
-    """The sweep's `span_cosines`, for blobs of [role, layer, width], which pass through DuckDB much faster.
+    """Compute `span_cosines` for the sweep, from blobs of [role, layer, width], which DuckDB passes faster.
 
-    A row's parts are added up first. The layers and the spans, as [first, last], are the first row's.
+    Each row's blobs are added up first. The range of layers and the spans, each as [first, last], are read
+    from the first row and apply to all.
     """
     (lowest, highest), listed = layer_lists[0].as_py(), np.array(span_lists[0].as_py())
     wanted = tuple(map(tuple, (listed - lowest).tolist()))
-    n_pieces = to_matrix(piece_lists).astype(np.float64)
+    n_pieces = to_matrix(subword_counts).astype(np.float64)
     cosines = []
-    for step in _steps(part_lists):
+    for step in _slices(blob_lists):
         parts = from_blobs(step.flatten())
         if len(parts) > len(step):
             starts = step.offsets.to_numpy()[:-1] - step.offsets[0].as_py()
@@ -82,43 +83,40 @@ def cosines_of_spans(
         vectors = parts.reshape(len(step), len(spans.STORED_ROLES), highest - lowest + 1, -1)
         cosines.append(spans.span_cosines(vectors, n_pieces[: len(step)], wanted).astype(np.float32))
         n_pieces = n_pieces[len(step) :]
-    has_span = np.ones((len(part_lists), len(listed)), bool)
+    has_span = np.ones((len(blob_lists), len(listed)), bool)
     return _cosine_lists(np.concatenate(cosines), listed[:, 0], listed[:, 1], has_span)
 
 
 def pool_samples(member_lists: pa.ChunkedArray) -> pa.Array:
-    """For each list of sequences, the sums of each of their overlapping samples under both poolings."""
+    """Sum the vectors within each sample, for both poolings. A row lists sequences with their samples."""
     sample_ids, sums = zip(*(_pool_samples(members.values) for members in member_lists), strict=True)
     fields = {
         "sample_id": pa.array(np.concatenate([np.tile(ids, 2) for ids in sample_ids])),
-        "pooling": pa.array(["avg", "sum"]).take(
-            np.concatenate([np.repeat([0, 1], len(i)) for i in sample_ids])
-        ),
+        "pooling": pa.array(np.concatenate([np.repeat(["avg", "sum"], len(ids)) for ids in sample_ids])),
         "vectors": to_blobs(np.concatenate(sums) if len(sums) > 1 else sums[0]),
     }
     return _lists_of(fields, [2 * len(ids) for ids in sample_ids])
 
 
 def _pool_samples(members: pa.StructArray) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
-    samples, piece_lists, blobs = members.flatten()
+    samples, subword_counts, blobs = members.flatten()
     vectors = from_blobs(blobs).reshape(len(members), len(spans.STORED_ROLES), -1)
     sample_ids, sample_indices = np.unique(samples.flatten().to_numpy(), return_inverse=True)
     is_member = np.zeros((len(sample_ids), len(members)))
     is_member[sample_indices, pc.list_parent_indices(samples).to_numpy()] = 1
     sums = np.empty((2 * len(sample_ids), *vectors.shape[1:]), np.float32)
-    step = max(_NUMBERS_PER_STEP // len(members), 64)
-    for role, n_pieces in enumerate(to_matrix(piece_lists).T):
-        # In double precision, so that the sums don't depend on the order in which the rows arrive.
+    step = max(_NUMBERS_PER_SLICE // len(members), 64)
+    for role, n_pieces in enumerate(to_matrix(subword_counts).T):
+        # The weights are doubles, so that the sums don't depend on the order in which the rows arrive.
         weights = np.concatenate([is_member, is_member * n_pieces])
         for start in range(0, sums.shape[2], step):
-            sums[:, role, start : start + step] = weights @ vectors[:, role, start : start + step].astype(
-                float
-            )
+            columns = slice(start, start + step)
+            sums[:, role, columns] = weights @ vectors[:, role, columns].astype(float)
     return sample_ids, sums.reshape(len(sums), vectors[0].size)
 
 
 def held_out_folds(compound_lists: pa.ChunkedArray) -> pa.Array:
-    """For each list of the compounds that are rated, the folds in which each of them is held out."""
+    """Return, for each list of rated compounds, the folds in which each compound is held out."""
     rows = []
     for compounds in compound_lists.to_pylist():
         halves = held_out_halves(compounds, np.zeros(len(compounds)))
@@ -126,17 +124,17 @@ def held_out_folds(compound_lists: pa.ChunkedArray) -> pa.Array:
     return pa.ListArray.from_arrays(np.cumsum([0, *map(len, rows)]), pa.concat_arrays(rows))
 
 
-def _steps(column: pa.ChunkedArray) -> Iterator[pa.Array]:
+def _slices(column: pa.ChunkedArray) -> Iterator[pa.Array]:
     for chunk in column.chunks:
-        for start in range(0, len(chunk), _ITEMS_PER_STEP):
-            yield chunk.slice(start, _ITEMS_PER_STEP)
+        for start in range(0, len(chunk), _ITEMS_PER_SLICE):
+            yield chunk.slice(start, _ITEMS_PER_SLICE)
 
 
 def _span_cosines(lists: pa.ListArray) -> pa.Array:
-    role_names, layer_numbers, piece_counts, vector_column = lists.flatten().flatten()
+    role_names, layer_numbers, subword_counts, vector_column = lists.flatten().flatten()
     role_indices = pc.index_in(role_names, pa.array(spans.STORED_ROLES))
     lengths = pc.list_value_length(lists).fill_null(0).to_numpy()
-    if role_indices.null_count or layer_numbers.null_count or piece_counts.null_count or not lengths.all():
+    if role_indices.null_count or layer_numbers.null_count or subword_counts.null_count or not lengths.all():
         raise NcdbError("span_cosines() takes a list of {role, layer, n_pieces, vector} from `embeddings`.")
     items = np.repeat(np.arange(len(lists)), lengths)
     roles, layers, matrix = role_indices.to_numpy(), layer_numbers.to_numpy(), to_matrix(vector_column)
@@ -144,9 +142,9 @@ def _span_cosines(lists: pa.ListArray) -> pa.Array:
     shape = (len(lists), len(spans.STORED_ROLES), int(layers.max()) - lowest + 1)
     slots = np.ravel_multi_index((items, roles, layers - lowest), shape)
 
-    vectors = _scatter(matrix, slots, int(np.prod(shape)))
+    vectors = _sum_by_slot(matrix, slots, int(np.prod(shape)))
     n_pieces = np.zeros(shape[:2])
-    n_pieces[items, roles] = piece_counts.to_numpy()
+    n_pieces[items, roles] = subword_counts.to_numpy()
     first, last = np.triu_indices(shape[2])
     wanted = tuple(zip(first.tolist(), last.tolist(), strict=True))
     cosines = spans.span_cosines(vectors.reshape(*shape, -1), n_pieces, wanted).astype(np.float32)
@@ -166,7 +164,7 @@ def _cosine_lists(
     last: NDArray[np.int64],
     has_span: NDArray[np.bool_],
 ) -> pa.Array:
-    """From [item, pooling, span, cosine], and [item, span] for those to keep."""
+    """Turn cosines [item, pooling, span, cosine] into lists of structs, keeping those in `has_span`."""
     whole = np.broadcast_to(has_span[:, None], cosines.shape[:3])
     _, pooling, span = np.nonzero(whole)
     columns = np.ascontiguousarray(cosines[whole].T)
@@ -184,8 +182,8 @@ def _lists_of(fields: dict[str, pa.Array], lengths: ArrayLike) -> pa.Array:
     return pa.ListArray.from_arrays(offsets, pa.StructArray.from_arrays(list(fields.values()), list(fields)))
 
 
-def _scatter(matrix: NDArray[np.float32], slots: NDArray[np.intp], n_slots: int) -> NDArray[np.float32]:
-    """For each slot, the sum of its rows."""
+def _sum_by_slot(matrix: NDArray[np.float32], slots: NDArray[np.intp], n_slots: int) -> NDArray[np.float32]:
+    """Sum the rows of the matrix by their slot. A slot without rows gets zeros."""
     if np.array_equal(slots, np.arange(n_slots)):
         return matrix
     totals = np.zeros((n_slots, matrix.shape[1]), np.float64)

@@ -210,7 +210,9 @@ def test_ablation_varies_each_parameter_alone(connection):
 
 def test_the_view_of_layer_spans_decides_what_is_swept(tmp_path, monkeypatch):
     views.views_digest()  # It is cached, and other tests need the true one.
-    narrowed = views._definitions("views")["layer_spans"].replace("<= upper_layer.layer", "= upper_layer.layer")
+    narrowed = views._definitions("views")["layer_spans"].replace(
+        "<= upper_layer.layer", "= upper_layer.layer"
+    )
     monkeypatch.setitem(views._definitions("views"), "layer_spans", narrowed)
     load_random(tmp_path / "w.duckdb", *write_inputs(tmp_path, 3, 2))
     with duckdb.connect(tmp_path / "w.duckdb") as connection:

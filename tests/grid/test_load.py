@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import tarfile
 from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
@@ -227,6 +228,14 @@ def test_ctrl_c_keeps_the_work_and_others_can_query_meanwhile(loaded, db, monkey
     assert load_random(db, *loaded.inputs, model="other", **ONE_LAYER).n_encoded == 96 - 40
     assert results(db, "other") == loaded.results
     assert not staging_folder(db).exists()
+
+
+def test_a_load_interrupted_in_format_2_resumes(loaded, tmp_path):
+    """The archive holds the staging folder of this same load, stopped after 40 of its 96 passages."""
+    with tarfile.open(Path(__file__).with_name("format-2-staging.tar.xz")) as archive:
+        archive.extractall(tmp_path, filter="data")
+    assert load_random(tmp_path / "a.duckdb", *loaded.inputs, **ONE_LAYER).n_encoded == 96 - 40
+    assert results(tmp_path / "a.duckdb", "random") == loaded.results
 
 
 CRASH = """

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import ncdb
 from ncdb.encode.models import EncoderSpec
-from ncdb.grid.load.identity import vector_key
+from ncdb.grid.load.plan import vector_key
 from ncdb.inputs.records import Passage, Sequence
 from ncdb.warehouse.connection import create_if_missing
 from ncdb.warehouse.migrations import FORMAT_VERSION

@@ -165,7 +165,7 @@ def test_a_warehouse_stays_locked_until_its_last_connection_closes(db):
 def test_the_systems_reason_for_a_failed_write_is_passed_on(db, monkeypatch, reason, message):
     monkeypatch.setattr("ncdb.warehouse.connection.attach", Mock(side_effect=duckdb.IOException(reason)))
     with pytest.raises(ncdb.NcdbError, match=message):
-        open_for_writing(db, patience=0)
+        open_for_writing(db, wait_seconds=0)
 
 
 def test_ready_queries_follow_the_tie_rule_and_the_nearest_layer(cli, tmp_path):

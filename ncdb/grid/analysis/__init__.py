@@ -1,1 +1,1 @@
-"""How far a correlation can be trusted, and the properties of heads."""
+"""A run's correlations with ratings, their statistics, and the properties of heads."""

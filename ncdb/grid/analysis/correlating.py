@@ -1,6 +1,7 @@
 """Correlates every setting of a run with a set of ratings. Nothing here needs vectors."""
 
 import logging
+from itertools import product
 
 from ncdb.grid.analysis.statistics import store_statistics
 from ncdb.warehouse import Warehouse
@@ -14,10 +15,8 @@ def store_ratings(warehouse: Warehouse, ratings: NewRatings) -> str:
     """Store or replace a rating set, correlate again the runs that used it, and return its name."""
     name = ratings.name_in(warehouse)
     if not ratings.is_stored(warehouse, name):
-        evaluations = warehouse.rows(
-            "select run, is_default from stored_evaluations where rating_set = ?", name
-        )
-        if evaluations:
+        query = "select run, is_default from stored_evaluations where rating_set = ?"
+        if evaluations := warehouse.rows(query, name):
             log.info(
                 'Replacing the rating set "%s". To keep two versions, name each with --rating-set.', name
             )
@@ -29,17 +28,17 @@ def store_ratings(warehouse: Warehouse, ratings: NewRatings) -> str:
 
 
 def correlate(warehouse: Warehouse, run: str, rating_set: str, *, as_default: bool = False) -> None:
-    """Correlate a run with a rating set and store its statistics, unless that is done."""
+    """Correlate a run with a rating set and store its statistics, unless they are stored already."""
     pair = {"run": run, "rating_set": rating_set}
     if not warehouse.rows("from stored_evaluations where run = $run and rating_set = $rating_set", **pair):
-        warehouse.execute("insert into stored_evaluations values ($run, $rating_set, false)", **pair)
+        warehouse.insert("stored_evaluations", [{"is_default": False}], **pair)
         levels = warehouse.column("select distinct level from rated_items where rating_set = ?", rating_set)
+        layers = warehouse.column(
+            "select distinct first_layer from layer_spans where run = ? order by 1", run
+        )
         # One first layer at a time, so that each sort fits in memory.
-        for layer in warehouse.column(
-            "select distinct first_layer from layer_spans where run = ? order by all", run
-        ):
-            for level in levels:
-                warehouse.execute(read_sql(f"grid/analysis/{level}_correlations"), first_layer=layer, **pair)
+        for layer, level in product(layers, levels):
+            warehouse.execute(read_sql("grid/analysis/correlations"), first_layer=layer, level=level, **pair)
         warehouse.execute(read_sql("grid/analysis/barred_settings"), **pair)
         store_statistics(warehouse, run, rating_set)
     if as_default:

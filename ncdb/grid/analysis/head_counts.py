@@ -12,7 +12,7 @@ from ncdb.languages import get_language
 
 Shape = Literal["open", "closed", "head first"]
 
-# Punctuation is a token too, so that words on either side of a comma are no pair.
+# Punctuation is a token too, so that the words on either side of a comma don't count as a pair.
 _TOKEN = re.compile(r"\w+(?:-\w+)*|[^\w\s]")
 # Common nouns in Universal Dependencies, Penn, CLAWS, STTS and the Romance TreeTagger sets.
 _NOUN_TAG = re.compile(r"NOUN|NN[S012]?|NOM|NC|N", re.IGNORECASE)
@@ -21,6 +21,8 @@ _MIN_MODIFIER_LETTERS = 3
 
 
 def usual_shape(compounds: Sequence[Compound]) -> Shape:
+    """Return how most of the compounds are written: as two words, as one, or with the head first."""
+
     def shape(compound: Compound) -> Shape:
         modifier, head = word_spans(compound)
         return "head first" if head < modifier else "closed" if modifier[1] == head[0] else "open"
@@ -29,7 +31,7 @@ def usual_shape(compounds: Sequence[Compound]) -> Shape:
 
 
 class HeadCounter:
-    """Heads are keyed in lower case. A type is a noun in the place that the compounds' modifiers have."""
+    """Counts how often each head occurs, and which nouns modify it. Heads are keyed in lower case."""
 
     def __init__(self, compounds: Sequence[Compound]) -> None:
         self.heads = {head for compound in compounds if _TOKEN.fullmatch(head := fold(compound.head))}
@@ -55,39 +57,39 @@ class HeadCounter:
         self.n_words += len(sentence.text.split())
         self.n_tagged += bool(tags)
         self.n_untagged += not tags
-        places = [place for place, form in enumerate(forms) if form in self.heads]
-        self.frequencies.update(forms[place] for place in places)
-        for head, modifier, word_places in self._pairs(forms, tags, places):
+        positions = [position for position, form in enumerate(forms) if form in self.heads]
+        self.frequencies.update(forms[position] for position in positions)
+        for head, modifier, nouns in self._pairs(forms, tags, positions):
             if not tags:
                 self._neighbours[head].add(modifier)
-            elif all(_NOUN_TAG.fullmatch(tags[place]) for place in word_places):
+            elif all(_NOUN_TAG.fullmatch(tags[position]) for position in nouns):
                 self._tagged_modifiers[head].add(modifier)
 
     def productivity(self, head: str) -> int:
-        """Needs WordNet if any sentence had no tags."""
-        nouns = {word for word in self._neighbours[head] if _passes_for_noun(word)}
+        """Count the different nouns that modify the head. This needs WordNet if any sentence had no tags."""
+        nouns = {word for word in self._neighbours[head] if _is_english_noun(word)}
         return len(nouns | self._tagged_modifiers[head])
 
     def _pairs(
-        self, forms: list[str], tags: list[str], places: list[int]
+        self, forms: list[str], tags: list[str], positions: list[int]
     ) -> Iterator[tuple[str, str, tuple[int, ...]]]:
-        """Each head with a possible modifier, and the places of the words that must be nouns."""
+        """Yield each head with a possible modifier, and the positions of the words that must be nouns."""
         if self._shape == "closed":
-            for place, form in enumerate(forms):
+            for position, form in enumerate(forms):
                 for length in self._head_lengths:
                     if len(form) - length < _MIN_MODIFIER_LETTERS:
                         break
                     if form[-length:] in self.heads:
-                        yield form[-length:], form[:-length].rstrip("-"), (place,)
+                        yield form[-length:], form[:-length].rstrip("-"), (position,)
             return
-        for place in places:
-            other = place - 1 if self._shape == "open" else place + 1
-            if place < other < len(tags) and _PREPOSITION_TAG.fullmatch(tags[other]):
+        for position in positions:
+            other = position - 1 if self._shape == "open" else position + 1
+            if position < other < len(tags) and _PREPOSITION_TAG.fullmatch(tags[other]):
                 other += 1
             if 0 <= other < len(forms):
-                yield forms[place], forms[other], (place, other)
+                yield forms[position], forms[other], (position, other)
 
 
-def _passes_for_noun(word: str) -> bool:
+def _is_english_noun(word: str) -> bool:
     is_word = len(word) >= _MIN_MODIFIER_LETTERS and word[0].isalpha()
     return is_word and word not in get_language("en").false_wordnet_nouns and is_noun(word)

@@ -1,4 +1,4 @@
-"""The frequency, productivity and ambiguity of a run's heads: from a corpus, WordNet or a table."""
+"""Gets the frequency, productivity and ambiguity of a run's heads from a corpus, WordNet or a table."""
 
 import logging
 from collections import defaultdict
@@ -14,6 +14,7 @@ from ncdb.grid.analysis.head_counts import HeadCounter
 from ncdb.grid.analysis.statistics import replace_subset_correlations
 from ncdb.inputs.compounds import fold, tidy
 from ncdb.inputs.corpus.files import Corpus, file_key
+from ncdb.inputs.options import TableOptions
 from ncdb.inputs.records import Compound
 from ncdb.inputs.tables.reader import Row, read_table
 from ncdb.inputs.text import list_some, readable, shorten
@@ -31,8 +32,8 @@ _ROLES = {
     "productivity": ["head productivity", "head prod", "prod", "family size"],
     "ambiguity": ["head ambiguity", "head senses", "senses", "n senses", "polysemy"],
 }
-_PICKED = "sentences picked for their compounds are no basis for a frequency"
-_N_TELLING_SENTENCES = 500
+_BIASED_SAMPLE = "sentences picked for their compounds are no basis for a frequency"
+_N_SENTENCES_CHECKED = 500
 
 
 @dataclass(frozen=True)
@@ -43,8 +44,8 @@ class Property:
     source: str
 
 
-def from_table(path: Path, heads: set[str], columns: Mapping[str, str], encoding: str) -> list[Property]:
-    table = read_table(path, _ROLES, columns=columns, encoding=encoding)
+def from_table(path: Path, heads: set[str], options: TableOptions) -> list[Property]:
+    table = read_table(path, _ROLES, columns=options.columns, encoding=options.encoding)
     features = [feature for feature in FEATURES if feature in table.columns]
     if "head" not in table.columns:
         raise table.lacks("the head", "Name it with --column head=NAME.")
@@ -70,8 +71,8 @@ def from_corpus(corpus: Corpus, compounds: Sequence[Compound]) -> list[Property]
     source = f"{counter.n_words:,} words of {files}"
     frequencies = {head: counter.frequencies[key] for head, key in heads.items()}
     properties = [Property("frequency", frequencies, source + caveat)]
-    if counter.n_untagged and (obstacle := _why_not_wordnet(corpus.language)):
-        log.warning("No productivity: in a corpus without tags, WordNet tells the nouns. %s", obstacle)
+    if counter.n_untagged and (problem := _wordnet_problem(corpus.language)):
+        log.warning("No productivity: in a corpus without tags, WordNet tells the nouns. %s", problem)
         return properties
     methods = {"tags": counter.n_tagged, "WordNet's nouns": counter.n_untagged}
     method = " and ".join(name for name, n_sentences in methods.items() if n_sentences)
@@ -80,9 +81,9 @@ def from_corpus(corpus: Corpus, compounds: Sequence[Compound]) -> list[Property]
 
 
 def from_wordnet(heads: set[str], language: str) -> Property:
-    if obstacle := _why_not_wordnet(language):
-        raise NcdbError(obstacle)
-    # A head that is no noun there has 0 senses and stays in, as in the paper's bands of 56.
+    if problem := _wordnet_problem(language):
+        raise NcdbError(problem)
+    # A head that WordNet lacks gets 0 senses and is kept, which reproduces the paper's bands of 56 compounds.
     senses = {head: noun_senses(head) for head in heads}
     if (n_known := sum(map(bool, senses.values()))) * 2 < len(heads):
         raise NcdbError(
@@ -92,7 +93,8 @@ def from_wordnet(heads: set[str], language: str) -> Property:
     return Property("ambiguity", senses, f"noun senses in WordNet {load_wordnet().get_version()}")
 
 
-def _why_not_wordnet(language: str) -> str | None:
+def _wordnet_problem(language: str) -> str | None:
+    """Return the reason why WordNet can't be used, if there is one."""
     if not get_language(language).has_wordnet:
         return "WordNet is English. Give the values with --table."
     try:
@@ -116,7 +118,7 @@ def store_properties(warehouse: Warehouse, run: str, properties: Iterable[Proper
 
 
 def _column_values(rows: Sequence[Row], feature: str, heads: set[str]) -> dict[str, float]:
-    # 1.234 is over a thousand among counts, but not in a column that also has 12.5.
+    # In a column of counts "1.234" means 1234, but in a column that also has "12.5" it is a decimal.
     has_decimals = any((row.count(feature) or 0) % 1 for row in rows)
     spellings: defaultdict[str, dict[str, float]] = defaultdict(dict)
     for row in rows:
@@ -132,13 +134,15 @@ def _column_values(rows: Sequence[Row], feature: str, heads: set[str]) -> dict[s
 
 
 def _caveat(corpus: Corpus, compounds: Sequence[Compound]) -> str:
-    """Refuse a corpus that says that it was picked, and give a caveat for one that only looks so."""
+    """Refuse a corpus of sentences picked for their compounds. Return a caveat if it only seems to be one."""
     names = {fold(compound.name) for compound in compounds}
     for file in corpus.files:
         if (corpus.is_table(file) or file_key(file) in names) and corpus.is_picked(file):
-            raise NcdbError(f"{file}: {_PICKED}. Give running text with --corpus, or counts with --table.")
-    texts = [fold(sentence.text[:2000]) for sentence in islice(corpus.sentences(), _N_TELLING_SENTENCES)]
+            raise NcdbError(
+                f"{file}: {_BIASED_SAMPLE}. Give running text with --corpus, or counts with --table."
+            )
+    texts = [fold(sentence.text[:2000]) for sentence in islice(corpus.sentences(), _N_SENTENCES_CHECKED)]
     if sum(any(name in text for name in names) for text in texts) <= 0.9 * len(texts):
         return ""
-    log.warning("Nearly every sentence of this corpus holds one of the compounds, and %s.", _PICKED)
-    return f" ({_PICKED})"
+    log.warning("Nearly every sentence of this corpus holds one of the compounds, and %s.", _BIASED_SAMPLE)
+    return f" ({_BIASED_SAMPLE})"

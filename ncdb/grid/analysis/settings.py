@@ -34,8 +34,14 @@ class Setting(NamedTuple):
         return f"{self.first_layer}-{self.last_layer} " + " ".join(map(str, self[2:]))
 
 
+SETTING_COLUMNS = ", ".join(Setting._fields)
+
+
 def parse_changes(text: str) -> dict[str, str] | None:
-    """Read "best", "layers=9-12,estimate=head-cont" or all six values, as changes to the best setting."""
+    """Read "best", "layers=9-12,estimate=head-cont" or all six values, as changes to the best setting.
+
+    Return None if the text has none of these forms.
+    """
     words = re.findall(r"[^,\s]+", re.sub(r"\s*=\s*", "=", text).lower())
     if words == [BEST]:
         return {}
@@ -56,7 +62,7 @@ def changed_best(
     if wanted["layers"].isdecimal():
         wanted["layers"] += f"-{wanted['layers']}"
     query = f"""
-        select {", ".join(Setting._fields)} from stored_correlations
+        select {SETTING_COLUMNS} from stored_correlations
         where {_TARGET} and subset = 'all' and resample = 0 and pooling != 'concat' order by all
     """
     settings = {str(setting): setting for setting in map(Setting._make, warehouse.rows(query, *key))}
@@ -75,7 +81,7 @@ def changed_best(
 def rated_scores(
     warehouse: Warehouse, run: str, rating_set: str, level: str, target: str, setting: Setting
 ) -> Floats:
-    """Return a setting's score for each of the view `rated_items`, in their order, or NaN."""
+    """Return a setting's score, or NaN, for each row of the view `rated_items`, in their order."""
     key = {"run": run, "rating_set": rating_set, "level": level, "target": target}
     rows = warehouse.table(read_sql("grid/analysis/setting_scores"), **key, **setting._asdict())
     return rows["score"].to_numpy()  # type: ignore[no-any-return]

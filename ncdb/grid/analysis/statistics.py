@@ -11,10 +11,11 @@ from ncdb.grid.analysis.settings import GRID, Setting
 from ncdb.stats.bootstrap import holm, interval, paired_tests
 from ncdb.stats.ranks import Floats, spearman
 from ncdb.warehouse import Warehouse
+from ncdb.warehouse.database import Record
 
 
 def store_statistics(warehouse: Warehouse, run: str, rating_set: str) -> None:
-    """Store all statistics of a run against ratings. Its correlations must be stored, and nothing else."""
+    """Store a run's statistics against a rating set, once the main grid's correlations are stored."""
     query = "select distinct level from winning_settings where run = ? and rating_set = ?"
     for level in warehouse.column(query, run, rating_set):
         statistics = _Statistics(warehouse, run, rating_set, level)
@@ -48,29 +49,30 @@ def replace_subset_correlations(warehouse: Warehouse, run: str, rating_set: str)
 
 
 class _Statistics:
-    """One run against one rating set's ratings of compounds, or of sentences."""
+    """Computes the statistics of one run against one rating set, for compounds or for sentences."""
 
     def __init__(self, warehouse: Warehouse, run: str, rating_set: str, level: str) -> None:
         self._warehouse, self._run, self._rating_set, self._level = warehouse, run, rating_set, level
         query = (
-            "select target from winning_settings where run = ? and rating_set = ? and level = ? order by all"
+            "select target from winning_settings where run = ? and rating_set = ? and level = ? order by 1"
         )
         self.targets = warehouse.column(query, run, rating_set, level)
         self._matrix = ScoreMatrix(warehouse, run, level=level)
         self._ratings = self._matrix.ratings(rating_set, self.targets)
 
     def store_held_out_choices(self) -> bool:
-        """Return whether there were enough compounds to make any."""
+        """Store the best setting for each held-out half. Return False if there are too few compounds."""
         barred = self._matrix.barred(self._rating_set, self.targets)
         if choices := held_out.choose(self._matrix, self._ratings, barred):
+            targets, folds, numbers, chosen_rhos, held_out_rhos = map(np.array, zip(*choices, strict=True))
             self._insert(
                 "stored_held_out_choices",
-                self._matrix.settings(np.array([choice.setting for choice in choices])),
-                level=[self._level] * len(choices),
-                target=[self.targets[choice.target] for choice in choices],
-                fold=[choice.fold for choice in choices],
-                chosen_rho=[choice.chosen_rho for choice in choices],
-                held_out_rho=[choice.held_out_rho for choice in choices],
+                self._matrix.settings(numbers),
+                {"level": self._level},
+                target=pa.array(self.targets).take(targets),
+                fold=folds,
+                chosen_rho=chosen_rhos,
+                held_out_rho=held_out_rhos,
             )
         return bool(choices)
 
@@ -96,12 +98,12 @@ class _Statistics:
             )
 
     def store_variant_correlations(self) -> None:
-        """Correlate the resamples and the concatenated layers, which together are four times the grid."""
+        """Correlate the resamples and the concatenated layers, whose scores the main grid leaves out."""
         query = "select distinct resample, pooling = 'concat' from stored_scores where run = ? order by all"
         for resample, concatenated in self._warehouse.rows(query, self._run):
             if resample or concatenated:
                 matrix = ScoreMatrix(self._warehouse, self._run, resample, concatenated)
-                for numbers, scores in matrix.sweep():
+                for numbers, scores in matrix.parts():
                     self._correlate(matrix.settings(numbers), scores, self._ratings, resample=resample)
 
     def store_subset_correlations(self) -> None:
@@ -110,7 +112,7 @@ class _Statistics:
             subset: np.isin(self._matrix.compounds, compounds)
             for subset, compounds in self._warehouse.rows(query, self._run)
         }
-        for numbers, scores in self._matrix.sweep():
+        for numbers, scores in self._matrix.parts():
             settings = self._matrix.settings(numbers)
             for subset, members in subsets.items():
                 self._correlate(settings, scores, np.where(members, self._ratings, np.nan), subset=subset)
@@ -120,18 +122,18 @@ class _Statistics:
     ) -> None:
         rho, n_items = spearman(scores, ratings)
         target, setting = np.indices(rho.shape).reshape(2, -1)
-        constants = {"level": self._level, "subset": subset, "resample": resample}
         self._insert(
             "stored_correlations",
             settings.take(setting),
+            {"level": self._level, "subset": subset, "resample": resample},
             target=pa.array(self.targets).take(target),
             rho=rho.ravel(),
             n_items=n_items.ravel(),
-            **{name: pa.repeat(value, rho.size) for name, value in constants.items()},
         )
 
-    def _insert(self, table: str, rows: pa.Table, **columns: Any) -> None:
+    def _insert(self, table: str, rows: pa.Table, constants: Record | None = None, **columns: Any) -> None:
+        """Insert the rows with further columns. Every row gets the constants, the run and the rating set."""
         for name, values in columns.items():
             # from_pandas turns NaN into NULL.
             rows = rows.append_column(name, pa.array(values, from_pandas=True))
-        self._warehouse.insert(table, rows, run=self._run, rating_set=self._rating_set)
+        self._warehouse.insert(table, rows, run=self._run, rating_set=self._rating_set, **constants or {})

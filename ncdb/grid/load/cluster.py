@@ -1,4 +1,4 @@
-"""Scanning and encoding on a Dask cluster. Only the client writes."""
+"""Scans and encodes on a Dask cluster. Only the client writes to the staging file."""
 
 import logging
 import pkgutil
@@ -25,9 +25,9 @@ log = logging.getLogger(__name__)
 
 CONNECT_SECONDS = 5
 PAUSE_SECONDS = 30
-"""A worker that pauses for lack of memory may free some and go on. After this long it won't."""
+"""How long to wait for a worker that has paused for lack of memory to free some and go on."""
 TASKS_PER_THREAD = 2
-"""One at work and one waiting. A finished task's result stays on its worker until the client wants it."""
+"""One task runs while one waits. More would pile up results on the worker until the client fetches them."""
 
 _MORE_MEMORY = "Give each worker more (--memory-limit), and run this command again to resume."
 _loading_model = threading.Lock()
@@ -63,9 +63,9 @@ class ClusterWorkers:
         in_flight: deque[Any] = deque()
         for item in items:
             with self._explained_failures():
-                # In a partial, which Dask does not search for futures; earlier items go first.
+                # A partial keeps Dask from searching the item for futures. fifo_timeout runs tasks in order.
                 in_flight.append(self.client.submit(partial(function, item), pure=False, fifo_timeout="0ms"))
-            # Asked each time, since workers come and go.
+            # The limit is read anew each time, since workers come and go.
             while len(in_flight) >= self.n_tasks():
                 yield self._result(in_flight.popleft())
         while in_flight:
@@ -79,7 +79,7 @@ class ClusterWorkers:
             return TASKS_PER_THREAD * max(int(sum(self.client.nthreads().values())), 1)
 
     def require_ncdb(self) -> None:
-        """A worker without it would die of its first task."""
+        """Check that every worker can import ncdb, since its first task would otherwise kill it."""
         with self._explained_failures():
             self.client.run(pkgutil.resolve_name, "ncdb:__name__")
 

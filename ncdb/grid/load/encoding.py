@@ -21,7 +21,7 @@ from ncdb.warehouse.sql import read_sql
 EncodeChunks = Callable[[Iterable[Sequence[Passage]]], Generator[RoleVectors, None, None]]
 
 CHUNK_PASSAGES = 256
-"""Passages a commit: 40 MB with BERT-base, and the most that a crash costs."""
+"""Passages per commit. They take 40 MB with BERT-base, and a crash loses at most this many."""
 
 
 def sequence_bytes(spec: EncoderSpec) -> int:
@@ -29,18 +29,14 @@ def sequence_bytes(spec: EncoderSpec) -> int:
     return n_roles * spec.n_layers * spec.width * 4
 
 
-def stored_bytes(spec: EncoderSpec) -> int:
-    return sequence_bytes(spec) // (2 if spec.is_rounded else 1)
-
-
 def rounded(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
-    """Each to the decimals that leave its root mean square three digits.
+    """Round each vector to the decimal place at which its root mean square has three significant digits.
 
     DuckDB has no 16-bit float, but it packs short decimals as small integers, and reads them as FLOAT.
     """
     sizes = np.sqrt(np.vecdot(vectors, vectors) / vectors.shape[-1])[..., None]
     steps = (10.0 ** (np.floor(np.log10(np.where(sizes > 0, sizes, 1), dtype=float)) - 2)).astype(np.float32)
-    # Adding 0 turns -0 into 0, which alone is packed.
+    # Adding 0 turns -0 into 0, because DuckDB does not pack -0.
     return np.asarray(np.rint(vectors / steps) * steps + np.float32(0))
 
 
@@ -50,7 +46,7 @@ def list_missing(staging: Warehouse, db: Path) -> int:
         published_keys = warehouse.table("select distinct vector_key from stored_vectors")
     with staging.registered(published_keys=published_keys):
         staging.execute(read_sql("grid/load/to_encode"))
-    return int(staging.rows("select count(*) from to_encode")[0][0])
+    return int(staging.value("select count(*) from to_encode"))
 
 
 def encode_missing(
@@ -60,23 +56,17 @@ def encode_missing(
     compounds: Sequence[str],
     advance: Callable[[int], object],
 ) -> None:
-    """Encode what `to_encode` lists for a run of consecutive compounds, committing chunk by chunk."""
-    [(first, last)] = staging.rows(
-        "select min(place), max(place) from to_encode where compound between ? and ?",
-        compounds[0],
-        compounds[-1],
-    )
+    """Encode what `to_encode` lists for these consecutive compounds, and commit each chunk."""
+    query = "select min(place), max(place) from to_encode where compound between ? and ?"
+    [(first, last)] = staging.rows(query, compounds[0], compounds[-1])
     if first is None:
         return
     in_flight: deque[pa.Table] = deque()
 
     def chunks() -> Iterator[list[Passage]]:
         for start in range(first, last + 1, CHUNK_PASSAGES):
-            rows = staging.table(
-                "select * from to_encode where place between ? and ? order by place",
-                start,
-                min(start + CHUNK_PASSAGES - 1, last),
-            )
+            end = min(start + CHUNK_PASSAGES - 1, last)
+            rows = staging.table("from to_encode where place between ? and ? order by place", start, end)
             in_flight.append(rows)
             yield [Passage.from_stored(stored) for stored in rows["passage"].to_pylist()]
 

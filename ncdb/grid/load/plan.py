@@ -1,22 +1,25 @@
-"""What a load is asked to do, and what is left to do once the stored runs are taken into account."""
+"""Plans a load: finds the stored run that it continues, and so what is left to do."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from ncdb.encode.models import DEFAULT_MODEL, PRECISIONS, EncoderSpec, resolve_model
-from ncdb.grid.load.identity import RATED_SENTENCES, find_run, load_signature
+from ncdb.errors import NcdbError
 from ncdb.inputs.corpus.files import Corpus
 from ncdb.inputs.options import Inputs
-from ncdb.inputs.records import Compound
+from ncdb.inputs.records import Compound, Sequence
 from ncdb.warehouse import Warehouse
 from ncdb.warehouse.rating_sets import NewRatings
-from ncdb.warehouse.runs import StoredRun, digest
+from ncdb.warehouse.runs import StoredRun, digest, run_signature, stored_runs
 from ncdb.warehouse.samples import stored_compounds
 
 log = logging.getLogger(__name__)
+
+RATED_SENTENCES = "rated_sentences"
+"""The key of a signature's corpus, where the rated sentences are the corpus."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,7 @@ def plan_load(request: LoadRequest) -> Plan:
     spec = resolve_model(request.model, request.layers, request.precision, _revision(request))
     spec = replace(spec, is_rounded=request.round_vectors)
     compounds, size = request.ratings.ratings.compounds, request.inputs.max_sequences
-    signature = load_signature(spec, compounds, _corpus_signature(request), request.inputs)
+    signature = _signature(request, spec)
     plan = Plan(request, spec, compounds, size, signature, request.keep_vectors is not False)
     if not request.db.exists():
         return plan
@@ -76,11 +79,47 @@ def plan_load(request: LoadRequest) -> Plan:
     )
 
 
+def vector_key(spec: EncoderSpec, sequence: Sequence) -> int:
+    """Return a key that is equal for sequences with equal vectors, in whichever run. Warehouses store it."""
+    passage = sequence.passage
+    encoder = (spec.revision, spec.first_layer, spec.last_layer, spec.precision)
+    parts = (encoder, sequence.compound, passage.text, passage.modifier, passage.head)
+    return int(digest((*parts, *_optional_fields(spec)), 8), 16)
+
+
+def find_run(
+    warehouse: Warehouse, name: str | None, signature: Mapping[str, Any], compounds: Iterable[Compound]
+) -> StoredRun | None:
+    """Return the stored run that this load continues, if there is one."""
+    runs = stored_runs(warehouse)
+    if name is None:
+        return next((run for run in runs if run.signature == signature), None)
+    run = next((run for run in runs if run.name == name), None)
+    if run is None or run.signature == signature:
+        return run
+    differences = [
+        part for part in {**signature, **run.signature} if signature.get(part) != run.signature.get(part)
+    ]
+    # Ratings for some of a run's compounds are another rating set, not another run.
+    if differences == ["compounds"] and set(compounds) <= set(stored_compounds(warehouse, name)):
+        return run
+    raise NcdbError(
+        f'Run "{name}" exists, and this load differs from it in: {", ".join(differences)}. '
+        "Give another name with --run, or first remove that run with `ncdb runs --remove NAME`."
+        + (" To score it against other ratings, use `ncdb ratings`." if "compounds" in differences else "")
+    )
+
+
+def _optional_fields(spec: EncoderSpec) -> dict[str, bool]:
+    """Return the options that identify a run only when set, so that runs stored without them match."""
+    return {"round_vectors": True} if spec.is_rounded else {}
+
+
 def _revision(request: LoadRequest) -> str | None:
-    """Keep to the commit that the warehouse has for this model, even if the hub has moved on."""
+    """Return the revision to load. By default it is the one that the warehouse has used for this model."""
     if not request.db.exists():
         return request.revision
-    # Opened in any case, since a foreign or newer file should be refused before any download.
+    # This is opened even if a revision is given, so that an unusable file is refused before any download.
     with Warehouse.open(request.db, patiently=True) as warehouse:
         query = """
             select revision from stored_runs where model = ? and width is not null
@@ -90,13 +129,22 @@ def _revision(request: LoadRequest) -> str | None:
     return request.revision or (None if Path(request.model).is_dir() else stored)
 
 
-def _corpus_signature(request: LoadRequest) -> object:
-    ratings = request.ratings.ratings
+def _signature(request: LoadRequest, spec: EncoderSpec) -> dict[str, Any]:
+    """Return everything that decides a run's scores, except `max_sequences`, which may grow."""
+    rated = request.ratings.ratings
+    corpus: object
     if request.corpus:
-        return request.corpus.signature(ordered=request.inputs.sample == "first", compounds=ratings.compounds)
-    # Not the file's hash, which a corrected rating would change.
-    return {
-        RATED_SENTENCES: digest(
-            [(item.compound, item.text, item.modifier, item.head) for item in ratings.sentences]
-        )
-    }
+        corpus = request.corpus.signature(ordered=request.inputs.sample == "first", compounds=rated.compounds)
+    else:
+        # The sentences are hashed rather than their file, which a corrected rating would change.
+        sentences = [(item.compound, item.text, item.modifier, item.head) for item in rated.sentences]
+        corpus = {RATED_SENTENCES: digest(sentences)}
+    return run_signature(
+        corpus,
+        request.inputs,
+        model=spec.revision,
+        layers=f"{spec.first_layer}-{spec.last_layer}",
+        precision=spec.precision,
+        compounds=digest(sorted((item.name, item.modifier, item.head) for item in rated.compounds)),
+        **_optional_fields(spec),
+    )

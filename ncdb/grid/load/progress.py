@@ -1,4 +1,4 @@
-"""How far a load has come, and how long its steps took."""
+"""Shows a load's progress, and times its steps."""
 
 import sys
 import time
@@ -20,7 +20,7 @@ class Outcome:
 
     @contextmanager
     def timing(self, step: str) -> Iterator[None]:
-        """A step within another does not count twice."""
+        """Add the block's time to a step, without the time of any step that is timed within it."""
         start, counted = time.perf_counter(), sum(self.seconds.values())
         yield
         within = sum(self.seconds.values()) - counted
@@ -28,7 +28,7 @@ class Outcome:
 
 
 def progress_bar(step: str, total: int) -> "tqdm[Any]":
-    # A log file gets a line now and then, not ten a second.
+    # Redirected to a file, ten updates a second would flood the log.
     interval = 0.1 if sys.stderr.isatty() else 15
     return tqdm(
         desc=step,

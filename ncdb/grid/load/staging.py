@@ -1,6 +1,6 @@
-"""The file in which a load works, so that the warehouse stays free and a crash loses little.
+"""The staging file, in which a load works so that the warehouse stays unlocked and a crash loses little.
 
-It is a warehouse of its own with one run. A load that finds it carries on from what it holds.
+It is a warehouse of its own with one run. A load that finds its staging file resumes from what that holds.
 """
 
 import shutil
@@ -10,8 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from ncdb.errors import NcdbError
-from ncdb.grid.load.identity import vector_key
-from ncdb.grid.load.plan import Plan
+from ncdb.grid.load.plan import Plan, vector_key
 from ncdb.inputs.records import Sample
 from ncdb.warehouse import Warehouse
 from ncdb.warehouse.connection import create_if_missing, open_for_reading, open_for_writing
@@ -25,7 +24,7 @@ STAGED_RUN = ""
 VECTORS_REMOVED = "Vectors that this load shares with a run were just removed. Run it again."
 
 _VIEWS = ["runs", "resamples", "layer_spans", "with_composites"]
-"""All that the sweep reads."""
+"""The views and macros that the sweep reads."""
 
 
 def staging_folder(db: Path) -> Path:
@@ -43,14 +42,14 @@ def unfinished_loads(db: Path) -> list[Path]:
 def discard(path: Path) -> None:
     if path.exists():
         # This fails if a load is at work in the file.
-        open_for_writing(path, patience=0).close()
+        open_for_writing(path, wait_seconds=0).close()
         shutil.rmtree(path.parent)
     with suppress(OSError):
         path.parent.parent.rmdir()
 
 
 def discard_if_published(plan: Plan) -> None:
-    """Clear up after a load that was killed just after publishing, but not after one that asked for more."""
+    """Delete the staging file of a load that was killed just after publishing. Keep that of a larger load."""
     with suppress(NcdbError):
         if all(size <= plan.max_sequences for size, _ in _staged_samples(plan)):
             discard(staging_path(plan))
@@ -64,8 +63,8 @@ def holds_sample(plan: Plan) -> bool:
 def opened(plan: Plan) -> Iterator[Warehouse]:
     """Open the staging file for writing. This fails at once if another load is at work in it."""
     create_if_missing(path := staging_path(plan), _VIEWS)
-    with Warehouse(open_for_writing(path, patience=0)) as staged:
-        # Compressing floats takes as long as writing them, and the warehouse does it again.
+    with Warehouse(open_for_writing(path, wait_seconds=0)) as staged:
+        # Compressing floats takes as long as writing them, and publishing compresses them anyway.
         staged.execute("set disabled_compression_methods = 'alprd,rle'")
         with staged.transaction():
             upgrade(staged.connection, _VIEWS)

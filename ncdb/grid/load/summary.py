@@ -1,10 +1,10 @@
-"""What a load tells the user at its end."""
+"""Writes the summary that a load prints at its end."""
 
 import json
 import shlex
 from collections.abc import Iterator
 
-from ncdb.grid.load.identity import RATED_SENTENCES
+from ncdb.grid.load.plan import RATED_SENTENCES
 from ncdb.grid.load.progress import Outcome
 from ncdb.inputs.text import list_some
 from ncdb.warehouse import Warehouse
@@ -22,39 +22,33 @@ def summarise(warehouse: Warehouse, outcome: Outcome) -> Iterator[str]:
 
 
 def _coverage(warehouse: Warehouse, run: str) -> Iterator[str]:
-    [(model, first_layer, last_layer, max_sequences, note, remarks, signature)] = warehouse.rows(
-        "select model, first_layer, last_layer, max_sequences, note, remarks, signature "
-        "from runs where run = ?",
-        run,
+    [stored] = warehouse.records("from runs where run = ?", run)
+    query = (
+        "select compound, n_sequences, n_windowed from compounds where run = ? order by n_sequences, compound"
     )
-    compounds = warehouse.rows(
-        "select compound, n_sequences, n_windowed from compounds where run = ? "
-        "order by n_sequences, compound",
-        run,
-    )
+    compounds, max_sequences = warehouse.rows(query, run), stored["max_sequences"]
     missing = [name for name, count, _ in compounds if not count]
     yield (
-        f'Run "{run}": {model}, layers {first_layer}-{last_layer}, '
+        f'Run "{run}": {stored["model"]}, layers {stored["first_layer"]}-{stored["last_layer"]}, '
         f"{sum(count for _, count, _ in compounds):,} sequences; "
         f"{len(compounds) - len(missing):,} of {len(compounds):,} compounds covered."
     )
-    if note:
-        yield note
+    if stored["note"]:
+        yield stored["note"]
     if missing:
         yield f"Missing, with no usable sentence ({len(missing):,}): {list_some(missing)}."
     short = [f"{name} ({count})" for name, count, _ in compounds if 0 < count < max_sequences]
-    # Rated sentences are no sample, so there is no size to fall short of.
-    if short and RATED_SENTENCES not in json.loads(signature)["corpus"]:
+    # Rated sentences are all used, so they have no sample size to fall short of.
+    if short and RATED_SENTENCES not in json.loads(stored["signature"])["corpus"]:
         yield f"Short of {max_sequences:,} sentences ({len(short):,}): {list_some(short)}."
     if n_windowed := sum(windowed for *_, windowed in compounds):
         yield f"{n_windowed:,} overlong sentence(s) were cut to a window around the compound."
-    yield from remarks
+    yield from stored["remarks"]
 
 
 def best_settings(warehouse: Warehouse, run: str, rating_set: str | None = None) -> Iterator[str]:
-    """For the named rating set, or else the run's default."""
-    query = "select coalesce(?, rating_set) from runs where run = ?"
-    [(rating_set,)] = warehouse.rows(query, rating_set, run)
+    """Describe the run's best settings for the named rating set, or else for its default one."""
+    rating_set = rating_set or warehouse.value("select rating_set from runs where run = ?", run)
     best = warehouse.rows(read_sql("grid/load/summary_settings"), run=run, rating_set=rating_set)
     if not best:
         yield _why_no_correlations(warehouse, run, rating_set)
@@ -66,7 +60,7 @@ def best_settings(warehouse: Warehouse, run: str, rating_set: str | None = None)
             yield f"  {'':8}  rho {held_out:.3f} when the setting is chosen on other compounds"
 
 
-def _why_no_correlations(warehouse: Warehouse, run: str, rating_set: str) -> str:
+def _why_no_correlations(warehouse: Warehouse, run: str, rating_set: str | None) -> str:
     if not warehouse.rows("from layer_spans where run = ?", run):
         return f"It has no grid. `ncdb methods --run {shlex.quote(run)}` prints its leaderboard."
     query = """
@@ -74,10 +68,8 @@ def _why_no_correlations(warehouse: Warehouse, run: str, rating_set: str) -> str
         from stored_ratings semi join (from stored_sequences where run = ?) using (compound)
         where rating_set = ?
     """
-    [(are_equal,)] = warehouse.rows(query, run, rating_set)
-    reason = (
-        "gives these compounds ratings that are all equal"
-        if are_equal
-        else "rates too few of these compounds"
-    )
+    if warehouse.value(query, run, rating_set):
+        reason = "gives these compounds ratings that are all equal"
+    else:
+        reason = "rates too few of these compounds"
     return f'No correlations: "{rating_set}" {reason}. See the view `scores`.'

@@ -1,4 +1,4 @@
-"""Turns vectors into every setting's scores, by running sql/build on batches of bounded size."""
+"""Turns vectors into every setting's scores, by running sql/grid/load on batches of bounded size."""
 
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Mapping
@@ -19,15 +19,18 @@ from ncdb.warehouse.arrow import to_blobs, to_list_column, to_matrix
 from ncdb.warehouse.connection import LONG_WAIT_SECONDS, open_for_reading
 from ncdb.warehouse.sql import read_sql
 
+Rows = dict[str, pa.Table]
+"""New rows, by the name of their table."""
+
 BATCH_BYTES = 20_000_000
 _MAX_BATCH_SEQUENCES = 1024
-"""With a narrow model, a batch's samples and scores outweigh its vectors."""
+"""With a narrow model, a batch's samples and scores take more memory than its vectors."""
 _COMMIT_BYTES = 30_000_000
 """Small commits would be written twice, to the log and then to the file."""
 
 
 def unswept_compounds(staging: Warehouse) -> dict[str, int]:
-    """Each compound's number of sequences, in the order in which vectors are stored."""
+    """Count the sequences of each compound that has no scores yet, in the order of the stored vectors."""
     query = """
         select compound, count(*) from stored_sequences anti join stored_pieces using (compound)
         group by compound order by compound
@@ -35,18 +38,18 @@ def unswept_compounds(staging: Warehouse) -> dict[str, int]:
     return dict(staging.rows(query))
 
 
-def bundles(n_sequences: Mapping[str, int], limit: int) -> Iterator[list[str]]:
-    """Consecutive compounds with at most `limit` sequences together, or one larger compound alone."""
-    bundle: list[str] = []
+def split_compounds(n_sequences: Mapping[str, int], limit: int) -> Iterator[list[str]]:
+    """Yield lists of consecutive compounds with at most `limit` sequences. A larger compound comes alone."""
+    compounds: list[str] = []
     size = 0
     for compound, count in n_sequences.items():
-        if bundle and size + count > limit:
-            yield bundle
-            bundle, size = [], 0
-        bundle.append(compound)
+        if compounds and size + count > limit:
+            yield compounds
+            compounds, size = [], 0
+        compounds.append(compound)
         size += count
-    if bundle:
-        yield bundle
+    if compounds:
+        yield compounds
 
 
 class Sweep:
@@ -62,8 +65,9 @@ class Sweep:
         self._parameters = {"run": STAGED_RUN, "layers": self._layers, "spans": spans}
 
     def score(self, n_sequences: Mapping[str, int], advance: Callable[[int], object]) -> None:
-        unsaved: list[dict[str, pa.Table]] = []
-        with closing(self._scored_bundles(n_sequences)) as scored:
+        """Score these compounds under every setting, and save the results in the staging file."""
+        unsaved: list[Rows] = []
+        with closing(self._score_in_threads(n_sequences)) as scored:
             for results in scored:
                 unsaved.append(results)
                 advance(len(results["stored_pieces"]))
@@ -73,41 +77,36 @@ class Sweep:
         if unsaved:
             self._save(unsaved)
 
-    def _save(self, bundles: list[dict[str, pa.Table]]) -> None:
-        """The rows in stored_pieces also mark the compounds as swept."""
+    def _save(self, unsaved: list[Rows]) -> None:
+        # One transaction, since a compound's rows in stored_pieces mark all its results as saved.
         with self._staging.transaction():
-            for table in bundles[0]:
-                self._staging.insert(table, pa.concat_tables(results[table] for results in bundles))
+            for table in unsaved[0]:
+                self._staging.insert(table, pa.concat_tables(results[table] for results in unsaved))
 
-    def _scored_bundles(self, n_sequences: Mapping[str, int]) -> Generator[dict[str, pa.Table], None, None]:
-        """Bundles are scored side by side, since one's UDF calls would leave the other cores idle."""
-        [(n_threads,)] = self._staging.rows("select current_setting('threads')")
-        pending: deque[Future[dict[str, pa.Table]]] = deque()
+    def _score_in_threads(self, n_sequences: Mapping[str, int]) -> Generator[Rows, None, None]:
+        """Score several batches at once, since one query's UDF calls would leave the other cores idle."""
+        n_threads = self._staging.value("select current_setting('threads')")
+        pending: deque[Future[Rows]] = deque()
         with threadpool_limits(1, user_api="blas"), ThreadPoolExecutor(n_threads) as threads:
-            for compounds in bundles(n_sequences, self._batch_size):
-                sequences, samples = (
-                    self._staging.table(f"from {table} where compound in ?", compounds)
-                    for table in ("sweep_sequences", "sweep_samples")
-                )
-                pending.append(
-                    threads.submit(
-                        self._score_bundle, Warehouse(self._staging.connection.cursor()), sequences, samples
-                    )
-                )
+            for compounds in split_compounds(n_sequences, self._batch_size):
+                sequences = self._staging.table("from sweep_sequences where compound in ?", compounds)
+                samples = self._staging.table("from sweep_samples where compound in ?", compounds)
+                cursor = Warehouse(self._staging.connection.cursor())
+                pending.append(threads.submit(self._score_compounds, cursor, sequences, samples))
                 if len(pending) > n_threads:
                     yield pending.popleft().result()
             while pending:
                 yield pending.popleft().result()
 
-    def _score_bundle(self, cursor: Warehouse, sequences: pa.Table, samples: pa.Table) -> dict[str, pa.Table]:
-        cosines, sums, pieces = [], [], []
+    def _score_compounds(self, cursor: Warehouse, sequences: pa.Table, samples: pa.Table) -> Rows:
+        cosines, sums, subwords = [], [], []
         with cursor:
             for start in range(0, len(sequences), self._batch_size):
                 batch = sequences.slice(start, self._batch_size)
-                with cursor.registered(batch=self._packed(batch, self._vectors_of(cursor, batch))):
+                with cursor.registered(batch=self._pack_vectors(batch, self._read_vectors(cursor, batch))):
                     cosines.append(cursor.table(read_sql("grid/load/sequence_cosines"), **self._parameters))
                     sums.append(cursor.table(read_sql("grid/load/sample_sums")))
-                    pieces.append(cursor.table(read_sql("grid/load/pieces"), run=STAGED_RUN))
+                    subwords.append(cursor.table(read_sql("grid/load/subword_counts"), run=STAGED_RUN))
             all_cosines = pa.concat_tables(cosines)
             with cursor.registered(
                 swept_sequences=sequences,
@@ -119,11 +118,11 @@ class Sweep:
         return {
             "stored_cosines": all_cosines.filter(pc.field("pooling") != "concat"),
             "stored_scores": scores,
-            "stored_pieces": pa.concat_tables(pieces),
+            "stored_pieces": pa.concat_tables(subwords),
         }
 
-    def _packed(self, batch: pa.Table, vectors: pa.Table) -> pa.Table:
-        """Each sequence with all its vectors in one blob. DuckDB is slow to gather lists of floats."""
+    def _pack_vectors(self, batch: pa.Table, vectors: pa.Table) -> pa.Table:
+        """Give each sequence its vectors as one blob, since DuckDB is slow to gather lists of floats."""
         keys = pc.unique(batch["vector_key"])
         first_layer, last_layer = self._layers
         means = np.zeros(
@@ -146,8 +145,8 @@ class Sweep:
             packed = packed.take(pc.index_in(batch["vector_key"], keys))
         return pa.table(batch.columns + packed.columns, batch.column_names + packed.column_names)
 
-    def _vectors_of(self, staging: Warehouse, batch: pa.Table) -> pa.Table:
-        """From the staging file, and from the warehouse for what an earlier load encoded."""
+    def _read_vectors(self, staging: Warehouse, batch: pa.Table) -> pa.Table:
+        """Read a batch's vectors from the staging file, or from the warehouse if another run has them."""
         staged = _stored_vectors(staging, batch)
         if not len(missing := _without_vectors(batch, staged)):
             return staged

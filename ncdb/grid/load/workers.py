@@ -1,4 +1,4 @@
-"""Who does a load's heavy work: this process, or a cluster."""
+"""The interface for a load's scanning and encoding, and the workers that do both in this process."""
 
 import logging
 from collections.abc import Callable, Iterable
@@ -11,18 +11,18 @@ from ncdb.grid.load.encoding import EncodeChunks
 log = logging.getLogger(__name__)
 
 LONG_LOAD = 2000 * 12 * 768**2
-"""Passages times layers times the squared width: about a minute on one core."""
+"""The work (passages times layers times squared width) that takes about a minute on one core."""
 
 
 class Workers(Protocol):
     def map(self, function: Callable[[Any], Any], items: Iterable[Any]) -> Iterable[Any]:
-        """Results in the order of the items."""
+        """Apply the function to each item, and yield the results in the order of the items."""
 
     def start(self, spec: EncoderSpec, n_passages: int) -> EncodeChunks:
-        """Get ready to encode so many."""
+        """Prepare to encode this many passages, and return the function that encodes them."""
 
     def n_tasks(self) -> int:
-        """How many it takes just now to keep them all busy."""
+        """Return the number of tasks that keeps all current workers busy."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class LocalWorkers:
         if self.device not in ("auto", "cpu"):
             from ncdb.encode.devices import choose_device
 
-            # Now, and not after an hour of scanning.
+            # An unusable device should fail now, not after an hour of scanning.
             choose_device(self.device)
 
     def map(self, function: Callable[[Any], Any], items: Iterable[Any]) -> Iterable[Any]:

@@ -1,10 +1,11 @@
--- The one rule for what may be the best. A setting must score nine in ten of the compounds that any scores.
--- And long sentences alone don't count if they fill no compound's sample, while all sentences do.
+-- Stores the settings that rest on too little data to count as the best. A setting is barred if it scores fewer
+-- than 90% as many compounds as the setting that scores most. It is also barred if its minimum sentence length
+-- leaves no compound with a full sample, while another minimum length does.
 insert into stored_barred_settings by name
 with lengths as (
     select
         min_length,
-        max(n_filled) = 0 and max(max(n_filled)) over () > 0 as is_thin
+        max(n_filled) = 0 and max(max(n_filled)) over () > 0 as is_too_sparse
     from sample_sizes
     where run = $run
     group by min_length
@@ -15,5 +16,5 @@ from correlations
 inner join lengths using (min_length)
 where correlations.run = $run and correlations.rating_set = $rating_set
 qualify
-    lengths.is_thin
+    lengths.is_too_sparse
     or correlations.n_compounds < 0.9 * max(correlations.n_compounds) over (partition by correlations.target);

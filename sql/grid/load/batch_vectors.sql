@@ -1,4 +1,4 @@
--- The range of compounds lets DuckDB skip all other row groups.
+-- The stored vectors of a batch. The range of compounds lets DuckDB skip all other row groups.
 select * from stored_vectors
 where
     compound between $first_compound and $last_compound

@@ -1,4 +1,4 @@
--- A batch's share of each sample's type-level vectors. A large sample's shares come from many batches.
+-- Sums a batch's vectors within each sample, for type-level scores. scores.sql adds up the batches' sums.
 select
     unnest(
         pool_samples(list({ samples: sample_ids, n_pieces: n_pieces, vectors: vectors })), max_depth := 2

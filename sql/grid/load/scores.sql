@@ -24,7 +24,7 @@ pooled as (
     select
         sample_id,
         pooling as pooled_by,
-        -- The sums are weighted by their pieces already.
+        -- The sums are already weighted by their numbers of subwords, so every weight here is 1.
         unnest(cosines_of_spans(list(vectors), [1, 1, 1, 1], $layers, $spans), max_depth := 2)
     from swept_sums
     group by sample_id, pooled_by

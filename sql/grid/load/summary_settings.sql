@@ -1,4 +1,4 @@
--- The best setting for each target in words, over compounds or over rated sentences.
+-- Describes each target's best setting in words, for the summary that a load prints.
 select
     target,
     rho,

@@ -1,5 +1,5 @@
--- The passages that a load has yet to encode. A passage's vectors are its mark of being done, unless the load
--- has swept and dropped them.
+-- Lists the passages that a load has yet to encode. A passage is done if it has vectors, or if the load has
+-- scored its compound and then dropped the vectors.
 create or replace temp table to_encode as
 with dropped as (
     select distinct compound
@@ -20,7 +20,8 @@ anti join dropped using (compound)
 group by compound, vector_key
 order by place;
 
--- A swept compound is here if the run whose vectors it shared has been removed since. It starts again.
+-- A scored compound is listed again if it shared the vectors of a run that has since been removed. Its results
+-- are deleted, so that it is scored again.
 delete from stored_pieces
 where compound in (select to_encode.compound from to_encode);
 

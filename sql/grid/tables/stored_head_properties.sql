@@ -1,5 +1,5 @@
 create table if not exists stored_head_properties (
-    -- From head_lists. Runs over the same heads share their properties, which outlast a reload.
+    -- From head_lists. Runs over the same heads share their properties, and a reload keeps them.
     head_list varchar not null,
     feature varchar not null,
     head varchar not null,

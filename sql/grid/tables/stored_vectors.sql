@@ -9,4 +9,4 @@ create table if not exists stored_vectors (
     vector float[] not null
 );
 
-comment on table stored_vectors is 'One row per encoded passage, role and layer: the mean of the pieces.';
+comment on table stored_vectors is 'One row per encoded passage, role and layer: the mean of its subwords.';

@@ -1,4 +1,4 @@
--- One row per estimate that the model has, from one column per estimate.
+-- Turns one column per estimate into one row per estimate. A model without [CLS] has no estimates that use it.
 create or replace macro by_estimate(estimates) as table
     select * from query_table(estimates)
     unpivot include nulls (score for estimate in (columns('-')))

@@ -1,4 +1,4 @@
--- One row per given row and parameter of its setting.
+-- Repeats each given row once for each parameter of its setting.
 create or replace macro by_parameter(settings) as table
     with parameters as (
         select

@@ -17,4 +17,4 @@ where stored_sequences.run in (
     where stored_runs.has_vectors
 );
 
-comment on view embeddings is 'One row per sequence, role and layer: the mean of the role''s pieces.';
+comment on view embeddings is 'One row per sequence, role and layer: the mean of the role''s subwords.';

@@ -1,4 +1,4 @@
--- A row's setting in words: 1-1 avg 3 10 comb-cont token.
+-- Writes a row's setting as text, such as 1-1 avg 3 10 comb-cont token.
 create or replace macro setting_text(setting) as concat_ws(
     ' ',
     setting.first_layer || '-' || setting.last_layer,

@@ -1,4 +1,4 @@
--- Like correlations, over chosen compounds.
+-- Computes the rows of `correlations` for a subset of the compounds.
 -- `chosen` names any relation with a column `compound`.
 create or replace macro subset_correlations(chosen, of_run := null, of_rating_set := null) as table
     with subset_key as (

@@ -1,4 +1,4 @@
--- Each row of ten cosines, with the nine composite estimates added.
+-- Adds the nine composite estimates to each row of ten cosines.
 create or replace macro with_composites(cosines) as table
     select
         *,

@@ -1,5 +1,4 @@
 -- Hashes of the names of 271 of the paper's 280 compounds. They tell whether a rating set is the paper's.
--- The method `fitted` of earlier releases was trained on these same compounds.
 create or replace view paper_compounds as
 select unnest([
     '00b50df9eaed9727', '00c4b378c121bd81', '01a96558add2489f', '022f4b258c1735b4', '02529cd6e887b698',

@@ -1,7 +1,7 @@
--- Spearman's rho for one run's settings that begin at one layer, against one rating set.
+-- Stores Spearman's rho against one rating set, at one level, for a run's settings that begin at one layer.
 insert into stored_correlations by name
 with chosen as (
-    select * exclude (resample, n_used) from stored_scores
+    select * from item_estimates($level)
     where run = $run and resample = 0 and pooling != 'concat' and first_layer = $first_layer
 ),
 
@@ -15,7 +15,7 @@ scored as (
             estimate: estimate,
             aggregation: aggregation
         } as setting,
-        compound as item,
+        compound || sequence as item,
         score
     from by_estimate('chosen')
 ),
@@ -23,16 +23,16 @@ scored as (
 rated as (
     select
         target as judgement,
-        compound as item,
+        concat(compound, sequence) as item,
         rating
-    from stored_ratings
-    where rating_set = $rating_set and sequence is null
+    from rated_items
+    where rating_set = $rating_set and level = $level
 )
 
 select
     $run as run,
     $rating_set as rating_set,
-    'compound' as level,
+    $level as level,
     'all' as subset,
     0 as resample,
     $first_layer as first_layer,

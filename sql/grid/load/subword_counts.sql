@@ -1,4 +1,4 @@
--- How each sequence of a batch was tokenized.
+-- For each sequence of a batch: the subwords in its modifier and head, and whether it was cut to a window.
 select
     $run as run,
     compound,

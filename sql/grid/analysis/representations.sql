@@ -1,0 +1,19 @@
+-- A run's representations (settings without their estimate), numbered from 0 in the order in which they win ties.
+with representations as (
+    select distinct
+        first_layer,
+        last_layer,
+        pooling,
+        min_length,
+        n_sequences,
+        aggregation,
+        '' as estimate
+    from item_estimates($level)
+    where run = $run and resample = $resample and (pooling = 'concat') = $concatenated
+)
+
+select
+    * exclude (estimate),
+    row_number() over (order by tie_order(representations)) - 1 as representation
+from representations
+order by representation;

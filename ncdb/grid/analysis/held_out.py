@@ -35,7 +35,7 @@ def choose(grid: ScoreMatrix, ratings: Floats, barred: Mask | None = None) -> li
     listed = np.unique(shortlists)
     scores = grid.scores(listed)
     choices = []
-    for index, (target, fold) in enumerate(product(targets, range(N_FOLDS))):
+    for index, (target, fold) in enumerate(product(targets.tolist(), range(N_FOLDS))):
         shortlist = shortlists[index]
         candidates = scores[listed.searchsorted(shortlist)]
         [rhos], _ = spearman(candidates, training[index, None])

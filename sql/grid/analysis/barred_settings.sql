@@ -1,6 +1,6 @@
--- Stores the settings that rest on too little data to count as the best. A setting is barred if it scores fewer
--- than 90% as many compounds as the setting that scores most. It is also barred if its minimum sentence length
--- leaves no compound with a full sample, while another minimum length does.
+-- Stores the settings that rest on too little data to count as the best. A setting is barred if it scores
+-- under 90% as many compounds as the setting that scores most. It is also barred if its minimum sentence
+-- length leaves no compound with a full sample, while another minimum length fills some.
 insert into stored_barred_settings by name
 with lengths as (
     select

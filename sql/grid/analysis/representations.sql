@@ -1,4 +1,4 @@
--- A run's representations (settings without their estimate), numbered from 0 in the order in which they win ties.
+-- Numbers a run's representations (settings without their estimate) from 0, in the order that breaks ties.
 with representations as (
     select distinct
         first_layer,

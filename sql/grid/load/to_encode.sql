@@ -20,8 +20,8 @@ anti join dropped using (compound)
 group by compound, vector_key
 order by place;
 
--- A scored compound is listed again if it shared the vectors of a run that has since been removed. Its results
--- are deleted, so that it is scored again.
+-- A scored compound is listed again if it shared the vectors of a run that has since been removed. Its
+-- results are deleted, so that it is scored again.
 delete from stored_pieces
 where compound in (select to_encode.compound from to_encode);
 

@@ -1,4 +1,4 @@
--- Turns one column per estimate into one row per estimate. A model without [CLS] has no estimates that use it.
+-- Turns one column per estimate into one row per estimate. A model without [CLS] gets no rows for it.
 create or replace macro by_estimate(estimates) as table
     select * from query_table(estimates)
     unpivot include nulls (score for estimate in (columns('-')))

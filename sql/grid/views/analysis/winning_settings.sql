@@ -6,9 +6,11 @@ with winners as (
         'compound' as level
     from best_settings
     union all by name
-    select * exclude (subset, resample) from stored_correlations as setting
+    select * exclude (subset, resample) from stored_correlations
     where level = 'sentence' and rho is not null
-    qualify row_number() over (partition by run, rating_set, target order by rho desc, tie_order(setting) asc) = 1
+    qualify row_number() over (
+        partition by run, rating_set, target order by rho desc, tie_order(stored_correlations) asc
+    ) = 1
 ),
 
 held_out as (

@@ -107,7 +107,8 @@ class Warehouse:
 
     def names(self, kind: str) -> list[str]:
         """List what is stored of one kind: run, rating_set, vector_set or label_set."""
-        return self.column(f"select {kind} from stored_{kind}s order by all")
+        order = "loaded_at" if kind == "run" else kind
+        return self.column(f"select {kind} from stored_{kind}s order by {order}")
 
     def require(self, kind: str, name: str) -> None:
         if name not in (names := self.names(kind)):

@@ -19,7 +19,7 @@ with judged as (
 select
     * exclude (n_rated, n_items),
     n_items / n_rated as coverage,
-    if(level = 'sentence', n_items, null) as n_sentences
+    case when level = 'sentence' then n_items end as n_sentences
 from mean_rho('judged');
 
 comment on view leaderboard_figures is 'One row per row of the leaderboard: what needs no resampling.';

@@ -2,7 +2,7 @@ create or replace view rated_items as
 with levelled as (
     select
         *,
-        if(sequence is null, 'compound', 'sentence') as level
+        case when sequence is null then 'compound' else 'sentence' end as level
     from stored_ratings
 )
 

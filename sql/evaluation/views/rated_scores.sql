@@ -20,7 +20,7 @@ wanted as (
         rated_items.*,
         offered.is_held_out = methods.is_cross_validated as is_judged,
         -- A method that scores no sentences gives each of them its compound's score.
-        if(offered.scores_sentences, rated_items.sequence, null) as scored_sequence
+        case when offered.scores_sentences then rated_items.sequence end as scored_sequence
     from methods_per_leaderboard as methods
     inner join offered on methods.method_id = offered.method_id
     inner join rated_items

@@ -1,4 +1,4 @@
-"""Writes the default method's scores of en280, each from weights that were trained without that compound.
+"""Write the default method's scores of en280, each from weights that were trained without that compound.
 
   ncdb download en280 --out en280
   python benchmarks/cross_validate.py en280 held-out.csv
@@ -11,7 +11,6 @@ import csv
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import numpy as np
 from score_accuracy import Bench
 from score_sets import of_folder
 
@@ -28,7 +27,7 @@ def main() -> None:
     print("Training the default method for each of ten folds. That takes some minutes.", flush=True)
     with TemporaryDirectory() as cache:
         bench = Bench(None, args.download, Path(cache))
-        scores = bench.default_scores(rated, np.ones(len(rated.ratings), bool))
+        scores = bench.default_scores(rated, bench.examples(rated))
     with args.out.open("w", encoding="utf-8", newline="") as stream:
         rows = dict(zip(rated.names, scores.tolist(), strict=True))
         header = ["compound", *(f"{target}_score" for target in TARGETS)]

@@ -1,11 +1,11 @@
-"""How well the default method agrees with people, paired against the other shipped methods.
+"""Measure how well the default method agrees with people, and test it against other methods.
 
   ncdb download en280 --out en280
-  python benchmarks/score_accuracy.py $DATA en280/ [SET...] [--against fitted unfitted paper]
+  python benchmarks/score_accuracy.py $DATA en280/ [SET...] [--against paper]
 
-No compound is scored with weights that were fitted to it: for each of ten folds, the default is trained anew
-on the download without that fold's compounds; and for pt180, without any Portuguese label. What the models
-read is cached, so only the first run is slow.
+No compound is scored with weights that were fitted to it. For each of ten folds, the default is trained anew
+on the download without that fold's compounds. For pt180 it is trained without any Portuguese label. On LADEC
+it is also tested against static vectors. The models' outputs are cached, so only the first run is slow.
 
 With --fit N, it shows instead what `ncdb fit` gains from N ratings, on the set's other compounds.
 """
@@ -20,21 +20,20 @@ from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
-from ncdb.methods.blend import fit_blend
-from ncdb.methods.results.reading import STEP, is_readable, read_signals, select
-from ncdb.methods.results.summaries import sentence_scores
 from scipy.stats import spearmanr
 from score_sets import SETS
 from tabulate import tabulate
 
-from ncdb.inputs.records import TARGETS, sequence_id
+from ncdb.inputs.records import TARGETS
+from ncdb.methods.base import MethodOptions
 from ncdb.methods.multilingual.correcting import CorrectionFitter
 from ncdb.methods.multilingual.evidence import plain_signals, states_of
-from ncdb.methods.multilingual.method import MultilingualMethod, probe_signals, total
+from ncdb.methods.multilingual.method import Multilingual, probe_signals, total
 from ncdb.methods.multilingual.rebuild import labelled_uses, training_data
 from ncdb.methods.multilingual.training import Examples, train
 from ncdb.methods.multilingual.weights import FORMAT, shipped_weights
-from ncdb.methods.registry import DEFAULT_METHOD, METHODS, choose_method, default_method
+from ncdb.methods.registry import DEFAULT_METHOD, METHODS, choose_method
+from ncdb.methods.signals import SENTENCES_PER_STEP, select
 from ncdb.stats.bootstrap import differences, estimates
 from ncdb.stats.cosine import cosine
 from ncdb.stats.folds import grouped_folds
@@ -82,53 +81,46 @@ class Bench:
         return labelled_uses(self.download)
 
     def examples(self, rated):
-        reader = default_method(rated.language, "cpu").reader
+        """Return the signals and hidden states of each sentence, which serve the weights of every fold."""
+        method, occurrences = Multilingual(MethodOptions(rated.language)), rated.occurrences
+        centres = method.weights.centres
 
-        def read(rows):
-            encoded = reader.encode(rated.occurrences[rows])
-            signals = plain_signals(encoded, reader.weights.centres)
+        def encode(start):
+            rows = slice(start, start + SENTENCES_PER_STEP)
+            encoded = method.encode(occurrences[rows])
+            signals = plain_signals(encoded, centres)
             return Examples(rated.names[rows].tolist(), signals, encoded.states, rated.ratings[rows])
 
-        steps = [slice(start, start + STEP) for start in range(0, len(rated.ratings), STEP)]
-        key = (FORMAT, reader.weights.centres.word["granite"].sum(), rated.language, rated.occurrences)
-        return self.cached(key, lambda: Examples.joined(list(map(read, steps))))
+        starts = range(0, len(occurrences), SENTENCES_PER_STEP)
+        key = (FORMAT, centres.word["granite"].sum(), rated.language, occurrences)
+        return self.cached(key, lambda: Examples.joined(list(map(encode, starts))))
 
-    def default_scores(self, rated, kept):
-        examples, reader = self.examples(rated), default_method(rated.language, "cpu").reader
+    def default_scores(self, rated, examples):
         folds = np.array([str(self.folds.get(name, UNSEEN)) for name in rated.names])
         if rated.language == "pt" and rated.level == "compound":
             folds = np.full(len(folds), "pt")
         scores = np.full(rated.ratings.shape, np.nan)
         for fold in np.unique(folds).tolist():
-            weights, rows = self.weights_without(fold), kept & (folds == fold)
-            own = examples.where(rows)
-            method = MultilingualMethod(DEFAULT_METHOD, replace(reader, weights=weights))
-            signals = {**own.signals, **probe_signals(weights.probes, own.states)}
-            scores[rows] = scores_of(method, signals, rated.names[rows], rated.level)
+            method = Multilingual(MethodOptions(rated.language), self.weights_without(fold))
+            scores[folds == fold] = scores_of(method, examples.where(folds == fold), rated.level)
         return scores
 
-    def other_scores(self, name, rated, kept):
+    def other_scores(self, name, rated):
         if name == "static":
             return static_scores(self.data, rated)
-        method = choose_method(name, None, rated.language, "cpu")
-        key = (method.reader.key, rated.occurrences)
-        signals = select(self.cached(key, lambda: read_signals(method.reader, rated.occurrences)), kept)
-        scores, names = np.full(rated.ratings.shape, np.nan), rated.names[kept]
-        is_seen = np.mean([sequence_id(name) in method.fitted_on for name in names]) > 0.5
-        if is_seen and rated.level == "compound":
-            scores[kept] = refitted_scores(signals, names, rated.ratings[kept])
-        else:
-            scores[kept] = scores_of(method, signals, names, rated.level)
-        return scores
+        method, by_sentence = choose_method(name, MethodOptions(rated.language)), rated.level == "sentence"
+        items = [(use.compound, use.id if by_sentence else None, None) for _, use in rated.uses]
+        key = (name, method.fingerprint, rated.level, rated.occurrences)
+        return self.cached(key, lambda: method.score(rated.as_sample()).look_up(items))
 
     def report(self, title, against):
-        rated = SETS[title](self.data)
-        # Outside English, `ncdb score` had only the paper's setting.
-        others = [*(against if rated.language == "en" else ["paper"]), *["static"] * (title == "ladec")]
+        whole = SETS[title](self.data)
+        examples, others = self.examples(whole), [*against, *["static"] * (title == "ladec")]
         for size in SIZES.get(title, [None]):
-            kept = rated.places < size if size else np.ones(len(rated.ratings), bool)
-            scores = {name: self.other_scores(name, rated, kept) for name in others}
-            rows = compare(rated, self.default_scores(rated, kept), scores)
+            kept = whole.places < size if size else np.ones(len(whole.ratings), bool)
+            rated = whole.where(kept)
+            scores = {name: self.other_scores(name, rated) for name in others}
+            rows = compare(rated, self.default_scores(rated, examples.where(kept)), scores)
             heading = f"{title}, {kept.sum():,} sentences" + (f", up to {size} a compound" if size else "")
             print(f"\n{heading}\n\n{tabulate(rows, HEADERS, 'github', disable_numparse=True)}", flush=True)
 
@@ -164,32 +156,19 @@ def fitting_gains(weights, examples, target, size):
     return np.mean(gains), min(gains), max(gains)
 
 
-def scores_of(method, signals, names, level):
-    """A row for each sentence: its own scores, or its compound's."""
+def scores_of(method, examples, level):
+    """Return a row for each sentence: its own scores, or its compound's."""
+    signals = {**examples.signals, **probe_signals(method.weights.probes, examples.states)}
+    is_encoded = ~np.isnan(list(signals.values())).any(axis=0)
+    names, scores = np.array(examples.compounds), np.full(examples.ratings.shape, np.nan)
     if level == "sentence":
-        return sentence_scores(method, signals)
-    scores, readable = np.full((len(names), len(TARGETS)), np.nan), is_readable(signals)
-    readable &= ~np.isnan(list(signals.values())).any(axis=0)
-    for name in np.unique(names[readable]):
-        rows = (names == name) & readable
-        scores[names == name] = method.of_compound(
-            select(signals, rows), np.full((1, rows.sum()), 1 / rows.sum())
-        )
+        scores[is_encoded] = method.sentence_scores(select(signals, is_encoded))
+        return scores
+    for name in np.unique(names[is_encoded]):
+        rows = (names == name) & is_encoded
+        shares = np.full((1, rows.sum()), 1 / rows.sum())
+        scores[names == name] = method.compound_scores(select(signals, rows), shares)
     return scores
-
-
-def refitted_scores(signals, names, ratings):
-    """`fitted`, cross-validated on this set's own sentences."""
-    distinct, firsts, owners = np.unique(names, return_index=True, return_inverse=True)
-    means = {
-        name: np.array([np.nanmean(values[owners == owner]) for owner in range(len(distinct))])
-        for name, values in signals.items()
-    }
-    folds, scores = grouped_folds(distinct.tolist(), N_FOLDS), np.empty((len(distinct), len(TARGETS)))
-    for fold in range(N_FOLDS):
-        blend = fit_blend(select(means, folds != fold), ratings[firsts][folds != fold])
-        scores[folds == fold] = blend.of_means(select(means, folds == fold))
-    return scores[owners]
 
 
 def static_scores(data, rated):
@@ -197,9 +176,7 @@ def static_scores(data, rated):
     with gzip.open(data / "static" / "vectors.en.txt.gz", "rt", encoding="utf-8") as lines:
         vectors = dict(line.split(" ", 1) for line in lines)
     whole, head, modifier = (
-        np.array(
-            [vectors.get(getattr(item, part), "0 " * 300).split() for item, _ in rated.occurrences], float
-        )
+        np.array([vectors.get(getattr(item, part), "0 " * 300).split() for item, _ in rated.uses], float)
         for part in ("name", "head", "modifier")
     )
     return np.column_stack([(h := cosine(whole, head)) + (m := cosine(whole, modifier)), h, m])
@@ -233,7 +210,8 @@ def main():
     parser.add_argument("data", type=Path)
     parser.add_argument("download", type=Path, help="as written by `ncdb download en280`")
     parser.add_argument("sets", nargs="*", help=f"any of {', '.join(SETS)} (default: all)")
-    parser.add_argument("--against", nargs="+", choices=METHODS[1:], default=["fitted"], help="in English")
+    others = [name for name in METHODS if name != DEFAULT_METHOD]
+    parser.add_argument("--against", nargs="+", choices=others, default=["paper"], help="default: paper")
     parser.add_argument("--fit", type=int, nargs="+", metavar="N")
     parser.add_argument("--cache", type=Path, default=Path("warehouse/score-signals"))
     args = parser.parse_args()

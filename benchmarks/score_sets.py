@@ -5,19 +5,20 @@ import gzip
 import random
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import compress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from ncdb.methods.blend import rating_matrix
 
 from ncdb.errors import NcdbError
 from ncdb.inputs.compounds import make_compound
 from ncdb.inputs.corpus.files import find_corpus
 from ncdb.inputs.corpus.sampling import sample_corpus
 from ncdb.inputs.matching.forms import find_named
-from ncdb.inputs.options import Matching, Sampling
+from ncdb.inputs.options import Inputs, Matching
 from ncdb.inputs.ratings import read_ratings
+from ncdb.inputs.records import Sample
 
 N_LADEC_FOR_DEVELOPMENT = 350
 
@@ -28,12 +29,17 @@ class RatedSet:
 
     language: str
     level: str
-    occurrences: list
+    uses: list
+    """Pairs of a `Compound` and a `Sequence`."""
     ratings: np.ndarray
 
     @property
+    def occurrences(self):
+        return [(compound, sequence.passage) for compound, sequence in self.uses]
+
+    @property
     def names(self):
-        return np.array([compound.name for compound, _ in self.occurrences])
+        return np.array([compound.name for compound, _ in self.uses])
 
     @property
     def places(self):
@@ -41,10 +47,17 @@ class RatedSet:
         _, firsts, owners = np.unique(self.names, return_index=True, return_inverse=True)
         return np.arange(len(owners)) - firsts[owners]
 
-    def without(self, names):
-        kept = ~np.isin(self.names, list(names))
-        occurrences = [self.occurrences[row] for row in np.flatnonzero(kept)]
-        return replace(self, occurrences=occurrences, ratings=self.ratings[kept])
+    def where(self, kept):
+        return replace(self, uses=list(compress(self.uses, kept)), ratings=self.ratings[kept])
+
+    def as_sample(self):
+        """Return a sample in which each compound is scored from all of its sentences."""
+        sequences = {}
+        for compound, sequence in self.uses:
+            sequences.setdefault(compound.name, []).append(sequence)
+        compounds = tuple(dict.fromkeys(compound for compound, _ in self.uses))
+        counts = {name: len(own) for name, own in sequences.items()}
+        return Sample(compounds, sequences, counts, sizes=(max(counts.values()),))
 
 
 def read_rows(path, **dialect):
@@ -54,23 +67,21 @@ def read_rows(path, **dialect):
         return list(csv.DictReader(text, **(dialect or {"delimiter": "\t", "quoting": csv.QUOTE_NONE})))
 
 
-def sampled(compounds, ratings, paths, matching, order, fewest, most):
-    found = sample_corpus(find_corpus(paths), compounds, matching, Sampling(order)).sequences
+def sampled(compounds, ratings, paths, inputs, fewest, most):
+    found = sample_corpus(find_corpus(paths), compounds, inputs).sequences
     rows = [
-        ((compound, item.passage), values)
+        ((compound, item), values)
         for compound, values in zip(compounds, ratings, strict=True)
         if len(found[compound.name]) >= fewest
         for item in found[compound.name][:most]
     ]
-    return RatedSet(
-        matching.language, "compound", [row[0] for row in rows], np.array([row[1] for row in rows])
-    )
+    return RatedSet(inputs.language, "compound", [row[0] for row in rows], np.array([row[1] for row in rows]))
 
 
 def of_folder(folder, language, fewest, most, order="first"):
     rated = read_ratings([folder / "ratings.tsv"])
-    corpus, matching = [folder / "sentences.tsv.gz"], Matching(language=language)
-    return sampled(rated.compounds, rating_matrix(rated), corpus, matching, order, fewest, most)
+    corpus, inputs = [folder / "sentences.tsv.gz"], Inputs(language=language, sample=order)
+    return sampled(rated.compounds, rated.matrix(), corpus, inputs, fewest, most)
 
 
 def ladec(data):
@@ -83,8 +94,9 @@ def ladec(data):
     splits = {row["compound"]: row for row in read_rows(data / "static" / "compounds-en.tsv")}
     compounds = [make_compound(*row.values()) for name, row in splits.items() if name in rated]
     corpus = sorted((data / "corpora").glob("wiki*_en.txt.gz"))
-    whole = sampled(compounds, [rated[item.name] for item in compounds], corpus, Matching(), "hash", 5, 10)
-    return whole.without(random.Random(0).sample(list(dict.fromkeys(whole.names)), N_LADEC_FOR_DEVELOPMENT))
+    whole = sampled(compounds, [rated[item.name] for item in compounds], corpus, Inputs(), 5, 10)
+    development = random.Random(0).sample(list(dict.fromkeys(whole.names)), N_LADEC_FOR_DEVELOPMENT)
+    return whole.where(~np.isin(whole.names, development))
 
 
 def german(data):
@@ -100,18 +112,18 @@ def german(data):
     with TemporaryDirectory() as scratch:
         Path(scratch, "news.txt").write_text("\n".join(row["text"] for row in articles), encoding="utf-8")
         corpus = [Path(scratch, "news.txt"), data / "corpora" / "de_gsd-ud-dev.conllu.gz"]
-        return sampled(compounds, labels, corpus, Matching(plurals=True, language="de"), "hash", 4, 10)
+        return sampled(compounds, labels, corpus, Inputs(plurals=True, language="de"), 4, 10)
 
 
 def of_sentences(path, language, column):
     """Without the rows that are marked as names."""
-    matching, occurrences, ratings = Matching(language=language), [], []
+    matching, uses, ratings = Matching(language=language), [], []
     for row in read_rows(path):
         compound = make_compound(row["compound"], head_first=matching.is_head_first(row["compound"]))
         if row.get("is_name") != "1" and (found := find_named(row["sentence"], compound, matching)):
-            occurrences.append((compound, found.passage))
+            uses.append((compound, found))
             ratings.append([float(row[column]), np.nan, np.nan])
-    return RatedSet(language, "sentence", occurrences, np.array(ratings))
+    return RatedSet(language, "sentence", uses, np.array(ratings))
 
 
 SETS = {

@@ -1,4 +1,4 @@
-"""Checks the statistics on a real warehouse, with the latest run's ratings of the compound.
+"""Check the statistics on a real warehouse, with the latest run's ratings of the compound.
 
 python -m benchmarks.shuffled_ratings warehouse/ncdb.duckdb
 """
@@ -6,22 +6,21 @@ python -m benchmarks.shuffled_ratings warehouse/ncdb.duckdb
 import sys
 
 import numpy as np
-from ncdb.grid.analysis.grid import Grid
 
-import ncdb
 from ncdb.grid.analysis.held_out import choose
+from ncdb.grid.analysis.score_matrix import ScoreMatrix
 from ncdb.stats.folds import held_out_halves
 from ncdb.stats.ranks import spearman
+from ncdb.warehouse import Warehouse
 
 N_SHUFFLES = 12
 N_CHECKED_FOLDS = 20
 
 
 def main(path: str) -> None:
-    with ncdb.connect(path) as connection:
-        [(run, rating_set)] = connection.execute("select selected_run(), selected_rating_set()").fetchall()
-        grid = Grid(connection, run)
-        [ratings] = grid.ratings(rating_set, ["compound"])
+    with Warehouse.open(path) as warehouse:
+        grid = ScoreMatrix(warehouse, warehouse.run)
+        [ratings] = grid.ratings(warehouse.rating_set, ["compound"])
         scores = grid.scores(np.arange(grid.n_settings))
         print(f"{grid.n_settings:,} settings, {len(grid.compounds):,} compounds")
 

@@ -23,17 +23,18 @@ from unittest import mock
 import duckdb
 import numpy as np
 import torch
-from ncdb.grid.load.demo import SAMPLE_FOLDER
-from ncdb.grid.load.pipeline import LoadRequest, load
 from tabulate import tabulate
 
 import ncdb
 from benchmarks import scanning
-from ncdb.encode.models import DEFAULT_MODEL, load_tokenizer, resolve_model
+from ncdb.api.demo import SAMPLE_FOLDER
+from ncdb.api.load import read_request, run_load
+from ncdb.encode.models import DEFAULT_MODEL, resolve_model
 from ncdb.encode.multilingual import MINILM
 from ncdb.encode.products import PRODUCTS
+from ncdb.encode.tokenizer import load_tokenizer
+from ncdb.grid.load.plan import LoadRequest
 from ncdb.grid.load.workers import LocalWorkers
-from ncdb.inputs.corpus.files import find_corpus
 from ncdb.inputs.options import Inputs
 from ncdb.inputs.ratings import read_ratings
 from ncdb.stats.spans import STORED_ROLES
@@ -51,7 +52,7 @@ ENVIRONMENT = {
     # An installed ncdb is compiled, as the libraries are.
     "PYTHONDONTWRITEBYTECODE": None,
 }
-OPERATIONS_PER_PIECE = 2 * 12 * (4 * 768 * 768 + 2 * 768 * 3072)
+OPERATIONS_PER_SUBWORD = 2 * 12 * (4 * 768 * 768 + 2 * 768 * 3072)
 LOOP_SETTINGS = 200
 PEER_BATCHES = 12
 
@@ -136,9 +137,9 @@ def timed_load(request: LoadRequest, precision: str) -> tuple[dict[str, float], 
             return lambda chunks: (gauge.sample() or vectors for vectors in encode(chunks))
 
     clock = SimpleNamespace(perf_counter=lambda: time.process_time() - gauge.spent)
-    request = replace(request, warehouse=request.warehouse.with_stem(precision), precision=precision)
+    request = replace(request, db=request.db.with_stem(precision), precision=precision)
     with mock.patch("ncdb.grid.load.progress.time", clock):
-        seconds = load(request, GaugedWorkers("cpu")).seconds
+        seconds = run_load(request, GaugedWorkers("cpu")).seconds
     return {step: seconds[step] for step in ("encoding", "storing", "sweeping")}, gauge.rates()
 
 
@@ -160,12 +161,12 @@ def minicons_seconds(items: Sequence[tuple[str, str]], lengths: Sequence[int]) -
 
 def load_rows(request: LoadRequest, is_float32_only: bool) -> Iterator[Row]:
     steps, rates = timed_load(request, "float32")
-    peak, db = scanning.peak_megabytes(), request.warehouse.with_stem("float32")
+    peak, db = scanning.peak_megabytes(), request.db.with_stem("float32")
     with ncdb.connect(db) as connection:
         items = connection.execute("select text, text[head_start + 1 : head_end] from sequences").fetchall()
     tokenizer = load_tokenizer(DEFAULT_MODEL, resolve_model().revision).backend_tokenizer
     lengths = [len(tokenizer.encode(text)) for text, _ in items]
-    operations = sum(lengths) * OPERATIONS_PER_PIECE
+    operations = sum(lengths) * OPERATIONS_PER_SUBWORD
     fastest = max(rates.keys() - {"int8"}, key=rates.__getitem__)
     products, whole = operations / rates[fastest], sum(steps.values())
     yield (
@@ -210,8 +211,8 @@ def shares(seconds: dict[str, float], products: float) -> str:
 def request_for(en280: Path, folder: Path, every: int) -> LoadRequest:
     header, *rows = (en280 / "ratings.tsv").read_text(encoding="utf-8").splitlines(keepends=True)
     (ratings := folder / "ratings.tsv").write_text("".join([header, *rows[::every]]), encoding="utf-8")
-    corpus, sampling = find_corpus([en280 / "sentences.tsv.gz"]), Inputs(sample="first", max_sequences=1000)
-    return LoadRequest(folder / "load.duckdb", read_ratings([ratings]), (ratings,), corpus, sampling=sampling)
+    inputs = Inputs(sample="first", max_sequences=1000)
+    return read_request(folder / "load.duckdb", ratings, en280 / "sentences.tsv.gz", inputs)
 
 
 def scanning_rows(data: Path, folder: Path) -> Iterator[Row]:

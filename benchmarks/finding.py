@@ -8,7 +8,6 @@ that occur only once, so that the vocabulary grows as a real one does.
 
 import csv
 import gzip
-import resource
 import string
 import sys
 import time
@@ -18,6 +17,8 @@ from itertools import product
 from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
+
+from scanning import peak_megabytes
 
 import ncdb
 from ncdb.finding.candidates import MIN_COUNT
@@ -118,7 +119,7 @@ def _count(corpus: Path) -> float:
 def _find(corpus: Path) -> tuple[float, float]:
     """Return the CPU time and the peak memory in GB of a whole search."""
     ncdb.find(corpus, top=1000)
-    return time.process_time(), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
+    return time.process_time(), peak_megabytes() / 1e3
 
 
 if __name__ == "__main__":

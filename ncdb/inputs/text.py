@@ -123,7 +123,7 @@ class _UnpackedStream(io.RawIOBase):
     def __init__(self, path: Path, stream: IO[bytes]) -> None:
         self._path, self._stream = path, stream
 
-    def without_nan(self) -> bool:
+    def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:

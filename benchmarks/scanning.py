@@ -22,8 +22,8 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from ncdb.inputs.corpus.files import find_corpus
-from ncdb.inputs.corpus.prose import split_sentences
 from ncdb.inputs.corpus.sampling import sample_corpus
+from ncdb.inputs.corpus.sentences import split_sentences
 from ncdb.inputs.options import Inputs
 from ncdb.inputs.ratings import read_ratings
 from ncdb.inputs.records import Compound
@@ -71,7 +71,7 @@ def loop(file: Path, compounds: list[Compound]) -> Measure:
 
 
 def write_corpus(paragraphs: list[list[str]], file: Path, n_copies: int) -> Path:
-    between = " " if file.suffix == ".prose" else "\n"
+    between = " " if file.stem.endswith("prose") else "\n"
     with file.open("w", encoding="utf-8") as stream:
         for copy, sentences in product(range(n_copies), paragraphs):
             stream.write(between.join(text.replace(" ", f" {copy} ", 1) for text in sentences) + "\n")
@@ -106,7 +106,8 @@ def main() -> None:
         part = Path(scratch, "part.txt")
         with lines.open("rb") as stream:
             part.write_bytes(b"".join(stream.readlines(LOOP_BYTES)))
-        prose = write_corpus(paragraphs, Path(scratch, "text.prose"), args.copies)
+        prose = write_corpus(paragraphs, Path(scratch, "prose.txt"), args.copies)
+        more_prose = write_corpus(paragraphs, Path(scratch, "tenfold-prose.txt"), 10 * args.copies)
         tenfold = write_corpus(paragraphs, Path(scratch, "tenfold.txt"), 10 * args.copies)
         cases = {
             "lines": (lines, few, 100),
@@ -114,6 +115,8 @@ def main() -> None:
             "ten times the lines": (tenfold, few, 100),
             "lines, sample of 4": (lines, few, 4),
             "ten times the lines, sample of 4": (tenfold, few, 4),
+            "prose, sample of 4": (prose, few, 4),
+            "ten times the prose, sample of 4": (more_prose, few, 4),
         }
         for kind, more in long_lists.items():
             cases[f"lines, {kind} compounds added"] = (lines, list(dict.fromkeys(few + more))[:N_MANY], 100)

@@ -155,7 +155,7 @@ def _sentences(files: list[Path], compounds: list[Compound]) -> tuple[str, dict[
             content = "".join(" ".join(line.split()) + "\n" for line in lines)
             Path(scratch, f"{source}.txt").write_text(content, "utf-8")
         inputs = Inputs(corpus_format="lines", max_sequences=1_000_000)
-        sample = sample_corpus(find_corpus([scratch], inputs), compounds, inputs)
+        sample = sample_corpus(find_corpus([scratch], inputs, keep_lines=True), compounds, inputs)
     rows = [
         [name, sequence.text, Path(sequence.file).stem]
         for name in sorted(sample.sequences)

@@ -71,7 +71,7 @@ class CorpusOptions(TextOptions, LanguageOptions):
     compound_column: Annotated[
         str | None, _corpus("the column that says which compound a row is for", "NAME", parse=str)
     ] = None
-    split_cells: Annotated[bool, _corpus("a table's cells are documents: split them into sentences")] = False
+    split_cells: Annotated[bool, _corpus("split every cell, even if its row names a compound")] = False
     vertical_columns: Annotated[
         tuple[str, ...],
         _corpus("as in word,tag,lemma (default: told from the first tokens)", "LIST", parse=_column_names),

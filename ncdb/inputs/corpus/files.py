@@ -10,35 +10,62 @@ from dataclasses import dataclass, field, fields, replace
 from io import BufferedReader
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, Literal, cast
 
 from ncdb.errors import NcdbError
 from ncdb.inputs.archives import is_archive, on_disk
 from ncdb.inputs.compounds import compound_key, fold
+from ncdb.inputs.corpus.concordances import CONCORDANCE_ROLES, joined_concordance
 from ncdb.inputs.corpus.conllu import read_conllu
 from ncdb.inputs.corpus.formats import (
     FORMAT_OF_ENDING,
+    MARKED_UP,
     PLAIN,
     PROSE,
     TEXT_HEADERS,
     choose_format,
+    first_text,
     non_sentence_kind,
     not_sentences_error,
 )
-from ncdb.inputs.corpus.prose import join_broken_words, paragraph_lines, read_paragraphs, split_sentences
+from ncdb.inputs.corpus.garbling import first_garbled, report_garbling
+from ncdb.inputs.corpus.layout import (
+    MAX_SENTENCE,
+    SAMPLE_SIZE,
+    are_paragraphs,
+    is_paragraph,
+    looks_like_prose,
+)
+from ncdb.inputs.corpus.markup import read_html, read_markdown
+from ncdb.inputs.corpus.prose import join_broken_words, paragraph_lines, read_paragraphs, unwrapped
+from ncdb.inputs.corpus.sentences import segment, split_sentences
+from ncdb.inputs.corpus.subtitles import read_subtitles
 from ncdb.inputs.corpus.tei import read_tei
 from ncdb.inputs.corpus.vertical import read_tagged, read_vertical
+from ncdb.inputs.normalising import PARAGRAPH_BREAK, normalise, normalise_lines, normalise_paragraphs
 from ncdb.inputs.options import CorpusOptions
-from ncdb.inputs.records import Compound, Sentence
+from ncdb.inputs.records import Compound, Sentence, Tokens
 from ncdb.inputs.sources import MemoryTable, Readable, nominal_path
-from ncdb.inputs.tables.reader import FORMAT_ENDINGS, Table, header_key, read_table
-from ncdb.inputs.text import data_files, ending, open_bytes, plain_name, read_lines, readable, shorten
+from ncdb.inputs.tables.reader import FORMAT_ENDINGS, Roles, Table, header_key, read_table
+from ncdb.inputs.text import (
+    data_files,
+    ending,
+    open_bytes,
+    plain_name,
+    read_blocks,
+    read_lines,
+    readable,
+    shorten,
+)
 
 log = logging.getLogger(__name__)
 
 _ROLES = {"text": TEXT_HEADERS, "compound": ["mwe", "noun compound"]}
 _N_INSPECTED = 20
 """How many of a file's first sentences are inspected to decide what it contains."""
+_N_CHECKED_FILES, _N_CHECKED_SENTENCES = 200, 20_000
+_MARKUP_READERS = {"markdown": read_markdown, "html": read_html, "subtitles": read_subtitles}
+_RUNNING_TEXT = (*PROSE, *MARKED_UP)
 
 
 @dataclass(frozen=True)
@@ -49,11 +76,23 @@ class Corpus(CorpusOptions):
     """
 
     files: tuple[Readable, ...]
+    keep_named_rows: bool = False
+    """Whether a row that names its compound keeps its text, and is normalised only to find the compound."""
+    keep_lines: bool = False
+    """Whether the lines of a file of one sentence a line are left entirely as they are."""
     _formats: dict[Readable, str] = field(default_factory=dict, init=False, repr=False, compare=False)
+    _per_compound: set[Readable] = field(default_factory=set, init=False, repr=False, compare=False)
 
     def format_of(self, file: Readable) -> str:
         if file not in self._formats:
-            self._formats[file] = choose_format(file, self.encoding, self.corpus_format)
+            format = choose_format(file, self.encoding, self.corpus_format)
+            if format == "lines" and not self.corpus_format and isinstance(file, Path):
+                start = normalise_lines(first_text(file, self.encoding)[:SAMPLE_SIZE])
+                if _has_a_use_in_each(file, start.split("\n")):
+                    self._per_compound.add(file)
+                elif looks_like_prose(start, self.language):
+                    format = "prose"
+            self._formats[file] = format
         return self._formats[file]
 
     @property
@@ -64,9 +103,9 @@ class Corpus(CorpusOptions):
     def is_plain(self, file: Readable) -> bool:
         return self.format_of(file) in PLAIN
 
-    def paragraphs(self, file: Path) -> Iterator[tuple[int, str]]:
+    def paragraphs(self, file: Path, scale: int = 1) -> Iterator[tuple[int, str]]:
         """Yield a prose file in blocks that have one paragraph on each line."""
-        return read_paragraphs(file, self.encoding, has_tags=self.format_of(file) == "documents")
+        return read_paragraphs(file, self.encoding, has_tags=self.format_of(file) == "documents", scale=scale)
 
     def is_table(self, file: Readable) -> bool:
         return self.format_of(file) in FORMAT_ENDINGS
@@ -75,11 +114,11 @@ class Corpus(CorpusOptions):
         """Open a table and find its column of text, and its column of compounds if it has one."""
         chosen = {"text": self.text_column, "compound": self.compound_column}
 
-        def read(has_header: bool = True, **more: str) -> Table:
+        def read(has_header: bool = True, roles: Roles = _ROLES, **more: str) -> Table:
             columns = {role: name for role, name in (chosen | more).items() if name}
             format = self.format_of(file)
             return read_table(
-                file, _ROLES, columns=columns, encoding=self.encoding, format=format, has_header=has_header
+                file, roles, columns=columns, encoding=self.encoding, format=format, has_header=has_header
             )
 
         def checked(table: Table) -> tuple[Table, list[str]]:
@@ -94,36 +133,52 @@ class Corpus(CorpusOptions):
         is_text = self.text_column or not texts or any(len(text) > 20 or " " in text for text in texts)
         if ("text" in table.columns and is_text) or not table.headers:
             return table
+        if concordance := joined_concordance(read(roles=_ROLES | CONCORDANCE_ROLES)):
+            return concordance
         if number := _unheaded_text_column(read(has_header=False)):
             return checked(read(has_header=False, text=str(number)))[0]
         raise table.lacks("the text", "Name it with --text-column, by its number if there is no header.")
 
     def sentences(self, file: Readable | None = None) -> Iterator[Sentence]:
-        """Yield every sentence of one file or, by default, of all files."""
+        """Yield every sentence of one file or, by default, of all files, with its text normalised."""
         for path in [file] if file else self.files:
             if isinstance(path, MemoryTable):
                 yield from self._table_sentences(path)
                 continue
-            match self.format_of(path):
+            match format := self.format_of(path):
                 case "lines" | "per-compound":
-                    lines = read_lines(path, self.encoding)
-                    yield from (Sentence(text, number) for number, line in lines if (text := line.strip()))
-                case "numbered":
-                    yield from _read_numbered(path, self.encoding)
+                    for first, block in read_blocks(path, self.encoding):
+                        lines = (block if self.keep_lines else normalise_lines(block)).split("\n")
+                        for number, text in enumerate(lines, first):
+                            yield from self.line_sentences(path, text, number)
                 case "prose" | "documents":
                     for first, block in self.paragraphs(path):
-                        for line, text in zip(paragraph_lines(first, block), block.split("\n"), strict=False):
+                        texts = normalise_lines(block).split("\n")
+                        for line, text in zip(paragraph_lines(first, block), texts, strict=False):
                             yield from split_sentences(text, line, self.language)
+                case "markdown" | "html" | "subtitles":
+                    for line, text in _MARKUP_READERS[format](path, self.encoding):
+                        text = normalise_paragraphs(join_broken_words(text))
+                        yield from split_sentences(text, line, self.language)
+                case "numbered":
+                    yield from _normalised(_read_numbered(path, self.encoding))
                 case "conllu":
-                    yield from read_conllu(path, self.encoding)
+                    yield from _normalised(read_conllu(path, self.encoding))
                 case "vertical":
-                    yield from read_vertical(path, self.encoding, self.vertical_columns)
+                    yield from _normalised(read_vertical(path, self.encoding, self.vertical_columns))
                 case "tagged":
-                    yield from read_tagged(path, self.encoding, self.vertical_columns)
+                    yield from _normalised(read_tagged(path, self.encoding, self.vertical_columns))
                 case "tei":
-                    yield from read_tei(path, self.encoding, self.language)
+                    yield from _normalised(read_tei(path, self.encoding, self.language))
                 case _:
                     yield from self._table_sentences(path)
+
+    def line_sentences(self, file: Path, text: str, line: int) -> Iterable[Sentence]:
+        """Return the sentence that a normalised line is, or several if it is clearly a paragraph."""
+        if is_paragraph(text) and not self.corpus_format and file not in self._per_compound:
+            return split_sentences(text, line, self.language)
+        text = (text if self.keep_lines else text.replace(PARAGRAPH_BREAK, " ")).strip()
+        return [Sentence(text, line)] if text else []
 
     def is_picked(self, file: Readable) -> bool:
         """Say whether the file's sentences were selected for their compounds, which biases any counts."""
@@ -133,7 +188,7 @@ class Corpus(CorpusOptions):
 
     def is_about_its_name(self, file: Readable) -> bool:
         """Say whether the file's name occurs in most of its first sentences, as in flea_market.txt."""
-        if self.corpus_format in ("lines", "per-compound") or self.format_of(file) in PROSE:
+        if self.corpus_format in ("lines", "per-compound") or self.format_of(file) in _RUNNING_TEXT:
             return self.corpus_format == "per-compound"
         return name_occurs_in_most(
             file, [sentence.text for sentence in islice(self.sentences(file), _N_INSPECTED)]
@@ -141,7 +196,7 @@ class Corpus(CorpusOptions):
 
     def is_reserved_by_name(self, file: Readable) -> bool:
         """Say whether being named after a listed compound is enough to reserve the file for it."""
-        if self.corpus_format == "lines" or self.format_of(file) in PROSE:
+        if self.corpus_format == "lines" or self.format_of(file) in _RUNNING_TEXT:
             return False
         return self.corpus_format == "per-compound" or " " in file_key(file)
 
@@ -174,7 +229,10 @@ class Corpus(CorpusOptions):
             if self.is_about_its_name(file) or (is_listed and not self.is_picked(file)):
                 entry["compound"] = file_key(file)
             files.append(entry | ({"group": places[file]} if places else {}))
-        is_split = self.split_cells or any(entry["format"] in (*PROSE, "tei") for entry in files)
+        splits_cells = self.split_cells or any(
+            self._with_splitting(self.table(file))[1] == "all" for file in self.files if self.is_table(file)
+        )
+        is_split = splits_cells or any(entry["format"] in (*_RUNNING_TEXT, "tei") for entry in files)
         # Options at their default are left out, so that a new option leaves stored runs valid.
         options = {
             option.name: list(value) if isinstance(value, tuple) else value
@@ -182,7 +240,11 @@ class Corpus(CorpusOptions):
             if (value := getattr(self, option.name)) != option.default
         }
         options.pop("corpus_format", None)  # Each file's entry has its format.
-        options |= {"encoding": self.encoding, "language": is_split and self.language}
+        options |= {
+            "encoding": self.encoding,
+            "language": is_split and self.language,
+            "split_cells": splits_cells,
+        }
         files = files if ordered else sorted(files, key=lambda entry: list(entry.values()))
         return {"files": files} | {name: value for name, value in options.items() if value}
 
@@ -194,19 +256,40 @@ class Corpus(CorpusOptions):
             and self.format_of(file) != "jsonl"
         ):
             raise table.lacks(f"--group-by {self.group_by}", "Name one of them, or file or folder.")
+        table, splitting = self._with_splitting(table)
         for row in table.rows:
-            if not (text := row.text("text")):
-                continue
-            if self.split_cells:
-                text = join_broken_words(text.replace("\r", ""), "\n")
-                for part in split_sentences(text, row.line, self.language):
-                    yield Sentence(part.text, row.line, row.others, row.text("compound"))
+            text, compound = row.text("text"), row.text("compound")
+            if compound and not self.split_cells:
+                texts = [text if self.keep_named_rows else normalise(text)]
+            elif splitting == "all" or (
+                splitting == "paragraphs" and is_paragraph(normalise_paragraphs(text))
+            ):
+                text = normalise_paragraphs(join_broken_words(text.replace("\r", ""), "\n"))
+                texts = segment(unwrapped(text), self.language)
             else:
-                yield Sentence(text, row.line, row.others, row.text("compound"))
+                texts = [normalise(text)]
+            others = row.others
+            yield from (Sentence(text, row.line, others, compound) for text in texts if text)
+
+    def _with_splitting(self, table: Table) -> tuple[Table, Literal["all", "paragraphs", "none"]]:
+        """Return the table with its rows unread, and which of the cells that name no compound are split."""
+        if self.split_cells or "compound" in table.columns:
+            return table, "all" if self.split_cells else "paragraphs"
+        table, cells = _first_cells(table)
+        texts = [unwrapped(normalise_paragraphs(cell)) for cell in cells]
+        if _has_a_use_in_each(table.path, texts):
+            return table, "none"
+        return table, "all" if are_paragraphs(texts, self.language) else "paragraphs"
 
 
-def find_corpus(paths: Sequence[str | Readable], options: CorpusOptions = CorpusOptions()) -> Corpus:
-    """Build a corpus from files, folders, globs and tables in memory."""
+def find_corpus(
+    paths: Sequence[str | Readable],
+    options: CorpusOptions = CorpusOptions(),
+    *,
+    keep_named_rows: bool = False,
+    keep_lines: bool = False,
+) -> Corpus:
+    """Build a corpus from files, folders, globs and tables in memory. The keywords are fields of `Corpus`."""
     files: dict[Readable, Readable] = {}
     for given in paths:
         if isinstance(given, MemoryTable):
@@ -225,12 +308,67 @@ def find_corpus(paths: Sequence[str | Readable], options: CorpusOptions = Corpus
         )
     chosen = {option.name: getattr(options, option.name) for option in fields(CorpusOptions)}
     chosen["encoding"] = (chosen.pop("corpus_encoding") or options.encoding).lower()
-    corpus = Corpus(tuple(files.values()), **chosen)
+    corpus = Corpus(tuple(files.values()), keep_named_rows, keep_lines, **chosen)
     # This detects every file's format, so that an unreadable file is reported before any long work.
-    are_plain = [corpus.is_plain(file) for file in corpus.files]
+    are_plain = [corpus.format_of(file) in (*PLAIN, *MARKED_UP) for file in corpus.files]
     if corpus.group_by not in (None, "file", "folder") and all(are_plain):
         raise NcdbError(f"--group-by {corpus.group_by}: plain text has no columns. Group by file or folder.")
+    _check_encoding(corpus)
     return corpus
+
+
+def _check_encoding(corpus: Corpus) -> None:
+    """If one of the first files starts with garbled text, judge how much of the corpus is garbled."""
+    files = corpus.files[:_N_CHECKED_FILES]
+    for file in files:
+        if isinstance(file, Path) and not corpus.is_table(file):
+            start = first_text(file, corpus.encoding)
+        else:
+            start = "\n".join(_first_cells(corpus.table(file))[1])
+        if word := first_garbled(start):
+            starts = (islice(corpus.sentences(each), _N_CHECKED_SENTENCES // len(files)) for each in files)
+            report_garbling(
+                file, word, (item.text for sentences in starts for item in sentences), corpus.encoding
+            )
+            return
+
+
+def _first_cells(table: Table) -> tuple[Table, list[str]]:
+    """Return the table with its rows unread, and the start of its column of text."""
+    rows, texts, size = [], [], 0
+    for row in table.rows:
+        rows.append(row)
+        texts.append(row.text("text")[:SAMPLE_SIZE])
+        if (size := size + len(texts[-1]) + 1) > SAMPLE_SIZE:
+            break
+    return replace(table, rows=chain(rows, table.rows)), texts
+
+
+def _has_a_use_in_each(file: Readable, texts: Iterable[str]) -> bool:
+    """Say whether the lines or cells are examples of the compound in the file's name, which stay whole.
+
+    An article's paragraphs may name its subject too, so this asks for more than `name_occurs_in_most`.
+    """
+    first = list(islice(filter(str.strip, texts), _N_INSPECTED))
+    is_enough = len(first) > (1 if " " in file_key(file) else 4)
+    return (
+        is_enough
+        and sum(map(len, first)) < MAX_SENTENCE * len(first)
+        and name_occurs_in_most(file, first, 0.9)
+    )
+
+
+def _normalised(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+    """Normalise sentences that the corpus itself has split, and their tokens with them."""
+    for sentence in sentences:
+        if (text := normalise(sentence.text)) != sentence.text and (tokens := sentence.tokens):
+            words, lemmas, written = (
+                [normalise(word) or word for word in column]
+                for column in (tokens.words, tokens.lemmas, tokens.written)
+            )
+            sentence.tokens = Tokens(words, lemmas, tokens.tags, written)
+        sentence.text = text
+        yield sentence
 
 
 def file_key(file: Readable) -> str:
@@ -238,10 +376,10 @@ def file_key(file: Readable) -> str:
     return compound_key(readable(plain_name(nominal_path(file)).stem))
 
 
-def name_occurs_in_most(file: Readable, texts: Iterable[str]) -> bool:
+def name_occurs_in_most(file: Readable, texts: Iterable[str], share: float = 0.5) -> bool:
     name = loose_key(file_key(file))
     holds = [name in loose_key(fold(text[:5000])) for text in islice(texts, _N_INSPECTED)]
-    return len(name) > 4 and sum(holds) > len(holds) / 2
+    return len(name) > 4 and sum(holds) > share * len(holds)
 
 
 def loose_key(key: str) -> str:

@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from ncdb.errors import NcdbError
 from ncdb.inputs.corpus.prose import TAG_LINE
+from ncdb.inputs.corpus.subtitles import TIMING
 from ncdb.inputs.corpus.vertical import tag_separator
+from ncdb.inputs.normalising import normalise
 from ncdb.inputs.sources import MemoryTable, Readable
 from ncdb.inputs.tables.dialects import starts_with_quoted_words
 from ncdb.inputs.tables.reader import FORMAT_ENDINGS, header_key
@@ -13,7 +16,10 @@ from ncdb.inputs.text import decoder_for, ending, open_bytes, shorten
 
 FORMATS = {
     "lines": (".txt", ""),
-    "prose": (".prose", ".md"),
+    "prose": (".prose",),
+    "markdown": (".md", ".markdown"),
+    "html": (".html", ".htm", ".xhtml"),
+    "subtitles": (".srt", ".vtt"),
     "documents": (),
     "per-compound": (),
     "numbered": (),
@@ -26,6 +32,7 @@ FORMATS = {
 FORMAT_OF_ENDING = {end: name for name, ends in FORMATS.items() for end in ends}
 PROSE = ("prose", "documents")
 PLAIN = ("lines", "per-compound", *PROSE)
+MARKED_UP = ("markdown", "html", "subtitles")
 
 TEXT_HEADERS = [
     *("sentence", "context", "sent", "sentences"),
@@ -46,7 +53,10 @@ _UNSUPPORTED = {
 _END_TAG = re.compile(r"</[\w:.-]+>")
 _ELEMENT = re.compile(r"<(?!script)[A-Za-z/!?].*>", re.DOTALL)
 _ANY_TAG = re.compile(r"</?[A-Za-z][\w:.-]*+(?: [^<>]*+)?/?>")
-_BLOCK_TAG = re.compile(r"<(p|div|li|td|h\d|seg|s)[ >]", re.IGNORECASE)
+_SEGMENT_TAG = re.compile(r"<seg[ >]", re.IGNORECASE)
+_HTML = re.compile(
+    r"(<\?xml[^>]*>\s*|<!--.*?-->\s*)*+<(!doctype html|html|head>\s*<|body[ >])", re.I | re.DOTALL
+)
 _JSON_OBJECT = re.compile(r'\{\s*"[^"]*"\s*:')
 _JSON = re.compile(r"""(\[\s*)*(\{\s*(["'][^"']*["'])\s*:|\[\s*(["'])[^"']*\4\s*[,\]]\s*(["'\]]|$))""")
 _TREE = re.compile(r"\([A-Z$]+ [^ ()]+\)[ )]*+(\(|$)")
@@ -73,8 +83,7 @@ def choose_format(file: Readable, encoding: str, named: str | None) -> str:
     format = named or FORMAT_OF_ENDING.get(ending(file), "lines")
     if named == "lines" or format not in (*PLAIN, "vertical"):
         return format
-    with open_bytes(file) as stream:
-        start = stream.read(_HEAD_BYTES)
+    start = _first_bytes(file)
     if reason := next((what for mark, what in _UNSUPPORTED.items() if re.match(mark, start)), None):
         raise NcdbError(f"{file} is {reason}.")
     # Decoding errors are left to the file's reader, which can report their line.
@@ -103,9 +112,23 @@ def choose_format(file: Readable, encoding: str, named: str | None) -> str:
     if named != "vertical" and found not in (None, named, "tsv", "csv"):
         raise NcdbError(
             f"{file} has the format {found}: --corpus-format {named} would read more than its sentences. "
-            "Leave that option out. --split-cells splits a table's documents into sentences."
+            "Leave that option out."
         )
     return named
+
+
+def first_text(file: Path, encoding: str) -> str:
+    """Return the start of a text file. Its reader will report any decoding error, with the line."""
+    try:
+        text = decoder_for(encoding, "replace").decode(_first_bytes(file))
+    except UnicodeError:
+        return ""
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def _first_bytes(file: Path) -> bytes:
+    with open_bytes(file) as stream:
+        return stream.read(_HEAD_BYTES)
 
 
 def non_sentence_kind(texts: Sequence[str]) -> str | None:
@@ -128,8 +151,10 @@ def non_sentence_kind(texts: Sequence[str]) -> str | None:
 
 
 def _is_markup(text: str) -> bool:
+    """Say whether the text is full of tags other than those of HTML, which the normaliser removes."""
+    text = normalise(text) if "<" in text else text
     is_dense = len(_END_TAG.findall(text)) > 2 or len(_ANY_TAG.findall(text)) > max(4, text.count(" ") / 4)
-    return is_dense or bool(_ELEMENT.fullmatch(text) or _BLOCK_TAG.match(text))
+    return is_dense or bool(_ELEMENT.fullmatch(text) or _SEGMENT_TAG.match(text))
 
 
 def not_sentences_error(file: Readable, kind: str, option: str) -> NcdbError:
@@ -143,6 +168,10 @@ def _by_content(head: str, lines: list[str], by_ending: str) -> str | None:
     """Return the format that the first lines indicate, or None if they indicate no particular one."""
     if _JSON_OBJECT.match(lines[0]) and (lines[0].endswith("}") or len(lines) == 1):
         return "jsonl"
+    if head.startswith("WEBVTT") or any(map(TIMING.match, lines[:2])):
+        return "subtitles"
+    if _HTML.match(head):
+        return "html"
     rows = [line for line in lines if not line.startswith("#")]
     if head.startswith("# global.columns") or _most(rows, _is_conllu, 0.9):
         return "conllu"
@@ -205,4 +234,4 @@ def _untagged(lines: list[str], found: str | None) -> list[str]:
 
 def _most(texts: Sequence[str], test: Callable[[str], object], share: float = 0.5) -> bool:
     """Say whether more than `share` of the texts pass the test."""
-    return sum(bool(test(text)) for text in texts) > share * len(texts)
+    return len(list(filter(test, texts))) > share * len(texts)

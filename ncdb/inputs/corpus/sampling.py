@@ -199,15 +199,6 @@ def _notes(
     def names(counts: Counter[int]) -> str:
         return list_some([compounds[index].name for index in sorted(counts, key=lambda i: (-counts[i], i))])
 
-    if count := note_counts["prose"].total():
-        yield (
-            f"{count:,} file(s) look like running prose, but each line was read as one sentence. "
-            "--corpus-format prose splits them into sentences."
-        )
-    if count := note_counts["documents"].total():
-        yield f"{count:,} file(s) seem to have a document in each cell. --split-cells splits them up."
-    if count := note_counts["markup"].total():
-        yield f"{count:,} sentence(s) hold markup, such as </b>, which the model reads as text."
     if count := len(corpus.files) - note_counts["read"].total():
         yield f"{count:,} corpus file(s) hold no text."
     if matching.lemmas and not note_counts["lemmas"]:

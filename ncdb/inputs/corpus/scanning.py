@@ -1,6 +1,5 @@
 """Scans a corpus file for all listed compounds in one pass."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
@@ -12,10 +11,12 @@ from tqdm import tqdm
 from ncdb.inputs.compounds import compound_key, fold
 from ncdb.inputs.corpus.files import Corpus, file_key, loose_key, name_occurs_in_most
 from ncdb.inputs.corpus.formats import PROSE
-from ncdb.inputs.corpus.prose import looks_like_prose, paragraph_lines, split_sentences
+from ncdb.inputs.corpus.prose import paragraph_lines
+from ncdb.inputs.corpus.sentences import split_sentences
 from ncdb.inputs.matching.forms import Form, Match, clean, compound_forms, first_match
 from ncdb.inputs.matching.search import Search
 from ncdb.inputs.matching.sieve import Sieve
+from ncdb.inputs.normalising import normalise, normalise_paragraphs, original_spans, searchable
 from ncdb.inputs.options import Matching
 from ncdb.inputs.records import Compound, Sentence
 from ncdb.inputs.sources import Readable, nominal_path
@@ -32,7 +33,6 @@ _Candidates = Iterator[tuple[Sentence, Iterable[int]]]
 
 _ANY, _UNLISTED = -1, -2
 """In place of a compound's index: text that serves any compound, or only one that is not listed."""
-_MARKUP = re.compile("</|<(br ?/?|p)>")
 _MIN_SIEVE_BYTES = BLOCK_BYTES // 2
 """On a smaller block, the sieve would cost more time than it saves."""
 
@@ -63,25 +63,36 @@ class Scanner:
                 sentence.text = text = clean(sentence.text)
                 folded, matches = fold(text), []
                 for index in candidates:
-                    if match := first_match(folded, forms[index], sentence.tokens if uses_lemmas else None):
+                    match = first_match(folded, forms[index], sentence.tokens if uses_lemmas else None)
+                    if not match and sentence.compound and self._corpus.keep_named_rows:
+                        match = self._match_normalised(text, index)
+                    if match:
                         matches.append((index, match))
                     elif " " in forms[index][0].text and first_match(folded, self._joined_forms(index)):
                         note_counts["spelled otherwise", index] += 1
                 if matches:
-                    if "<" in text and _MARKUP.search(text):
-                        note_counts["markup", -1] += 1
                     yield sentence, matches
+
+    def _match_normalised(self, text: str, index: int) -> Match | None:
+        """Find a compound in the normalised text, and return its spans in the text as it stands."""
+        if not (match := first_match(fold(normalise_paragraphs(text)), self._forms[index])):
+            return None
+        modifier, head = original_spans(text, match)
+        return modifier, head
 
     @cached_property
     def _sieve(self) -> Sieve:
         return Sieve(form.text for forms in self._forms for form in forms)
 
     def _candidate_lines(self, block: bytes, file: Path, first: int) -> Iterator[tuple[int, str, set[int]]]:
-        """Return `Search.candidates` for a block, first discarding lines with the sieve where that helps."""
-        if len(block) < _MIN_SIEVE_BYTES or not (sifted := self._sieve.lines(block)):
-            return self._search.candidates(decoded(block, file, first))
-        places, kept = sifted
-        return ((places[index], text, found) for index, text, found in self._search.candidates(kept.decode()))
+        """Yield `Search.candidates` for a block's normalised lines, after the sieve where that helps."""
+        is_kept = self._corpus.keep_lines
+        block = block if is_kept else searchable(block)
+        sifted = self._sieve.lines(block) if len(block) >= _MIN_SIEVE_BYTES else None
+        lines = sifted[1].decode() if sifted else decoded(block, file, first)
+        for index, text, found in self._search.candidates(lines):
+            place = sifted[0][index] if sifted else index
+            yield place, text if is_kept else normalise_paragraphs(text), found
 
     def _in_lines(self, file: Path, note_counts: NoteCounts, bar: tqdm) -> _Candidates:
         corpus, owner = self._corpus, _ANY
@@ -90,18 +101,17 @@ class Scanner:
             if first == 1:
                 note_counts["read", -1] = 1
                 head = decoded(block, file, first)
-                start = [line for line in head.split("\n", 40)[:-1] if line.strip()]
+                start = [normalise(line) for line in head.split("\n", 40)[:-1] if line.strip()]
                 if (owner := self._reserved_for(file, start)) == _UNLISTED:
                     note_counts["unlisted file", -1] += 1
                     return
-                if not corpus.corpus_format and looks_like_prose(head, corpus.language):
-                    note_counts["prose", -1] += 1
             for index, text, candidates in self._candidate_lines(block, file, first):
                 if owner == _ANY or owner in candidates:
-                    yield Sentence(text, first + index), candidates if owner == _ANY else [owner]
+                    for sentence in corpus.line_sentences(file, text, first + index):
+                        yield sentence, candidates if owner == _ANY else [owner]
 
     def _in_prose(self, file: Path, note_counts: NoteCounts, bar: tqdm) -> _Candidates:
-        for first, block in self._corpus.paragraphs(file):
+        for first, block in self._corpus.paragraphs(file, scale=4 if self._sieve.is_useful else 1):
             bar.update(len(block))
             note_counts["read", -1] = 1
             lines = paragraph_lines(first, block)
@@ -119,8 +129,6 @@ class Scanner:
             bar.update(sum(len(sentence.text) for sentence in batch))
             note_counts["read", -1] = 1
             if owner is None:
-                if self._has_documents(file, batch):
-                    note_counts["documents", -1] += 1
                 owner = (
                     _ANY
                     if batch[0].compound
@@ -138,18 +146,12 @@ class Scanner:
                 elif only == _UNLISTED:
                     note_counts["unlisted row", -1] += 1
 
-    def _has_documents(self, file: Readable, batch: list[Sentence]) -> bool:
-        """Say whether a table's cells seem to be whole documents that the user has not asked to split."""
-        corpus = self._corpus
-        if corpus.split_cells or not corpus.is_table(file):
-            return False
-        start = "\n".join(sentence.text[:2000].replace("\n", " ") for sentence in batch[:20])
-        return len(start) > 500 * len(batch[:20]) and looks_like_prose(start, corpus.language)
-
     def _candidates(self, sentences: list[Sentence]) -> Iterator[tuple[Sentence, set[int]]]:
         texts = [sentence.text for sentence in sentences]
         if self._matching.lemmas:
             texts = [" ".join([s.text, ".", *s.tokens.lemmas]) if s.tokens else s.text for s in sentences]
+        if self._corpus.keep_named_rows:
+            texts = [text if (normal := normalise(text)) == text else f"{text} . {normal}" for text in texts]
         block = "\n".join(text.replace("\n", " ") for text in texts)
         return ((sentences[index], candidates) for index, _, candidates in self._search.candidates(block))
 

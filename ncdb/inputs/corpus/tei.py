@@ -8,7 +8,8 @@ from pathlib import Path
 from xml.parsers import expat
 
 from ncdb.errors import NcdbError
-from ncdb.inputs.corpus.prose import join_broken_words, split_sentences
+from ncdb.inputs.corpus.prose import join_broken_words
+from ncdb.inputs.corpus.sentences import split_sentences
 from ncdb.inputs.records import Sentence, Tokens
 from ncdb.inputs.text import BLOCK_BYTES, MAX_LINE, decoder_for, not_text, open_bytes, shorten, too_long
 

@@ -10,6 +10,7 @@ from ncdb.inputs.compounds import compound_key, make_compound
 from ncdb.inputs.corpus.files import Corpus, loose_key
 from ncdb.inputs.corpus.scanning import Scanner
 from ncdb.inputs.matching.forms import find_named, make_sequence
+from ncdb.inputs.normalising import normalise
 from ncdb.inputs.options import Matching
 from ncdb.inputs.records import MIN_LENGTHS, Compound, Passage
 from ncdb.inputs.sources import Readable
@@ -59,14 +60,17 @@ def find_uses(corpus: Corpus, compounds: Sequence[Compound], matching: Matching)
         ahead = next(found_ahead, None)
         for row in table.rows:
             cells = beside(blank | dict(row.cells), {"file": readable(file)} if len(corpus.files) > 1 else {})
-            while ahead and ahead[1].line < row.line:
+            in_row = []
+            while ahead and ahead[1].line <= row.line:
+                if ahead[1].line == row.line:
+                    in_row.append(Use(cells, *ahead))
                 ahead = next(found_ahead, None)
             if not row.text("text"):
                 yield Use(cells, reason="the row has no sentence")
             elif "compound" in table.columns:
                 yield _named_use(row, cells, listed, matching)
-            elif ahead and ahead[1].line == row.line:
-                yield Use(cells, *ahead)
+            elif in_row:
+                yield next((use for use in in_row if use.occurrence), in_row[0])
             else:
                 yield Use(cells, reason="no listed compound is in the sentence")
 
@@ -93,7 +97,12 @@ def _named_use(
     if not compound:
         return Use(cells, reason="the compound is not listed")
     if found := find_named(
-        row.text("text"), compound, matching, file=readable(row.path), line=row.line, columns=row.others
+        normalise(row.text("text")),
+        compound,
+        matching,
+        file=readable(row.path),
+        line=row.line,
+        columns=row.others,
     ):
         return Use(cells, compound, found)
     return Use(cells, compound, reason="the compound is not in the sentence")

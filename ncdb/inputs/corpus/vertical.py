@@ -83,6 +83,8 @@ def tag_separator(lines: Sequence[str], share: float) -> str | None:
     """Return the character between word and tag, as in flea/NN, if over `share` of the tokens have it."""
     tokens = [token[:200] for line in lines[:20] for token in line.split(None, 30)[:30]]
     for mark, tagged in _TAGGED.items():
+        if "".join(tokens).count(mark) <= share * len(tokens):  # This quick test rules out ordinary text.
+            continue
         n_tagged = sum(
             mark in token and "://" not in token and bool(tagged.fullmatch(token)) for token in tokens
         )

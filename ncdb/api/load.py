@@ -122,7 +122,7 @@ def read_request(
         raise NcdbError(
             "--group-by needs a corpus. The columns of rated sentences are in the view `sequences`."
         )
-    text = None if rated.sentences else find_corpus(corpus_files, inputs)
+    text = None if rated.sentences else find_corpus(corpus_files, inputs, keep_named_rows=True)
     return LoadRequest(db, NewRatings(rated, rating_files, rating_set), text, inputs, **fields)
 
 

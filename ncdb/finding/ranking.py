@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from ncdb.finding.candidates import Found, found_table
 from ncdb.inputs.corpus.files import Corpus
-from ncdb.inputs.corpus.prose import looks_like_prose
+from ncdb.inputs.corpus.layout import looks_like_prose
 from ncdb.inputs.options import Inputs
 from ncdb.inputs.records import Sentence
 from ncdb.inputs.sources import Readable

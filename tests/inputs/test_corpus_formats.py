@@ -160,7 +160,7 @@ def test_vertical_text_in_any_column_order(tmp_path, order):
     )
     path = write(tmp_path, "encow.xml", '<?xml version="1.0"?>\n' + "".join(documents))
     first, second = sentences_of(path)
-    assert first.text == "The flea markets < R&D &lt;"
+    assert first.text == "The flea markets < R&D <"
     assert (first.tokens.lemmas[2], first.tokens.tags[2]) == ("market", "NNS")
     assert (first.line, first.columns, second.columns["year"]) == (4, {"doc_id": "1", "year": "1"}, "2")
 
@@ -215,12 +215,11 @@ def test_splitting_prose_loses_no_text(tmp_path_factory, pieces):
     assert "".join("".join(s.text for s in sentences_of(path)).split()) == "".join("".join(pieces).split())
 
 
-def test_a_cell_is_split_only_when_asked(tmp_path):
+def test_a_cell_of_several_sentences_is_split(tmp_path):
     path = write(
         tmp_path, "news.csv", "Sport;'Er kam am 3. Mai heim; sie nicht. Der ''Apfelsaft'' war leer.'\n" * 2
     )
-    assert sentences_of(path)[0].text == "Er kam am 3. Mai heim; sie nicht. Der 'Apfelsaft' war leer."
-    first, second, *_ = sentences_of(path, split_cells=True, language="de")
+    first, second, *_ = sentences_of(path, language="de")
     assert (first.text, second.line, second.columns) == (
         "Er kam am 3. Mai heim; sie nicht.",
         1,

@@ -150,14 +150,12 @@ def test_what_stands_beside_a_sentence_is_a_column():
 @pytest.mark.parametrize(
     ("name", "content", "kind"),
     [
-        ("a.txt", f"<!DOCTYPE html>\n<html>\n<body>\n{A}\n</body>\n</html>", "HTML"),
         (
             "a.xml",
             f'<?xml version="1.0"?>\n<mediawiki>\n<text>{A}\n{B}\n{C}</text>\n</mediawiki>',
             "XML that",
         ),
-        ("a.txt", f"<p>{A}</p>\n<p>{B}</p>\n", "markup"),
-        ("a.txt", f"<s> {A} </s>\n<s> {B} </s>\n", "markup"),
+        ("a.txt", f"<seg>{A}</seg>\n<seg>{B}</seg>\n", "markup"),
         ("a", f'[\n  {{\n    "text": "{A}"\n  }}\n]', "JSON"),
         ("a.txt", f'{{\n  "text": "{A}"\n}}', "JSON"),
         ("a.txt", '["The", "flea", "market"]\n["It", "rained"]\n', "JSON"),
@@ -168,8 +166,7 @@ def test_what_stands_beside_a_sentence_is_a_column():
             "The DT B-NP O\nflea NN I-NP O\nmarket NN I-NP O\nopens VBZ B-VP O\n. . O O\n",
             "words with",
         ),
-        ("a.csv", f"id,body\n1,<p>{A}</p>\n2,<p>{B}</p>\n", "markup"),
-        ("a.txt", f"Title\n<p>{A}\n<p>{B}\n", "markup"),
+        ("a.csv", f"id,body\n1,<seg>{A}</seg>\n2,<seg>{B}</seg>\n", "markup"),
         ("a.txt", "<w AT0>The <w NN1>flea <w NN1>market <w VVZ>opens <w AV0>early", "markup"),
         ("a.txt", f'1\t{{"text": "{A}"}}\n2\t{{"text": "{B}"}}\n', "JSON"),
         ("a.txt", "the-d flea-n market-n opens-v early-a\n", "words with tags"),
@@ -180,7 +177,7 @@ def test_what_stands_beside_a_sentence_is_a_column():
             "parse trees",
         ),
     ],
-    ids=range(17),
+    ids=range(14),
 )
 def test_markup_json_and_tags_are_sentences_only_on_request(write, name, content, kind):
     path = write(name, content)
@@ -198,7 +195,7 @@ def test_rows_in_a_txt_file_give_only_their_text(write, row):
 
 
 def test_another_format_is_not_read_as_prose():
-    with pytest.raises(NcdbError, match=r"has the format jsonl.*--split-cells"):
+    with pytest.raises(NcdbError, match=r"has the format jsonl.*Leave that option out"):
         find_corpus([CASES / "json-no-ending"], Inputs(corpus_format="prose"))
 
 
@@ -206,7 +203,6 @@ def test_another_format_is_not_read_as_prose():
     "line",
     [
         "<script>alert(1)</script> at the flea market",
-        "A flea market <b>and</b> more.",
         "<3 the flea market >",
         "[1] A flea market and/or a shop.",
         '["Flea market"] was the title.',
@@ -588,11 +584,3 @@ def test_an_unknown_mark_is_shown_as_the_cause(cli, write, tmp_path, more):
     path, db = write("a.txt", "en:flea 1 2\nen:market 3 4\n"), tmp_path / "w.db"
     cli("ratings", CASES / "ratings.csv", "--db", db)
     assert 'look like "en:flea", "en:market"' in cli("vectors", path, "--db", db, *more).err
-
-
-@pytest.mark.parametrize(
-    ("n_copies", "split_cells", "is_noted"), [(20, False, True), (20, True, False), (1, False, False)]
-)
-def test_documents_in_cells_get_a_note(write, n_copies, split_cells, is_noted):
-    path = write("a.jsonl", json.dumps({"text": " ".join(ABC * n_copies)}))
-    assert ("--split-cells" in " ".join(sample(path, split_cells=split_cells).notes)) is is_noted

@@ -156,8 +156,6 @@ def test_files_and_folders_are_groups(tmp_path, group_by, names):
         (["flea market"], Inputs(), "Left out 1 sentence(s) of fewer than 3 tokens: flea market"),
         (["two flea markets"], Inputs(), "--plurals"),
         (["two flea markets"], Inputs(lemmas=True), "--lemmas had no effect"),
-        (["It rained all day long. " * 20], Inputs(), "--corpus-format prose"),
-        (["flea market</b>", "It rained."], Inputs(), "1 sentence(s) hold markup"),
         ([], Inputs(), "1 corpus file(s) hold no text"),
     ],
 )

@@ -41,7 +41,8 @@ Rated = list[tuple[Occurrence, Sequence[float]]]
 def rated_sentences(folder: Path) -> Rated:
     """Some sentences of each of en280's compounds, with that compound's ratings."""
     rating_set = read_ratings([folder / "ratings.tsv"])
-    corpus, sampling = find_corpus([folder / "sentences.tsv.gz"]), Inputs(max_sequences=_N_SENTENCES)
+    corpus = find_corpus([folder / "sentences.tsv.gz"], keep_named_rows=True)
+    sampling = Inputs(max_sequences=_N_SENTENCES)
     found = sample_corpus(corpus, rating_set.compounds, sampling).sequences
     return [
         ((compound, item.passage), ratings)

@@ -49,6 +49,6 @@ def evaluate(
     rated = require_ratings(read_ratings(rating_files, inputs, names_only=True), rating_files[0])
     with without_warehouse(rated) as warehouse:
         for name, source in named.items():
-            for method in read_score_file(warehouse, name, source, inputs.encoding):
+            for method in read_score_file(warehouse, name, source, inputs.encoding, rated_texts=rated.texts):
                 store_method(warehouse, *method)
         return finish_without_warehouse(warehouse)

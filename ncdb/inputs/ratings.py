@@ -145,7 +145,8 @@ def read_ratings(
     ]
     sentences, notes = _rated_sentences(to_locate, compounds, inputs)
     name = name or "+".join(sorted({_set_name(path) for path in paths}))
-    return RatingSet(name, tuple(compounds.values()), tuple(ratings), sentences, notes)
+    texts = tuple(entry.text for entry in entries if entry.text)
+    return RatingSet(name, tuple(compounds.values()), tuple(ratings), sentences, notes, texts)
 
 
 def _log_assumed_heads(compounds: Sequence[Compound], matching: Matching) -> None:

@@ -116,6 +116,8 @@ class RatingSet:
     """The rated sentences in file order, if the ratings are per sentence. They then serve as the corpus."""
     notes: tuple[str, ...] = ()
     """Warnings about rated sentences that do not contain their compound."""
+    texts: tuple[str, ...] = field(default=(), compare=False)
+    """The text of each rated sentence, even if its compound was not looked for."""
 
     def matrix(self, items: Iterable[tuple[str, str | None]] | None = None) -> NDArray[np.float64]:
         """Return [item, target], with NaN for no rating. An item is a compound and a sentence id or None."""

@@ -11,6 +11,7 @@ from ncdb.errors import NcdbError
 from ncdb.inputs.compounds import compound_key, compound_name
 from ncdb.inputs.corpus.files import loose_key
 from ncdb.inputs.matching.forms import clean
+from ncdb.inputs.normalising import original_ids
 from ncdb.inputs.ratings import ROLES as RATING_ROLES
 from ncdb.inputs.records import TARGETS, sequence_id
 from ncdb.inputs.sources import Readable, position
@@ -49,7 +50,11 @@ class _Group:
 
 
 def read_score_file(
-    warehouse: Warehouse, name: str, source: Readable, encoding: str = "utf-8"
+    warehouse: Warehouse,
+    name: str,
+    source: Readable,
+    encoding: str = "utf-8",
+    rated_texts: Iterable[str] | None = None,
 ) -> list[tuple[MethodRecord, Scores]]:
     """Read one method, or one for each group of the file. It must score some of the selected ratings."""
     query = (
@@ -60,9 +65,13 @@ def read_score_file(
         "select target, compound, sequence from stored_ratings where rating_set = $rating_set"
     )
     origin = str(source) if isinstance(source, Path) else "a table"
+    if rated_texts is None:
+        rated_texts = warehouse.column("select text from stored_sequences where run = $run")
+    ids = original_ids(rated_texts)
     methods = []
     for group_name, group in groups.items():
         for scores in group.by_target.values():
+            _use_rated_ids(scores, ids)
             _add_means(scores)
         if rated:
             _require_overlap(source, group.by_target, rated)
@@ -131,6 +140,13 @@ def _sequence(row: Row) -> str | None:
     # SemEval's files keep the sentence in a column "target".
     text = row.text("sentence") or (row.text("target") if " " in row.text("target") else "")
     return sequence_id(clean(text)) if text else row.text("sequence") or None
+
+
+def _use_rated_ids(scores: dict[Item, float], ids: dict[str, str]) -> None:
+    """Move the score of a normalised sentence, as `ncdb score` writes it, to the sentence as it was rated."""
+    for compound, sequence in list(scores):
+        if sequence in ids:
+            scores.setdefault((compound, ids[sequence]), scores.pop((compound, sequence)))
 
 
 def _add_means(scores: dict[Item, float]) -> None:

@@ -18,7 +18,7 @@ from typing import AnyStr, NamedTuple
 
 import numpy as np
 
-from ncdb.inputs.records import Span, sequence_id
+from ncdb.inputs.records import Compound, Span, sequence_id
 
 PARAGRAPH_BREAK = "\u2029"
 """Stands for markup that ends a paragraph, such as </p>. No sentence goes on beyond it."""
@@ -77,7 +77,13 @@ def _tag(names: Iterable[str]) -> str:
     return rf"</?(?i:{'|'.join(sorted(names))}){_ATTRIBUTES} */?>"
 
 
+_LETTERS = _Rule(
+    (*_LETTER_FORMS, _SMALL_E),
+    re.compile(f"[{_LETTER_FORMS}]|[aouAOU]{_SMALL_E}"),
+    lambda found: unicodedata.normalize("NFKC", found[0].replace(_SMALL_E, "\u0308")),
+)
 _RULES = (
+    _Rule(("\x1b",), re.compile(r"\x1b\[[\d;]*[mK]"), lambda _: ""),  # A terminal's colours.
     _Rule(("&",), re.compile(r"&(?:amp;)*((?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|\w{2,30});)"), _entity),
     _Rule(("<",), re.compile(_tag(_INLINE_TAGS)), lambda _: ""),
     _Rule(
@@ -112,11 +118,7 @@ _RULES = (
         lambda _: "",
     ),
     _Rule(("--",), re.compile(r"(?<=\w)--++|(?<!-)--++(?=\w)"), lambda _: "—", joins_words=False),
-    _Rule(
-        (*_LETTER_FORMS, _SMALL_E),
-        re.compile(f"[{_LETTER_FORMS}]|[aouAOU]{_SMALL_E}"),
-        lambda found: unicodedata.normalize("NFKC", found[0].replace(_SMALL_E, "\u0308")),
-    ),
+    _LETTERS,
 )
 _MARKS = tuple(dict.fromkeys(mark for rule in _RULES for mark in rule.marks))
 _JOINING_MARKS = tuple({mark.encode() for rule in _RULES if rule.joins_words for mark in rule.marks})
@@ -168,6 +170,11 @@ def original_spans(text: str, spans: Iterable[Span]) -> list[Span]:
             end = found.end()
         origins = moved + origins[end:]
     return [(origins[start][0], origins[end - 1][1]) for start, end in spans]
+
+
+def in_plain_letters(compound: Compound) -> Compound:
+    """Spell a compound as normalised text does, in case it was copied from a PDF with its ligatures."""
+    return Compound(*map(_LETTERS.apply, (compound.name, compound.modifier, compound.head)))
 
 
 def original_ids(texts: Iterable[str]) -> dict[str, str]:

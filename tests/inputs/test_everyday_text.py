@@ -99,6 +99,14 @@ def test_the_model_reads_whole_sentences_without_marks(path, expected):
     assert [(item.line, item.passage.text) for item in sampled(corpus_of(path))] == expected
 
 
+def test_a_compound_may_be_listed_with_its_ligature(write):
+    listed = parse_compound("coﬀee table")
+    assert len(sampled(corpus_of("ligatures.txt"), listed)) == 2
+    rows = corpus_of(write("a.csv", "compound,text\ncoﬀee table,We sat at the coﬀee table.\n"))
+    (use,) = find_uses(rows, [listed], Inputs(language="en"))
+    assert (use.sequence.compound, use.sequence.text) == (listed.name, "We sat at the coffee table.")
+
+
 def test_rolling_captions_count_once():
     assert texts("subtitles/talk.vtt") == ["my brother is a night owl and he sleeps late"]
 
@@ -156,6 +164,7 @@ def test_markdown_is_read_alike_in_parts(write, monkeypatch, block_bytes):
         ("Ask a.b@web-mail.org, or @book_worm.", "Ask …, or …."),
         ("见https://x.org/a跳蚤市场", "见…跳蚤市场"),
         (r"flea\r\nmarket \"owl\"", 'flea market "owl"'),
+        ("\x1b[32mflea\x1b[0m market", "flea market"),
         ("Kaͤſe, oﬃce", "Käse, office"),
     ],
 )
@@ -333,7 +342,7 @@ def test_scores_of_normalised_sentences_join_their_ratings(write, tiny_model):
     corpus = write("a.txt", "\n".join(lines))
     scores = ncdb.score("flea market", corpus, per_sentence=True, model=str(tiny_model), language="en")
     board = ncdb.evaluate({"mine": scores}, ratings=write("gold.csv", rated)).to_pylist()
-    assert [row["n"] for row in board if row["level"] == "sentence"] == [4]
+    assert [row["n_items"] for row in board if row["level"] == "sentence"] == [4]
 
 
 def test_a_signature_changes_only_with_the_reading(write):

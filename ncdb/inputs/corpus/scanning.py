@@ -16,7 +16,13 @@ from ncdb.inputs.corpus.sentences import split_sentences
 from ncdb.inputs.matching.forms import Form, Match, clean, compound_forms, first_match
 from ncdb.inputs.matching.search import Search
 from ncdb.inputs.matching.sieve import Sieve
-from ncdb.inputs.normalising import normalise, normalise_paragraphs, original_spans, searchable
+from ncdb.inputs.normalising import (
+    in_plain_letters,
+    normalise,
+    normalise_paragraphs,
+    original_spans,
+    searchable,
+)
 from ncdb.inputs.options import Matching
 from ncdb.inputs.records import Compound, Sentence
 from ncdb.inputs.sources import Readable, nominal_path
@@ -40,7 +46,7 @@ _MIN_SIEVE_BYTES = BLOCK_BYTES // 2
 class Scanner:
     def __init__(self, corpus: Corpus, compounds: tuple[Compound, ...], matching: Matching) -> None:
         self._corpus, self._matching = corpus, matching
-        self._forms = [compound_forms(compound, matching) for compound in compounds]
+        self._forms = [compound_forms(in_plain_letters(compound), matching) for compound in compounds]
         self._search = Search(self._forms)
         self._by_key = {fold(compound.name): index for index, compound in enumerate(compounds)}
         self._by_loose_key = {loose_key(key): index for key, index in self._by_key.items()}

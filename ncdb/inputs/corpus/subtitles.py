@@ -44,7 +44,7 @@ def _spoken_lines(path: Path, encoding: str) -> Iterator[tuple[int, str, bool]]:
     for number, cue in _cues(path, encoding):
         format = "srt" if "," in cue.partition("-->")[0] else "vtt"
         for event in pysubs2.SSAFile.from_string(cue, format):
-            lines = [line.strip() for line in event.plaintext.split("\n")]
+            lines = [" ".join(words) for line in event.plaintext.split("\n") if (words := line.split())]
             # Rolling captions show the end of each cue again at the start of the next.
             n_repeated = max(n for n in range(len(lines) + 1) if not n or lines[:n] == previous[-n:])
             n_repeated *= event.start <= end

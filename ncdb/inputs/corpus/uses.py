@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ncdb.errors import NcdbError
 from ncdb.inputs import records
@@ -10,7 +10,7 @@ from ncdb.inputs.compounds import compound_key, make_compound
 from ncdb.inputs.corpus.files import Corpus, loose_key
 from ncdb.inputs.corpus.scanning import Scanner
 from ncdb.inputs.matching.forms import find_named, make_sequence
-from ncdb.inputs.normalising import normalise
+from ncdb.inputs.normalising import in_plain_letters, normalise
 from ncdb.inputs.options import Matching
 from ncdb.inputs.records import MIN_LENGTHS, Compound, Passage
 from ncdb.inputs.sources import Readable
@@ -96,15 +96,9 @@ def _named_use(
         return Use(cells, reason=str(error))
     if not compound:
         return Use(cells, reason="the compound is not listed")
-    if found := find_named(
-        normalise(row.text("text")),
-        compound,
-        matching,
-        file=readable(row.path),
-        line=row.line,
-        columns=row.others,
-    ):
-        return Use(cells, compound, found)
+    text, source = normalise(row.text("text")), {"file": readable(row.path), "line": row.line}
+    if found := find_named(text, in_plain_letters(compound), matching, columns=row.others, **source):
+        return Use(cells, compound, replace(found, compound=compound.name))
     return Use(cells, compound, reason="the compound is not in the sentence")
 
 

@@ -146,11 +146,9 @@ def _as_user_error(path: Path) -> Iterator[None]:
         ) from error
 
 
-def read_blocks(
-    path: Path, encoding: str = "utf-8", errors: str = "strict", scale: int = 1
-) -> Iterator[tuple[int, str]]:
+def read_blocks(path: Path, encoding: str = "utf-8", errors: str = "strict") -> Iterator[tuple[int, str]]:
     """Yield blocks of whole lines, each with the number of its first line. Every line ends in "\\n"."""
-    for line, block in read_utf8_blocks(path, encoding, errors, scale):
+    for line, block in read_utf8_blocks(path, encoding, errors):
         yield line, decoded(block, path, line, errors)
 
 

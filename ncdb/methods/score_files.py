@@ -54,7 +54,7 @@ def read_score_file(
     name: str,
     source: Readable,
     encoding: str = "utf-8",
-    rated_texts: Iterable[str] | None = None,
+    rated_texts: Iterable[str] = (),
 ) -> list[tuple[MethodRecord, Scores]]:
     """Read one method, or one for each group of the file. It must score some of the selected ratings."""
     query = (
@@ -65,7 +65,7 @@ def read_score_file(
         "select target, compound, sequence from stored_ratings where rating_set = $rating_set"
     )
     origin = str(source) if isinstance(source, Path) else "a table"
-    if rated_texts is None:
+    if warehouse.run:
         rated_texts = warehouse.column("select text from stored_sequences where run = $run")
     ids = original_ids(rated_texts)
     methods = []

@@ -342,7 +342,7 @@ def test_scores_of_normalised_sentences_join_their_ratings(write, tiny_model):
     corpus = write("a.txt", "\n".join(lines))
     scores = ncdb.score("flea market", corpus, per_sentence=True, model=str(tiny_model), language="en")
     board = ncdb.evaluate({"mine": scores}, ratings=write("gold.csv", rated)).to_pylist()
-    assert [row["n_items"] for row in board if row["level"] == "sentence"] == [4]
+    assert [row["n_sentences"] for row in board if row["level"] == "sentence"] == [4]
 
 
 def test_a_signature_changes_only_with_the_reading(write):

@@ -103,9 +103,9 @@ class Corpus(CorpusOptions):
     def is_plain(self, file: Readable) -> bool:
         return self.format_of(file) in PLAIN
 
-    def paragraphs(self, file: Path, scale: int = 1) -> Iterator[tuple[int, str]]:
+    def paragraphs(self, file: Path) -> Iterator[tuple[int, str]]:
         """Yield a prose file in blocks that have one paragraph on each line."""
-        return read_paragraphs(file, self.encoding, has_tags=self.format_of(file) == "documents", scale=scale)
+        return read_paragraphs(file, self.encoding, has_tags=self.format_of(file) == "documents")
 
     def is_table(self, file: Readable) -> bool:
         return self.format_of(file) in FORMAT_ENDINGS

@@ -13,7 +13,10 @@ SAMPLE_SIZE = 20_000
 _MARK, _CLOSERS = "[.!?…。！？।؟]", r"""["'”’»«“)\]_*]*"""
 SENTENCE_END = re.compile(rf"{_MARK}{_CLOSERS}(?:\s[\"'”»)])?\s*$")
 # In tokenised text, the splitter takes the dots of "U . S ." and "Mr ." for ends, so they are no evidence.
-_INNER_END = re.compile(rf"{_MARK}(?:(?<=\S.)|(?<=[^\W\d]{{4}} .)){_CLOSERS}(?:\s+\S|(?<=[。！？]).)")
+# Nor are those of "z. B." and "am 3. Mai", which it knows only once the language is known.
+_INNER_END = re.compile(
+    rf"{_MARK}(?:(?<=\S.)(?<!\b\w\.)(?<!\b\d\d\.)|(?<=[^\W\d]{{4}} .)){_CLOSERS}(?:\s+\S|(?<=[。！？]).)"
+)
 _CLEAR_END = re.compile(r"[.!?](?<=\w\w[\w ].)(?:\s|$)")
 _BETWEEN_WORDS = re.compile(r"\.(?<=[a-zß-ÿ]{3}\.)\s+[A-ZÀ-Þ]")
 MAX_SENTENCE = 600

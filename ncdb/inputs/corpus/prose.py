@@ -26,12 +26,10 @@ _NARROWEST_WRAP = 25
 _WINDOW = 20_000
 
 
-def read_paragraphs(
-    path: Path, encoding: str, has_tags: bool = False, scale: int = 1
-) -> Iterator[tuple[int, str]]:
+def read_paragraphs(path: Path, encoding: str, has_tags: bool = False) -> Iterator[tuple[int, str]]:
     """Yield blocks as `read_blocks` does, but with wrapped lines joined into one line per paragraph."""
     has_wrapping, pending, line = None, "", 1
-    blocks = read_blocks(path, encoding, scale=scale)
+    blocks = read_blocks(path, encoding)
     for first, block in _without_tags(blocks) if has_tags else blocks:
         if has_wrapping is None:
             has_wrapping = is_wrapped(block)

@@ -117,7 +117,7 @@ class Scanner:
                         yield sentence, candidates if owner == _ANY else [owner]
 
     def _in_prose(self, file: Path, note_counts: NoteCounts, bar: tqdm) -> _Candidates:
-        for first, block in self._corpus.paragraphs(file, scale=4 if self._sieve.is_useful else 1):
+        for first, block in self._corpus.paragraphs(file):
             bar.update(len(block))
             note_counts["read", -1] = 1
             lines = paragraph_lines(first, block)

@@ -1,6 +1,7 @@
 """`ncdb.evaluate`."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,9 +10,11 @@ import pyarrow as pa
 from ncdb.api.keywords import RatingFiles, public
 from ncdb.errors import NcdbError
 from ncdb.evaluation.leaderboards import finish_without_warehouse, without_warehouse
+from ncdb.inputs import rating_tables, score_tables
 from ncdb.inputs.options import Inputs, TableOptions
 from ncdb.inputs.ratings import read_ratings, require_ratings
 from ncdb.inputs.sources import Readable, Source, Sources, as_readable, as_readables, several
+from ncdb.inputs.tables.columns import share_columns
 from ncdb.inputs.text import plain_name
 from ncdb.methods.score_files import read_score_file
 from ncdb.options import Option
@@ -33,7 +36,7 @@ def evaluate(
         ncdb.evaluate("mine.csv", "gpt.csv", ratings="gold.tsv")
         ncdb.evaluate({"mine": data_frame}, ratings="gold.tsv")
 
-    A method is named by its key, or after its file. `columns` names columns of the ratings.
+    A method is named by its key, or after its file. Each of `columns` serves the files that have it.
     """
     inputs = Inputs(**options)
     given = [*scores.items()] if isinstance(scores, Mapping) else [(None, item) for item in several(scores)]
@@ -46,9 +49,14 @@ def evaluate(
         named[name] = source
     if not named or not (rating_files := as_readables(ratings, "ratings")):
         raise NcdbError("Give at least one file of scores, and one of ratings.")
-    rated = require_ratings(read_ratings(rating_files, inputs, names_only=True), rating_files[0])
-    with without_warehouse(rated) as warehouse:
-        for name, source in named.items():
-            for method in read_score_file(warehouse, name, source, inputs.encoding):
+    files = [(file, rating_tables.ROLES) for file in rating_files]
+    files += [(file, score_tables.ROLES) for file in named.values()]
+    chosen = share_columns(inputs.columns, files, inputs.encoding)
+    of_ratings = {role: header for own in chosen[: len(rating_files)] for role, header in own.items()}
+    rated = read_ratings(rating_files, replace(inputs, columns=of_ratings), names_only=True)
+    is_alone = len(named) == 1 and not isinstance(scores, Mapping)
+    with without_warehouse(require_ratings(rated, rating_files[0])) as warehouse:
+        for (name, source), own in zip(named.items(), chosen[len(rating_files) :], strict=True):
+            for method in read_score_file(warehouse, name, source, inputs.encoding, own, is_alone=is_alone):
                 store_method(warehouse, *method)
         return finish_without_warehouse(warehouse)

@@ -3,22 +3,25 @@
 import logging
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from statistics import fmean, stdev
 
 from ncdb.errors import NcdbError
 from ncdb.inputs.compounds import compound_key, fold, make_compound, tidy
+from ncdb.inputs.names import comparison_key
 from ncdb.inputs.options import Matching
 from ncdb.inputs.records import TARGETS
 from ncdb.inputs.sources import position
+from ncdb.inputs.tables.answers import is_number, is_numeric
 from ncdb.inputs.tables.reader import Row, Table, header_key
 from ncdb.inputs.text import shorten
 
 log = logging.getLogger(__name__)
 
 _RATER = re.compile(
+    "(anon(ymous|ymi[sz]ed)?|pseudonymi[sz]ed|hashed|unique|crowd|mturk|amt)?"
     "(anno(tator)?|rater|participant|subj(ect)?|worker|judge|respondent|coder|informant|user|prolificp"
     "|evaluator|assessor|labell?er|turker|person|proband|teilnehmer|vp|(rated|annotated|judged)by|pp?(?=id))"
     "(id|nr|no|num|number|name|code|initials|index)?"
@@ -27,6 +30,7 @@ _RATING_HEADERS = (
     *("mean", "avg", "average", "meanrating"),
     *("score", "response", "answer", "judgement", "judgment", "value"),
 )
+_NOT_ACCEPTED = ("rejected", "returned", "timedout")
 _STD_HEADERS = ("std", "sd", "stdev", "stddev", "standdev", "standarddeviation")
 _CONSTITUENT_HEADERS = ("const", "constituent")
 _TARGET_NAMES: dict[str, str] = {
@@ -67,31 +71,82 @@ def survey_rows(table: Table) -> list[Row]:
     ]
 
 
+def accepted_answers(rows: list[Row]) -> list[Row]:
+    """Leave out what an experiment's export has besides answers: rejected work, and other kinds of trial."""
+    free = _free(rows[0], rows[0].columns) if rows else {}
+    # Mechanical Turk has the first of these columns, and Prolific the second.
+    if _rater(free) and (status := free.get("assignmentstatus") or free.get("status")):
+        kept = [row for row in rows if header_key(row.cells.get(status, "")) not in _NOT_ACCEPTED]
+        rows = _keep(rows, kept, "rejected row(s)")
+    # jsPsych has a row for each screen, including those with instructions.
+    answer = rows[0].columns.get("compound_rating", free.get("response")) if rows else None
+    if answer and (kind := free.get("trialtype")):
+        trials: dict[str, list[Row]] = defaultdict(list)
+        for row in rows:
+            trials[row.cells.get(kind, "")].append(row)
+        rating_kinds = {name for name, own in trials.items() if is_numeric(own, answer)}
+        kept = [row for row in rows if row.cells.get(kind, "") in rating_kinds]
+        if kept := [row for row in kept if is_number(row.cells.get(answer, ""))]:
+            rows = _keep(rows, kept, "trial(s) without a rating")
+    return rows
+
+
+def _keep(rows: list[Row], kept: list[Row], what: str) -> list[Row]:
+    if len(kept) < len(rows):
+        log.info("%s: left out %d %s.", rows[0].path, len(rows) - len(kept), what)
+    return kept
+
+
+def answer_columns(rows: Sequence[Row], columns: Mapping[str, str]) -> dict[str, str]:
+    """Return the columns, and in long format also those with vaguer headers, such as "response" and "sd"."""
+    found, free = dict(columns), _free(rows[0], columns)
+    if "trialtype" in free or _is_long(_item_keys(rows) if free else [], free):
+        answer, deviation = (
+            next((free[key] for key in known if key in free), None)
+            for known in (_RATING_HEADERS, _STD_HEADERS)
+        )
+        if answer and not any(f"{target}_rating" in found for target in TARGETS):
+            found["compound_rating"] = answer
+        if deviation:
+            found.setdefault("compound_std", deviation)
+    return found
+
+
 def widen(rows: list[Row], matching: Matching) -> list[Row]:
     """Average ratings over annotators, and assign rows about single words to the modifier or the head.
 
     Rows that are not in long format are returned unchanged.
     """
     found = dict(rows[0].columns)
-    free = {header_key(header): header for header in rows[0].cells if header not in found.values()}
-    key_of = cache(compound_key)
-    keys = [(key_of(_name(row)), row.text("text")) for row in rows] if free else []
-    if len(set(keys)) == len(keys) and free.keys().isdisjoint(_CONSTITUENT_HEADERS):
+    free = _free(rows[0], found)
+    keys = _item_keys(rows) if free else []
+    if not _is_long(keys, free):
         return rows
-    rater = next((free[key] for key in free if _RATER.fullmatch(key)), None)
-    answer, deviation = (
-        next((free[key] for key in known if key in free), None) for known in (_RATING_HEADERS, _STD_HEADERS)
-    )
-    if answer and not any(f"{target}_rating" in found for target in TARGETS):
-        found["compound_rating"] = answer
-    if deviation:
-        found.setdefault("compound_std", deviation)
+    rater = _rater(free)
     if [target for target in TARGETS if f"{target}_rating" in found] == ["compound"]:
         for key, header in free.items():
             is_required = key in _CONSTITUENT_HEADERS
             if header != rater and (targeted := _with_targets(rows, header, found, matching, is_required)):
                 return _means(targeted, keys, rater) if rater else targeted
-    return _means([replace(row, columns=found) for row in rows], keys, rater) if rater else rows
+    return _means(rows, keys, rater) if rater else rows
+
+
+def _free(row: Row, columns: Mapping[str, str]) -> dict[str, str]:
+    """Return the headers that have no role, by their key."""
+    return {header_key(header): header for header in row.cells if header not in columns.values()}
+
+
+def _rater(free: Mapping[str, str]) -> str | None:
+    return next((free[key] for key in free if _RATER.fullmatch(key)), None)
+
+
+def _item_keys(rows: Sequence[Row]) -> list[tuple[str, str]]:
+    key_of = cache(compound_key)
+    return [(key_of(_name(row)), row.text("text")) for row in rows]
+
+
+def _is_long(keys: Sequence[tuple[str, str]], free: Mapping[str, str]) -> bool:
+    return len(set(keys)) < len(keys) or not free.keys().isdisjoint(_CONSTITUENT_HEADERS)
 
 
 def _name(row: Row) -> str:
@@ -133,7 +188,7 @@ def _target(row: Row, cell: str, matching: Matching, is_required: bool) -> str |
     name, modifier, head = compound_key(text), row.text("modifier"), row.text("head")
     if not any(map(str.isalpha, word)):
         return None
-    if word == name:
+    if comparison_key(word) == comparison_key(name):
         return "compound"
     if name.isalpha() and not head:
         # The modifier may be a lemma: abführen in Abführmittel.

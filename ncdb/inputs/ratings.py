@@ -1,9 +1,9 @@
 """Reads lists of compounds, with or without human ratings."""
 
 import logging
+import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -11,43 +11,20 @@ from pathlib import Path
 from ncdb.errors import NcdbError
 from ncdb.inputs import records
 from ncdb.inputs.compounds import compound_name, fold, make_compound, word_spans
-from ncdb.inputs.long_ratings import survey_rows, widen
 from ncdb.inputs.matching.forms import clean, find_named
+from ncdb.inputs.names import spellings
 from ncdb.inputs.options import Inputs, Matching
+from ncdb.inputs.rating_tables import RATING_ADVICE, holds_compound, read_rating_rows
 from ncdb.inputs.records import TARGETS, Compound, Rating, RatingSet, Target, sequence_id
 from ncdb.inputs.sources import MemoryTable, Readable, nominal_path, position
 from ncdb.inputs.splitting import NoSplitError, show_splits
-from ncdb.inputs.tables.reader import Row, header_key, read_table
+from ncdb.inputs.tables.reader import Row, header_key
 from ncdb.inputs.text import list_some, one_file, plain_name, readable, shorten
 from ncdb.languages import get_language
 
 log = logging.getLogger(__name__)
 
-# Besides common headers, these are the headers used by Reddy, Cordeiro, LADEC, NCTTI, Juhasz and SemEval.
-ROLES = {
-    "compound": [
-        *("compounds", "noun compound", "noun compounds"),
-        *("compound_surface", "compound_lemma", "stim", "mwe", "#word"),
-    ],
-    "modifier": ["mod", "modif", "modifierLemma", "c1", "left"],
-    "head": ["headLemma", "c2", "right"],
-    "compound_rating": [
-        *("compound_mean", "compound_avg", "compositionality", "transparency", "rating", "literal"),
-        *("Cpd_mean", "ratingcmp", "CompType", "TRAN", "CompAvg"),
-    ],
-    "modifier_rating": [
-        *("modifier_mean", "modifier_avg", "mod_rating"),
-        *("Word1_mean", "avgModifier", "ratingC1", "ModAvg"),
-    ],
-    "head_rating": ["head_mean", "Word2_mean", "avgHead", "ratingC2", "HeadAvg"],
-    "compound_std": ["compound_sd", "Cpd_std", "stdevHeadModifier", "CompStd"],
-    "modifier_std": ["modifier_sd", "Word1_std", "stdevModifier", "ModStd"],
-    "head_std": ["head_sd", "Word2_std", "stdevHead"],
-    "text": ["sentence", "context"],
-}
-
 _ID_HEADERS = ("id", "contextid", "sentenceid", "sentid")
-_ANNOTATOR_ADVICE = ' For their mean, call the column that says who rated "annotator".'
 _GENERIC_STEMS = ("ratings", "rating", "compounds", "data")
 
 
@@ -98,6 +75,7 @@ def read_ratings(
     name: str | None = None,
     has_corpus: bool = False,
     names_only: bool = False,
+    known: Sequence[Compound] = (),
 ) -> RatingSet:
     """Read files or tables in memory, and combine them into one rating set.
 
@@ -106,13 +84,15 @@ def read_ratings(
 
     `names_only` is for evaluating existing scores. Compounds are then not split into modifier and head, and
     are not looked for in their sentences.
+
+    A compound takes the spelling that it has among the `known` compounds, or else in an earlier file.
     """
     paths = list(dict.fromkeys(one_file(Path(path) if isinstance(path, str) else path) for path in paths))
     by_compound: dict[str, list[_Entry]] = defaultdict(list)
-    entries = []
-    for path in paths:
-        rows = _read_rows(path, inputs, is_one_of_many=len(paths) > 1)
-        entries += _entries(rows, inputs, has_corpus)
+    entries: list[_Entry] = []
+    by_name = {compound.name: compound for compound in known}
+    for rows in read_rating_rows(paths, inputs):
+        entries += _respelled(_entries(rows, inputs, has_corpus), by_name, entries)
     for entry in entries:
         by_compound[fold(entry.name)].append(entry)
 
@@ -162,7 +142,7 @@ def _log_assumed_heads(compounds: Sequence[Compound], matching: Matching) -> Non
 def require_ratings(ratings: RatingSet, source: object) -> RatingSet:
     """Return the set, or raise an error that names `source` if it is only a list of compounds."""
     if not ratings.ratings:
-        raise NcdbError(f"{source} has no ratings. Name their column with --column compound_rating=NAME.")
+        raise NcdbError(f"{source} has no ratings. Name their column with {RATING_ADVICE}.")
     return ratings
 
 
@@ -201,56 +181,29 @@ def _entries(rows: list[Row], inputs: Inputs, has_corpus: bool) -> list[_Entry]:
     return entries
 
 
-def _read_rows(path: Readable, inputs: Inputs, *, is_one_of_many: bool) -> list[Row]:
-    """Read one file's rows, converting long formats and survey exports to the usual layout."""
-    columns, encoding = inputs.columns, inputs.encoding
-    if is_one_of_many and columns:
-        # The user's headers may be meant for another of the files.
-        with suppress(NcdbError):
-            return _read_rows(path, inputs, is_one_of_many=False)
-        table = read_table(path, ROLES, encoding=encoding)
-        if set(columns) <= set(table.columns):
-            columns = {}
-    table = read_table(path, ROLES, columns=columns, encoding=encoding)
-    is_list = table.headers and all(header.startswith("column_") for header in table.headers[1:])
-    if is_list and not table.columns:
-        table = read_table(path, ROLES, columns={"compound": "1"}, encoding=encoding)
-    if "compound" not in table.columns and not {"modifier", "head"} <= set(table.columns):
-        if answers := survey_rows(table):
-            return widen(answers, inputs)
-        raise table.lacks(
-            "the compound",
-            "Name it with --column compound=NAME, and likewise the ratings. "
-            "A survey export with a column for each item needs a row for each compound instead.",
-        )
-    rows = [row for row in table.rows if not _is_comment(row)]
-    if not rows:
-        raise NcdbError(f"{path} lists no compounds.")
-
-    found = dict(table.columns)
-    for word in ("modifier", "head"):
-        if word in found and f"{word}_rating" not in found and _is_numeric(rows, found[word]):
-            found[f"{word}_rating"] = found.pop(word)
-    rows = widen(rows if found == table.columns else [replace(row, columns=found) for row in rows], inputs)
-    if not any(f"{target}_rating" in rows[0].columns for target in TARGETS):
-        unused = [shorten(h) for h in table.headers if h not in found.values() and _is_numeric(rows, h)]
-        if unused and "log_likelihood" not in table.headers:  # `ncdb find` writes that column.
-            log.warning(
-                "%s: read as a list without ratings. For one of %s, add --column compound_rating=NAME.",
-                path,
-                list_some(unused, 20),
+def _respelled(
+    entries: list[_Entry], known: Mapping[str, Compound], earlier: Sequence[_Entry]
+) -> list[_Entry]:
+    """Give one file's compounds the spellings that they have among the `known` ones, or in `earlier` rows."""
+    if not (known or earlier):
+        return entries
+    by_name = {entry.name: entry for entry in reversed(earlier)}
+    spelled = spellings((entry.name for entry in entries), [*known, *by_name])
+    respelled = []
+    for entry in entries:
+        name, row = spelled[entry.name], entry.row
+        # The row's own modifier and head may not fit the other spelling, so those come with the name.
+        if name != entry.name and (name in known or fold(name) != fold(entry.name)):
+            parts = (
+                {"compound": name, "modifier": known[name].modifier, "head": known[name].head}
+                if name in known
+                else {role: by_name[name].row.text(role) for role in ("compound", "modifier", "head")}
             )
-    return rows
-
-
-def _is_comment(row: Row) -> bool:
-    first, *others = [cell for cell in row.cells.values() if cell] or ["# "]
-    return first.startswith("# ") or (first.startswith("#") and not others)
-
-
-def _is_numeric(rows: Sequence[Row], header: str) -> bool:
-    cells = [cell for row in rows if (cell := row.cells.get(header))]
-    return sum(cell.strip("+-0123456789.,") == "" for cell in cells) > len(cells) / 2
+            columns = {role: row.columns.get(role, f"ncdb_{role}") for role in parts}
+            cells = {columns[role]: text for role, text in parts.items()}
+            row = replace(row, cells={**row.cells, **cells}, columns={**row.columns, **columns})
+        respelled.append(replace(entry, name=name, row=row))
+    return respelled
 
 
 def _has_parse_verdict(entry: _Entry, verdict: str) -> bool:
@@ -294,10 +247,24 @@ def _ratings(compound: Compound, listed: Sequence[_Entry]) -> Iterator[Rating]:
         rating, std = first.values[target]
         for repeat in repeats:
             if repeat.values[target][0] != rating:
-                raise _conflict(repeat, first, f"another {target} rating", _ANNOTATOR_ADVICE)
+                raise _conflict(repeat, first, f"another {target} rating", _advice(repeat.row, first.row))
         yield Rating(
             compound.name, target, rating, std, sequence_id(text) if text else None, first.row.others
         )
+
+
+def _advice(row: Row, earlier: Row) -> str:
+    """Say how to keep both of two rows that rate the same item differently."""
+    for header, cell in row.others.items() if "text" not in row.columns else ():
+        if (
+            cell != earlier.cells.get(header)
+            and holds_compound(row, header)
+            and holds_compound(earlier, header)
+        ):
+            return (
+                f" If they rate the sentences in {shorten(header)}, add --column text={shlex.quote(header)}."
+            )
+    return ' For their mean, call the column that says who rated "annotator".'
 
 
 def _conflict(entry: _Entry, earlier: _Entry, difference: str, advice: str = "") -> NcdbError:

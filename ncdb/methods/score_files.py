@@ -1,6 +1,6 @@
 """A user's file of scores, as a method."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -9,38 +9,18 @@ import numpy as np
 
 from ncdb.errors import NcdbError
 from ncdb.inputs.compounds import compound_key, compound_name
-from ncdb.inputs.corpus.files import loose_key
-from ncdb.inputs.matching.forms import clean
-from ncdb.inputs.ratings import ROLES as RATING_ROLES
-from ncdb.inputs.records import TARGETS, sequence_id
+from ncdb.inputs.names import Names
+from ncdb.inputs.records import TARGETS
+from ncdb.inputs.score_tables import Item, Score, read_scores
 from ncdb.inputs.sources import Readable, position
-from ncdb.inputs.tables.reader import Row, read_table
 from ncdb.inputs.text import list_some, shorten
 from ncdb.warehouse import Warehouse
 from ncdb.warehouse.scores import MethodRecord, Scores
 
-# `ncdb score` puts ncdb_ before a column's name where the user's table has that name already.
-_ROLES = {
-    "compound": RATING_ROLES["compound"],
-    "ncdb_compound_score": ["compound_score"],
-    "ncdb_head_score": ["head_score"],
-    "ncdb_modifier_score": ["modifier_score"],
-    "score": [],
-    "target": [],
-    "sentence": ["context", "text", "sent", "sentences", "content", "body", "example"],
-    "sequence": [],
-    "group_name": [],
-    "ncdb_method": ["method"],
-    "ncdb_scale": ["scale"],
-}
-
-Item = tuple[str, str | None]
-"""A compound, and the `sequence_id` of a sentence or None."""
-
 
 @dataclass
 class _Group:
-    """The rows of a file that have one `group_name`."""
+    """The scores of a file that have one `group_name` and, if it has several methods, one column."""
 
     written_by: str
     """The method that `ncdb score` names in its output."""
@@ -49,25 +29,38 @@ class _Group:
 
 
 def read_score_file(
-    warehouse: Warehouse, name: str, source: Readable, encoding: str = "utf-8"
+    warehouse: Warehouse,
+    name: str,
+    source: Readable,
+    encoding: str = "utf-8",
+    columns: Mapping[str, str] = {},
+    *,
+    is_alone: bool = False,
 ) -> list[tuple[MethodRecord, Scores]]:
-    """Read one method, or one for each group of the file. It must score some of the selected ratings."""
+    """Read one method, or one for each group or column of the file. It must score some selected ratings.
+
+    The method of a column is called `name`/header, or just by its header if the file `is_alone`.
+    """
     query = (
-        "select compound from stored_rated_compounds union select compound from stored_compounds order by all"
+        "select target, compound, sequence, other_columns from stored_ratings where rating_set = $rating_set"
     )
-    groups = _read_groups(source, warehouse.column(query), encoding)
-    rated = warehouse.rows(
-        "select target, compound, sequence from stored_ratings where rating_set = $rating_set"
-    )
+    rows = warehouse.rows(query)
+    rated = [(target, compound, sequence) for target, compound, sequence, _ in rows]
+    rated_rows = [((compound, sequence), cells) for _, compound, sequence, cells in rows]
+    groups = _grouped(read_scores(source, columns, encoding, rated_rows), _known_names(warehouse))
+    if not groups:
+        raise NcdbError(f"{source} has no scores.")
+    has_groups = len({group_name for _, group_name in groups}) > 1
     origin = str(source) if isinstance(source, Path) else "a table"
     methods = []
-    for group_name, group in groups.items():
+    for (column, group_name), group in groups.items():
         for scores in group.by_target.values():
             _add_means(scores)
         if rated:
             _require_overlap(source, group.by_target, rated)
+        parts = ["" if column and is_alone else name, column, group_name if has_groups else ""]
         record = MethodRecord(
-            f"{name}/{group_name}" if group_name and len(groups) > 1 else name,
+            "/".join(filter(None, parts)),
             "file",
             "A file of scores.",
             group.scale or f"that of {Path(origin).name}",
@@ -81,56 +74,49 @@ def read_score_file(
     return methods
 
 
-def _read_groups(source: Readable, known: Iterable[str], encoding: str) -> dict[str, _Group]:
-    """Read the scores by group. A compound that is `known` in any spelling gets the known spelling."""
-    table = read_table(source, _ROLES, encoding=encoding)
-    if "compound" not in table.columns:
-        raise table.lacks("the compound", 'Call one of them "compound".')
-    if not any(role.endswith("score") for role in table.columns):
-        raise table.lacks(
-            "a score", "Call them compound_score, head_score and modifier_score, or just score."
-        )
-    exact = {compound_key(name): name for name in known}
-    loose = {loose_key(key): name for key, name in exact.items()}
+def _known_names(warehouse: Warehouse) -> list[Names[str]]:
+    """Return the compounds of the selected ratings and run, and then all that the warehouse has."""
+    query = """
+        select compound from stored_rated_compounds where rating_set = $rating_set or $all
+        union select compound from stored_compounds where run = $run or $all order by all
+    """
+    return [Names((name, name) for name in warehouse.column(query, all=is_all)) for is_all in (False, True)]
+
+
+def _grouped(scores: Iterable[Score], known: list[Names[str]]) -> dict[tuple[str, str], _Group]:
+    """Collect the scores by column and group. A compound that is `known` gets the known spelling."""
+    unknown: dict[str, str] = {}
 
     @cache
-    def spelled(text: str) -> str:
-        key = compound_key(text)
-        return exact.get(key) or loose.get(loose_key(key)) or exact.setdefault(key, compound_name(text))
+    def spelled(text: str) -> tuple[str, str, bool]:
+        """Return the compound's known name, its own name, and whether the two are spelled alike."""
+        own = unknown.setdefault(key := compound_key(text), compound_name(text))
+        name = next(filter(None, (names.get(text) for names in known)), own)
+        return name, own, compound_key(name) == key
 
-    groups: dict[str, _Group] = {}
-    lines: dict[tuple[str, str], dict[Item, int]] = {}
-    for row in table.rows:
-        for target, score in _row_scores(row):
-            if not (compound := spelled(row.text("compound"))):
-                raise row.error("the compound is missing. Fill it in, or remove the row.")
-            group, item = row.text("group_name"), (compound, _sequence(row))
-            if group not in groups:
-                groups[group] = _Group(row.text("ncdb_method"), row.text("ncdb_scale"))
-            scores = groups[group].by_target.setdefault(target, {})
-            line = lines.setdefault((group, target), {}).setdefault(item, row.line)
-            # A corpus may repeat a sentence, and `ncdb score` then repeats its score but for rounding.
-            if line != row.line and not (item[1] and abs(scores[item] - score) < 1e-4):
-                what = f"this sentence for {shorten(compound)}" if item[1] else shorten(compound)
-                raise row.error(f"{what} is scored on {position(source, line)} too. Keep one of the two.")
-            scores.setdefault(item, score)
-    if not groups:
-        raise NcdbError(f"{source} has no scores.")
+    groups: dict[tuple[str, str], _Group] = {}
+    firsts: dict[tuple[str, str, str, Item], tuple[int, str, bool]] = {}
+    for score in scores:
+        row, (text, sequence) = score.row, score.item
+        name, own, is_exact = spelled(text)
+        if not name:
+            raise row.error("the compound is missing. Fill it in, or remove the row.")
+        if (key := (score.column, row.text("group_name"))) not in groups:
+            groups[key] = _Group(row.text("ncdb_method"), row.text("ncdb_scale"))
+        values, item = groups[key].by_target.setdefault(score.target, {}), (name, sequence)
+        line, earlier, was_exact = firsts.setdefault((*key, score.target, item), (row.line, own, is_exact))
+        if is_exact and not was_exact:
+            # The file has both Masse and Maße, and only this spelling is the known one.
+            values[earlier, sequence] = values.pop(item)
+            firsts[*key, score.target, item] = row.line, own, True
+        elif was_exact and not is_exact:
+            item = own, sequence
+        # A corpus may repeat a sentence, and `ncdb score` then repeats its score but for rounding.
+        elif item in values and not (sequence and abs(values[item] - score.value) < 1e-4):
+            what = f"this sentence for {shorten(name)}" if sequence else shorten(name)
+            raise row.error(f"{what} is scored on {position(row.path, line)} too. Keep one of the two.")
+        values.setdefault(item, score.value)
     return groups
-
-
-def _row_scores(row: Row) -> Iterator[tuple[str, float]]:
-    roles = {target: role for target in TARGETS if (role := f"ncdb_{target}_score") in row.columns}
-    # Beside the scores of `ncdb score`, a column "score" is the corpus's own.
-    if "score" in row.columns and "compound" not in roles:
-        roles[next((name for name in TARGETS if name == row.text("target").lower()), "compound")] = "score"
-    return ((target, score) for target, role in roles.items() if (score := row.number(role)) is not None)
-
-
-def _sequence(row: Row) -> str | None:
-    # SemEval's files keep the sentence in a column "target".
-    text = row.text("sentence") or (row.text("target") if " " in row.text("target") else "")
-    return sequence_id(clean(text)) if text else row.text("sequence") or None
 
 
 def _add_means(scores: dict[Item, float]) -> None:
@@ -169,7 +155,7 @@ def _require_overlap(
     if not by_target.keys() & targets:
         raise NcdbError(
             f"{source} scores the {' and '.join(by_target)}, but the ratings are of the "
-            f"{' and '.join(targets)}. Name its column {targets[0]}_score."
+            f"{' and '.join(targets)}. Name its column with --column {targets[0]}_score=NAME."
         )
     if scored & compounds and all(sequence for _, _, sequence in rated):
         raise NcdbError(

@@ -18,6 +18,7 @@ from pathlib import Path
 from ncdb.errors import NcdbError
 from ncdb.inputs.sources import MemoryTable, Readable, error_at, nominal_path
 from ncdb.inputs.tables.dialects import Dialect, Lines, Record, dialects, starts_with_quoted_words, unquote
+from ncdb.inputs.tables.formulas import unguard
 from ncdb.inputs.tables.typed import column_records, json_rows, sheet_records
 from ncdb.inputs.text import ending, one_file, read_lines, shorten
 
@@ -43,6 +44,7 @@ _HEAD_CHARACTERS = 1_000_000
 _MISSING = {"", "na", "n/a", "#n/a", "n.a.", "nan", "null", "none", "-", "–", "—", "."}
 _PLAIN = re.compile(r"-?\d{1,20}(\.\d+)?")
 _DECIMAL = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
+_DECIMAL_COMMA = re.compile(r"[;|\t] *-?\d+,\d+ *([;|\t]|$)")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?P<mark>[.,'’\s])\d{3}((?P=mark)\d{3})*(?P<fraction>[.,]\d+)?")
 
 
@@ -81,7 +83,7 @@ class Row:
         if not is_count and _PLAIN.fullmatch(text):  # Most cells take this path, which is 3 times as fast.
             return float(text)
         text = unquote(text)
-        if text.lower() in _MISSING:
+        if is_missing(text):
             return None
         text = text.replace("−", "-").removeprefix("'").removesuffix("%").strip()
         if (grouped := _GROUPED.fullmatch(text)) and (is_count or not _DECIMAL.fullmatch(text)):
@@ -114,6 +116,10 @@ class Table:
         return NcdbError(f"{self.path}: no column for {what}. The headers are {found}. {advice}")
 
 
+def is_missing(cell: str) -> bool:
+    return cell.lower() in _MISSING
+
+
 def header_key(header: str) -> str:
     """Normalise a header for comparison, ignoring case, spaces and punctuation."""
     return "".join(filter(str.isalnum, header.casefold())) or header.strip()
@@ -138,11 +144,11 @@ def read_table(
     if unknown := [role for role in columns if role not in roles]:
         raise NcdbError(f"--column {unknown[0]}=…: no such role. The roles are {', '.join(roles)}.")
     path = one_file(path)
-    names = {role: [columns[role]] if role in columns else [role, *roles[role]] for role in roles}
+    names = _names(roles, columns)
     headers, cells = _read_cells(path, format, encoding, names, has_header)
     if any(name.isdecimal() and name not in headers for name in columns.values()):
         headers, cells = _read_cells(path, format, encoding, names, has_header=False)
-    found = _find_columns(path, headers, names, columns)
+    found = find_columns(path, headers, roles, columns)
     table = Table(path, headers, found, (Row(path, line, row, found) for line, row in cells))
     for role in columns:
         if role not in found:
@@ -151,6 +157,10 @@ def read_table(
         if role not in found:
             raise table.lacks(f"the {role}", f'Call one of them "{role}".')
     return table
+
+
+def _names(roles: Roles, chosen: Mapping[str, str]) -> Roles:
+    return {role: [chosen[role]] if role in chosen else [role, *roles[role]] for role in roles}
 
 
 def _read_cells(
@@ -215,7 +225,14 @@ def _best_dialect(path: Path, format: str, encoding: str, keys: Mapping[str, str
         if len(first) >= 5 * _HEAD_ROWS or size > _HEAD_CHARACTERS:
             break
     best = max(dialects(f".{format}"), key=lambda dialect: _dialect_score(dialect, path, first, keys))
-    return _nonempty(best.records(path, chain(first, lines)))
+    return _unguarded(best.records(path, chain(first, lines)))
+
+
+def _unguarded(records: Iterable[Record]) -> Iterator[Record]:
+    """Do what `_nonempty` does, and remove the apostrophes that keep a spreadsheet from running a cell."""
+    for line, raw in records:
+        if any(cells := [(unguard(cell) if "'" in cell else cell).strip() for cell in raw]):
+            yield line, cells
 
 
 def _dialect_score(dialect: Dialect, path: Path, lines: Lines, keys: Mapping[str, str]) -> tuple[int, ...]:
@@ -236,8 +253,11 @@ def _dialect_score(dialect: Dialect, path: Path, lines: Lines, keys: Mapping[str
     if dialect.delimiter == " " and not starts_with_quoted_words(lines):
         is_header = n_roles > 1 and not index and not any("\t" in cell for cell in head[0][1])
         return (n_roles if is_header and is_even and all_fit else -1,)
-    leaves_quotes = any(cell.startswith("'") for cell in head[index][1])
+    leaves_quotes = any(unguard(cell).startswith("'") for cell in head[index][1])
     is_from_r = dialect.delimiter == " " and is_even
+    # In a file without a header, "flea market;1,5" also has two cells if it is split at the comma.
+    if dialect.delimiter == "," and not n_roles:
+        is_even &= sum(bool(_DECIMAL_COMMA.search(line)) for _, line in lines) <= len(head) / 2
     return n_roles, is_even and not n_roles, all_fit, not leaves_quotes, is_from_r
 
 
@@ -283,10 +303,11 @@ def _cells_by_header(
             yield line, dict(zip(headers, cells, strict=True))
 
 
-def _find_columns(
-    path: Readable, headers: Sequence[str], names: Roles, chosen: Mapping[str, str]
+def find_columns(
+    path: Readable, headers: Sequence[str], roles: Roles, chosen: Mapping[str, str] = {}
 ) -> dict[str, str]:
     """Return the header of each role that has a column. The user's choices take precedence."""
+    names = _names(roles, chosen)
     found: dict[str, str] = {}
     by_key: dict[str, list[str]] = defaultdict(list)
     for header in headers:

@@ -13,8 +13,10 @@ from ncdb.errors import NcdbError
 from ncdb.evaluation.comparison import method_names
 from ncdb.evaluation.entries import require_free_name, require_removable
 from ncdb.evaluation.leaderboards import log_caveats, read_leaderboard, updating
-from ncdb.inputs.options import Inputs, LanguageOptions, TextOptions
+from ncdb.inputs import score_tables
+from ncdb.inputs.options import Inputs, LanguageOptions, TableOptions
 from ncdb.inputs.sources import Source, as_readable, several
+from ncdb.inputs.tables.columns import share_columns
 from ncdb.methods.base import MethodOptions
 from ncdb.methods.driver import Driver
 from ncdb.methods.registry import DEFAULT_METHOD, METHODS
@@ -29,7 +31,7 @@ from ncdb.warehouse.scores import MethodRecord, Scores, remove_method, store_met
 log = logging.getLogger(__name__)
 
 
-@public(LanguageOptions, TextOptions)
+@public(LanguageOptions, TableOptions)
 def leaderboard(
     *,
     db: Db = DEFAULT_PATH,
@@ -60,6 +62,10 @@ def leaderboard(
         raise NcdbError(f"--seen {name}: it marks a method as it is added. Give --add {name}=FILE too.")
     sources = {name: as_readable(source, name) for name, source in add.items()}
     queries = {name: query for name, source in sources.items() if (query := as_query(source))}
+    files = {name: (source, score_tables.ROLES) for name, source in sources.items() if name not in queries}
+    if inputs.columns and not files:
+        raise NcdbError("--column names a column of a score file. Give --add NAME=FILE too.")
+    chosen = dict(zip(files, share_columns(inputs.columns, [*files.values()], inputs.encoding), strict=True))
     with Warehouse.open(db, run, rating_set, patiently=True) as warehouse:
         run = warehouse.run
         # So that a script which replaces a method also works the first time.
@@ -76,7 +82,7 @@ def leaderboard(
         with Warehouse.open(db, run, rating_set, patiently=True) as warehouse:
             if name in queries:
                 return read_sql_method(warehouse, name, queries[name])
-            return read_score_file(warehouse, name, sources[name], inputs.encoding)
+            return read_score_file(warehouse, name, sources[name], inputs.encoding, chosen[name])
 
     # Mistakes should show before minutes of encoding, but a query may build on what that stores.
     added = {name: read(name) for name in sources if not (name in queries and reads_methods(queries[name]))}

@@ -17,7 +17,7 @@ from ncdb.grid.load.summary import best_settings
 from ncdb.inputs.options import TableOptions
 from ncdb.inputs.ratings import read_ratings, require_ratings
 from ncdb.warehouse import Warehouse
-from ncdb.warehouse.rating_sets import NewRatings, runs_covering
+from ncdb.warehouse.rating_sets import NewRatings, runs_covering, scored_compounds
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -34,10 +34,13 @@ def run(args: argparse.Namespace) -> None:
     if is_removing(args, args.files):
         remove_set(args.db, "rating_set", args.remove)
         return
-    ratings = require_ratings(read_ratings(args.files, inputs_from(args)), args.files[0])
-    if args.run:
-        with Warehouse.open(args.db) as warehouse:
-            warehouse.require("run", args.run)
+    known = []
+    if args.run or args.db.exists():
+        with Warehouse.open(args.db, patiently=True) as warehouse:
+            if args.run:
+                warehouse.require("run", args.run)
+            known = scored_compounds(warehouse, args.run)
+    ratings = require_ratings(read_ratings(args.files, inputs_from(args), known=known), args.files[0])
     with updating(args.db) as warehouse:
         name = store_ratings(warehouse, NewRatings(ratings, args.files, args.rating_set))
         lines = [f'Rating set "{name}": {len(ratings.compounds):,} compounds.', *ratings.notes]

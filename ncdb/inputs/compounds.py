@@ -1,5 +1,6 @@
 """Normalises a compound's name, and locates its modifier and head in that name."""
 
+import html
 import re
 import unicodedata
 from itertools import takewhile
@@ -18,6 +19,8 @@ INVISIBLE = re.compile("[\u00ad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u206
 JOINERS = "\u200c\u200d"
 """The zero-width non-joiner and joiner, which are part of the spelling in Persian and Indic scripts."""
 
+# Terminal colour codes, and the HTML tags that experiment software keeps around a stimulus.
+_MARKUP = re.compile(r"\x1b\[[0-9;]*[mK]|</?[a-zA-Z][^<>]{0,200}>")
 _PART_OF_SPEECH = re.compile(r"(?<=\w)(-[nj]|/(N|NN|NNS|NOUN|PROPN|A|J|JJ|ADJ))(?= |$)")
 _PLUS_SIGN = re.compile(r"(?<=\w) ?\+ ?(?=\w)")
 _WORD = re.compile(r"[^ -]+")
@@ -34,7 +37,8 @@ def fold(text: str) -> str:
 
 def tidy(text: str) -> str:
     """Remove quotes, tags and odd spacing, so that flea_market and "flea-n market-n" become flea market."""
-    text = unicodedata.normalize("NFC", unquote(text))
+    text = _MARKUP.sub("", unquote(text))
+    text = unicodedata.normalize("NFC", html.unescape(text) if ";" in text else text)
     text = INVISIBLE.sub(lambda found: found[0] * (found[0] in JOINERS), text)
     text = " ".join(text.replace("_", " ").replace("’", "'").split())
     untagged, n_tags = _PART_OF_SPEECH.subn("", text)

@@ -9,6 +9,7 @@ from ncdb.errors import NcdbError
 from ncdb.inputs.compounds import fold
 from ncdb.inputs.corpus.files import Corpus
 from ncdb.inputs.corpus.uses import compound_of
+from ncdb.inputs.names import Names
 from ncdb.inputs.options import Inputs
 from ncdb.inputs.ratings import parse_compounds, read_ratings
 from ncdb.inputs.records import Compound
@@ -29,11 +30,10 @@ def read_compounds(
         own = inputs if rated_in is None or lists == [rated_in] else replace(inputs, columns={})
         listed = read_ratings(lists, own, has_corpus=True).compounds
     # A closed compound that is typed whole takes its split from a list that has it.
-    whole = {fold(compound.name): compound for compound in listed if compound.name.isalpha()}
-    parsed = parse_compounds(
-        [text for text in typed if fold(text) not in whole], inputs, has_others=bool(listed)
-    )
-    return distinct([*filter(None, (whole.get(fold(text)) or parsed.get(text) for text in typed)), *listed])
+    closed = Names((compound.name, compound) for compound in listed if compound.name.isalpha())
+    whole = {text: closed.get(text) for text in typed if text.isalpha()}
+    parsed = parse_compounds([text for text in typed if not whole.get(text)], inputs, has_others=bool(listed))
+    return distinct([*filter(None, (whole.get(text) or parsed.get(text) for text in typed)), *listed])
 
 
 def named_by_corpus(corpus: Corpus, inputs: Inputs) -> list[Compound]:

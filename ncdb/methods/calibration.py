@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from ncdb.errors import NcdbError
-from ncdb.inputs.compounds import fold
+from ncdb.inputs.names import spellings
 from ncdb.inputs.records import TARGETS, RatingSet, Sample
 from ncdb.stats.ranks import Floats
 from ncdb.warehouse.scores import Scores
@@ -64,10 +64,10 @@ class Calibration:
 
 def fit_calibration(scores: Scores, ratings: RatingSet, sample: Sample, source: object) -> Calibration:
     """Fit a least-squares line for each target that has enough ratings."""
-    spelled = {fold(compound.name): compound.name for compound in sample.compounds}
+    spelled = spellings((item.name for item in ratings.compounds), (item.name for item in sample.compounds))
     items: list[tuple[str, str | None]] = [(item.compound, item.id) for item in ratings.sentences]
     items = items or [(compound.name, None) for compound in ratings.compounds]
-    predicted = scores.look_up([(spelled.get(fold(name), name), sequence, None) for name, sequence in items])
+    predicted = scores.look_up([(spelled[name], sequence, None) for name, sequence in items])
     rated = ratings.matrix(items)
     known = ~np.isnan(predicted) & ~np.isnan(rated)
     if (most := int(known.sum(axis=0).max())) < MIN_RATED:

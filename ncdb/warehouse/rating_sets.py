@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
 
-from ncdb.inputs.records import RatingSet
+from ncdb.inputs.records import Compound, RatingSet
 from ncdb.warehouse import Warehouse
 from ncdb.warehouse.runs import digest, unused_name
 
@@ -73,6 +73,23 @@ class NewRatings:
             for item in self.ratings.ratings
         ]
         warehouse.insert("stored_ratings", judgements, rating_set=name)
+
+
+def scored_compounds(warehouse: Warehouse, run: str | None) -> list[Compound]:
+    """List the compounds of a run, or else all that have scores. New ratings must take their spellings."""
+    query = """
+        select compound, modifier, head from (
+            select compound, modifier, head, run, loaded_at
+            from stored_compounds inner join stored_runs using (run)
+            union all by name
+            select compound, modifier, head from stored_rated_compounds
+            where compound in (select compound from stored_method_scores)
+        )
+        where coalesce(run = $1, $1 is null)
+        qualify row_number() over (partition by compound order by loaded_at desc, modifier, head) = 1
+        order by loaded_at desc, compound
+    """
+    return [Compound(*row) for row in warehouse.rows(query, run)]
 
 
 def runs_covering(warehouse: Warehouse, rating_set: str) -> list[str]:

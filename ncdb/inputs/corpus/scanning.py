@@ -9,13 +9,14 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from ncdb.inputs.compounds import compound_key, fold
-from ncdb.inputs.corpus.files import Corpus, file_key, loose_key, name_occurs_in_most
+from ncdb.inputs.compounds import fold
+from ncdb.inputs.corpus.files import Corpus, file_key, name_occurs_in_most
 from ncdb.inputs.corpus.formats import PROSE
 from ncdb.inputs.corpus.prose import looks_like_prose, paragraph_lines, split_sentences
 from ncdb.inputs.matching.forms import Form, Match, clean, compound_forms, first_match
 from ncdb.inputs.matching.search import Search
 from ncdb.inputs.matching.sieve import Sieve
+from ncdb.inputs.names import Names
 from ncdb.inputs.options import Matching
 from ncdb.inputs.records import Compound, Sentence
 from ncdb.inputs.sources import Readable, nominal_path
@@ -42,8 +43,7 @@ class Scanner:
         self._corpus, self._matching = corpus, matching
         self._forms = [compound_forms(compound, matching) for compound in compounds]
         self._search = Search(self._forms)
-        self._by_key = {fold(compound.name): index for index, compound in enumerate(compounds)}
-        self._by_loose_key = {loose_key(key): index for key, index in self._by_key.items()}
+        self._names = Names((compound.name, index) for index, compound in enumerate(compounds))
         self._index_of = lru_cache(maxsize=1 << 16)(self._look_up)
         self._folders_per_compound = {
             nominal_path(file).parent for file in corpus.files if self._index_of(file_key(file)) >= 0
@@ -169,8 +169,7 @@ class Scanner:
         return index if could_be_compound and name_occurs_in_most(file, texts) else _ANY
 
     def _look_up(self, name: str) -> int:
-        key = compound_key(name)
-        return self._by_key.get(key, self._by_loose_key.get(loose_key(key), _UNLISTED))
+        return _UNLISTED if (index := self._names.get(name)) is None else index
 
     def _joined_forms(self, index: int) -> list[Form]:
         """Return an open compound's forms with underscores or hyphens in place of its spaces."""

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from ncdb.errors import NcdbError
 from ncdb.inputs import records
 from ncdb.inputs.compounds import compound_key, make_compound
-from ncdb.inputs.corpus.files import Corpus, loose_key
+from ncdb.inputs.corpus.files import Corpus
 from ncdb.inputs.corpus.scanning import Scanner
 from ncdb.inputs.matching.forms import find_named, make_sequence
+from ncdb.inputs.names import Names
 from ncdb.inputs.options import Matching
 from ncdb.inputs.records import MIN_LENGTHS, Compound, Passage
 from ncdb.inputs.sources import Readable
@@ -37,8 +38,7 @@ class Use:
 def find_uses(corpus: Corpus, compounds: Sequence[Compound], matching: Matching) -> Iterator[Use]:
     """Yield the uses in corpus order. If `compounds` is empty, each table row must name its compound."""
     scanner = Scanner(corpus, tuple(compounds), matching) if compounds else None
-    listed = {loose_key(compound_key(compound.name)): compound for compound in compounds}
-    listed |= {compound_key(compound.name): compound for compound in compounds}
+    listed = Names((compound.name, compound) for compound in compounds) if compounds else None
 
     def search(file: Readable) -> Iterator[tuple[Compound, records.Sequence]]:
         for sentence, matches in scanner.scan(file, Counter()) if scanner else ():
@@ -81,13 +81,13 @@ def compound_of(row: Row, matching: Matching) -> Compound:
 
 
 def _named_use(
-    row: Row, cells: Mapping[str, object], listed: Mapping[str, Compound], matching: Matching
+    row: Row, cells: Mapping[str, object], listed: Names[Compound] | None, matching: Matching
 ) -> Use:
     """Return the use for a row that names its compound."""
-    if not (key := compound_key(row.text("compound"))):
+    if not compound_key(name := row.text("compound")):
         return Use(cells, reason="the row names no compound")
     try:
-        compound = listed.get(key, listed.get(loose_key(key))) if listed else compound_of(row, matching)
+        compound = listed.get(name) if listed else compound_of(row, matching)
     except NcdbError as error:
         return Use(cells, reason=str(error))
     if not compound:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from ncdb.errors import NcdbError
 from ncdb.inputs.compounds import compound_name, fold, make_compound
 from ncdb.inputs.options import Inputs, TableOptions
-from ncdb.inputs.ratings import ROLES, read_ratings
+from ncdb.inputs.rating_tables import ROLES
+from ncdb.inputs.ratings import read_ratings
 from ncdb.inputs.records import Compound
 from ncdb.inputs.splitting import NoSplitError, show_splits
 from ncdb.inputs.tables.reader import Row, header_key, read_table

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from ncdb.errors import NcdbError
+from ncdb.inputs.names import Names
 from ncdb.inputs.options import TableOptions
 from ncdb.inputs.records import Compound
 from ncdb.inputs.sources import error_at
@@ -94,10 +95,10 @@ def compound_table(compounds: Iterable[Compound]) -> pa.Table:
 def import_verdicts(warehouse: Warehouse, name: str, verdicts: Iterable[Verdict], path: Path) -> None:
     """Add a person's verdicts. A changed verdict overrides the earlier one, which stays in the history."""
     known = sorted(warehouse.column("select compound from labels where label_set = ?", name))
-    exact, by_lower_case = set(known), {compound.lower(): compound for compound in known}
+    names = Names((compound, compound) for compound in known)
     rows: dict[str, dict[str, object]] = {}
     for typed, label, line in verdicts:
-        if (compound := typed if typed in exact else by_lower_case.get(typed.lower())) is None:
+        if (compound := names.get(typed)) is None:
             problem = f"{shorten(typed)} is not in the label set {shorten(name)}."
             raise error_at(path, line, f"{problem} Correct it, or choose another set with --name.")
         first = rows.setdefault(compound, {"compound": compound, "finding": label, "line": line})

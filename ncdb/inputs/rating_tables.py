@@ -43,6 +43,7 @@ ROLES = {
         *("compound_mean", "compound_avg", "compositionality", "transparency", "rating", "literal"),
         *("Cpd_mean", "ratingcmp", "CompType", "TRAN", "CompAvg", "sentence_type", "Answer.rating"),
         *_judgements_of("compound"),
+        *("literalness", "literality"),
     ],
     "modifier_rating": [
         *("modifier_mean", "modifier_avg", "mod_rating"),

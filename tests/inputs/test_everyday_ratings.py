@@ -87,6 +87,8 @@ def test_an_export_gives_only_its_answers(caplog, name, columns, note):
     "content",
     [
         "flea market\t2\nnight owl\t1\n",
+        "```csv\ncompound,literalness\n**flea market**,2\n`night owl`,1\n```\n",
+        "flea market 2\nnight owl  1.0\n",
         "flea market;2,0\nnight owl;1,0\n",
         "compound,rating\nflea market,2/5\nnight owl,Rating: 1\n",
         "compound,rating\nflea market,2 (a little literal)\nnight owl,1 - not at all\n",
@@ -98,6 +100,11 @@ def test_an_export_gives_only_its_answers(caplog, name, columns, note):
 )
 def test_other_ways_to_write_the_same_ratings(write, content):
     assert values(write(content)) == MEANS
+
+
+def test_two_headers_are_not_taken_for_one(write):
+    path = write("compound,mean\nflea market,2\nnight owl,1\n", "a.txt")
+    assert [compound.name for compound in read_ratings([path]).compounds] == ["flea market", "night owl"]
 
 
 def test_a_compound_that_could_name_a_total_stays(write):

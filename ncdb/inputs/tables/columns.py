@@ -1,5 +1,6 @@
 """Works out what a column of ratings or scores is for, where its header does not say."""
 
+import logging
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -8,7 +9,9 @@ from itertools import chain, islice
 from ncdb.errors import NcdbError
 from ncdb.inputs.sources import Readable
 from ncdb.inputs.tables.answers import is_number, is_numeric
-from ncdb.inputs.tables.reader import Roles, Row, Table, header_key, read_table
+from ncdb.inputs.tables.reader import Roles, Row, Table, header_key, is_missing, read_table
+
+log = logging.getLogger(__name__)
 
 _ID = re.compile(r"(?i:(context|sentence|sent|data|item|.*[\W_])?id)|.*[a-z]I[Dd]")
 _INDEX = re.compile(r"column1|unnamed0|index|idx|indexlevel0|row|line|no|nr|#")
@@ -56,7 +59,14 @@ def read_named_numbers(
     if "compound" in table.columns and not any(map(str.isdecimal, columns.values())):
         return table
     table, head = peek(table)
-    if not table.columns and _is_data(table.headers, head):
+    lines = (
+        [table.headers[0], *(row.cells.get(table.headers[0], "") for row in head)]
+        if len(table.headers) == 1
+        else []
+    )
+    if not table.columns and sum(map(_ends_with_number, lines)) > len(lines) / 2:
+        table, head = peek(_split_at_last_space(read_table(path, roles, encoding=encoding, has_header=False)))
+    elif not table.columns and _is_data(table.headers, head):
         table, head = peek(read_table(path, roles, encoding=encoding, has_header=False))
     if not all(header.startswith("column_") for header in table.headers):
         return table
@@ -64,22 +74,41 @@ def read_named_numbers(
     names = [h for h in table.headers if h not in found.values() and _could_be_names(head, h)]
     if len(names) == 1 and found.keys().isdisjoint(["modifier", "head"]):
         found.setdefault("compound", names[0])
-    if len(numbers) == 1 and not columns.keys() - {"compound"} and "compound" not in columns:
-        found[number_role] = numbers[0]
-    if not columns and len(found) < 2 and head:
+    if columns or not head:
+        return with_columns(table, found)
+    if not found or len(numbers) != 1:
         raise NcdbError(
             f"{path} has no header, and its columns cannot be told apart. Add a header, or give their "
             f"numbers, as in --column compound=1 --column {number_role}=2."
         )
+    found[number_role] = numbers[0]
+    places = (f"{role}={table.headers.index(header) + 1}" for role, header in found.items())
+    log.info("%s has no header, and is read as with --column %s.", path, " --column ".join(places))
     return with_columns(table, found)
+
+
+def _ends_with_number(line: str) -> bool:
+    return " " in line and is_number(line.rpartition(" ")[2])
+
+
+def _split_at_last_space(table: Table) -> Table:
+    """Return a table of one column, with lines such as "flea market 1.5", as a table of two."""
+    headers = ("column_1", "column_2")
+
+    def split(row: Row) -> Row:
+        if not _ends_with_number(line := row.cells.get(headers[0], "")):
+            raise row.error("this line does not end with a number, as the others do. Correct or remove it.")
+        return replace(row, cells=dict(zip(headers, line.rsplit(maxsplit=1), strict=True)))
+
+    return replace(table, headers=headers, rows=map(split, table.rows))
 
 
 def _is_data(headers: Sequence[str], head: Sequence[Row]) -> bool:
     """Say whether the line that was taken for the header is like the rows below it."""
     numeric = [header for header in headers if is_numeric(head, header)] if head else headers[1:]
-    # A repeated header has its column's number after it, which is_number does not accept.
+    # A repeated header has its column's number after it.
     cells = [re.sub(r" \(\d+\)$", "", header) for header in numeric]
-    return any(map(is_number, cells)) and not all(map(is_number, headers))
+    return any(is_number(cell) or is_missing(cell) for cell in cells) and not all(map(is_number, headers))
 
 
 def _could_be_names(head: Sequence[Row], header: str) -> bool:

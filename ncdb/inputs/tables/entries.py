@@ -11,7 +11,7 @@ from ncdb.inputs.text import shorten
 
 log = logging.getLogger(__name__)
 
-_RULE = re.compile(r"[-*=_:+ ]{3,}")
+_RULE = re.compile(r"[-*=_:+ ]{3,}|```\w*")
 _NUMBER = re.compile(r"-?\d{1,20}(\.\d+)?")
 _TOTALS = {
     *("total", "totals", "sum", "mean", "average", "avg", "median", "min", "max", "sd", "std", "stdev"),

@@ -44,7 +44,7 @@ _HEAD_CHARACTERS = 1_000_000
 _MISSING = {"", "na", "n/a", "#n/a", "n.a.", "nan", "null", "none", "-", "–", "—", "."}
 _PLAIN = re.compile(r"-?\d{1,20}(\.\d+)?")
 _DECIMAL = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
-_DECIMAL_COMMA = re.compile(r"[;|\t] *-?\d+,\d+ *([;|\t]|$)")
+_DECIMAL_COMMA = re.compile(r"[;|\t ]-?\d+,\d+ *([;|\t]|$)")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?P<mark>[.,'’\s])\d{3}((?P=mark)\d{3})*(?P<fraction>[.,]\d+)?")
 
 
@@ -231,7 +231,7 @@ def _best_dialect(path: Path, format: str, encoding: str, keys: Mapping[str, str
 def _unguarded(records: Iterable[Record]) -> Iterator[Record]:
     """Do what `_nonempty` does, and remove the apostrophes that keep a spreadsheet from running a cell."""
     for line, raw in records:
-        if any(cells := [(unguard(cell) if "'" in cell else cell).strip() for cell in raw]):
+        if any(cells := [(unguard(cell) if cell[:1] == "'" else cell).strip() for cell in raw]):
             yield line, cells
 
 
@@ -247,6 +247,8 @@ def _dialect_score(dialect: Dialect, path: Path, lines: Lines, keys: Mapping[str
         return (-1,)
     n_roles, index = _find_header(head, keys)
     width, *widths = (len(cells) for _, cells in head[index:])
+    if width == 1 and re.search(r"[,;|\t]", head[index][1][0]):
+        n_roles = 0  # Left in one piece, "compound,mean" would pass for the header compound_mean.
     is_even = width > 1 and widths.count(width) >= len(widths) / 2 and not dialect.then_spaces
     all_fit = not any(any(cells[width:]) for _, cells in head[index:])
     # Any list can be split at spaces, so this needs more evidence: "head hunter" is not a header.

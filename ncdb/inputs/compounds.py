@@ -19,8 +19,8 @@ INVISIBLE = re.compile("[\u00ad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u206
 JOINERS = "\u200c\u200d"
 """The zero-width non-joiner and joiner, which are part of the spelling in Persian and Indic scripts."""
 
-# Terminal colour codes, and the HTML tags that experiment software keeps around a stimulus.
-_MARKUP = re.compile(r"\x1b\[[0-9;]*[mK]|</?[a-zA-Z][^<>]{0,200}>")
+# Terminal colour codes, the HTML tags that experiment software keeps around a stimulus, and Markdown.
+_MARKUP = re.compile(r"\x1b\[[0-9;]*[mK]|</?[a-zA-Z][^<>]{0,200}>|^[*`]+|[*`]+$")
 _PART_OF_SPEECH = re.compile(r"(?<=\w)(-[nj]|/(N|NN|NNS|NOUN|PROPN|A|J|JJ|ADJ))(?= |$)")
 _PLUS_SIGN = re.compile(r"(?<=\w) ?\+ ?(?=\w)")
 _WORD = re.compile(r"[^ -]+")

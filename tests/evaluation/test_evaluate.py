@@ -94,7 +94,7 @@ def test_spellings_and_long_tables_give_the_same_result(frames):
         ),
         ("compound,score\nmoda head,high\n", 'bad.csv, line 2: "high" in column "score" is not a number'),
         ("compound,score\n,1\n", "bad.csv, line 2: the compound is missing"),
-        ("compound,mark\nmoda head,1\n", "no column for a score"),
+        ("compound,mark\nmoda head,good\n", "no column for a score"),
         ("compound,score\nmoda head,\n", "bad.csv has no scores"),
         ("compound,score\nflea market,1\n", "none of the rated compounds. It has flea market"),
         ("compound,modifier_score\nmoda head,1\n", "the ratings are of the compound and head"),

@@ -9,7 +9,7 @@ from ncdb.api.method_keywords import Explain, MethodName, Model
 from ncdb.finding.candidates import MIN_COUNT, find_compounds, found_table
 from ncdb.finding.ranking import N_SCORED, N_SENTENCES, ranked
 from ncdb.inputs.corpus.files import find_corpus
-from ncdb.inputs.options import CorpusOptions, Inputs, Sampling
+from ncdb.inputs.options import USUAL_FORMS, CorpusOptions, Inputs, Matching, Sampling
 from ncdb.inputs.sources import Sources, as_readables
 from ncdb.methods.base import MethodOptions
 from ncdb.methods.driver import Driver
@@ -19,7 +19,14 @@ from ncdb.options import Option, whole_number
 _TOP = f"only the N most strongly associated (default: all, or {N_SCORED} with --score)"
 
 
-@public(CorpusOptions, Sampling, without=["group_by"], max_sequences=N_SENTENCES)
+@public(
+    CorpusOptions,
+    Matching,
+    Sampling,
+    without=["group_by", "lowercase", "head_first"],
+    max_sequences=N_SENTENCES,
+    **USUAL_FORMS,
+)
 def find(
     corpus: Annotated[Sources, CORPUS],
     *,
@@ -43,6 +50,6 @@ def find(
     inputs = Inputs(**options)
     text = find_corpus(as_readables(corpus, "corpus"), inputs)
     if not (score or explain):
-        return found_table(find_compounds(text, min_count, top))
+        return found_table(find_compounds(text, min_count, top, inputs))
     driver = Driver(choose_method(method, MethodOptions(inputs.language, device, model)))
-    return ranked(find_compounds(text, min_count, top or N_SCORED), text, inputs, driver, explain)
+    return ranked(find_compounds(text, min_count, top or N_SCORED, inputs), text, inputs, driver, explain)

@@ -12,7 +12,7 @@ from ncdb.drafts import atomic_write
 from ncdb.errors import NcdbError
 from ncdb.evaluation.leaderboards import finish_without_warehouse, without_warehouse
 from ncdb.inputs.corpus.files import find_corpus
-from ncdb.inputs.options import Inputs
+from ncdb.inputs.options import USUAL_FORMS, Inputs
 from ncdb.inputs.ratings import read_ratings, require_ratings
 from ncdb.inputs.sources import Place, Sources, as_readables
 from ncdb.methods.base import MethodOptions
@@ -28,7 +28,7 @@ from ncdb.warehouse.scores import store_method
 log = logging.getLogger(__name__)
 
 
-@public(Inputs, without=["group_by"])
+@public(Inputs, without=["group_by"], **USUAL_FORMS)
 def fit(
     ratings: RatingFiles,
     corpus: Annotated[Sources | None, CORPUS] = None,

@@ -19,7 +19,7 @@ from ncdb.grid.analysis.correlating import correlate
 from ncdb.inputs import listed
 from ncdb.inputs.corpus.files import Corpus, find_corpus
 from ncdb.inputs.corpus.uses import find_uses
-from ncdb.inputs.options import Inputs
+from ncdb.inputs.options import USUAL_FORMS, Inputs
 from ncdb.inputs.ratings import read_ratings, require_ratings
 from ncdb.inputs.records import Compound, RatingSet, Sample
 from ncdb.inputs.sources import Place, Source, Sources, as_readable, as_readables, several
@@ -46,7 +46,7 @@ log = logging.getLogger(__name__)
 _Parameters = ParamSpec("_Parameters")
 
 
-@public(Inputs)
+@public(Inputs, **USUAL_FORMS)
 def stream_scores(
     compounds: Annotated[Sources | None, Option("a list or a table", "FILE", is_repeatable=True)] = None,
     corpus: Annotated[Sources | None, CORPUS] = None,
@@ -162,7 +162,7 @@ def _score_sentences(
     log.info("%s", corpus.format_note)
     uses = SpooledUses(find_uses(corpus, compounds, inputs))
     if missing := [compound.name for compound in compounds if compound.name not in uses.found]:
-        log.warning("No sentence for %s. --plurals and --spellings may find more.", list_some(missing))
+        log.warning("No sentence for %s.", list_some(missing))
     if ratings:
         log_notes(
             sample := rated_sample(ratings)

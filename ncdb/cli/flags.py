@@ -12,7 +12,7 @@ from typing import Annotated, Any, get_args
 
 from ncdb.api.keywords import CORPUS, Db, RatingSetName, Run, checked
 from ncdb.errors import NcdbError, UsageError
-from ncdb.inputs.options import Inputs
+from ncdb.inputs.options import AUTO, Inputs, Switch
 from ncdb.inputs.sources import Sources
 from ncdb.options import option_of
 from ncdb.warehouse.connection import DEFAULT_PATH
@@ -44,7 +44,12 @@ def add_flags(parser: argparse.ArgumentParser, *parameters: inspect.Parameter) -
         settings: dict[str, Any] = {"help": option.help}
         if flag.startswith("--"):
             settings |= {"dest": parameter.name, "required": default is parameter.empty}
-        if get_args(parameter.annotation)[0] is bool:
+        if default == AUTO and get_args(parameter.annotation)[0] == Switch:
+            settings |= {
+                "action": argparse.BooleanOptionalAction,
+                "help": f"{option.help} (default: where that makes no other word)",
+            }
+        elif get_args(parameter.annotation)[0] in (bool, Switch):
             settings["action"] = "store_true"
         elif option.is_repeatable and "=" in (option.metavar or ""):
             settings |= {"metavar": option.metavar, "action": _AddPair}

@@ -14,13 +14,14 @@ from tqdm import tqdm
 
 from ncdb.errors import NcdbError
 from ncdb.finding.closed_compounds import ClosedJudge
-from ncdb.finding.counting import FIRST, WindowSample, count_pairs, unpack
+from ncdb.finding.counting import FIRST, WindowSample, count_pairs, count_words, unpack
 from ncdb.finding.open_compounds import OpenJudge
 from ncdb.finding.tagging import CoarseTagger
 from ncdb.finding.tokens import TokenStream
 from ncdb.finding.uses import Rejection, Use
 from ncdb.finding.vocabulary import Vocabulary
 from ncdb.inputs.corpus.files import Corpus
+from ncdb.inputs.options import USUAL_FORMS, Matching
 from ncdb.inputs.records import Compound
 from ncdb.languages import LANGUAGES, get_language
 from ncdb.stats.association import log_likelihood
@@ -41,7 +42,12 @@ class Found:
     log_likelihood: float
 
 
-def find_compounds(corpus: Corpus, min_count: int = MIN_COUNT, top: int | None = None) -> list[Found]:
+def find_compounds(
+    corpus: Corpus,
+    min_count: int = MIN_COUNT,
+    top: int | None = None,
+    matching: Matching = Matching(**USUAL_FORMS),
+) -> list[Found]:
     """Return the compounds that occur at least `min_count` times, or the `top` most strongly associated."""
     language = get_language(corpus.language)
     if not (rules := language.finding):
@@ -52,8 +58,8 @@ def find_compounds(corpus: Corpus, min_count: int = MIN_COUNT, top: int | None =
         )
     log.info("%s", corpus.format_note)
     with TemporaryFile(prefix="ncdb-") as spool:
-        stream = TokenStream(corpus.sentences(), spool)
-        vocabulary = Vocabulary(stream, language, rules)
+        stream = TokenStream(corpus.sentences(), spool, rules.gender_mark)
+        vocabulary = Vocabulary(stream, language, rules, matching)
         if not vocabulary.n_words:
             raise NcdbError("The corpus holds no words. Check the path after --corpus, and --text-column.")
         _warn_of_wrong_language(language.code, vocabulary)
@@ -63,13 +69,16 @@ def find_compounds(corpus: Corpus, min_count: int = MIN_COUNT, top: int | None =
         if rules.has_open_compounds:
             candidates = _open_candidates(stream, vocabulary, open_judge, min_count)
         if language.splitting:
-            candidates = np.concatenate([candidates, _closed_candidates(vocabulary, closed_judge, min_count)])
+            closed = _closed_candidates(stream, vocabulary, closed_judge, min_count)
+            candidates = np.concatenate([candidates, closed])
         windows = WindowSample(stream, vocabulary, candidates[:, 0])
     rejections: Counter[Rejection] = Counter()
 
     def accepted() -> Iterator[Found]:
         for key, first, last, count, strength in _by_association(candidates, vocabulary):
             uses = [_as_use(window, bool(first), stream, vocabulary) for window in windows.of(key)]
+            if vocabulary.is_capitalised or all(use.is_in_capitals for use in uses):
+                uses = [use.in_usual_case(language) for use in uses]
             verdict = open_judge.judge(uses, (first, last)) if first else closed_judge.judge(uses, last)
             if isinstance(verdict, Rejection):
                 rejections[verdict] += 1
@@ -126,9 +135,11 @@ def _open_candidates(
     return rows[~np.isin(first, function_words) & ~np.isin(last, function_words)]
 
 
-def _closed_candidates(vocabulary: Vocabulary, judge: ClosedJudge, min_count: int) -> _Candidates:
+def _closed_candidates(
+    stream: TokenStream, vocabulary: Vocabulary, judge: ClosedJudge, min_count: int
+) -> _Candidates:
     """Return the frequent words that can be split. A part is counted both alone and inside this word."""
-    rows, counts = [], vocabulary.base_counts
+    rows, counts = [], count_words(stream, vocabulary)
     for word in np.flatnonzero(counts >= min_count).tolist():
         if split := judge.split(vocabulary.words[word]):
             alone = (vocabulary.count(part.lower()) for part in (split.modifier, split.head))

@@ -43,6 +43,7 @@ class ClosedJudge:
         ending = re.fullmatch(rules.adjective_endings, end)
         if ending and language.lemma(start + ending[1]).islower():
             return None
+        start, end = map(language.standard_spelling, (start, end))
         rate = _compounding_rate(start, language) * _compounding_rate(
             end, language, is_head=True, linking_letter=rules.linking_letter
         )

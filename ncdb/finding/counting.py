@@ -19,16 +19,21 @@ _N_AFTER = 5
 _MAX_WINDOWS = 20
 
 Keys = NDArray[np.int64]
-"""A pair's key packs its first word's id, any preposition and its last word's id. A word's key is its id."""
+"""A pair's key packs its first word's id, what links the two words, and its last word's id.
 
-_WORD_BITS, _PREPOSITION_BITS = 29, 4
+A word's key is its id.
+"""
+
+_WORD_BITS, _LINK_BITS = 29, 5
+_HYPHEN_BIT = 1 << _LINK_BITS - 1
+"""The other bits of a link are the number of its preposition."""
 _WINDOW = np.dtype([("key_index", np.int32), ("hash", np.uint64), ("tokens", np.int32, FIRST + 1 + _N_AFTER)])
 _MEMORY_LIMIT = "500MB"
 
 
 def unpack(keys: Keys) -> tuple[Keys, Keys]:
     """Return the ids of each key's first and last word. A single word has 0 as its first."""
-    return keys >> (_WORD_BITS + _PREPOSITION_BITS), keys & ((1 << _WORD_BITS) - 1)
+    return keys >> (_WORD_BITS + _LINK_BITS), keys & ((1 << _WORD_BITS) - 1)
 
 
 def count_pairs(
@@ -44,6 +49,21 @@ def count_pairs(
             pairs = connection.from_arrow(pa.RecordBatchReader.from_batches(schema, keys))
             counted = pairs.aggregate("key, count(*) as n").filter(f"n >= {min_count:d}").to_arrow_table()
     return counted["key"].to_numpy(), counted["n"].to_numpy()
+
+
+def count_words(stream: TokenStream, vocabulary: Vocabulary) -> NDArray[np.int64]:
+    """Return how often each word occurs as a closed compound could: Apfel-Saft counts for Apfelsaft."""
+    counts, words = np.zeros(len(vocabulary.words), np.int64), vocabulary.words
+    for batch in stream.batches():
+        counts += np.bincount(_singles(batch, vocabulary)[1], minlength=len(counts))
+        if vocabulary.joins_spellings:
+            starts = np.flatnonzero((vocabulary.is_hyphen & ~vocabulary.is_underscore)[batch]) - 1
+            starts = starts[~vocabulary.is_hyphen[batch[starts - 1]]]
+            firsts, lasts = vocabulary.spelled[batch[starts]], vocabulary.base[batch[starts + 2]]
+            for first, last in zip(firsts.tolist(), lasts.tolist(), strict=True):
+                if first and last and (closed := vocabulary.ids.get(words[first] + words[last])):
+                    counts[closed] += 1
+    return counts
 
 
 class WindowSample:
@@ -110,12 +130,18 @@ def _pairs(batch: NDArray[np.int32], vocabulary: Vocabulary) -> tuple[NDArray[np
     ends = starts + 1 + gaps
     # Neither word may be part of a longer hyphenated one, so "real-life story" has no pair "life story".
     is_pair = (last[ends] != 0) & (preposition[ends] == 0) & ~is_hyphen[starts - 1] & ~is_hyphen[ends + 1]
+    if not vocabulary.joins_spellings:
+        is_pair &= ~vocabulary.is_underscore[batch[starts + 1]]
     starts, ends = starts[is_pair], ends[is_pair]
-    return starts, (first[starts] << _PREPOSITION_BITS | preposition[starts + 1]) << _WORD_BITS | last[ends]
+    links = preposition[starts + 1]
+    if not vocabulary.joins_spellings:
+        links |= is_hyphen[starts + 1] * _HYPHEN_BIT
+    return starts, (first[starts] << _LINK_BITS | links) << _WORD_BITS | last[ends]
 
 
 def _singles(batch: NDArray[np.int32], vocabulary: Vocabulary) -> tuple[NDArray[np.intp], Keys]:
-    """Return the offset and key of each single word."""
+    """Return the offset and key of each single word, unless it is the end of a hyphenated one."""
     words = vocabulary.base[batch]
     places = np.flatnonzero(words)
+    places = places[~vocabulary.is_hyphen[batch[places - 1]]]
     return places, words[places]

@@ -143,4 +143,5 @@ def _citation_form(uses: Sequence[Use], bases: tuple[str, str], head: int) -> Us
     singulars = [use for use in uses if fold(use.words[head]) == bases[head]]
     chosen = singulars if len(singulars) >= _MIN_SINGULAR_SHARE * len(uses) else uses
     spellings = Counter(use.spelling for use in chosen)
-    return min(chosen, key=lambda use: (-spellings[use.spelling], use.spelling))
+    # In a tie the shorter spelling wins, since substitutes are longer than their letters: oe for œ.
+    return min(chosen, key=lambda use: (-spellings[use.spelling], len(use.spelling), use.spelling))

@@ -2,27 +2,32 @@
 
 import logging
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from enum import Enum
 from functools import cache
 
 from ncdb.finding.tokens import BOUNDARY, HYPHEN, Token
+from ncdb.inputs.splitting import MAX_WORD_LENGTH
 from ncdb.languages.taggers import Tagger
 
 log = logging.getLogger(__name__)
+
+_N_WORDS_PER_TAG = 20
 
 
 class Pos(Enum):
     """A part of speech.
 
-    Its value matches its tags in Universal Dependencies, Penn, Brown, CLAWS, STTS, EAGLES and TreeTagger.
+    Its value matches its tags in Universal Dependencies, Penn, Brown, CLAWS, STTS, EAGLES, MULTEXT and
+    TreeTagger.
     """
 
     NAME = r"PROPN|NNP|NP|NE$|NAM"
     NOUN = r"NOUN|NN|NOM|NC|N$|SUBST"
-    ADJECTIVE = r"ADJ|JJ|AJ|A[QO]|A$"
+    ADJECTIVE = r"ADJ|JJ|AJ|A[FGQO]|A$"
     VERB = r"VERB|VER|V[BVM]|VP|VINF|V$"
-    DETERMINER = r"DET|DT$|AT[01]?$|ART|DPS|P(RP|P)\$|APPGE|APPRART|P(POS|D|I)AT"
+    DETERMINER = r"DET|DT$|AT[01]?$|ART|DPS|D[ADIS][-\dMF]|P(RP|P)\$|APPGE|APPRART|P(POS|D|I)AT"
     OTHER = ""
 
 
@@ -36,11 +41,11 @@ class CoarseTagger:
 
     def __init__(self, tagger: Tagger, vocabulary: Sequence[Token]) -> None:
         self._tagger = tagger
-        tags = {token.tag for token in vocabulary} - {""}
-        self._trusts_tags = Pos.NOUN in map(_pos_of, tags)
-        if tags and not self._trusts_tags:
-            log.warning(
-                "None of the corpus's tags is one that ncdb knows for a noun, so it tags the text itself."
+        tagged = [token for token in vocabulary if token.tag]
+        self._trusts_tags = self._recognises(tagged)
+        if tagged and not self._trusts_tags:
+            log.info(
+                "ncdb does not know this corpus's tags for nouns and adjectives, so it tags the text itself."
             )
         self.possible = cache(self._possible)
 
@@ -48,8 +53,12 @@ class CoarseTagger:
         """Return each token's part of speech. The candidate compound runs from `first` to `last`."""
         if self._trusts_tags and tokens[first].tag and tokens[last].tag:
             return [_pos_of(token.tag) for token in tokens]
-        # Hyphens are left out because they would confuse the tagger.
-        places = [at for at, token in enumerate(tokens) if token.word not in (BOUNDARY, HYPHEN, "")]
+        # Hyphens would confuse the tagger, and its time grows with the square of a word's length.
+        places = [
+            at
+            for at, token in enumerate(tokens)
+            if token.word not in (BOUNDARY, HYPHEN, "") and len(token.word) <= MAX_WORD_LENGTH
+        ]
         words = [tokens[at].word.strip(HYPHEN) for at in places]
         tags = dict(zip(places, self._tagger.tag(words), strict=True))
         return [_pos_of(tags.get(at, "")) for at in range(len(tokens))]
@@ -58,6 +67,26 @@ class CoarseTagger:
         """Return the parts of speech that a token can have out of context, the likeliest first."""
         if self._trusts_tags and token.tag:
             return (_pos_of(token.tag),)
-        if not token.word.isalpha():
+        return self._guess(token.word)
+
+    def _guess(self, word: str) -> tuple[Pos, ...]:
+        if not word.isalpha() or len(word) > MAX_WORD_LENGTH:
             return (Pos.OTHER,)
-        return tuple(map(_pos_of, self._tagger.possible_tags(token.word) or [""]))
+        return tuple(map(_pos_of, self._tagger.possible_tags(word) or [""]))
+
+    def _recognises(self, tagged: Sequence[Token]) -> bool:
+        """Say whether the corpus's tags for both nouns and adjectives are known."""
+        words_by_tag = defaultdict(list)
+        for token in tagged:
+            words_by_tag[token.tag].append(token.word)
+        known = set(map(_pos_of, words_by_tag))
+        if Pos.NOUN not in known or Pos.ADJECTIVE in known:
+            return Pos.NOUN in known
+        # A small corpus may simply have no adjectives. If it has some, an unknown tag is mostly theirs.
+        unknown = (
+            words[:_N_WORDS_PER_TAG] for tag, words in words_by_tag.items() if _pos_of(tag) is Pos.OTHER
+        )
+        return not any(
+            sum(self._guess(word)[0] is Pos.ADJECTIVE for word in words) >= len(words) / 2
+            for words in unknown
+        )

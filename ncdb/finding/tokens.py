@@ -19,6 +19,8 @@ BOUNDARY = "¶"
 """The token between sentences. Its id is 0."""
 HYPHEN = "\u2010"
 """The token for a hyphen inside a word. It is not "-", so that a dash is never mistaken for it."""
+UNDERSCORE = "_"
+"""The lemma of a hyphen token that was written as an underscore, which stands for a space: night_owl."""
 _PADDING = 8
 """The number of boundary tokens at each end of a batch, so that every word has a full window."""
 
@@ -49,7 +51,8 @@ class TokenStream:
     """
 
     @collector_paused()
-    def __init__(self, sentences: Iterable[Sentence], spool: IO[bytes]) -> None:
+    def __init__(self, sentences: Iterable[Sentence], spool: IO[bytes], gender_mark: str = "") -> None:
+        self._gender_mark = gender_mark
         self._spool = spool
         self._sizes: list[int] = []
         self._ids = {Token(BOUNDARY): 0}
@@ -86,18 +89,22 @@ class TokenStream:
 
     def _chunk_ids(self, chunk: str) -> list[int]:
         ids = self._ids
-        self._chunks[chunk] = found = [ids.setdefault(token, len(ids)) for token in _tokenise(chunk)]
+        tokens = _tokenise(chunk, self._gender_mark)
+        self._chunks[chunk] = found = [ids.setdefault(token, len(ids)) for token in tokens]
         return found
 
 
-def _tokenise(chunk: str) -> list[Token]:
+def _tokenise(chunk: str, gender_mark: str) -> list[Token]:
     if chunk.isascii() and chunk.isalpha():
         return [Token(chunk)]
     word, *annotation = clean(INVISIBLE.sub("", chunk)).replace("’", "'").split(_SEPARATOR)
-    if len(annotation) == 2 and not _INNER_HYPHEN.search(word):
-        return [Token(word, *annotation)]
+    word = re.sub(gender_mark, "", word)
     # Underscores become hyphens, since the pattern would otherwise take flea_market for one word.
-    return [Token(part) for part in _TOKEN.findall(_INNER_HYPHEN.sub(HYPHEN, word.replace("_", "-")))]
+    hyphenated = _INNER_HYPHEN.sub(HYPHEN, word.replace("_", "-"))
+    if len(annotation) == 2 and HYPHEN not in hyphenated:
+        return [Token(word, *annotation)]
+    link = UNDERSCORE if "_" in word.strip("_") else ""
+    return [Token(part, link if part.startswith(HYPHEN) else "") for part in _TOKEN.findall(hyphenated)]
 
 
 def _batches(sentences: Iterable[Sentence]) -> Iterator[str]:

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from ncdb.finding.counting import FIRST
-from ncdb.finding.tokens import HYPHEN, Token
+from ncdb.finding.tokens import HYPHEN, UNDERSCORE, Token
 from ncdb.inputs.compounds import compound_name
+from ncdb.languages import Language
 
 _MIN_COMMON_NOUN_SHARE = 0.1
+_MIN_WORDS_IN_CAPITALS = 4
 
 
 class Rejection(Enum):
@@ -36,12 +38,29 @@ class Use:
     def spelling(self) -> str:
         """The whole candidate in lower case, with any hyphen or preposition."""
         text = " ".join(token.word for token in self.tokens[FIRST : self.last + 1])
-        return compound_name(re.sub(f" ?{HYPHEN} ?", "-", text).replace("' ", "'").lower())
+        hyphen = " " if self.tokens[FIRST + 1].lemma == UNDERSCORE else "-"
+        return compound_name(re.sub(f" ?{HYPHEN} ?", hyphen, text).replace("' ", "'").lower())
 
     @property
     def starts_sentence(self) -> bool:
         before = self.tokens[FIRST - 1].word
         return not before.isalpha() and before != ","
+
+    @property
+    def is_in_capitals(self) -> bool:
+        """Whether the candidate and several words around it are all in capitals."""
+        words = [token.word for token in self.tokens if token.word.isalpha()]
+        return len(words) >= _MIN_WORDS_IN_CAPITALS and all(map(str.isupper, words))
+
+    def in_usual_case(self, language: Language) -> "Use":
+        """Return the use with capitals only where the dictionary has them."""
+
+        def recased(word: str) -> str:
+            lemma = language.lemma(word.lower())
+            has_capital = lemma.istitle() if lemma else language.capitalises_nouns
+            return word.title() if has_capital else word.lower()
+
+        return Use([token._replace(word=recased(token.word)) for token in self.tokens], self.last)
 
 
 def is_mostly_name(common_uses: Sequence[Use], uses: Sequence[Use]) -> bool:

@@ -1,15 +1,19 @@
 """Normalises a compound's name, and locates its modifier and head in that name."""
 
+import logging
 import re
 import unicodedata
+from collections.abc import Iterable
 from itertools import takewhile
 
 from ncdb.errors import NcdbError
 from ncdb.inputs.records import Compound, Span
-from ncdb.inputs.splitting import closed_parts
+from ncdb.inputs.splitting import NoSplitError, closed_parts
 from ncdb.inputs.tables.dialects import unquote
-from ncdb.inputs.text import shorten
+from ncdb.inputs.text import list_some, shorten
 from ncdb.languages import LANGUAGES
+
+log = logging.getLogger(__name__)
 
 _MAX_LENGTH = 200
 
@@ -78,6 +82,28 @@ def make_compound(text: str, modifier: str = "", head: str = "", *, head_first: 
     return compound
 
 
+def show_splits(texts: Iterable[str]) -> None:
+    """Log how these compounds were split, unless that is obvious, and name those that could not be split."""
+    made, unsplit = [], []
+    for text in texts:
+        try:
+            compound = make_compound(text)
+        except NoSplitError:
+            unsplit.append(text)
+        except NcdbError:
+            continue  # The caller reports other faults, with their place.
+        else:
+            if "+" not in text and len(_WORD.findall(compound.name)) != 2:
+                made.append(f"{text} = {compound.modifier} + {compound.head}")
+    advice = "give its modifier and head in a table, or mark a word's joint, as in Apfel+Saft."
+    if made:
+        log.info("Split %s. To correct one, %s", list_some(made, 20), advice)
+    if unsplit:
+        log.warning(
+            "Left out for want of a plausible split: %s. To keep one, %s", list_some(unsplit, 20), advice
+        )
+
+
 def word_spans(compound: Compound) -> tuple[Span, Span]:
     """Return the spans of the modifier and the head in the compound's name."""
     name, modifier, head = fold(compound.name), fold(compound.modifier), fold(compound.head)
@@ -95,7 +121,8 @@ def word_spans(compound: Compound) -> tuple[Span, Span]:
 
 
 def _lower(text: str) -> str:
-    return text.replace("İ", "i").lower()
+    # Only alphabets in which I is the capital of ı have that letter.
+    return (text.replace("I", "ı") if "ı" in text else text).replace("İ", "i").lower()
 
 
 def _around_preposition(name: str) -> tuple[str, str] | None:
@@ -103,6 +130,8 @@ def _around_preposition(name: str) -> tuple[str, str] | None:
 
     The head comes before the preposition in every language, so the prepositions of all of them are tried.
     """
+    if _has_phrasal_modifier(name):
+        return None
     head, _, rest = name.partition(" ")
     for language in LANGUAGES.values():
         for preposition in language.prepositions:
@@ -110,6 +139,11 @@ def _around_preposition(name: str) -> tuple[str, str] | None:
             if modifier and modifier != rest and " " not in modifier:
                 return head, modifier
     return None
+
+
+def _has_phrasal_modifier(name: str) -> bool:
+    start = name.rpartition(" ")[0].lower()
+    return bool(start) and any(re.fullmatch(each.phrasal_modifiers, start) for each in LANGUAGES.values())
 
 
 def _infer_parts(typed: str, name: str, head_first: bool) -> tuple[str, str]:
@@ -123,10 +157,17 @@ def _infer_parts(typed: str, name: str, head_first: bool) -> tuple[str, str]:
         if len(parts) == 2 and all(any(map(str.isalnum, part)) for part in parts):
             first, last = parts
             return (last, first) if head_first else (first, last)
+    spaced = name.replace("-", " ")
+    if nouns := _around_preposition(spaced):
+        return nouns[1], nouns[0]
+    start, _, last = spaced.rpartition(" ")
+    # A capital shows that the last part is a noun, as in Mund-Nasen-Schutz but not in forget-me-not.
+    if _has_phrasal_modifier(spaced) or (any(map(str.isalnum, start)) and last.istitle()):
+        return name[: len(start)], last
     if name.isalpha():
         return closed_parts(name)
     advice = "" if " " in name else ", or mark the joint as in Apfel+Saft"
-    raise NcdbError(
+    raise NoSplitError(
         f"the modifier and head of {shorten(name)} are unknown. "
         f"Give them in a table with the columns compound, modifier and head{advice}."
     )

@@ -6,13 +6,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from ncdb.errors import NcdbError
-from ncdb.inputs.compounds import fold
+from ncdb.inputs.compounds import fold, show_splits
 from ncdb.inputs.corpus.files import Corpus
 from ncdb.inputs.corpus.uses import compound_of
 from ncdb.inputs.options import Inputs
 from ncdb.inputs.ratings import parse_compounds, read_ratings
 from ncdb.inputs.records import Compound
 from ncdb.inputs.sources import Readable, Source, as_readables, is_table
+from ncdb.inputs.splitting import NoSplitError
 
 
 class TypedCompound(str):
@@ -40,14 +41,19 @@ def named_by_corpus(corpus: Corpus, inputs: Inputs) -> list[Compound]:
     """Return the compounds that the corpus's rows name."""
     require_compound_column(corpus)
     compounds: dict[str, Compound] = {}
+    unsplit: dict[str, NcdbError] = {}
     for row in (row for file in corpus.files for row in corpus.table(file).rows):
         if (name := row.text("compound")) and name not in compounds:
             try:
                 compounds[name] = compound_of(row, inputs)
+            except NoSplitError as error:
+                unsplit.setdefault(name, row.error(str(error)))
             except NcdbError as error:
                 raise row.error(str(error)) from None
     if not compounds:
-        raise NcdbError("The corpus names no compounds. List some, or check --compound-column.")
+        unnamed = NcdbError("The corpus names no compounds. List some, or check --compound-column.")
+        raise next(iter(unsplit.values()), unnamed)
+    show_splits(name for name in unsplit if name not in compounds)
     return distinct(compounds.values())
 
 

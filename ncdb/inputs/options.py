@@ -9,12 +9,19 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Any, Final, Literal
 
 from ncdb.errors import NcdbError
 from ncdb.inputs.corpus.formats import FORMATS
 from ncdb.languages import DEFAULT_LANGUAGE, LANGUAGES, get_language, language_code
 from ncdb.options import Option, whole_number
+
+AUTO: Final = "auto"
+Switch = bool | Literal["auto"]
+"""Whether a kind of form matches. With `AUTO`, it matches where the language and the corpus make it safe."""
+
+USUAL_FORMS: Mapping[str, Any] = {"plurals": AUTO, "spellings": AUTO, "lemmas": AUTO}
+"""The defaults of `score`, `fit` and `find`. Those of `Matching` are the paper's, which `load` keeps."""
 
 _corpus = partial(Option, group="corpus")
 _matching = partial(Option, group="matching")
@@ -85,16 +92,19 @@ class CorpusOptions(TextOptions, LanguageOptions):
 class Matching(LanguageOptions):
     """What counts as an occurrence, besides the compound as it is listed, in any letter case."""
 
-    plurals: Annotated[bool, _matching("match flea markets too")] = False
-    spellings: Annotated[bool, _matching("match flea-market, flea_market and fleamarket too")] = False
-    lemmas: Annotated[bool, _matching("match lemmas too, in an annotated corpus")] = False
+    plurals: Annotated[Switch, _matching("match flea markets too")] = False
+    spellings: Annotated[Switch, _matching("match flea-market, flea_market and fleamarket too")] = False
+    lemmas: Annotated[Switch, _matching("match lemmas too, in an annotated corpus")] = False
     lowercase: Annotated[bool, _matching("give the model the sentences in lower case")] = False
     head_first: Annotated[
         bool, _matching("where a list has no head column, the first word is the head: disco voador")
     ] = False
 
     def __post_init__(self) -> None:
-        if self.plurals and not get_language(self.language).has_plurals:
+        if self.lemmas == AUTO and not self.plurals:
+            # Otherwise an annotated corpus would still match the plurals, through their lemmas.
+            object.__setattr__(self, "lemmas", False)
+        if self.plurals is True and not get_language(self.language).has_plurals:
             known = [code for code, language in LANGUAGES.items() if language.has_plurals]
             raise NcdbError(
                 f"--plurals knows the languages {', '.join(known)}, but not {self.language}. "

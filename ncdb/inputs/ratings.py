@@ -10,13 +10,13 @@ from pathlib import Path
 
 from ncdb.errors import NcdbError
 from ncdb.inputs import records
-from ncdb.inputs.compounds import compound_name, fold, make_compound, word_spans
+from ncdb.inputs.compounds import compound_name, fold, make_compound, show_splits, word_spans
 from ncdb.inputs.long_ratings import survey_rows, widen
 from ncdb.inputs.matching.forms import clean, find_named
 from ncdb.inputs.options import Inputs, Matching
 from ncdb.inputs.records import TARGETS, Compound, Rating, RatingSet, Target, sequence_id
 from ncdb.inputs.sources import MemoryTable, Readable, nominal_path, position
-from ncdb.inputs.splitting import NoSplitError, show_splits
+from ncdb.inputs.splitting import NoSplitError
 from ncdb.inputs.tables.reader import Row, header_key, read_table
 from ncdb.inputs.text import list_some, one_file, plain_name, readable, shorten
 from ncdb.languages import get_language
@@ -73,7 +73,7 @@ def parse_compounds(
 ) -> dict[str, Compound]:
     """Parse typed compounds, and return them by their text.
 
-    A word that cannot be split is left out with a warning. That is an error if no compound remains, unless
+    One that cannot be split is left out with a warning. That is an error if no compound remains, unless
     `has_others` says that the caller has compounds from elsewhere.
     """
     compounds, unsplit = {}, None

@@ -4,19 +4,17 @@ Among the splits into two dictionary words, the one with the most frequent parts
 2003). All frequencies are on the Zipf scale: the base-10 logarithm of a word's uses per billion words.
 """
 
-import logging
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cache, lru_cache
+from math import log10
 from typing import NamedTuple
 
 from ncdb.errors import NcdbError
-from ncdb.inputs.text import list_some, shorten
+from ncdb.inputs.text import shorten
 from ncdb.languages import LANGUAGES, Language
 from ncdb.languages.base import SplittingRules
-from ncdb.languages.dictionaries import lemma_dictionary, zipf_frequency
-
-log = logging.getLogger(__name__)
+from ncdb.languages.dictionaries import continuations, lemma_dictionary, zipf_frequency
 
 MAX_WORD_LENGTH = 60
 _MIN_PART_FREQUENCY = 1.5
@@ -27,14 +25,20 @@ _MAX_FREQUENCY_GAP = 1.2
 _MIN_SCORE = 4.0
 _MIN_NESTED_LENGTH = 9
 """The length from which an unknown modifier is itself tried as a compound."""
+_MIN_SHORT_HEAD_FREQUENCY = 4.5
+"""After such a modifier, a head of three letters must be this common, as Amt is and Mus is not."""
 _LINK_PENALTY = 0.6
 _INFLECTION_PENALTY = 0.8
 _INFLECTION_RANKING_PENALTY = 2.0
 """A further penalty that applies only when splits compete, so that nut+shell beats nuts+hell."""
+_FORM_RANKING_PENALTY = 2.0
+"""Likewise for a form that the modifier is unlikely to take: Wand has no form Wander."""
+_MAX_JOINT_SHIFT = 2
+_MIN_FAMILY_HEAD_FREQUENCY = 3.0
 
 
 class NoSplitError(NcdbError):
-    """A single word was given without its modifier and head, and has no plausible split."""
+    """A compound was given without its modifier and head, and they can't be inferred."""
 
 
 class Split(NamedTuple):
@@ -43,8 +47,8 @@ class Split(NamedTuple):
     """The end of the word, with its inflection."""
     score: float
     """The sum of the parts' frequencies, minus the penalties for a linking element or an inflection."""
-    is_inflected: bool = False
-    """Whether the modifier is an inflected form."""
+    doubt: float = 0.0
+    """The penalties that apply only when splits compete."""
 
 
 class _Part(NamedTuple):
@@ -63,7 +67,7 @@ def split_word(word: str, language: Language | None = None) -> Split | None:
     if not word.lower().isalpha() or len(word) > MAX_WORD_LENGTH:
         return None
     languages = [language] if language else _languages_with_splitting()
-    frequencies = {each: zipf_frequency(word, each.code) for each in languages}
+    frequencies = {each: each.frequency(word.lower()) for each in languages}
     highest = max(frequencies.values())
     # A lower-case "bestseller" is English although German uses it more, since German would capitalise it.
     by_case = [
@@ -73,8 +77,8 @@ def split_word(word: str, language: Language | None = None) -> Split | None:
     ]
     by_frequency = [each for each, frequency in frequencies.items() if frequency == highest]
     for likely in (by_case, by_frequency):
-        if splits := [split for each in likely for split in _plausible_splits(word.lower(), each)]:
-            return max(splits, key=lambda s: s.score - _INFLECTION_RANKING_PENALTY * s.is_inflected)
+        if splits := [(split, each) for each in likely for split in _plausible_splits(word.lower(), each)]:
+            return _likeliest(word.lower(), splits)
     return None
 
 
@@ -89,23 +93,44 @@ def closed_parts(word: str) -> tuple[str, str]:
     return split.modifier, split.head
 
 
-def show_splits(texts: Iterable[str]) -> None:
-    """Log how the single words among these compounds were split, and warn about those that were not."""
-    splits = {text: split_word(text) for text in texts if text.isalpha()}
-    advice = "mark its joint, as in Apfel+Saft, or give its modifier and head in a table."
-    if made := [f"{word} = {split.modifier} + {split.head}" for word, split in splits.items() if split]:
-        log.info("Split %s. To correct one, %s", list_some(made, 20), advice)
-    if unsplit := [word for word, split in splits.items() if not split]:
-        log.warning(
-            "Left out for want of a plausible split: %s. To keep one, %s", list_some(unsplit, 20), advice
-        )
-
-
 @cache
 def possible_parts(language: Language) -> frozenset[str]:
     """Return the dictionary's word forms that are frequent enough to be part of a compound, in lower case."""
     words = (word.lower() for word in lemma_dictionary(language.code))
     return frozenset(word for word in words if zipf_frequency(word, language.code) >= _MIN_PART_FREQUENCY)
+
+
+def _likeliest(word: str, splits: list[tuple[Split, Language]]) -> Split:
+    """Choose among a word's splits.
+
+    A letter at the joint may fit either part, as in Arbeits+amt and Seiden+samt. Other compounds then show
+    which form the modifier takes: many start with Arbeits or Seiden, and few with Arbeit or Seidens.
+    """
+    best, language = max(splits, key=lambda pair: pair[0].score - pair[0].doubt)
+    rivals = [
+        split
+        for split, each in splits
+        if each is language and abs(len(split.head) - len(best.head)) <= _MAX_JOINT_SHIFT
+    ]
+    if not language.closes_compounds or all(split.head == best.head for split in rivals):
+        return best
+    return max(
+        rivals,
+        key=lambda split: (
+            split.score - split.doubt + log10(1 + _family_size(word[: -len(split.head)], language))
+        ),
+    )
+
+
+@lru_cache(maxsize=1 << 14)
+def _family_size(start: str, language: Language) -> int:
+    """Count the words that are made of these letters and a common noun."""
+    return sum(
+        len(rest) > 3
+        and zipf_frequency(rest, language.code) >= _MIN_FAMILY_HEAD_FREQUENCY
+        and (language.lemma(rest).istitle() or not language.capitalises_nouns)
+        for rest in continuations(language.standard_spelling(start), language.code)
+    )
 
 
 def _languages_with_splitting() -> list[Language]:
@@ -132,16 +157,28 @@ def _plausible_splits(word: str, language: Language) -> list[Split]:
                 penalty += _INFLECTION_PENALTY * is_inflected
                 score = modifier.score + head.score - penalty
                 written = modifier.lemma if modifier.is_noun else stem
-                splits.append(Split(written, cased(end), score, is_inflected))
+                doubt = _INFLECTION_RANKING_PENALTY * is_inflected + _form_doubt(start, stem, language, rules)
+                splits.append(Split(written, cased(end), score, doubt))
             elif (
                 len(stem) >= _MIN_NESTED_LENGTH
-                and len(end) > 3
+                and (len(end) > 3 or (start != stem and head.score >= _MIN_SHORT_HEAD_FREQUENCY))
                 and start.startswith(stem)
                 and (inner := split_word(stem, language))
             ):
                 # The modifier is a compound that is too rare for the dictionary: Donaudampfschifffahrt.
-                nested.append(Split(cased(stem), cased(end), inner.score / 2 + head.score - penalty))
+                score, doubt = (
+                    inner.score / 2 + head.score - penalty,
+                    _form_doubt(start, stem, language, rules),
+                )
+                nested.append(Split(cased(stem), cased(end), score, doubt))
     return [split for split in splits or nested if split.score >= _MIN_SCORE]
+
+
+def _form_doubt(start: str, stem: str, language: Language, rules: SplittingRules) -> float:
+    """Return the penalty for a modifier that is unlikely to start a compound in this form."""
+    if start == stem:
+        return _FORM_RANKING_PENALTY * bool(re.fullmatch(rules.unlikely_modifiers, start))
+    return _FORM_RANKING_PENALTY * (start.startswith(stem) and start not in language.plurals(stem))
 
 
 def _stems(start: str, rules: SplittingRules) -> Iterator[tuple[str, float]]:
@@ -153,13 +190,13 @@ def _stems(start: str, rules: SplittingRules) -> Iterator[tuple[str, float]]:
 
 def _as_part(part: str, word: str, language: Language, rules: SplittingRules) -> _Part | None:
     """Look up a possible part of the word. Return None if it is unknown, a name, too short or too rare."""
-    frequency = zipf_frequency(part, language.code)
+    frequency = language.frequency(part)
     if frequency < _MIN_PART_FREQUENCY or (len(part) < 3 and part not in rules.short_words):
         return None
     # A common word is not made of rare ones (Kar+Toffel). The limit is stricter for short parts, which
     # often occur by chance (win+dow).
     max_gap = _MAX_FREQUENCY_GAP * (1 if len(part) > 3 else 0 if word.endswith(part) else 0.5)
-    if zipf_frequency(word, language.code) - frequency > max_gap:
+    if language.frequency(word) - frequency > max_gap:
         return None
     lemma = language.lemma(part)
     if not lemma or (lemma.istitle() and not language.capitalises_nouns):

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import islice, product
 
-from ncdb.languages.dictionaries import lemma_dictionary
+from ncdb.languages.dictionaries import lemma_dictionary, zipf_frequency
 from ncdb.languages.taggers import Tagger
 
 CLASSICAL_PREFIXES = (
@@ -12,6 +13,8 @@ CLASSICAL_PREFIXES = (
     "|tele|ultra"
 )
 """A pattern for the Greek and Latin prefixes that many languages share."""
+
+_MAX_RESTORED_SPELLINGS = 16
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,6 +28,8 @@ class SplittingRules:
     """The two-letter words that can be part of a compound."""
     linking_elements: tuple[tuple[str, str], ...] = (("", ""),)
     """The letters that a modifier can gain and lose: ("s", "") in Esel+s+Brücke, ("", "e") in Schul+Bus."""
+    unlikely_modifiers: str = ""
+    """A pattern for words that rarely start a compound as they are. Another split is preferred."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,6 +55,8 @@ class FindingRules:
     """The regular plural ending. It groups the forms of words that the dictionary lacks."""
     name_suffix: str = ""
     """An ending that names can take too, so that it is no sign of a common noun."""
+    gender_mark: str = ""
+    """A pattern for the mark before an ending that includes all genders. The word is counted without it."""
     linking_letter: str = ""
     """The commonest letter between the parts of a closed compound: the s of craftsman."""
 
@@ -68,6 +75,8 @@ class Language:
     """A pattern for the adjectives that precede their noun although `head_first` is set: petit déjeuner."""
     prepositions: tuple[str, ...] = ()
     """The prepositions that mark the first word of a listed compound as its head: coat of arms."""
+    phrasal_modifiers: str = ""
+    """A pattern for modifiers that end in what looks like one of those prepositions: check in desk."""
 
     # Inflection
     plural_rules: tuple[tuple[str, str], ...] = ()
@@ -80,6 +89,14 @@ class Language:
     # Spelling
     capitalises_nouns: bool = False
     """Whether common nouns have a capital, so that a capital is no sign of a name."""
+    closes_compounds: bool = False
+    """Whether compounds are usually one word, so that closing a listed one never makes another word."""
+    particles: tuple[str, ...] = ()
+    """The last words of hyphenated nouns that are verbs when written with a space: take-over."""
+    substitutes: tuple[tuple[str, str], ...] = ()
+    """Letters, each with what some writers put in its place: ("ß", "ss")."""
+    never_respelled: str = ""
+    """A pattern that is searched for in a word. It finds those that a substitute turns into another word."""
     after_suspended_hyphen: tuple[str, ...] = ()
     """The words that can follow a suspended hyphen: the "and" of "pre- and post-war"."""
     hyphenated_prefixes: tuple[str, ...] = ()
@@ -119,6 +136,48 @@ class Language:
 
         The lemma has a capital if it is a name, or a noun in a language that capitalises nouns.
         """
+        lemma = self._look_up(self.standard_spelling(word))
+        for letter, substitute in self.substitutes:
+            if substitute in word and letter not in word:
+                lemma = lemma.replace(letter, substitute).replace(letter.title(), substitute.title())
+        return lemma
+
+    def frequency(self, word: str) -> float:
+        """Return the Zipf frequency of a lower-case word in its standard spelling."""
+        return zipf_frequency(self.standard_spelling(word), self.code)
+
+    def standard_spelling(self, word: str) -> str:
+        """Return a lower-case word as the dictionary spells it: straße for strasse, but feuer for feuer."""
+
+        def evidence(spelling: str) -> tuple[bool, bool, float, float]:
+            lemma = self._look_up(spelling)
+            frequencies = zipf_frequency(lemma, self.code), zipf_frequency(spelling, self.code)
+            return bool(lemma), lemma.istitle(), *frequencies
+
+        spellings = self.restored_spellings(word)
+        return max(spellings, key=evidence) if len(spellings) > 1 else word
+
+    def restored_spellings(self, word: str) -> list[str]:
+        """Return a lower-case word, and then each spelling for which it could be a substitute."""
+        letters = {substitute: letter for letter, substitute in self.substitutes if substitute in word}
+        if not letters or self._keeps_spelling(word):
+            return [word]
+        pieces = re.split(f"({'|'.join(letters)})", word)
+        choices = [(piece, letters[piece]) if piece in letters else (piece,) for piece in pieces]
+        return list(map("".join, islice(product(*choices), _MAX_RESTORED_SPELLINGS)))
+
+    def substituted_spellings(self, word: str) -> list[str]:
+        """Return a lower-case word, and then its spellings with substitutes. The last has all of them."""
+        spellings = [word]
+        for letter, substitute in self.substitutes:
+            if letter in word and not self._keeps_spelling(word):
+                spellings += [spelling.replace(letter, substitute) for spelling in spellings]
+        return spellings
+
+    def _keeps_spelling(self, word: str) -> bool:
+        return bool(self.never_respelled and re.search(self.never_respelled, word))
+
+    def _look_up(self, word: str) -> str:
         return self.lemmatiser(word) if self.lemmatiser else lemma_dictionary(self.code).get(word, "")
 
     def starts_with_head(self, compound: str) -> bool:

@@ -1,8 +1,34 @@
 """German."""
 
+import re
+
 from ncdb.languages.base import CLASSICAL_PREFIXES, FindingRules, Language, SplittingRules
 from ncdb.languages.dictionaries import lemma_dictionary
 from ncdb.languages.taggers import HanoverTagger
+
+# Only these nouns have a plural in -er. On any other, it makes a person: Fußballer, Wahlkämpfer.
+_ER_PLURALS = (
+    "biest|bild|brett|ei|feld|geist|geld|gespenst|gesicht|kind|kleid|leib|licht|lid|lied"
+    "|nest|rind|schild|schwert|ski|weib"
+)
+_UMLAUT_ER_PLURALS = (
+    "amt|bad|band|blatt|buch|dach|dorf|fach|fass|gehalt|gemach|gewand|glas|gott|grab|gras|gut|haupt|haus|holz"
+    "|horn|huhn|kalb|korn|kraut|lamm|land|loch|mal|mann|maul|mund|pfand|rad|rand|schloss|strauch|tal|tuch|tum"
+    "|volk|wald|wort|wurm"
+)
+_GENDER_MARKS = ("*", ":", "_", "/", "/-")
+
+
+def _with_umlaut(nouns: str, *endings: str) -> list[tuple[str, str]]:
+    """Return the rules that give an umlaut and an ending to the words that end in the pattern `nouns`."""
+    return [
+        (
+            rf"^(?=.*(?:{nouns})$)(.*)(?<![ae]){vowel}(u?[^aeiouäöü]+(?:e[lnr])?)$",
+            rf"\g<1>{umlaut}\g<2>{ending}",
+        )
+        for vowel, umlaut in ("aä", "oö", "uü")
+        for ending in endings
+    ]
 
 
 def _lemma(word: str) -> str:
@@ -12,28 +38,34 @@ def _lemma(word: str) -> str:
     # The dictionary takes Beutel for a form of the verb beuteln, but it does map Beutels to the noun.
     if not noun.istitle() and any(lemmas.get(capitalised + ending) == capitalised for ending in ("s", "n")):
         return capitalised
-    lemma = noun if noun.istitle() else lemmas.get(word, noun)
-    # Some of the dictionary's lemmas have the spelling from before 1996, such as Paß.
-    return lemma.replace("ß", "ss") if "ss" in word else lemma
+    return noun if noun.istitle() else lemmas.get(word, noun)
 
 
 LANGUAGE = Language(
     code="de",
     name="German",
     plural_rules=(
-        *(("$", end) for end in ("e", "en", "n", "er", "ern", "s")),
+        ("$", "s"),
+        *(("(?<!e)$", end) for end in ("e", "en", "es")),
+        ("(e[lr]?|bar|herr)$", r"\1n"),
+        ("(name|gedanke|wille|glaube|buchstabe)$", r"\1ns"),
+        *((f"({_ER_PLURALS})$", rf"\1{end}") for end in ("er", "ern")),
         ("(?<=in)$", "nen"),
-        ("(?<=s)$", "se"),
-        ("(?<=s)$", "sen"),
+        *(("(?<=s)$", end) for end in ("se", "sen", "ses")),
+        *(("mann$", end) for end in ("leute", "leuten")),
+        # A noun that is made from an adjective or a participle inflects like one: Asylsuchender.
+        *((r"(\w{3}end|igt|ig|lich|los|ellt|beamt|ordnet|andt)er$", rf"\1{end}") for end in ("e", "en")),
         ("(um|us|a|o)$", "en"),
-        *(
-            (rf"(?<![ae]){vowel}(u?[^aeiouäöü]+(?:e[lnr])?)$", rf"{umlaut}\g<1>{end}")
-            for vowel, umlaut in ("aä", "oö", "uü")
-            for end in ("", "n", "e", "en", "er", "ern")
-        ),
+        *_with_umlaut("e[lnr]", "", "n"),
+        *_with_umlaut("(?<!schut)(?<!e(?=[lnr]))[^e]", "e", "en"),
+        *_with_umlaut(_UMLAUT_ER_PLURALS, "er", "ern"),
+        *(("in$", mark + end) for mark in _GENDER_MARKS for end in ("in", "innen")),
     ),
     lemmatiser=_lemma,
     capitalises_nouns=True,
+    closes_compounds=True,
+    substitutes=(("ß", "ss"), ("ä", "ae"), ("ö", "oe"), ("ü", "ue")),
+    never_respelled="(ma|bu)(ß|ss)en?$",
     after_suspended_hyphen=("und", "oder", "sowie", "bis"),
     splitting=SplittingRules(
         affixes=r"^(anti|der|des|die|dis|emp|ent|ern|inter|kom|kon|per|prä|pro|sub|trans|ver|zer)\+|er\+ei$"
@@ -45,6 +77,8 @@ LANGUAGE = Language(
             *((gained, "") for gained in ("", "s", "es", "n", "en", "e", "er", "ns", "ens")),
             *[("", "e"), ("", "en"), ("s", "e"), ("el", "eln"), ("er", "ern")],
         ),
+        # An infinitive loses its n (Häkel+nadel), and these suffixes gain an s (Gesundheits+amt).
+        unlikely_modifiers=r"\w{3,}(eln|heit|ion|keit|schaft|tät|ung)",
     ),
     finding=FindingRules(
         tagger=HanoverTagger("morphmodel_ger.pgz"),
@@ -55,6 +89,7 @@ LANGUAGE = Language(
         # Vorsitzende is not a compound of Ende, nor Arbeitslose of Los.
         adjective_endings="(end|los)(e[nr]?)?",
         name_suffix="s",
+        gender_mark=rf"(?<=\w)({'|'.join(map(re.escape, _GENDER_MARKS))})(?=in(nen)?\b)",
         linking_letter="s",
     ),
 )

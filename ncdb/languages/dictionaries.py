@@ -1,5 +1,6 @@
 """Lemmas from simplemma and word frequencies from wordfreq, by language code. Each loads on first use."""
 
+from bisect import bisect_left
 from collections.abc import Mapping
 from functools import cache
 from math import log10
@@ -17,6 +18,18 @@ def zipf_frequency(word: str, code: str) -> float:
     """Return the base-10 logarithm of the word's uses per billion words, or 0 if the word is unknown."""
     frequency = _frequencies(code).get(word.casefold())
     return 9 + log10(frequency) if frequency else 0.0
+
+
+def continuations(start: str, code: str) -> list[str]:
+    """Return the rest of each word that begins with these letters."""
+    words, start = _sorted_words(code), start.casefold()
+    family = words[bisect_left(words, start) : bisect_left(words, f"{start}\uffff")]
+    return [word[len(start) :] for word in family]
+
+
+@cache
+def _sorted_words(code: str) -> list[str]:
+    return sorted(_frequencies(code))
 
 
 @cache

@@ -12,12 +12,13 @@ _FALSE_WORDNET_NOUNS = (
 LANGUAGE = Language(
     code="en",
     name="English",
-    prepositions=("of",),
+    prepositions=("of", "in"),
+    phrasal_modifiers="(break|built|buy|call|check|drive|drop|live|log|phone|plug|sign|sit|trade|walk) in",
     plural_rules=(
         ("$", "s"),
         ("(?<=[sxzho])$", "es"),
         ("y$", "ies"),
-        ("fe?$", "ves"),
+        ("(?<=i)fe$|(?<=[aelor])(?<!lie)(?<!rie)f$", "ves"),
         ("is$", "es"),
         ("(?<=[^o])us$", "i"),
         ("(?<=..[^o])um$|(?<=eri|men)on$", "a"),
@@ -30,6 +31,7 @@ LANGUAGE = Language(
         ("goose$", "geese"),
         ("(?<=[ml])ouse$", "ice"),
     ),
+    particles=("away", "back", "by", "down", "in", "off", "on", "out", "over", "through", "up"),
     after_suspended_hyphen=("and", "or", "to"),
     hyphenated_prefixes=("half", "self", "well"),
     marker_words=frozenset(_MARKER_WORDS.split()),

@@ -15,6 +15,7 @@ LANGUAGE = Language(
     prepositions=(*_PREPOSITIONS, "de la"),
     plural_rules=(("$", "s"), ("(?<=u)$", "x"), ("ai?l$", "aux"), ("^(œ|oe)il$", "yeux")),
     modifier_agrees=True,
+    substitutes=(("œ", "oe"), ("æ", "ae")),
     finding=FindingRules(
         tagger=BrillTagger("fr", contractions="aux?|du", preposition="de"),
         commonest_words=("le", "les", "et"),

@@ -12,4 +12,5 @@ LANGUAGE = Language(
         (r"([^aeiou])$", r"\1\1en"),
         (r"([aeou])\1(.)$", r"\1\2en"),
     ),
+    closes_compounds=True,
 )

@@ -3,19 +3,21 @@
 import re
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from functools import lru_cache
 from itertools import accumulate, product
 from typing import Any, NamedTuple
 
 from ncdb.inputs.compounds import INVISIBLE, JOINERS, fold, word_spans
-from ncdb.inputs.options import Matching
+from ncdb.inputs.options import AUTO, Matching
 from ncdb.inputs.records import Compound, Passage, Sequence, Span, Tokens
-from ncdb.languages import DEFAULT_LANGUAGE, LANGUAGES, get_language
+from ncdb.languages import DEFAULT_LANGUAGE, LANGUAGES, Language, get_language
+from ncdb.languages.scripts import UNSPACED, is_inside_word
 
 ZERO_WIDTH_SPACE = "\u200b"
 
+_DOTLESS_I = "ı"
 _SPACES = re.compile(r"\s+")
 _JOINER_OR_INVISIBLE = re.compile(f"(?<=[\u0600-\u0dff])([{JOINERS}])|{INVISIBLE.pattern}")
 
@@ -26,6 +28,8 @@ class Form(NamedTuple):
     text: str
     modifier: Span
     head: Span
+    inflects_only_head: bool = False
+    """Whether a match by lemmas must have this very modifier, and a head that is not a verb."""
 
 
 Match = tuple[Span, Span]
@@ -80,37 +84,69 @@ def compound_forms(compound: Compound, matching: Matching) -> tuple[Form, ...]:
     """Return every way to write the compound that these options accept."""
     name = fold(compound.name)
     modifier, head = word_spans(compound)
-    if not (matching.plurals or matching.spellings or matching.lemmas):
+    if not (matching.plurals or matching.spellings or matching.lemmas or _DOTLESS_I in name):
         return (Form(name, modifier, head),)
+    language = get_language(matching.language)
     first, second = sorted([modifier, head])
     before, link, after = name[: first[0]], name[first[1] : second[0]], name[second[1] :]
-    modifiers, heads = [name[slice(*modifier)]], [name[slice(*head)]]
-    if matching.plurals:
-        language = get_language(matching.language)
-        heads += language.plurals(heads[0])
-        modifiers += language.plurals(modifiers[0]) if language.modifier_agrees else []
-    pairs = list(product(modifiers, heads))
+    modifiers = _word_forms(name[slice(*modifier)], matching, language, language.modifier_agrees)
+    pairs = list(product(modifiers, _word_forms(name[slice(*head)], matching, language, True)))
     if matching.lemmas and link:
         pairs.append((fold(compound.modifier), fold(compound.head)))
+    marks = _marks(name, link, matching, language)
+    # Otherwise "higher school" would be a use of "high school".
+    inflects_only_head = matching.lemmas == AUTO and language.has_plurals and not language.modifier_agrees
 
     forms = []
     for pair in pairs:
         parts = [before, pair[modifier > head], link, pair[modifier < head], after]
-        spellings = [parts]
-        if matching.spellings:
-            spaced = [before, parts[1], link or " ", parts[3], after]
-            spellings += [[re.sub("[ -]", mark, part) for part in spaced] for mark in (" ", "-", "_", "")]
-        for spelling in spellings:
+        spaced = [before, parts[1], link or " ", parts[3], after]
+        joined = ([part.replace("-", " ").replace(" ", mark) for part in spaced] for mark in marks)
+        for spelling in (parts, *joined):
             a, b, c, d, _ = accumulate(map(len, spelling))
             spans = ((a, b), (c, d)) if modifier < head else ((c, d), (a, b))
-            forms.append(Form("".join(spelling), *spans))
+            forms += [Form(text, *spans, inflects_only_head) for text in _capitalised("".join(spelling))]
     return tuple(dict.fromkeys(forms))
+
+
+def _word_forms(word: str, matching: Matching, language: Language, inflects: bool) -> list[str]:
+    """Return the forms of a modifier or a head, starting with the listed one."""
+    words = language.restored_spellings(word) if matching.spellings else [word]
+    if matching.plurals and inflects:
+        words += [plural for singular in words for plural in language.plurals(singular)]
+    if matching.spellings:
+        words = [spelling for each in words for spelling in language.substituted_spellings(each)]
+    return list(dict.fromkeys(words))
+
+
+def _marks(name: str, link: str, matching: Matching, language: Language) -> tuple[str, ...]:
+    """Return what may stand between a compound's words in its other spellings.
+
+    By default no space is added to a closed compound or removed from an open one, since that often makes
+    something else: "take over" is not a takeover, and a greenhouse is not a green house.
+    """
+    if not matching.spellings:
+        return ()
+    if matching.spellings != AUTO or UNSPACED.search(name):
+        return " ", "-", "_", ""
+    if not link or name.rpartition("-")[2] in language.particles:
+        return ("-",)
+    return (" ", "-", "_", "") if language.closes_compounds else (" ", "-", "_")
+
+
+def _capitalised(text: str) -> Iterator[str]:
+    """Yield a text, and what `fold` makes of it with capitals where that differs: the capital of ı is I."""
+    yield text
+    if _DOTLESS_I in text:
+        yield re.sub(f"^{_DOTLESS_I}", "i", text)
+        yield re.sub(rf"\b{_DOTLESS_I}", "i", text)
+        yield text.replace(_DOTLESS_I, "i")
 
 
 _cached_forms = lru_cache(maxsize=1 << 14)(compound_forms)
 
 
-def first_match(folded: str, forms: Iterable[Form], tokens: Tokens | None = None) -> Match | None:
+def first_match(folded: str, forms: Collection[Form], tokens: Tokens | None = None) -> Match | None:
     """Return the earliest match of any form in a folded text or, if tokens are given, in their lemmas."""
     best = None
     locate = _locate if folded.isascii() or not INVISIBLE.search(folded) else _locate_visible
@@ -123,6 +159,11 @@ def first_match(folded: str, forms: Iterable[Form], tokens: Tokens | None = None
         if match and (best is None or min(match) < min(best)):
             best = match
     return best
+
+
+def is_verb(tag: str) -> bool:
+    """Say whether a tag marks a verb, whose lemma may be spelled like a noun: broadcasting, broadcast."""
+    return tag.startswith(("V", "v"))
 
 
 def make_sequence(
@@ -162,13 +203,14 @@ def _passage(text: str, modifier: Span, head: Span, matching: Matching) -> Passa
 def _locate(folded: str, form: Form) -> Match | None:
     r"""Return the first match of a form, as the regular expression (?<![\w-])flea\s+market(?!\w) would.
 
-    Compiling an expression for each form would take far longer than searching this way.
+    Compiling an expression for each form would take far longer than searching this way. Besides, the
+    expression would not know the word boundaries of every script.
     """
-    text, (a, b), (c, d) = form
+    text, (a, b), (c, d), _ = form
     first, _, others = text.partition(" ")
     start = -1
     while (start := folded.find(first, start + 1)) >= 0:
-        if start and ((before := folded[start - 1]).isalnum() or before in "_-"):
+        if is_inside_word(folded, start) or folded[start - 1 : start] == "-":
             continue
         end = start + len(first)
         for word in others.split():
@@ -177,7 +219,7 @@ def _locate(folded: str, form: Form) -> Match | None:
                 break
             end = gap.end() + len(word)
         else:
-            if (after := folded[end : end + 1]).isalnum() or after == "_":
+            if is_inside_word(folded, end):
                 continue
             if end - start == len(text):
                 return (start + a, start + b), (start + c, start + d)
@@ -207,7 +249,7 @@ def _locate_visible(folded: str, form: Form) -> Match | None:
     return None
 
 
-def _locate_lemmas(folded: str, forms: Iterable[Form], tokens: Tokens) -> Match | None:
+def _locate_lemmas(folded: str, forms: Collection[Form], tokens: Tokens) -> Match | None:
     """Match the forms against a sentence's lemmas, and return the corresponding spans of its text."""
     lemmas = [fold(clean(lemma)) for lemma in tokens.lemmas]
     match = first_match(" ".join(lemmas), forms)
@@ -230,4 +272,9 @@ def _locate_lemmas(folded: str, forms: Iterable[Form], tokens: Tokens) -> Match 
 
     a, b, c, d = map(in_text, (*match[0], *match[1]))
     is_valid = a < b and c < d and (b <= c or d <= a)
+    if any(form.inflects_only_head for form in forms):
+        tag = tokens.tags[bisect_right(lemma_starts, match[1][0]) - 1] if tokens.tags else ""
+        is_valid &= not is_verb(tag) and any(
+            form.text[slice(*form.modifier)] == folded[a:b] for form in forms
+        )
     return ((a, b), (c, d)) if is_valid else None

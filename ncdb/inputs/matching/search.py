@@ -15,8 +15,9 @@ from numpy.typing import NDArray
 
 from ncdb.inputs.compounds import INVISIBLE, fold
 from ncdb.inputs.matching.forms import ZERO_WIDTH_SPACE, Form
+from ncdb.languages.scripts import UNSPACED
 
-_SEPARATOR, _MARK, _FIRST_LETTER, _UNKNOWN = 0, 1, 2, 255
+_SEPARATOR, _MARK, _FIRST_LETTER, _FIRST_UNSPACED, _UNKNOWN = 0, 1, 2, 130, 255
 MIXER = np.uint64(0x9E3779B97F4A7C15)
 """2**64 over the golden ratio, as in Knuth's multiplicative hashing."""
 _PREFIX_MASKS = np.array([(1 << 8 * length) - 1 for length in range(9)], np.uint64)
@@ -93,13 +94,23 @@ def code_points(text: str) -> NDArray[np.uint32]:
 
 
 def _hash_words(codes: NDArray[np.uint32]) -> tuple[NDArray[np.intp], NDArray[np.uint64]]:
-    """Return the offset of each word, and a hash of its length and its first eight letters."""
+    """Return the offset of each word, and a hash of its length and its first eight letters.
+
+    In a script without spaces, each letter counts as a word.
+    """
     classes = _classify(codes)
     marks = classes == _MARK
     places = np.flatnonzero(~marks) if marks.any() else None
     letters = np.concatenate([classes if places is None else classes[places], np.zeros(8, np.uint8)])
-    edges = np.flatnonzero(np.diff(letters != _SEPARATOR, prepend=False))
-    starts, ends = edges[::2], edges[1::2]
+    is_letter = letters != _SEPARATOR
+    is_edge = np.diff(is_letter, prepend=False)
+    if letters.max() < _FIRST_UNSPACED:
+        edges = np.flatnonzero(is_edge)
+        starts, ends = edges[::2], edges[1::2]
+    else:
+        is_unspaced = letters >= _FIRST_UNSPACED
+        is_edge |= is_unspaced | np.roll(is_unspaced, 1)
+        starts, ends = np.flatnonzero(is_edge & is_letter), np.flatnonzero(is_edge & np.roll(is_letter, 1))
     lengths = ends - starts
     # This view reads the eight bytes from each offset as one integer, without copying them.
     prefixes = np.ndarray(len(letters) - 7, "<u8", letters, strides=1)
@@ -134,4 +145,5 @@ def _class_of(character: str) -> int:
     # Korean syllables decompose into a consonant and these letters, as é does into e and an accent.
     if unicodedata.category(base).startswith("M") or "\u1160" <= base <= "\u11ff" or INVISIBLE.match(base):
         return _MARK
-    return _FIRST_LETTER + ord(base) % (_UNKNOWN - _FIRST_LETTER) if base.isalnum() else _SEPARATOR
+    low, high = (_FIRST_UNSPACED, _UNKNOWN) if UNSPACED.match(base) else (_FIRST_LETTER, _FIRST_UNSPACED)
+    return low + ord(base) % (high - low) if base.isalnum() else _SEPARATOR

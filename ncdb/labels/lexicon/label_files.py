@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ncdb.errors import NcdbError
-from ncdb.inputs.compounds import compound_name, fold, make_compound
+from ncdb.inputs.compounds import compound_name, fold, make_compound, show_splits
 from ncdb.inputs.options import Inputs, TableOptions
 from ncdb.inputs.ratings import ROLES, read_ratings
 from ncdb.inputs.records import Compound
-from ncdb.inputs.splitting import NoSplitError, show_splits
+from ncdb.inputs.splitting import NoSplitError
 from ncdb.inputs.tables.reader import Row, header_key, read_table
 from ncdb.inputs.text import shorten
 from ncdb.labels.lexicon.germanet import read_compound_list

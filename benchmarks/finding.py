@@ -26,6 +26,7 @@ from ncdb.finding.counting import count_pairs
 from ncdb.finding.tokens import TokenStream
 from ncdb.finding.vocabulary import Vocabulary
 from ncdb.inputs.corpus.files import find_corpus
+from ncdb.inputs.options import USUAL_FORMS, Matching
 from ncdb.languages import get_language
 
 SETS = {"en280": "en", "farahmand": "en", "fr180": "fr", "pt180": "pt"}
@@ -112,7 +113,7 @@ def _count(corpus: Path) -> float:
     english, start = get_language("en"), time.process_time()
     with TemporaryFile() as spool:
         stream = TokenStream(find_corpus([corpus]).sentences(), spool)
-        count_pairs(stream, Vocabulary(stream, english, english.finding), MIN_COUNT)
+        count_pairs(stream, Vocabulary(stream, english, english.finding, Matching(**USUAL_FORMS)), MIN_COUNT)
     return time.process_time() - start
 
 

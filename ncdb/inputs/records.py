@@ -9,6 +9,8 @@ from typing import Any, Literal, get_args
 import numpy as np
 from numpy.typing import NDArray
 
+from ncdb.languages.scripts import count_tokens
+
 Span = tuple[int, int]
 """Character offsets, as in a Python slice."""
 
@@ -103,7 +105,7 @@ class Sequence:
 
     @property
     def n_tokens(self) -> int:
-        return len(self.text.split())
+        return count_tokens(self.text)
 
 
 @dataclass(frozen=True, slots=True)

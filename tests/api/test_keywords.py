@@ -33,8 +33,8 @@ def test_a_bad_value_is_refused_alike_as_a_keyword_and_as_a_flag(cli, keyword, v
 
 
 def test_a_keyword_that_the_command_lacks_is_refused():
-    with pytest.raises(TypeError, match="plurals"):
-        ncdb.find("absent.txt", plurals=True)
+    with pytest.raises(TypeError, match="lowercase"):
+        ncdb.find("absent.txt", lowercase=True)
 
 
 def test_values_are_taken_as_a_notebook_has_them(tiny_model, tmp_path, monkeypatch):

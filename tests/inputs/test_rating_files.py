@@ -102,7 +102,7 @@ def test_unknown_numbers_are_pointed_out(read, caplog):
         (["compound,mean\nflea market,1\n"], {"head_rating": "avg"}, 'no column for "avg". The headers are'),
         (["compound\nflea market\n"], {"colour": "x"}, "no such role. The roles are compound, modifier"),
         (["compound,modifier,head\nflea market,gravy,train\n"], {}, "line 2: .* is not made of"),
-        (["flea market\nB52\n"], {}, 'line 2: the modifier and head of "b52" are unknown'),
+        (["B52\n"], {}, 'line 1: the modifier and head of "b52" are unknown'),
         (["compound,rating\n"], {}, "lists no compounds"),
     ],
 )

@@ -24,6 +24,7 @@ from ncdb.inputs.records import MIN_LENGTHS, Compound, Group, RatingSet, Sample,
 from ncdb.inputs.sources import nominal_path
 from ncdb.inputs.tables.reader import header_key
 from ncdb.inputs.text import list_some, readable
+from ncdb.languages.scripts import count_tokens
 
 
 @dataclass
@@ -98,7 +99,7 @@ class _FileSampler:
                 rank = int.from_bytes(blake2b((seed + text).encode(), digest_size=8).digest())
             else:
                 rank = number << 64 | position
-            length = bisect_right(MIN_LENGTHS, len(text.split(None, MIN_LENGTHS[-1]))) - 1
+            length = bisect_right(MIN_LENGTHS, count_tokens(text)) - 1
             group = group_by and (_cell(sentence.columns, group_by) or file_group)
             for index, match in matches:
                 entry = (rank, length, text, match, name, sentence.line, sentence.columns)
@@ -210,8 +211,8 @@ def _notes(
         yield f"{count:,} sentence(s) hold markup, such as </b>, which the model reads as text."
     if count := len(corpus.files) - note_counts["read"].total():
         yield f"{count:,} corpus file(s) hold no text."
-    if matching.lemmas and not note_counts["lemmas"]:
-        yield "--lemmas had no effect: this corpus has none. Try --plurals."
+    if matching.lemmas is True and not note_counts["lemmas"]:
+        yield "--lemmas had no effect: this corpus has none."
     if others := note_counts["spelled otherwise"]:
         yield (
             f"{others.total():,} more sentence(s) have a compound with an underscore or a hyphen: "

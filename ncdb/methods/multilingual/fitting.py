@@ -120,9 +120,7 @@ class Fitting(Method):
                     ids += [item[1] for item, kept in zip(items, is_readable, strict=True) if kept]
                 bar.update(len(items))
         if not parts:
-            raise NcdbError(
-                f"{self._source}: no rated compound has a sentence. Check the text, or try --plurals."
-            )
+            raise NcdbError(f"{self._source}: no rated compound has a sentence. Check the text.")
         # So that the default is scored for comparison without encoding the sample again.
         whole = {name: np.concatenate([part[name] for part in signals]) for name in signals[0]}
         self._start.cache.remember(sample, self._start.fingerprint, whole)

@@ -277,7 +277,7 @@ def test_labels_as_people_write_them(tmp_path, header, answers):
     [
         ("a b,1", 'line 2: "1" in column "label" is not a label'),
         ("a b,c\nA B,nc", "line 3.*another label or parse on line 2"),
-        ("a b c,c", "line 2: the modifier and head"),
+        ("a b c,c", "no labelled compound"),
         ("a b,", "no labelled compound"),
     ],
 )

@@ -1,5 +1,6 @@
 -- Every method against the ratings, the best first. `grid` is the paper's search, by its held-out figure.
--- difference and p compare a method with the best, on what both score. The view has further columns.
+-- difference and p compare a method with the best, on what both score. p has Holm's correction for all pairs.
+-- A method that has seen the ratings comes last, and is not tested. The view has further columns.
 select
     run,
     rating_set,
@@ -13,10 +14,11 @@ select
     difference,
     p,
     has_seen_ratings,
+    n_chosen_on,
     n_sentences,
     rho_within,
     auc,
     auc_within
 from leaderboard
 where run is not distinct from selected_run() and rating_set = selected_rating_set()
-order by level asc, target asc, rho desc, method asc;
+order by level asc, target asc, has_seen_ratings asc, rho desc, method asc;

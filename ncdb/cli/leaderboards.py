@@ -16,7 +16,8 @@ _WHERE_KNOWN = ["n_sentences", "rho_within", "auc", "auc_within"]
 def write_leaderboard(board: pa.Table, args: argparse.Namespace) -> None:
     if is_for_people(args) and len(board):
         log.info(
-            "rho is Spearman's, within low and high (95%). difference and p are against the best method."
+            "rho is Spearman's, within low and high (95%). difference and p are against the best method, "
+            "and p has Holm's correction for all pairs of methods."
         )
         seen = pa.array(["yes" if has_seen else "" for has_seen in board["has_seen_ratings"].to_pylist()])
         board = board.select(_ALWAYS + [name for name in _WHERE_KNOWN if board[name].null_count < len(board)])

@@ -12,7 +12,9 @@ from ncdb.errors import NcdbError
 from ncdb.inputs.records import TARGETS, Subsample, in_group_order
 from ncdb.inputs.text import list_some
 from ncdb.methods.results.by_compound import rounded
+from ncdb.stats.corrections import holm
 from ncdb.stats.means import t_test, welch
+from ncdb.stats.ranks import Floats
 from ncdb.warehouse import Warehouse
 from ncdb.warehouse.database import Record
 from ncdb.warehouse.scores import Scores
@@ -38,30 +40,42 @@ def by_group(rows: Iterable[Record]) -> dict[str, dict[str, Record]]:
 def compare_groups(first: Group, second: Group) -> pa.Table:
     """Test the first group's score minus the second's, for each compound that both have.
 
-    Each has Welch's test over its sentences. Their mean comes first, with a paired test over the compounds.
-    `beyond_mean` is a compound's difference minus the mean difference of the others.
+    Each has Welch's test over its sentences, corrected for their number. Their mean comes first, with one
+    paired test over the compounds. `beyond_mean` is a compound's difference minus that of the others' mean.
     """
     shared = sorted(first.keys() & second.keys())
-    values, errors, sizes = (
-        np.array([[side[compound][column] for compound in shared] for side in (first, second)], float)
-        for column in ("compound_score", "standard_error", "n_used")
-    )
-    differences = values[0] - values[1]
-    error, freedom = welch(errors, sizes)
-    beyond = np.full(len(shared), np.nan)
+    pairs = [(first[compound], second[compound]) for compound in shared]
+    values, sizes, figures = _both(pairs, "compound_score"), _both(pairs, "n_used"), _welch_tests(pairs)
+    differences, beyond = figures["difference"], np.full(len(shared), np.nan)
     if (n := len(shared)) > 1:
         beyond = np.append(np.nan, differences - (differences.sum() - differences) / (n - 1))
-        error, freedom = np.append(differences.std(ddof=1) / n**0.5, error), np.append(n - 1, freedom)
+        error = differences.std(ddof=1, keepdims=True) / n**0.5
+        of_mean = _tested(differences.mean(keepdims=True), error, np.array([n - 1.0]))
+        figures = {name: np.append(of_mean[name], column) for name, column in figures.items()}
         values, sizes = np.column_stack([values.mean(1), values]), np.column_stack([sizes.sum(1), sizes])
-        shared, differences = [ALL_SHARED, *shared], values[0] - values[1]
-    figures = {"first_score": values[0], "second_score": values[1], "difference": differences}
-    figures |= dict(zip(("low", "high", "p_value"), t_test(differences, error, freedom), strict=True))
+        shared = [ALL_SHARED, *shared]
+    figures = {"first_score": values[0], "second_score": values[1], **figures}
     columns: dict[str, Any] = {"compound": pa.array(shared, pa.string())}
     columns |= {
         name: pa.array(column, from_pandas=True)
         for name, column in (figures | {"beyond_mean": beyond}).items()
     }
     return pa.table(columns | {"first_n_used": sizes[0].astype(int), "second_n_used": sizes[1].astype(int)})
+
+
+def mean_changes(groups: Mapping[str, Group], names: Sequence[str]) -> dict[str, Record]:
+    """Test the mean change from the first named group to each other one, corrected for their number.
+
+    A group that shares fewer than two compounds with the first has no test.
+    """
+    tests = {
+        name: mean | {"n_compounds": len(compounds)}
+        for name in names[1:]
+        for mean, *compounds in [compare_groups(groups[name], groups[names[0]]).to_pylist() or [{}]]
+        if compounds and mean["p_value"] is not None
+    }
+    p_values = holm(np.array([test["p_value"] for test in tests.values()]))
+    return {name: tests[name] | {"p_value": p} for name, p in zip(tests, p_values.tolist(), strict=True)}
 
 
 def compare_stored_groups(warehouse: Warehouse, first: str, second: str, method: str | None) -> pa.Table:
@@ -80,6 +94,11 @@ def compare_stored_groups(warehouse: Warehouse, first: str, second: str, method:
         raise NcdbError(f'Run "{run}" has no group "{name}". It has {list_some(in_group_order(groups), 20)}.')
     if not len(result := compare_groups(groups[first], groups[second])):
         raise NcdbError(f'The groups "{first}" and "{second}" have no compound in common.')
+    if len(result) > 1:
+        log.info(
+            "The mean has one paired test. Each compound has Welch's test, and its p_value has Holm's "
+            "correction for the number of compounds. low and high (95%) are not corrected."
+        )
     for name in ("method", "scale"):
         result = result.append_column(name, pa.repeat(rows[0][name], len(result)))
     return result
@@ -95,30 +114,48 @@ def with_group_tests(table: pa.Table, rows: Sequence[Subsample], scores: Scores)
     with Warehouse.in_memory("shared_means") as warehouse, warehouse.registered(given=grouped):
         means = {row["group_name"]: row for row in warehouse.records("from shared_means('given')")}
     groups = by_group(records := grouped.to_pylist())
-    first_groups: dict[str, str] = {}
-    tests = []
-    for row in records:
-        compound, test = row["compound"], {}
-        if row["compound_score"] is not None:
-            against = first_groups.setdefault(compound, row["group_name"])
-            if against != row["group_name"]:
-                test = compare_groups({compound: row}, {compound: groups[against][compound]}).to_pylist()[0]
-                test["against"] = against
-        mean = means.get(row["group_name"], {})
-        tests.append(test | {"group_mean": mean.get("compound_score"), "n_shared": mean.get("n_shared")})
+    firsts: dict[str, Record] = {}
+    pairs = {
+        index: (row, first)
+        for index, row in enumerate(records)
+        if row["compound_score"] is not None and (first := firsts.setdefault(row["compound"], row)) is not row
+    }
+    tests = _welch_tests(list(pairs.values()))
+    if (n_tests := np.count_nonzero(~np.isnan(tests["p_value"]))) > 1:
+        log.info("p is from Welch's test, with Holm's correction for the %d tests in the table.", n_tests)
+    differences, p_values = np.full((2, len(records)), np.nan)
+    differences[list(pairs)], p_values[list(pairs)] = tests["difference"], tests["p_value"]
 
-    def column(name: str) -> list[Any]:
-        return [test.get(name) for test in tests]
+    def of_means(name: str) -> list[Any]:
+        return [means.get(row["group_name"], {}).get(name) for row in records]
 
+    against = [pairs[index][1]["group_name"] if index in pairs else None for index in range(len(records))]
     added = {
-        "group_mean": rounded(np.array(column("group_mean"), float)),
-        "n_shared": pa.array(column("n_shared"), pa.int64()),
-        "against": pa.array(column("against"), pa.string()),
-        "difference": rounded(np.array(column("difference"), float)),
-        "p": pa.array(column("p_value"), pa.float64()),
+        "group_mean": rounded(np.array(of_means("compound_score"), float)),
+        "n_shared": pa.array(of_means("n_shared"), pa.int64()),
+        "against": pa.array(against, pa.string()),
+        "difference": rounded(differences),
+        "p": pa.array(p_values, from_pandas=True),
     }
     _log_mean_changes(groups, max((row["n_shared"] for row in means.values()), default=0))
     return pa.table(table.columns + list(added.values()), table.column_names + list(added))
+
+
+def _both(pairs: Sequence[tuple[Record, Record]], column: str) -> Floats:
+    """Return a column of pairs of rows, as [first or second, pair]."""
+    return np.array([[pair[side][column] for pair in pairs] for side in (0, 1)], float)
+
+
+def _welch_tests(pairs: Sequence[tuple[Record, Record]]) -> dict[str, Floats]:
+    """Test the first row's score minus the second's in each pair, corrected for the number of pairs."""
+    first, second = _both(pairs, "compound_score")
+    tests = _tested(first - second, *welch(_both(pairs, "standard_error"), _both(pairs, "n_used")))
+    return tests | {"p_value": holm(tests["p_value"])}
+
+
+def _tested(differences: Floats, errors: Floats, freedom: Floats) -> dict[str, Floats]:
+    low, high, p_values = t_test(differences, errors, freedom)
+    return {"difference": differences, "low": low, "high": high, "p_value": p_values}
 
 
 def _log_mean_changes(groups: Mapping[str, Group], n_shared: int) -> None:
@@ -129,19 +166,14 @@ def _log_mean_changes(groups: Mapping[str, Group], n_shared: int) -> None:
             "Add some compounds that every group has and whose meaning is steady.",
             n_shared,
         )
-    for name in names[1:_MAX_LOGGED_GROUPS]:
-        mean, *compounds = compare_groups(groups[name], groups[names[0]]).to_pylist() or [{}]
-        if mean.get("compound") == ALL_SHARED and mean["p_value"] is not None:
-            log.info(
-                "Mean change from %s to %s, for the %d compounds found in both: "
-                "%+.2f (%+.2f to %+.2f), p = %.2g.",
-                *(
-                    names[0],
-                    name,
-                    len(compounds),
-                    mean["difference"],
-                    mean["low"],
-                    mean["high"],
-                    mean["p_value"],
-                ),
-            )
+    changes = mean_changes(groups, names[:_MAX_LOGGED_GROUPS])
+    for name, change in changes.items():
+        log.info(
+            "Mean change from %s to %s, for the %d compounds found in both: "
+            "%+.2f (%+.2f to %+.2f), p = %.2g.",
+            names[0],
+            name,
+            *(change[figure] for figure in ("n_compounds", "difference", "low", "high", "p_value")),
+        )
+    if len(changes) > 1:
+        log.info("Those p-values have Holm's correction for the %d mean changes.", len(changes))

@@ -2,16 +2,18 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from math import isnan
 
+import numpy as np
 import pyarrow as pa
 
-from ncdb.evaluation.predictions import RatedItems, read_predictions, read_rated_items
-from ncdb.grid.analysis.statistics import complete_held_out_choices
+from ncdb.evaluation.predictions import Predictions, RatedItems, read_predictions, read_rated_items
+from ncdb.grid.analysis.statistics import complete_statistics
 from ncdb.inputs.records import RatingSet
 from ncdb.stats.bootstrap import MIN_COMPOUNDS
+from ncdb.stats.corrections import holm_against_best
 from ncdb.warehouse import Warehouse
 from ncdb.warehouse.database import Record
 from ncdb.warehouse.migrations import hold_in_memory
@@ -23,6 +25,8 @@ _NEEDED_IN_MEMORY = (
     "leaderboard",
     "method_sources",
     "method_id",
+    "paper_compounds",
+    "paper_estimates",
     "selected_rating_set",
     "rated_compounds",
     "stored_compounds",
@@ -51,22 +55,28 @@ def without_warehouse(ratings: RatingSet) -> Iterator[Warehouse]:
         yield warehouse
 
 
-def finish_without_warehouse(warehouse: Warehouse) -> pa.Table:
-    """Test the methods of `without_warehouse`, warn of any caveats, and return their leaderboard."""
-    _test_new_leaderboards(warehouse)
+def finish_without_warehouse(warehouse: Warehouse, *, have_seen_alike: bool = False) -> pa.Table:
+    """Test the methods of `without_warehouse`, warn of any caveats, and return their leaderboard.
+
+    Methods that `have_seen_alike` were trained on the same ratings, and are tested even if those are these.
+    """
+    _test_new_leaderboards(warehouse, have_seen_alike)
     board = read_leaderboard(warehouse).drop_columns(["run", "rating_set"])
     log_caveats(board)
     return board
 
 
 def read_leaderboard(warehouse: Warehouse) -> pa.Table:
-    """Return the leaderboard of the selected run and rating set, with the best method first."""
+    """Return the leaderboard of the selected run and rating set.
+
+    The best method is first, and those that have seen the ratings are last.
+    """
     if warehouse.is_read_only:
         complete_older_format(warehouse)
     return warehouse.table(
         """
         from leaderboard where run is not distinct from $run and rating_set = $rating_set
-        order by level, target, rho desc, method
+        order by level, target, has_seen_ratings, rho desc, method
         """
     )
 
@@ -78,10 +88,23 @@ def caveats(board: pa.Table) -> Iterator[str]:
     def methods(test: Callable[[Record], object]) -> str:
         return ", ".join(dict.fromkeys(row["method"] for row in rows if test(row)))
 
-    if names := methods(lambda row: row["has_seen_ratings"]):
-        yield f"{names}: has seen ratings of these compounds, which favours it."
+    if names := methods(lambda row: row["has_seen_ratings"] and row["against"] is None):
+        yield (
+            f"{names}: has seen ratings of these compounds, which favours it, so it is not ranked or tested. "
+            "`ncdb compare` tests any two methods of a warehouse."
+        )
+    if names := methods(lambda row: row["has_seen_ratings"] and row["against"] is not None):
+        yield f"{names}: have seen the same ratings of these compounds, so expect less on other compounds."
+    if n_chosen_on := max((row["n_chosen_on"] or 0 for row in rows), default=0):
+        yield (
+            f"{methods(lambda row: row['n_chosen_on'])}: its setting was chosen on the ratings of at least "
+            f"{n_chosen_on} of these compounds. It is ranked, since one choice is not training."
+        )
     if names := methods(lambda row: row["coverage"] < 1):
-        yield f"{names}: scores only some of what is rated (coverage). Each test uses what both sides score."
+        yield (
+            f"{names}: scores only some of what is rated (coverage). A difference and its test use what both "
+            "sides score, so it may not be the difference of the two figures shown."
+        )
     if names := methods(lambda row: row["high"] is not None and row["high"] < 0):
         yield f"{names}: runs against the ratings. In both, higher should mean more literal."
     if methods(lambda row: row["n_compounds"] < MIN_COMPOUNDS):
@@ -94,12 +117,12 @@ def log_caveats(board: pa.Table) -> None:
 
 
 def _update(warehouse: Warehouse) -> None:
-    complete_held_out_choices(warehouse)
+    complete_statistics(warehouse)
     warehouse.refresh()
     _test_new_leaderboards(warehouse)
 
 
-def _test_new_leaderboards(warehouse: Warehouse) -> None:
+def _test_new_leaderboards(warehouse: Warehouse, ranks_all: bool = False) -> None:
     """Delete the tests of leaderboards that have changed, and test each leaderboard that has none."""
     untested = warehouse.rows(
         """
@@ -112,7 +135,9 @@ def _test_new_leaderboards(warehouse: Warehouse) -> None:
     )
     for leaderboard_id, run, rating_set in untested:
         tests = [
-            row for rated in read_rated_items(warehouse, rating_set) for row in _tests(warehouse, run, rated)
+            row
+            for rated in read_rated_items(warehouse, rating_set)
+            for row in _tests(warehouse, run, rated, ranks_all)
         ]
         without_nan = [
             {name: None if _is_nan(value) else value for name, value in row.items()} for row in tests
@@ -120,32 +145,55 @@ def _test_new_leaderboards(warehouse: Warehouse) -> None:
         warehouse.insert("stored_leaderboard_tests", without_nan, leaderboard_id=leaderboard_id)
 
 
-def _tests(warehouse: Warehouse, run: str | None, rated: RatedItems) -> Iterator[Record]:
-    """Yield each method's intervals, and its test against the best method."""
-    if not (predictions := read_predictions(warehouse, run, rated)):
-        return
-    # A method that scores a handful of compounds may top the list by luck, and is no yardstick for the rest.
+def _tests(warehouse: Warehouse, run: str | None, rated: RatedItems, ranks_all: bool) -> Iterator[Record]:
+    """Yield each method's intervals, and its test against the best method that has not seen the ratings."""
+    predictions = read_predictions(warehouse, run, rated)
+    ranked = [name for name, own in predictions.items() if ranks_all or not own.has_seen_ratings]
+    against_best = _against_best(warehouse, run, rated, {name: predictions[name] for name in ranked})
+    # A file that `ncdb score --method paper` wrote may have any name, but it states that method's scale.
     query = """
-        select method from leaderboard_figures
-        where run is not distinct from ? and rating_set = ? and level = ? and target = ?
-        qualify coverage >= max(coverage) over () / 2 order by rho desc, method
+        select method from method_sources where run is not distinct from ?
+            and if(kind = 'file', scale in (select scale from paper_estimates), method = 'paper')
     """
-    best = predictions[warehouse.value(query, run, rated.rating_set, rated.level, rated.target)]
+    with_papers_setting = warehouse.column(query, run)
+    papers_compounds = frozenset(warehouse.column("from paper_compounds"))
     for name, own in predictions.items():
-        test = None if own is best else own.differences(best)["rho"]
         row: Record = {
             "method": name,
             "target": rated.target,
             "level": rated.level,
-            "against": best.name,
-            "difference": test.difference if test else 0.0,
-            "p": test and test.p_value,
             "n_fitted_on": own.n_trained_on(own.is_scored),
+            "n_chosen_on": rated.n_listed(papers_compounds, own.is_scored)
+            if name in with_papers_setting
+            else 0,
+            **against_best.get(name, {}),
         }
         for measure, estimate in own.estimates().items():
             prefix = "" if measure == "rho" else f"{measure}_"
             row |= {measure: estimate.value, f"{prefix}low": estimate.low, f"{prefix}high": estimate.high}
         yield row
+
+
+def _against_best(
+    warehouse: Warehouse, run: str | None, rated: RatedItems, ranked: Mapping[str, Predictions]
+) -> dict[str, Record]:
+    """Return the columns `against`, `difference` and `p` for each of the ranked methods."""
+    if not ranked:
+        return {}
+    # A method that scores a handful of compounds may top the list by luck, and is no yardstick for the rest.
+    query = """
+        select method from leaderboard_figures
+        where run is not distinct from ? and rating_set = ? and level = ? and target = ? and method in ?
+        qualify coverage >= max(coverage) over () / 2 order by rho desc, method
+    """
+    best = warehouse.value(query, run, rated.rating_set, rated.level, rated.target, list(ranked))
+    others = [own for name, own in ranked.items() if name != best]
+    tests = ranked[best].tests_of(others)
+    p_values = holm_against_best(np.array([test.p_value for test in tests]))
+    return {best: {"against": best, "difference": 0.0}} | {
+        own.name: {"against": best, "difference": test.difference, "p": p}
+        for own, test, p in zip(others, tests, p_values.tolist(), strict=True)
+    }
 
 
 def _is_nan(value: object) -> bool:

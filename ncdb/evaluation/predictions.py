@@ -1,5 +1,6 @@
 """Ratings and the scores of what is rated, as the aligned arrays that resampling needs."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -29,6 +30,10 @@ class RatedItems:
     def compound_numbers(self) -> Indices:
         return np.unique(self.compounds, return_inverse=True)[1]
 
+    def n_listed(self, hashes: frozenset[str], among: Mask) -> int:
+        """Count the compounds of these items whose names have one of the hashes."""
+        return len(hashes.intersection(map(sequence_id, set(self.compounds[among]))))
+
 
 @dataclass(frozen=True)
 class Predictions:
@@ -41,32 +46,33 @@ class Predictions:
     rated: RatedItems
     scores: Floats
     trained_on: frozenset[str] = frozenset()
-
-    @property
-    def held_out(self) -> Mask | None:
-        return ~np.isnan(self.scores) if self.scores.ndim > 1 else None
+    reads_ratings: bool = False
 
     @property
     def is_scored(self) -> Mask:
         return np.asarray((~np.isnan(np.atleast_2d(self.scores))).any(axis=0))
 
+    @property
+    def has_seen_ratings(self) -> bool:
+        return self.reads_ratings or self.n_trained_on(self.is_scored) > 0
+
     def n_trained_on(self, among: Mask) -> int:
         """Count the compounds of these items whose ratings the method has learned from."""
-        return len(self.trained_on.intersection(map(sequence_id, set(self.rated.compounds[among]))))
+        return self.rated.n_listed(self.trained_on, among)
 
     def estimates(self) -> dict[str, bootstrap.Estimate]:
-        return bootstrap.estimates(
-            self.scores, self.rated.ratings, self.rated.compound_numbers, self.held_out
-        )
+        return bootstrap.estimates(self.scores, self.rated.ratings, self.rated.compound_numbers)
 
     def differences(self, other: "Predictions") -> dict[str, bootstrap.Difference]:
-        """Test each measure of this method minus the other's, on the items that both score and hold out."""
-        masks = [side.held_out for side in (self, other) if side.held_out is not None]
-        held_out = np.logical_and.reduce(masks) if masks else None
-        rated = self.rated
+        """Test each measure of this method minus the other's, on the items that both score."""
         return bootstrap.differences(
-            other.scores, self.scores, rated.ratings, rated.compound_numbers, held_out
+            other.scores, self.scores, self.rated.ratings, self.rated.compound_numbers
         )
+
+    def tests_of(self, others: Sequence["Predictions"]) -> list[bootstrap.Difference]:
+        """Test the rho of each of the others minus this method's."""
+        scores = [other.scores for other in others]
+        return bootstrap.paired_tests(self.scores, scores, self.rated.ratings, self.rated.compound_numbers)
 
 
 def read_rated_items(warehouse: Warehouse, rating_set: str) -> list[RatedItems]:
@@ -91,13 +97,16 @@ def read_predictions(
     """
     rows = warehouse.table(query, run, rated.rating_set, rated.level, rated.target, only)
     predictions = {}
-    query = "select method, fitted_on from method_sources where run is not distinct from ? order by method"
-    for name, trained_on in warehouse.rows(query, run):
+    query = """
+        select method, fitted_on, reads_ratings from method_sources
+        where run is not distinct from ? order by method
+    """
+    for name, trained_on, reads_ratings in warehouse.rows(query, run):
         if len(own := rows.filter(pc.field("method") == name)):
             has_folds = not own["fold"].null_count
             scores = np.full((N_FOLDS if has_folds else 1, len(rated.ratings)), np.nan)
             scores[own["fold"].fill_null(0).to_numpy(), own["item"].to_numpy()] = own["score"].to_numpy()
             predictions[name] = Predictions(
-                name, rated, scores if has_folds else scores[0], frozenset(trained_on)
+                name, rated, scores if has_folds else scores[0], frozenset(trained_on), reads_ratings
             )
     return predictions

@@ -60,6 +60,12 @@ def agreement(scores: Floats, ratings: Floats, owners: Indices, weightings: Iter
     return measures
 
 
+def sizes_where_varied(ratings: Floats, owners: Indices) -> Indices:
+    """Count the sentences of each compound whose ratings vary. Only those have a `_within` measure."""
+    _, firsts, sizes = np.unique(owners, return_index=True, return_counts=True)
+    return np.asarray(sizes[np.unique(owners[ratings != ratings[firsts][owners]])])
+
+
 def _rho_and_auc(products: Floats, score_squares: Floats, rating_squares: Floats) -> Floats:
     """Compute rho and the AUC from sums over centred ranks. The AUC is Mann and Whitney's U per pair."""
     auc = 0.5 + products / np.where(rating_squares > 0, 2 * rating_squares, np.nan)

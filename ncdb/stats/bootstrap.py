@@ -2,27 +2,30 @@
 
 An item is a compound or a sentence. For sentences, `owners` gives the index of each one's compound. Scores
 are given as [item], or as [fold, item] if a setting was chosen separately for each fold. `halves` then marks
-the items on which each fold is evaluated. NaN is a missing value.
+the items on which each fold is evaluated, unless the others are NaN. NaN is a missing value.
+
+The resamples give a standard error, and Student's t allows for the number of compounds behind it. Their
+percentiles would be too narrow with few compounds, and too coarse to survive a correction for many tests.
 """
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from math import erfc, hypot, nan, sqrt
+from math import atanh, hypot, isnan, nan, sqrt, tanh
 from typing import NamedTuple
 
 import numpy as np
 
-from ncdb.stats.agreement import MEASURES, agreement
+from ncdb.stats.agreement import MEASURES, agreement, sizes_where_varied
 from ncdb.stats.folds import SEED
-from ncdb.stats.ranks import Floats, Indices, Mask, group_by_missing
+from ncdb.stats.ranks import Floats, Indices, Mask
+from ncdb.stats.student import SIGNIFICANT, critical_t, two_sided_p
 
 MIN_COMPOUNDS = 10
 """The fewest compounds for which an interval or a held-out correlation is computed."""
 
-SIGNIFICANT = 0.05
-"""The significance level for p-values."""
-
-_Z_95 = 1.959964
+_MIN_WITHIN = 5
+"""The fewest compounds with varied ratings for which a measure within compounds gets an interval."""
 _CELLS_PER_BLOCK = 1_000_000
 
 
@@ -30,6 +33,15 @@ class Estimate(NamedTuple):
     value: float
     low: float
     high: float
+
+
+class _Basis(NamedTuple):
+    """How much data a measure rests on."""
+
+    n_compounds: int
+    is_enough: bool
+    chance_error: float
+    """The standard error that it would have for independent items, whose scores ignore the ratings."""
 
 
 @dataclass(frozen=True)
@@ -47,39 +59,35 @@ class Difference:
 
     @property
     def low(self) -> float:
-        return self.difference - _Z_95 * self.standard_error
+        return self.difference - _margin(self.standard_error, self.n_compounds)
 
     @property
     def high(self) -> float:
-        return self.difference + _Z_95 * self.standard_error
+        return self.difference + _margin(self.standard_error, self.n_compounds)
 
     @property
     def p_value(self) -> float:
-        """Return the two-sided p-value from the normal approximation.
-
-        Counting resamples instead could not give values small enough to survive a correction for many tests.
-        """
+        """Return the two-sided p-value."""
+        if isnan(self.standard_error):
+            return nan
         if self.standard_error == 0:
             return float(self.difference == 0)
-        return erfc(abs(self.difference) / self.standard_error / sqrt(2))
+        return float(two_sided_p(self.difference / self.standard_error, self.n_compounds - 1))
 
 
 def estimates(
     scores: Floats, ratings: Floats, owners: Indices | None = None, halves: Mask | None = None
 ) -> dict[str, Estimate]:
     """Return each of the `MEASURES` with its 95% confidence interval."""
-    [resampled], n_compounds = _resample([scores], ratings, owners, halves, for_percentiles=halves is None)
+    [resampled], bases = _resample([_held_out(scores, halves)], ratings, owners)
     results = {}
-    for measure, by_fold in zip(MEASURES, resampled, strict=True):
-        value, *_ = values = _mean_of_folds(by_fold)
-        # Nearly constant ratings leave rho undefined in many resamples, and the others are then biased.
-        if n_compounds < MIN_COMPOUNDS or np.isnan(values).mean() > 0.025:
-            bounds = np.full(2, nan)
-        elif halves is None:
-            bounds = np.nanquantile(values[1:], [0.025, 0.975])
+    for measure, by_fold, basis in zip(MEASURES, resampled, bases, strict=True):
+        value, error = float(_mean_of_folds(by_fold)[0]), _standard_error(by_fold, basis)
+        if measure.startswith("auc"):
+            low, high = ((bound + 1) / 2 for bound in _bounds(2 * value - 1, 2 * error, basis))
         else:
-            bounds = value + np.array([-_Z_95, _Z_95]) * _standard_error(by_fold)
-        results[measure] = Estimate(float(value), *bounds.clip(-1, 1).tolist())
+            low, high = _bounds(value, error, basis)
+        results[measure] = Estimate(value, low, high)
     return results
 
 
@@ -91,8 +99,8 @@ def differences(
     halves: Mask | None = None,
 ) -> dict[str, Difference]:
     """Compare `other` with `reference` on each of the `MEASURES`, over the rated items that both score."""
-    methods, n_compounds = _resample([other, reference], ratings, owners, halves)
-    return {measure: _difference(methods[:, index], n_compounds) for index, measure in enumerate(MEASURES)}
+    methods, bases = _resample([_held_out(other, halves), _held_out(reference, halves)], ratings, owners)
+    return dict(zip(MEASURES, map(_difference, *methods, bases), strict=True))
 
 
 def interval(scores: Floats, ratings: Floats) -> tuple[float, float]:
@@ -100,58 +108,74 @@ def interval(scores: Floats, ratings: Floats) -> tuple[float, float]:
     return estimates(scores, ratings)["rho"][1:]
 
 
-def paired_tests(reference: Floats, others: Floats, ratings: Floats) -> list[Difference]:
-    """Compare the rho of each row of `others` with that of `reference`, for one score per compound."""
+def paired_tests(
+    reference: Floats, others: Sequence[Floats] | Floats, ratings: Floats, owners: Indices | None = None
+) -> list[Difference]:
+    """Compare the rho of each of `others` with that of `reference`, as `differences` does."""
+    # Methods that lack the same items share the resamples, and the reference is resampled once for them all.
+    alike = defaultdict(list)
+    for index, scores in enumerate(others):
+        alike[np.isnan(scores).tobytes()].append(index)
     tests = {}
-    for rows, _ in group_by_missing(others):
-        methods, n_compounds = _resample([reference, *others[rows]], ratings, None, None)
-        for method, row in enumerate(rows, 1):
-            tests[row] = _difference(methods[[method, 0], 0], n_compounds)
-    return [tests[row] for row in range(len(others))]
+    for indices in alike.values():
+        (first, *rest), bases = _resample([reference, *(others[index] for index in indices)], ratings, owners)
+        for index, own in zip(indices, rest, strict=True):
+            tests[index] = _difference(own[0], first[0], bases[0])
+    return [tests[index] for index in range(len(others))]
 
 
-def holm(p_values: Floats) -> Floats:
-    """Adjust p-values for multiple comparisons (Holm 1979). A NaN does not count as a test."""
-    order = np.argsort(p_values)[: np.count_nonzero(~np.isnan(p_values))]
-    adjusted = np.full(len(p_values), np.nan)
-    adjusted[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1)).clip(max=1)
-    return adjusted
+def _held_out(scores: Floats, halves: Mask | None) -> Floats:
+    return scores if halves is None or scores.ndim == 1 else np.where(halves, scores, nan)
 
 
 def _resample(
-    methods: list[Floats],
-    ratings: Floats,
-    owners: Indices | None,
-    halves: Mask | None,
-    for_percentiles: bool = False,
-) -> tuple[Floats, int]:
-    """Return the bootstrapped measures as [method, measure, fold, resample], and the number of compounds.
+    methods: list[Floats], ratings: Floats, owners: Indices | None
+) -> tuple[list[Floats], list[_Basis]]:
+    """Bootstrap the methods on the rated items that they all score.
 
-    Resample 0 is the original data.
+    Return each one's measures as [measure, fold, resample], and the basis of each measure.
+    Resample 0 is the original data. A method without folds is judged on all the items at once, as one fold.
     """
-    in_fold = ~np.isnan(ratings) & (np.ones((1, len(ratings)), bool) if halves is None else halves)
+    in_fold = ~np.isnan(ratings)[None]
     for method in methods:
-        in_fold &= ~np.isnan(method)
-    is_used = in_fold.any(axis=0)
+        in_fold = in_fold & ~np.isnan(method)
+    is_used = np.asarray(in_fold.any(axis=0))
     compound_indices = np.zeros(len(ratings), np.intp)
     compounds, compound_indices[is_used] = np.unique(
         np.flatnonzero(is_used) if owners is None else owners[is_used], return_inverse=True
     )
-    # Large data sets get fewer resamples, to bound the time. Percentiles need more than a standard error.
-    cells, least, most = (10_000_000, 400, 2000) if for_percentiles else (300_000, 200, 1000)
-    n_resamples = int(np.clip(cells // max(1, is_used.sum()), least, most))
-    shape = (len(compounds), n_resamples, int(in_fold.sum(axis=1).max()))
-    reused = None if halves is None else list(_draw_resamples(*shape))
-    by_fold = [
-        agreement(
-            np.array([(method[fold] if method.ndim > 1 else method)[items] for method in methods]),
-            ratings[items],
-            compound_indices[items],
-            reused or _draw_resamples(*shape),
-        )
-        for fold, items in enumerate(in_fold)
-    ]
-    return np.stack(by_fold, axis=2), len(compounds)
+    # Large data sets get fewer resamples, to bound the time.
+    n_resamples = int(np.clip(600_000 // max(1, is_used.sum()), 200, 1000))
+    shape = (len(compounds), n_resamples, int(is_used.sum()))
+    reused = list(_draw_resamples(*shape)) if len(in_fold) > 1 else None
+
+    def measures(rows: list[Floats], items: Mask) -> Floats:
+        scores = np.array([row[items] for row in rows])
+        return agreement(scores, ratings[items], compound_indices[items], reused or _draw_resamples(*shape))
+
+    resampled: dict[int, Floats] = {}
+    if plain := [index for index, method in enumerate(methods) if method.ndim == 1]:
+        by_fold = [measures([methods[index] for index in plain], is_used)]
+        resampled.update(zip(plain, np.stack(by_fold, axis=2), strict=True))
+    if folded := [index for index, method in enumerate(methods) if method.ndim > 1]:
+        by_fold = [
+            measures([methods[index][fold] for index in folded], items) for fold, items in enumerate(in_fold)
+        ]
+        resampled.update(zip(folded, np.stack(by_fold, axis=2), strict=True))
+    return [resampled[index] for index in range(len(methods))], _bases(
+        ratings[is_used], compound_indices[is_used]
+    )
+
+
+def _bases(ratings: Floats, owners: Indices) -> list[_Basis]:
+    n_compounds, sizes = len(np.unique(owners)), sizes_where_varied(ratings, owners)
+    overall = _Basis(n_compounds, n_compounds >= MIN_COMPOUNDS, 1 / sqrt(max(1, len(ratings) - 3)))
+    within = _Basis(
+        len(sizes),
+        overall.is_enough and len(sizes) >= _MIN_WITHIN,
+        sqrt((1 / (sizes - 1)).sum()) / max(1, len(sizes)),
+    )
+    return [within if measure.endswith("_within") else overall for measure in MEASURES]
 
 
 def _draw_resamples(n_compounds: int, n_resamples: int, n_items: int) -> Iterator[Floats]:
@@ -166,19 +190,39 @@ def _draw_resamples(n_compounds: int, n_resamples: int, n_items: int) -> Iterato
         yield counts.reshape(n_compounds, width).astype(np.float32)
 
 
-def _difference(methods: Floats, n_compounds: int) -> Difference:
-    """Compare two methods, given as [method, fold, resample] with the reference second."""
-    other, reference = (
-        np.where(np.isnan(methods).any(axis=0), nan, methods) if methods.shape[1] > 1 else methods
-    )
-    error = _standard_error(other - reference) if n_compounds >= MIN_COMPOUNDS else nan
-    return Difference(
-        _mean_of_folds(other)[0].item(), _mean_of_folds(reference)[0].item(), error, n_compounds
-    )
+def _difference(other: Floats, reference: Floats, basis: _Basis) -> Difference:
+    """Compare two methods, each given as [fold, resample]."""
+    by_fold = other - reference
+    if len(other) == len(reference) > 1:
+        other, reference = np.where(np.isnan(by_fold), nan, [other, reference])
+    rho, reference_rho = (float(_mean_of_folds(side)[0]) for side in (other, reference))
+    return Difference(rho, reference_rho, _standard_error(by_fold, basis), basis.n_compounds)
 
 
-def _standard_error(by_fold: Floats) -> float:
-    error = _standard_deviation(_mean_of_folds(by_fold)[1:])
+def _bounds(value: float, error: float, basis: _Basis) -> tuple[float, float]:
+    """Return the interval of a value from -1 to 1. It is symmetric on Fisher's z scale."""
+    if isnan(value + error):
+        return nan, nan
+    if abs(value) > 1 - 1e-6:
+        # Every resample agrees perfectly too. The bound is Clopper and Pearson's for n successes out of n.
+        bound = 2 * (SIGNIFICANT / 2) ** (1 / basis.n_compounds) - 1
+        return (bound, 1) if value > 0 else (-1, -bound)
+    # A few compounds may all reach the highest value that ties allow, and their resamples then hardly vary.
+    margin = _margin(max(error / (1 - value**2), basis.chance_error), basis.n_compounds)
+    return tanh(atanh(value) - margin), tanh(atanh(value) + margin)
+
+
+def _margin(error: float, n_compounds: int) -> float:
+    return float(critical_t(n_compounds - 1)) * error
+
+
+def _standard_error(by_fold: Floats, basis: _Basis) -> float:
+    resampled = _mean_of_folds(by_fold)[1:]
+    # Nearly constant ratings leave rho undefined in many resamples, and the others are then biased.
+    if not basis.is_enough or np.isnan(resampled).mean() > 0.025:
+        return nan
+    # The bootstrap's variance is too small by this factor, as that of a mean shows.
+    error = _standard_deviation(resampled) * sqrt(basis.n_compounds / (basis.n_compounds - 1))
     if len(by_fold) == 1:
         return error
     # Resampling keeps each fold's chosen setting fixed, so it misses the variance of that choice. The

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ncdb.stats.ranks import Floats
+from ncdb.stats.student import critical_t, two_sided_p
 
 
 def t_test(differences: Floats, errors: Floats, freedom: Floats) -> tuple[Floats, Floats, Floats]:
@@ -10,11 +11,9 @@ def t_test(differences: Floats, errors: Floats, freedom: Floats) -> tuple[Floats
 
     All three are NaN where the standard error or the degrees of freedom are not positive.
     """
-    from scipy.special import stdtr, stdtrit
-
     errors, freedom = np.where(errors > 0, errors, np.nan), np.where(freedom > 0, freedom, np.nan)
-    margin = stdtrit(freedom, 0.975) * errors
-    return differences - margin, differences + margin, 2 * stdtr(freedom, -np.abs(differences) / errors)
+    margin = critical_t(freedom) * errors
+    return differences - margin, differences + margin, two_sided_p(differences / errors, freedom)
 
 
 def welch(errors: Floats, sizes: Floats) -> tuple[Floats, Floats]:
@@ -22,6 +21,9 @@ def welch(errors: Floats, sizes: Floats) -> tuple[Floats, Floats]:
 
     The means' standard errors and sample sizes are given as [first or second mean, pair].
     """
-    variance = (errors**2).sum(axis=0)
+    variance, (smaller, larger) = (errors**2).sum(axis=0), np.sort(sizes, axis=0)
     with np.errstate(divide="ignore", invalid="ignore"):
-        return np.sqrt(variance), variance**2 / (errors**4 / (sizes - 1)).sum(axis=0)
+        freedom = variance**2 / (errors**4 / (sizes - 1)).sum(axis=0)
+    # A small group's sentences may agree by chance, and Welch's formula then gives it the large group's
+    # degrees of freedom. The limit is the small group's own if the sizes are far apart, and none if equal.
+    return np.sqrt(variance), np.minimum(freedom, (smaller - 1) * (1 + (smaller / larger) ** 2))

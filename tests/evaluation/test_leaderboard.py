@@ -124,7 +124,8 @@ def test_any_two_are_compared_with_a_warning_where_they_differ(cli, db):
     [(difference, p)] = rows(
         db, "select difference, p from leaderboard where method = 'idea' and target = 'compound'"
     )
-    assert (float(row["difference"]), float(row["p_value"])) == pytest.approx((-difference, p))
+    assert float(row["difference"]) == pytest.approx(-difference)
+    assert float(row["p_value"]) < p <= 21 * float(row["p_value"])
     assert "22 and 25 of those rated" in result.err
     assert "up to 6 sentences a compound against 2" in cli("compare", "idea", "small:paper", "--db", db).err
     assert "sizes differ" not in cli("compare", "idea", "grid", "--db", db).err

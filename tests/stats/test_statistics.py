@@ -16,7 +16,8 @@ from ncdb.grid.analysis.held_out import choose
 from ncdb.grid.analysis.score_matrix import ScoreMatrix
 from ncdb.grid.analysis.settings import Setting
 from ncdb.stats.agreement import agreement
-from ncdb.stats.bootstrap import differences, holm, interval, paired_tests
+from ncdb.stats.bootstrap import differences, interval, paired_tests
+from ncdb.stats.corrections import holm
 from ncdb.stats.folds import N_FOLDS, held_out_halves
 from ncdb.stats.ranks import spearman
 from ncdb.warehouse import Warehouse

@@ -6,7 +6,9 @@ import tarfile
 from pathlib import Path
 
 import duckdb
+import numpy as np
 import pytest
+from scipy import stats
 from test_format import describe_tables
 
 import ncdb
@@ -17,6 +19,10 @@ RELEASES = Path(__file__).parents[1] / "releases"
 MANUAL = "".join(page.read_text(encoding="utf-8") for page in RELEASES.parents[1].glob("docs/*.md"))
 # CHANGELOG.md says why these are gone.
 SECOND_TEST = ["gain", "gain_low", "gain_high", "p_value"]
+CORRECTED = {
+    "leaderboard": [*SECOND_TEST, "difference", "p", "against"],
+    "ablation_tests": ["p_value", "p_adjusted", "beyond_noise"],
+}
 
 
 @pytest.fixture(scope="module", params=[1, 2], ids="format {}".format)
@@ -48,18 +54,23 @@ def digests(connection, relations):
 
 @pytest.fixture(scope="module")
 def released(unpacked):
-    """The columns and rows of each view that the manual names, by the file's own definitions."""
+    """The columns and rows of each view that the manual names, by the file's own definitions.
+
+    Intervals and tests are left out, since they are computed again under today's rules.
+    """
     query = """
         select view_name, list(
             if(data_type in ('DOUBLE', 'FLOAT'), 'round("{0}"::double, 5) + 0', '"{0}"').format(column_name)
         )
         from duckdb_views() as views join duckdb_columns() on view_name = table_name
         where not views.internal and data_type != 'DOUBLE[]' and not ends_with(column_name, '_draw')
-            and not (view_name = 'leaderboard' and list_contains(?, column_name))
+            and not regexp_matches(column_name, '(^|_)(low|high)$')
+            and not list_contains(?, view_name || '.' || column_name)
         group by all
     """
     with duckdb.connect(unpacked / "w.duckdb", read_only=True) as connection:
-        views = connection.execute(query, [SECOND_TEST]).fetchall()
+        corrected = [f"{view}.{column}" for view, columns in CORRECTED.items() for column in columns]
+        views = connection.execute(query, [corrected]).fetchall()
         relations = {name: columns for name, columns in views if f"`{name}`" in MANUAL}
         assert len(relations) > 40
         tables = [name for (name,) in connection.execute("select table_name from duckdb_tables()").fetchall()]
@@ -79,6 +90,37 @@ def test_an_older_format_reads_whole_and_reading_changes_nothing(cli, db, releas
     of_sentences = ncdb.leaderboard(db=db, run="sentences", no_encode=True).to_pylist()
     assert [row["low"] < row["rho"] for row in of_sentences if row["method"] == "grid"] == [True]
     assert db.read_bytes() == before
+
+
+@only_format(2)
+def test_no_interval_or_test_of_the_old_rules_is_served(cli, db):
+    queries = [
+        "select p from leaderboard where method = 'paper' and run = 'small' order by target",
+        "select low from leaderboard where method = 'paper' and run = 'small' order by target",
+        "select low from best_statistics where run = 'small' order by target",
+        "select avg(p_value) from ablation_tests where run = 'small'",
+    ]
+
+    def answers(connection):
+        return [[value for (value,) in connection.execute(query).fetchall()] for query in queries]
+
+    with duckdb.connect(db, read_only=True) as connection:
+        old = answers(connection)
+    with ncdb.connect(db) as connection:
+        new = answers(connection)
+        query = (
+            "select score, low, high, standard_error, n_used from stored_method_scores where low is not null"
+        )
+        score, low, high, error, n = connection.execute(query).fetchnumpy().values()
+    for before, after in zip(old, new, strict=True):
+        assert before != after
+        assert any(after)
+    margin = stats.t.ppf(0.975, n - 1) * error
+    assert len(score) == 252
+    np.testing.assert_allclose([low, high], np.clip([score - margin, score + margin], 0, 5), atol=1e-6)
+    for query, expected in zip(queries[2:], new[2:], strict=True):
+        printed = cli("query", query, "--db", db, "--format", "csv").rows
+        assert [float(*row.values()) for row in printed] == pytest.approx(expected)
 
 
 def test_the_first_write_migrates_all_or_nothing(cli, db, released, unpacked, tmp_path):
@@ -167,7 +209,12 @@ def test_a_released_method_keeps_its_numbers(name):
     method, corpus = RELEASES / "2" / name if "." in name else name, SAMPLE_FOLDER / "sentences.tsv"
     compounds = ncdb.score(pinned["compounds"]["compound"][::3], corpus, method=method)
     for column, values in pinned["compounds"].items():
-        assert compounds[column].to_pylist() == pytest.approx(values[::3], abs=1e-4), column
+        now, then = compounds[column].to_pylist(), values[::3]
+        # Intervals have since been widened to hold their level.
+        if column.endswith(("_low", "_high")):
+            assert (sum(now) < sum(then)) == column.endswith("_low"), column
+        else:
+            assert now == pytest.approx(then, abs=1e-4), column
     uses = ncdb.score(["flea market", "red herring"], corpus, method=method, per_sentence=True)
     for column, values in pinned["sentences"].items():
         assert uses[column].drop_null().to_pylist() == pytest.approx(values, abs=1e-4), column

@@ -32,12 +32,17 @@ class Fitting(Method):
     description = "The default method, corrected by a user's ratings."
 
     def __init__(
-        self, start: Multilingual, name: str, ratings: RatingSet, source: object, hold_out: str
+        self, start: Multilingual, name: str, ratings: RatingSet, source: object, hold_out: str | None
     ) -> None:
-        """Refuse ratings that no corpus could make enough. `source` is what messages call them."""
+        """Refuse ratings that no corpus could make enough. `source` is what messages call them.
+
+        By default no fold splits a head's compounds, or the fit would be rewarded for memorising heads.
+        """
         super().__init__(start.options)
         self.name, self._start, self._ratings = name, start, ratings
         self._source, self._hold_out = source, hold_out
+        self.kept_whole = hold_out or "head"
+        """What no fold splits."""
         self.level = "sentence" if ratings.sentences else "compound"
         self._learners: dict[str, CorrectionFitter] = {}
         self._learned_from: set[str] = set()
@@ -68,9 +73,7 @@ class Fitting(Method):
                 log.warning("%s: %s", self._source, obstacle)
                 continue
             own = examples.where(rows := ~np.isnan(examples.ratings[:, TARGETS.index(target)]))
-            learner = CorrectionFitter(
-                self._start.weights, own, self.level, target, self._groups(own.compounds)
-            )
+            learner = self._learner(own, target)
             self._learners[target], held_out[rows, TARGETS.index(target)] = learner, learner.held_out_scores()
         self._learned_from = set(examples.compounds)
         return Scores.of(held_out, compound=examples.compounds, sequence=sequences)
@@ -94,6 +97,20 @@ class Fitting(Method):
             fitted_on=sorted({*self.trained_on, *map(sequence_id, self._learned_from)}),
             languages=[self.options.language],
         )
+
+    def _learner(self, examples: Examples, target: str) -> CorrectionFitter:
+        heads, compounds = self._heads(examples.compounds), list(examples.compounds)
+        groups, strata = heads, None
+        if self._hold_out == "compound":
+            groups = compounds
+        elif (n := len(set(heads))) < _MIN_HEADS:
+            log.info(
+                "The %s ratings have only %d head(s), too few to hold any out. The fit learns only how "
+                "compounds with the same head differ, and its figure holds only for these heads.",
+                *(target, n),
+            )
+            groups, strata, self.kept_whole = compounds, heads, "compound"
+        return CorrectionFitter(self._start.weights, examples, self.level, target, groups, strata)
 
     def _examples(self, sample: Sample) -> tuple[Examples, list[str | None]]:
         """Encode the sample, and return an example for each compound or sentence, with the sentence's id."""
@@ -151,14 +168,13 @@ class Fitting(Method):
                 f"the {target} ratings are all equal ({values[0]:g}), so there is nothing to learn. "
                 "Rate both literal and idiomatic examples."
             )
-        if (n := len(set(self._groups(compounds)))) < _MIN_HEADS:
+        if self._hold_out == "head" and (n := len(set(self._heads(compounds)))) < _MIN_HEADS:
             return f"--hold-out head needs {_MIN_HEADS} different heads, and has {n}. Leave the option out."
         return None
 
-    def _groups(self, compounds: Sequence[str]) -> list[str]:
-        """Return for each compound what no fold may split."""
+    def _heads(self, compounds: Sequence[str]) -> list[str]:
         heads = {compound.name: fold(compound.head) for compound in self._ratings.compounds}
-        return [heads[name] if self._hold_out == "head" else name for name in compounds]
+        return [heads[name] for name in compounds]
 
 
 def _batches_of_whole_compounds(sample: Sample) -> Iterator[slice]:

@@ -13,7 +13,8 @@ from ncdb.reporting.context import MissingData, Report
 from ncdb.reporting.plots import box_plot, change_plot, floats, shorten, span_heat_map
 from ncdb.reporting.signature import short_signature
 from ncdb.reporting.templating import where
-from ncdb.stats.bootstrap import SIGNIFICANT
+from ncdb.stats.corrections import holm
+from ncdb.stats.student import SIGNIFICANT
 from ncdb.warehouse.database import Record
 
 _STATISTICS = {"mean_rho": "Mean", "min_rho": "Minimum", "max_rho": "Maximum"}
@@ -192,6 +193,8 @@ def runs(report: Report) -> Record | None:
     if not compared:
         return variables
     tests = pa.concat_tables(_test_run(report, other) for other in compared)
+    p_values = pa.array(holm(tests["p_value"].to_numpy()), from_pandas=True)
+    tests = tests.set_column(tests.column_names.index("p_value"), "p_value", p_values)
     bests = report.warehouse.table(
         """
         select run, target, setting_text(best) as setting, rho, low, high, held_out_rho, n_compounds

@@ -8,7 +8,7 @@ import pyarrow as pa
 from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
 
-from ncdb.evaluation.groups import by_group, compare_groups
+from ncdb.evaluation.groups import by_group, mean_changes
 from ncdb.inputs.records import in_group_order
 from ncdb.reporting.charts import BLUE, GREY, Chart, new_figure
 from ncdb.reporting.context import Report
@@ -78,13 +78,7 @@ def _tested_means(report: Report, rows: pa.Table, groups: list[str]) -> pa.Table
         means = report.warehouse.table(
             "from shared_means('shown') order by try_cast(group_name as double), group_name"
         )
-    scores = by_group(rows.to_pylist())
-    # The first row of a comparison is the test of the mean.
-    tests = {
-        name: test
-        for name in groups[1:]
-        for test in compare_groups(scores[name], scores[groups[0]]).to_pylist()[:1]
-    }
+    tests = mean_changes(by_group(rows.to_pylist()), groups)
     for column in ("difference", "low", "high", "p_value"):
         values = _values(tests, means["group_name"].to_pylist(), column)
         means = means.append_column(column, pa.array(values, from_pandas=True))

@@ -4,7 +4,8 @@ from ncdb.evaluation.leaderboards import caveats
 from ncdb.reporting.context import MissingData, Report
 from ncdb.reporting.plots import leaderboard_plot
 from ncdb.reporting.templating import where
-from ncdb.stats.bootstrap import MIN_COMPOUNDS, SIGNIFICANT
+from ncdb.stats.bootstrap import MIN_COMPOUNDS
+from ncdb.stats.student import SIGNIFICANT
 from ncdb.warehouse.database import Record
 
 _N_ERRORS = 10
@@ -26,8 +27,7 @@ def answer(report: Report) -> Record:
         charts.append(report.chart(name, figure, f"ρ for the {target}, with its 95% interval."))
         leaderboards.append((name, level, target))
     rows = where(board, level=best["level"], target=best["target"]).to_pylist()
-    rivals = [row for row in rows if row["method"] != best["method"]]
-    tested = [row for row in rivals if row["p"] is not None]
+    tested = [row for row in rows if row["p"] is not None]
     [ratings] = report.warehouse.records(
         "select min(rating) as lowest, max(rating) as highest from ratings "
         "where rating_set = $rating_set and target = $target",
@@ -41,7 +41,8 @@ def answer(report: Report) -> Record:
         "methods": set(board["method"].to_pylist()),
         "beaten": [row for row in tested if row["p"] < SIGNIFICANT and row["difference"] < 0],
         "tied": [row for row in tested if row["p"] >= SIGNIFICANT],
-        "best_unseen": next((row for row in rivals if not row["has_seen_ratings"] and row["rho"]), None),
+        "n_ranked": sum(not row["has_seen_ratings"] for row in rows),
+        "seen": [row for row in rows if row["has_seen_ratings"]],
         "caveats": list(caveats(board)),
         "search": is_comparable and report.query("reporting/search").to_pylist()[0],
     }

@@ -6,10 +6,13 @@ create table if not exists stored_leaderboard_tests (
     level varchar not null,
     low double,
     high double,
+    -- These three are NULL for a method that has seen the ratings. p is corrected for all pairs of the rest.
     difference double,
     p double,
     against varchar,
     n_fitted_on bigint not null,
+    -- For `paper`: how many of the compounds are known to be among those that chose its setting.
+    n_chosen_on bigint not null,
     rho_within double,
     rho_within_low double,
     rho_within_high double,

@@ -1,0 +1,3 @@
+-- These are computed again, for the reason that stored_leaderboard_tests.sql gives.
+select * from old_stored_intervals
+where false;

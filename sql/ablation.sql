@@ -1,5 +1,5 @@
 -- The paper's section 5.2: from the best setting, vary one parameter at a time.
--- low and high bound the change (95%), and beyond_noise allows for the number of tests.
+-- low and high bound the change (95%), and beyond_noise allows for the many tests and for choosing the best.
 -- Parameter: target (compound, head or modifier; default: the first of these that is rated).
 select
     parameter,

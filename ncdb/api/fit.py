@@ -34,7 +34,10 @@ def fit(
     corpus: Annotated[Sources | None, CORPUS] = None,
     *,
     out: Annotated[Place, Option("the method to write", "FILE.json", parse=home_expanded)],
-    hold_out: Annotated[str, Option("what the folds never split", choices=HOLD_OUTS)] = HOLD_OUTS[0],
+    hold_out: Annotated[
+        str | None,
+        Option("what the folds never split (default: head, if there are enough)", choices=HOLD_OUTS),
+    ] = None,
     device: Device = MethodOptions.device,
     **options: Any,
 ) -> pa.Table:
@@ -76,7 +79,7 @@ def fit(
         draft.write_text(fitting.weights().text, encoding="utf-8")
     log.info(
         "Wrote %s, for `ncdb score --method %s`. Its figures are from up to %d folds that split no %s.",
-        *(path, path, N_FOLDS, hold_out),
+        *(path, path, N_FOLDS, fitting.kept_whole),
     )
     fitted = [
         item
@@ -86,4 +89,4 @@ def fit(
     with without_warehouse(replace(rated, ratings=tuple(fitted))) as warehouse:
         for method in scores:
             store_method(warehouse, *method)
-        return finish_without_warehouse(warehouse)
+        return finish_without_warehouse(warehouse, have_seen_alike=True)

@@ -8,6 +8,7 @@ A name such as sql/ablation.sql also works outside the checkout: ncdb then runs 
 """
 
 import argparse
+import re
 import sys
 from typing import Any
 
@@ -48,7 +49,7 @@ def run(args: argparse.Namespace) -> None:
 def answer(warehouse: Warehouse, sql: str, parameters: dict[str, str], *output: Any) -> None:
     """Run the SQL and write its rows, if it has any. `output` is passed on to `write_result`."""
     with explained_errors():
-        if "leaderboard" in sql.lower():
+        if re.search("leaderboard|ablation_tests|best_statistics|stored_intervals", sql, re.IGNORECASE):
             # Imported here, since it would slow the start of every other query.
             from ncdb.evaluation.leaderboards import complete_older_format
 

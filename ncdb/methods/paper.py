@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from ncdb.encode.encoder import Encoder
 
 _SIGNALS = [f"paper_{target}" for target in TARGETS]
+_HIGHEST = (3, 1, 1)
+"""A word's score is a cosine, and the compound's is the sum of two cosines plus their product."""
 
 
 @cache
@@ -37,7 +39,8 @@ class Paper(Method):
 
     def score(self, sample: Sample) -> Scores:
         signals = self.cache.signals(sample, self.fingerprint, _SIGNALS, self.encode)
-        return aggregate(sample, np.column_stack([signals[name] for name in _SIGNALS]))
+        by_sentence = np.column_stack([signals[name] for name in _SIGNALS])
+        return aggregate(sample, by_sentence, within_scale=lambda scores: scores.clip(-1, _HIGHEST))
 
     def encode(self, occurrences: Sequence[Occurrence]) -> Features:
         """Compute the estimates with the same SQL as the grid, so that the two can't disagree."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -32,10 +33,9 @@ class Report:
         self.rating_set = warehouse.rating_set
         self.targets = self.correlated_targets(warehouse.run)
         self.leaderboard = read_leaderboard(warehouse).filter(pc.field("rho").is_valid())
-        # The best method's row for the main target.
-        self.leader = next(
-            (row for row in self.leaderboard.to_pylist() if row["method"] == row["against"]), None
-        )
+        # The best method's row for the main target. If every method has seen the ratings, it is the top row.
+        rows = self.leaderboard.to_pylist()
+        self.leader = next(chain((row for row in rows if row["method"] == row["against"]), rows), None)
         self.tables: list[Table] = []
         self.charts: list[Chart] = []
 

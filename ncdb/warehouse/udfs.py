@@ -14,6 +14,7 @@ from ncdb.errors import NcdbError
 from ncdb.stats import spans
 from ncdb.stats.cosine import cosine as row_cosines
 from ncdb.stats.folds import held_out_halves
+from ncdb.stats.student import critical_t
 from ncdb.warehouse.arrow import from_blobs, to_blobs, to_list_column, to_matrix
 
 _ROLE_VECTORS = "struct(role varchar, layer integer, n_pieces integer, vector float[])[]"
@@ -115,6 +116,11 @@ def _pool_samples(members: pa.StructArray) -> tuple[NDArray[np.int32], NDArray[n
     return sample_ids, sums.reshape(len(sums), vectors[0].size)
 
 
+def critical_ts(freedom: pa.ChunkedArray) -> pa.Array:
+    """Return how many standard errors a 95% interval reaches to each side, by degrees of freedom."""
+    return pa.array(critical_t(freedom.to_numpy()), from_pandas=True)
+
+
 def held_out_folds(compound_lists: pa.ChunkedArray) -> pa.Array:
     """Return, for each list of rated compounds, the folds in which each compound is held out."""
     rows = []
@@ -199,6 +205,7 @@ def register_udfs(connection: duckdb.DuckDBPyConnection) -> None:
         (span_cosines, [_ROLE_VECTORS], _SPAN_COSINES),
         (cosines_of_spans, ["blob[]", "integer[]", "integer[]", "integer[][]"], _SPAN_COSINES),
         (pool_samples, [_MEMBERS], _SAMPLE_SUMS),
+        (critical_ts, ["double"], "double"),
         (held_out_folds, ["varchar[]"], "smallint[][]"),
     ]
     for function, parameters, result in signatures:

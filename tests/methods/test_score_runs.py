@@ -87,7 +87,8 @@ def test_groups_are_tested_and_set_beside_their_shared_mean(score, inputs, tmp_p
     uses = score(THREE, corpus=corpus, per_sentence=True).to_pandas().query("compound == 'night owl'")
     early, late = (uses.compound_score[uses.decade == decade] for decade in ("1990", "2000"))
     assert table.difference[1] == pytest.approx(late.mean() - early.mean(), abs=1e-5)
-    assert table.p[1] == pytest.approx(stats.ttest_ind(late, early, equal_var=False).pvalue, abs=0.03)
+    # It is the smaller of two p-values, which Holm's correction doubles.
+    assert table.p[1] == pytest.approx(2 * stats.ttest_ind(late, early, equal_var=False).pvalue, abs=1e-3)
     assert "from 1990 to 2000, for the 2 compounds" in caplog.text
     mean, owl, _ = ncdb.compare("2000", "1990", groups=True, db=tmp_path / "w.duckdb").to_pylist()
     assert mean["compound"] == ALL_SHARED

@@ -8,7 +8,8 @@ import pyarrow as pa
 from ncdb.grid.analysis import held_out
 from ncdb.grid.analysis.score_matrix import ScoreMatrix
 from ncdb.grid.analysis.settings import GRID, Setting
-from ncdb.stats.bootstrap import holm, interval, paired_tests
+from ncdb.stats.bootstrap import interval, paired_tests
+from ncdb.stats.corrections import holm_against_best_setting
 from ncdb.stats.ranks import Floats, spearman
 from ncdb.warehouse import Warehouse
 from ncdb.warehouse.database import Record
@@ -26,8 +27,15 @@ def store_statistics(warehouse: Warehouse, run: str, rating_set: str) -> None:
             statistics.store_subset_correlations()
 
 
-def complete_held_out_choices(warehouse: Warehouse) -> None:
-    """Store the held-out choices for rated sentences where they are missing, as they are in format 1."""
+def complete_statistics(warehouse: Warehouse) -> None:
+    """Store what a migrated warehouse lacks: intervals, tests, and the held-out choices for sentences."""
+    query = """
+        select distinct run, rating_set from stored_correlations
+        anti join stored_intervals using (run, rating_set)
+        where level = 'compound' and subset = 'all' and resample = 0 and rho is not null
+    """
+    for run, rating_set in warehouse.rows(query):
+        _Statistics(warehouse, run, rating_set, "compound").store_intervals_and_tests()
     query = """
         select distinct run, rating_set from stored_correlations
         anti join stored_held_out_choices using (run, rating_set, level) where level = 'sentence'
@@ -94,7 +102,7 @@ class _Statistics:
                 low=[test.low for test in tests],
                 high=[test.high for test in tests],
                 p_value=p_values,
-                p_adjusted=holm(p_values),
+                p_adjusted=holm_against_best_setting(p_values, self._matrix.n_settings),
             )
 
     def store_variant_correlations(self) -> None:

@@ -55,7 +55,10 @@ class Multilingual(Method):
         if readable.any():
             by_sentence[readable] = self.sentence_scores(select(signals, readable))
         return aggregate(
-            sample, by_sentence, lambda rows, shares: self.compound_scores(select(signals, rows), shares)
+            sample,
+            by_sentence,
+            lambda rows, shares: self._sums(select(signals, rows), shares),
+            self._levelled,
         )
 
     def sentence_scores(self, signals: Signals) -> Floats:
@@ -63,7 +66,7 @@ class Multilingual(Method):
 
     def compound_scores(self, signals: Signals, shares: Floats) -> Floats:
         """Score one compound from its sentences' signals, under each weighting of the sentences."""
-        return self._levelled(total(self.weights, _means(signals, shares), "compound"))
+        return self._levelled(self._sums(signals, shares))
 
     def encode(self, occurrences: Sequence[Occurrence]) -> evidence.Encoded:
         encoder = evidence.load_encoder(self.options.device)
@@ -153,6 +156,9 @@ class Multilingual(Method):
         return Features(
             {self._prefix + name: rows for name, rows in self.signals_from(encoded).items()}, vectors
         )
+
+    def _sums(self, signals: Signals, shares: Floats) -> Floats:
+        return total(self.weights, _means(signals, shares), "compound")
 
     def _levelled(self, sums: Floats) -> Floats:
         """Bring sums within the scale, without changing their order."""

@@ -9,12 +9,14 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import TextIO
 
 import duckdb
 
 from ncdb.cli.interrupts import plain_interrupts
 from ncdb.cli.output import check_outputs
 from ncdb.errors import NcdbError, UsageError
+from ncdb.reporting.output import CONTROL_ESCAPES
 
 COMMANDS = {
     "demo": "load a bundled sample, show its ablation and write its report",
@@ -36,6 +38,16 @@ COMMANDS = {
     "label": "label compounds from a wordnet, or import labels",
     "classify": "train and test the compositionality classifiers",
 }
+
+
+class _Messages(logging.StreamHandler[TextIO]):
+    """Prints notes and errors. They quote the user's files, whose escape codes must not reach a terminal."""
+
+    has_error = False
+
+    def format(self, record: logging.LogRecord) -> str:
+        self.has_error |= record.levelno >= logging.ERROR
+        return "\n".join(line.translate(CONTROL_ESCAPES) for line in super().format(record).split("\n"))
 
 
 class _ShowVersion(argparse.Action):
@@ -71,11 +83,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     log = logging.getLogger("ncdb")
-    log.handlers = [logging.StreamHandler(sys.stderr)]
+    log.handlers = [messages := _Messages(sys.stderr)]
     log.setLevel(logging.INFO)
     # A function's summary is its command's result.
     summary = logging.getLogger("ncdb.summary")
-    summary.handlers, summary.propagate = [logging.StreamHandler(sys.stdout)], False
+    summary.handlers, summary.propagate = [_Messages(sys.stdout)], False
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Files and pipes get UTF-8 whatever the locale; a terminal shows what it can.
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
@@ -102,7 +114,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except OSError as error:
         log.error("ncdb: %s", f"{error.filename}: {error.strerror}." if error.filename else error)
         return 1
-    return 0
+    # A command may go on after an error, to write what it has.
+    return int(messages.has_error)
 
 
 def _require_unicode(arguments: Sequence[str]) -> None:

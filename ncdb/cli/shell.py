@@ -11,6 +11,7 @@ End a statement with a semicolon. Other commands:
 """
 
 import argparse
+import logging
 import sys
 from contextlib import suppress
 
@@ -22,6 +23,8 @@ from ncdb.cli.query import answer
 from ncdb.errors import NcdbError
 from ncdb.warehouse import Warehouse
 from ncdb.warehouse.queries import read_query
+
+log = logging.getLogger(__name__)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -47,7 +50,7 @@ def run(args: argparse.Namespace) -> None:
                 print("\nInterrupted.", file=sys.stderr)
             except NcdbError as error:
                 failed = True
-                print(error, file=sys.stderr)
+                log.warning("%s", error)
     if failed and not sys.stdin.isatty():
         raise NcdbError("A statement failed.")
 

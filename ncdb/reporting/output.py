@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from decimal import Decimal
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, TextIO
@@ -17,6 +17,7 @@ import pyarrow as pa
 
 from ncdb.drafts import atomic_write, is_stream
 from ncdb.errors import NcdbError
+from ncdb.inputs.tables.formulas import guard
 
 FORMATS = ("table", "csv", "tsv", "json", "parquet", "xlsx")
 MAX_TABLE_ROWS = 1000
@@ -77,7 +78,8 @@ def _write_text(batches: pa.RecordBatchReader, output_format: str, out: Path | N
         elif output_format == "json":
             _write_json(batches, stream)
         else:
-            write_delimited(batches.schema.names, _rows(batches), stream, _DELIMITERS[output_format])
+            is_file = out is not None and not is_stream(out)
+            write_delimited(batches, stream, _DELIMITERS[output_format], is_file=is_file)
 
 
 def _rows(batches: pa.RecordBatchReader) -> Iterator[tuple[Any, ...]]:
@@ -104,7 +106,8 @@ def _write_table(batches: pa.RecordBatchReader, stream: TextIO) -> None:
     if next(rows, None):
         print(f"Only the first {MAX_TABLE_ROWS:,} rows are shown; --format csv gives all.", file=sys.stderr)
     alignment = ["right" if is_number(field.type) else "left" for field in batches.schema] if shown else None
-    print(tabulate(shown, batches.schema.names, disable_numparse=True, colalign=alignment), file=stream)
+    headings = list(map(_table_cell, batches.schema.names))
+    print(tabulate(shown, headings, disable_numparse=True, colalign=alignment), file=stream)
 
 
 def _table_cell(value: Any) -> str:
@@ -119,13 +122,15 @@ def _table_cell(value: Any) -> str:
 
 
 def write_delimited(
-    header: list[str], rows: Iterable[Iterable[Any]], stream: TextIO, delimiter: str = ","
+    batches: pa.RecordBatchReader, stream: TextIO, delimiter: str = ",", *, is_file: bool = True
 ) -> None:
+    """Write CSV or TSV. A file may be opened in a spreadsheet, so its text is guarded against being run."""
+    rows: Iterable[Iterable[Any]] = chain([batches.schema.names], _rows(batches))
+    if is_file:
+        rows = ([guard(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
     # Python 3.11 quotes a carriage return only if the line ending has one. So write \r\n, and replace it.
     lines = SimpleNamespace(write=lambda line: stream.write(line.removesuffix("\r\n") + "\n"))
-    writer = csv.writer(lines, delimiter=delimiter)
-    writer.writerow(header)
-    writer.writerows(rows)
+    csv.writer(lines, delimiter=delimiter).writerows(rows)
 
 
 def _write_json(batches: pa.RecordBatchReader, stream: TextIO) -> None:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from ncdb.drafts import require_writable
 from ncdb.errors import NcdbError
 from ncdb.inputs.archives import on_disk
 
@@ -11,7 +12,7 @@ _DUCKDB_MAGIC = slice(8, 12)
 
 
 def refuse_to_replace(out: Path, inputs: Iterable[Path]) -> None:
-    """Raise if `out` is a warehouse, one of the input files, or a file in one of the input folders."""
+    """Raise if `out` is a warehouse, an input file, a file in an input folder, or can't be written."""
     if out.exists() and not out.is_file():
         return
     if _is_warehouse(out):
@@ -21,6 +22,7 @@ def refuse_to_replace(out: Path, inputs: Iterable[Path]) -> None:
             raise NcdbError(
                 f"{out}: the result would replace a file that this command uses ({given}). Name another file."
             )
+    require_writable(out)
 
 
 def _is_warehouse(path: Path) -> bool:

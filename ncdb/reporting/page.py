@@ -1,9 +1,10 @@
 """Puts the sections together and writes the page, its tables and its charts."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from ncdb.drafts import atomic_write
+from ncdb.drafts import write_files
+from ncdb.errors import NcdbError
 from ncdb.reporting.charts import Chart, chart_style
 from ncdb.reporting.context import MissingData, Report
 from ncdb.reporting.sections import compounds, grid, groups, labels, leaderboard
@@ -12,6 +13,9 @@ from ncdb.reporting.tables import Table
 from ncdb.reporting.templating import render
 from ncdb.warehouse import Warehouse
 from ncdb.warehouse.database import Record
+
+_LISTING = ".written"
+"""A file in each of the report's folders, which names the files that ncdb wrote there."""
 
 
 def _sections(report: Report) -> Iterator[tuple[str, Callable[[Report], Record | None]]]:
@@ -36,7 +40,6 @@ def _sections(report: Report) -> Iterator[tuple[str, Callable[[Report], Record |
 
 def write_report(warehouse: Warehouse, out: Path) -> Path:
     """Write OUT/index.html, OUT/tables and OUT/charts for the selected run and rating set."""
-    out.mkdir(parents=True, exist_ok=True)
     report = Report(warehouse)
     sections, missing = [], dict[tuple[str, ...], list[str]]()
     with chart_style():
@@ -51,22 +54,35 @@ def write_report(warehouse: Warehouse, out: Path) -> Path:
                 sections.append((name, title, render(f"sections/{name}.html", report=report, **variables)))
     signature = report.run and long_signature(report.run)
     html = render("page.html", report=report, sections=sections, missing=missing, long_signature=signature)
-    _replace_files(out / "tables", report.tables)
-    _replace_files(out / "charts", report.charts)
-    with atomic_write(page := out / "index.html") as draft:
-        draft.write_text(html, encoding="utf-8")
+    _replace_report(page := out / "index.html", html, {"tables": report.tables, "charts": report.charts})
     return page
 
 
-def _replace_files(folder: Path, items: Sequence[Table | Chart]) -> None:
-    """Delete the files of the previous report, which may be another run's, and write these. Keep the rest."""
-    files = {f"{item.name}.{ending}": content for item in items for ending, content in item.files.items()}
-    folder.mkdir(exist_ok=True)
-    listing = folder / ".written"
-    earlier = listing.read_text(encoding="utf-8").splitlines() if listing.exists() else []
-    for path in folder.iterdir():
-        if path.name in earlier:
-            path.unlink()
-    listing.write_text("\n".join(files), encoding="utf-8")
-    for name, content in files.items():
-        (folder / name).write_bytes(content)
+def _replace_report(page: Path, html: str, folders: Mapping[str, Sequence[Table | Chart]]) -> None:
+    """Put a report in the place of the previous one, which may be another run's. Keep all other files."""
+    files: dict[Path, bytes] = {}
+    listings: dict[Path, bytes] = {}
+    earlier = {page} if page.is_file() and b"<title>ncdb report" in page.read_bytes() else set()
+    for name, items in folders.items():
+        folder = page.parent / name
+        contents = {f"{item.name}.{end}": content for item in items for end, content in item.files.items()}
+        listing = folder / _LISTING
+        listed = listing.read_text(encoding="utf-8").splitlines() if listing.exists() else []
+        earlier |= {path for path in folder.glob("*") if path.name in listed}
+        files |= {folder / file: content for file, content in contents.items()}
+        # Old and new files are listed first, so that none passes for the user's after an interruption.
+        listings[listing] = _names_in(folder, earlier | files.keys())
+    files[page] = html.encode()
+    if own := [path for path in files if path.exists() and path not in earlier]:
+        raise NcdbError(
+            f"{own[0]} is not part of a report that ncdb wrote, and the report would replace it. "
+            "Move it, or name another folder with --out."
+        )
+    write_files(listings | files)
+    for path in earlier - files.keys():
+        path.unlink()
+    write_files({listing: _names_in(listing.parent, files) for listing in listings})
+
+
+def _names_in(folder: Path, files: Iterable[Path]) -> bytes:
+    return "\n".join(path.name for path in files if path.parent == folder).encode()

@@ -95,12 +95,9 @@ class Table:
 
     def _csv(self) -> str:
         # Provenance goes in columns: a comment line would trip up most readers of CSV.
-        added = {name: value for name, value in self.provenance.items() if name not in self.rows.column_names}
-        rows = (map(_escape_formula, (record | added).values()) for record in self.records)
-        write_delimited([*self.rows.column_names, *added], rows, stream := io.StringIO())
+        rows = self.rows
+        for name, value in self.provenance.items():
+            if name not in rows.column_names:
+                rows = rows.append_column(name, pa.repeat(value, len(rows)))
+        write_delimited(rows.to_reader(), stream := io.StringIO())
         return stream.getvalue()
-
-
-def _escape_formula(value: object) -> object:
-    """Keep a spreadsheet from taking text for a formula."""
-    return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(tuple("=+-@")) else value

@@ -7,13 +7,16 @@ ncdb runs --remove bert-base-uncased
 
 import argparse
 import logging
+import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
 from ncdb.cli.flags import DB, add_flags
 from ncdb.cli.output import add_output_options, write_result
+from ncdb.drafts import discard_abandoned_drafts
 from ncdb.evaluation.leaderboards import updating
 from ncdb.grid.load import staging
+from ncdb.methods.unstored import unstored_folders
 from ncdb.warehouse import Warehouse, runs
 from ncdb.warehouse.compaction import compact, describe_size, discard_leftovers, leftovers
 from ncdb.warehouse.sql import read_sql
@@ -37,6 +40,7 @@ def run(args: argparse.Namespace) -> None:
     name = args.drop_vectors if args.remove is None else args.remove
     with Warehouse.open(args.db) as warehouse:
         warehouse.select(name)
+    discard_abandoned_drafts(args.db.parent)
     size = _size_of([args.db])
     if name is not None or args.compact:
         # As any write does, this also migrates an older format.
@@ -49,6 +53,8 @@ def run(args: argparse.Namespace) -> None:
         for path in staging.unfinished_loads(args.db):
             staging.discard(path)
         discard_leftovers(args.db)
+        for folder in filter(Path.exists, unstored_folders(args.db)):
+            shutil.rmtree(folder)
     with Warehouse.open(args.db) as warehouse:
         write_result(warehouse.table(read_sql("runs")), args.format, args.out)
     if unfinished := staging.unfinished_loads(args.db):
@@ -57,7 +63,7 @@ def run(args: argparse.Namespace) -> None:
             len(unfinished),
             _size_of(unfinished),
         )
-    for folder in leftovers(args.db):
+    for folder in [*leftovers(args.db), *filter(Path.exists, unstored_folders(args.db))]:
         size = _size_of(folder.rglob("*"))
         log.info("An interrupted command left %s (%s). --discard-unfinished deletes it.", folder, size)
 

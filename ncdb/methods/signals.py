@@ -4,22 +4,27 @@ A signal is one number that a method computes for each sentence, and from which 
 """
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any
 
+import duckdb
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 from tqdm import tqdm
 
+from ncdb.errors import LockedError, NcdbError
 from ncdb.inputs.records import WORDS, Occurrence, Sample
+from ncdb.methods.unstored import UnstoredWork
 from ncdb.stats.ranks import Floats, Indices, Mask
 from ncdb.warehouse import Warehouse
 from ncdb.warehouse.arrow import to_list_column
+from ncdb.warehouse.runs import digest
 from ncdb.warehouse.sql import read_sql
 
 log = logging.getLogger(__name__)
@@ -67,6 +72,7 @@ class SignalCache:
         self._db, self._run = db, run
         self._latest: tuple[Sample, str, Signals] | None = None
         self._vector_file: IO[bytes] | None = None
+        self._is_locked = False
 
     def signals(
         self,
@@ -86,6 +92,9 @@ class SignalCache:
             rows_of.setdefault(occurrence, []).append(row)
         values = np.full((len(names), len(sample.occurrences)), np.nan)
         missing = self._fill_from_warehouse(values, rows_of, fingerprint, names)
+        missing = self._fill_from_unstored(
+            values, {item: rows_of[item] for item in missing}, sample, fingerprint
+        )
         if self._db and (missing or not self._latest):
             n_known = len(rows_of) - len(missing)
             log.info("Encoding %d sentence(s); %s has the other %d.", len(missing), self._db, n_known)
@@ -122,27 +131,75 @@ class SignalCache:
             query = read_sql("methods/store_signals")
             warehouse.execute(query, run=run, fingerprint=fingerprint, names=list(signals))
         if self._vector_file:
-            with self._vector_file as file:
-                self._vector_writer.close()
-                file.seek(0)
-                with warehouse.registered(new_vectors=pa.ipc.open_stream(file)):
-                    warehouse.execute(read_sql("methods/store_vectors"), run=run)
+            self._vector_file.seek(0)
+            with warehouse.registered(new_vectors=pa.ipc.open_stream(self._vector_file)):
+                warehouse.execute(read_sql("methods/store_vectors"), run=run)
+
+    @contextmanager
+    def kept_on_failure(self) -> Iterator[None]:
+        """Surround the transaction that calls `store`. If that fails, the work is kept for the next call."""
+        if not (self._latest and self._db):
+            yield
+            return
+        sample, fingerprint, signals = self._latest
+        unstored, keys = self._unstored(self._db, sample, fingerprint), map(_key, sample.occurrences)
+        try:
+            yield
+        except BaseException as error:
+            values = dict(zip(keys, np.column_stack(list(signals.values())).tolist(), strict=True))
+            folder = unstored.keep(values, self._vector_file)
+            if folder and isinstance(error, NcdbError | duckdb.Error | OSError):
+                kept = f"The encoded sentences are kept in {folder} for the next call."
+                raise NcdbError(f"{error}\n{kept}") from None
+            raise
+        finally:
+            if self._vector_file:
+                self._vector_file.close()
+                self._vector_file = None
+        unstored.forget(keys)
+
+    def _unstored(self, db: Path, sample: Sample, fingerprint: str) -> UnstoredWork:
+        # A run's vectors are kept as one file, which suits only the very same sample.
+        return UnstoredWork(db, [fingerprint, self._run and [self._run, *map(_key, sample.occurrences)]])
+
+    def _fill_from_unstored(
+        self, values: Floats, rows_of: Mapping[Occurrence, list[int]], sample: Sample, fingerprint: str
+    ) -> list[Occurrence]:
+        """Fill in the signals that an earlier call could not store. Return the occurrences without any."""
+        if not (rows_of and self._db):
+            return list(rows_of)
+        if not (kept := (unstored := self._unstored(self._db, sample, fingerprint)).signals()):
+            return list(rows_of)
+        if file := unstored.vectors():
+            with file.open("rb") as stream:
+                for batch in pa.ipc.open_stream(stream):
+                    self._write_vectors(batch)
+        missing = []
+        for occurrence, rows in rows_of.items():
+            if known := kept.get(_key(occurrence)):
+                values[:, rows] = np.array(known)[:, None]
+            else:
+                missing.append(occurrence)
+        return missing
 
     def _fill_from_warehouse(
         self, values: Floats, rows_of: Mapping[Occurrence, list[int]], fingerprint: str, names: Sequence[str]
     ) -> list[Occurrence]:
         """Fill in the signals that are stored, and return the occurrences that have none."""
-        if not (rows_of and self._db and self._db.exists()):
+        if not (rows_of and self._db and self._db.exists()) or self._is_locked:
             return list(rows_of)
         wanted = [
             {"place": row, **asdict(compound), "passage": asdict(passage)}
             for (compound, passage), rows in rows_of.items()
             for row in rows
         ]
-        with (
-            Warehouse.open(self._db, patiently=True) as warehouse,
-            warehouse.registered(wanted=pa.Table.from_pylist(wanted)),
-        ):
+        try:
+            warehouse = Warehouse.open(self._db, patiently=True)
+        except LockedError:
+            # The scores can be had without it. It is not waited for again with each batch of sentences.
+            self._is_locked = True
+            return list(rows_of)
+        with warehouse, warehouse.registered(wanted=pa.Table.from_pylist(wanted)):
             known = warehouse.table(
                 read_sql("methods/known_signals"), fingerprint=fingerprint, of_run=self._run
             )
@@ -154,11 +211,6 @@ class SignalCache:
     def _keep_vectors(
         self, sample: Sample, rows: Indices, vectors: Mapping[tuple[str, str], NDArray[np.float32]]
     ) -> None:
-        """Write them to a file, since a large run's vectors would not fit in memory."""
-        if not self._vector_file:
-            # Beside the warehouse, where there is room. It has no name, so a crash leaves nothing behind.
-            self._vector_file = TemporaryFile(dir=self._db and self._db.parent)  # noqa: SIM115 (`store` closes it)
-            self._vector_writer = pa.ipc.new_stream(self._vector_file, _VECTORS)
         sequences = [sample.all_sequences[row] for row in rows]
         is_first = [sample.sequences[sequence.compound][0] is sequence for sequence in sequences]
         for (space, role), matrix in vectors.items():
@@ -167,4 +219,16 @@ class SignalCache:
             ids = [None if is_word else sequence.id for sequence in sequences]
             columns = [[item.compound for item in sequences], ids, [space] * len(ids), [role] * len(ids)]
             batch = pa.record_batch([*columns, to_list_column(matrix)], _VECTORS)
-            self._vector_writer.write_batch(batch.filter(is_first) if is_word else batch)
+            self._write_vectors(batch.filter(is_first) if is_word else batch)
+
+    def _write_vectors(self, batch: pa.RecordBatch) -> None:
+        """Write them to a file, since a large run's vectors would not fit in memory."""
+        if not self._vector_file:
+            # Beside the warehouse, where there is room. It has no name, so a crash leaves nothing behind.
+            self._vector_file = TemporaryFile(dir=self._db and self._db.parent)  # noqa: SIM115 (closed once stored)
+            self._vector_writer = pa.ipc.new_stream(self._vector_file, _VECTORS)
+        self._vector_writer.write_batch(batch)
+
+
+def _key(occurrence: Occurrence) -> str:
+    return digest([asdict(part) for part in occurrence])

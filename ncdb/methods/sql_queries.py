@@ -2,22 +2,32 @@
 
 import io
 import re
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import duckdb
+import numpy as np
 import pyarrow as pa
 
 from ncdb.errors import NcdbError
 from ncdb.inputs.sources import MemoryTable
 from ncdb.methods.score_files import read_score_file
 from ncdb.warehouse import Warehouse
+from ncdb.warehouse.database import Record
 from ncdb.warehouse.migrations import hold_in_memory
 from ncdb.warehouse.queries import explained_errors, read_query, run_query
 from ncdb.warehouse.scores import MethodRecord, Scores
+from ncdb.warehouse.sql import read_sql
 
-_HARMLESS = (duckdb.StatementType.SELECT, duckdb.StatementType.CREATE, duckdb.StatementType.SET)
-_RATING_TABLES = re.compile(r"stored_(ratings|\w*correlations|held_out_choices|leaderboard_tests)")
+# DuckDB calls a PIVOT a MULTI.
+_STATEMENTS = ("SELECT", "CREATE", "SET", "MULTI")
+_RATING_TABLES = re.compile(r"stored_(ratings|\w*correlations|held_out_choices|intervals|\w+_tests)")
+_METHOD_TABLES = {"stored_method_scores", "stored_signals"}
+_READS_NO_FILES = (
+    "a method reads only the warehouse, and no files. Add a file of scores as a method of its own."
+)
 _MAX_ROWS = 5_000_000
 
 
@@ -30,17 +40,23 @@ def reads_methods(path: Path) -> bool:
     return bool(re.search(r"(?i)(from|join)\s+method_", read_query(str(path), io.StringIO())))
 
 
-def read_sql_method(warehouse: Warehouse, name: str, path: Path) -> list[tuple[MethodRecord, Scores]]:
-    """Run the query on a read-only warehouse, and read its result as a score file."""
-    # Otherwise the plan of a query on an older file would show the ratings that its migration reads.
-    hold_in_memory(warehouse.connection)
-    result, scanned = _run(warehouse, path)
-    try:
-        methods = read_score_file(warehouse, name, table := MemoryTable(path.name, result))
-    except NcdbError as error:
-        message = str(error).replace(f"{table}, row", f"{path}, result row")
-        raise NcdbError(message.replace(str(table), f"The result of {path}")) from None
-    size = warehouse.value("select max_sequences from runs where run = $run")
+def read_sql_method(
+    connect: Callable[[], Warehouse], name: str, path: Path
+) -> list[tuple[MethodRecord, Scores]]:
+    """Run the query, and read its result as a score file. `connect` opens the warehouse read-only."""
+    result, scanned = _run(connect, path)
+    sources = _rated_sources(connect, path, result) if scanned & _METHOD_TABLES else []
+    reads_ratings = any(map(_RATING_TABLES.fullmatch, scanned)) or any(
+        one["reads_ratings"] for one in sources
+    )
+    fitted_on = {compound for source in sources for compound in source["fitted_on"]}
+    with connect() as warehouse:
+        try:
+            methods = read_score_file(warehouse, name, table := MemoryTable(path.name, result))
+        except NcdbError as error:
+            message = str(error).replace(f"{table}, row", f"{path}, result row")
+            raise NcdbError(message.replace(str(table), f"The result of {path}")) from None
+        size = warehouse.value("select max_sequences from runs where run = $run")
     described = []
     for record, scores in methods:
         record = replace(
@@ -49,7 +65,8 @@ def read_sql_method(warehouse: Warehouse, name: str, path: Path) -> list[tuple[M
             description="An SQL query.",
             scale=record.scale.replace("a table", path.name),
             source=str(path),
-            reads_ratings=any(map(_RATING_TABLES.fullmatch, scanned)),
+            reads_ratings=reads_ratings,
+            fitted_on=sorted(fitted_on.union(record.fitted_on)),
         )
         sizes = pa.repeat(pa.scalar(size, pa.int32()), len(scores.table))
         place = scores.table.column_names.index("n_sequences")
@@ -57,32 +74,91 @@ def read_sql_method(warehouse: Warehouse, name: str, path: Path) -> list[tuple[M
     return described
 
 
-def _run(warehouse: Warehouse, path: Path) -> tuple[pa.Table, set[str]]:
-    """Return the query's rows, and the tables that it read."""
+def _rated_sources(connect: Callable[[], Warehouse], path: Path, result: pa.Table) -> list[Record]:
+    """Return the methods that have seen ratings, and without which the query gives another result.
+
+    All methods share one table, so a query's plan can't tell which of them it reads.
+    """
+
+    def does_without(methods: list[Record]) -> bool:
+        try:
+            other, scanned = _run(connect, path, [method["method_id"] for method in methods])
+        except NcdbError:
+            return False
+        # A query that names the table with its database reads past the copy that hides the methods.
+        return not scanned & _METHOD_TABLES and _is_same(result, other)
+
+    with connect() as warehouse:
+        rated = warehouse.records(read_sql("methods/rated_methods"))
+    if not rated or does_without(rated):
+        return []
+    unused: list[Record] = []
+    for method in rated:
+        if does_without([*unused, method]):
+            unused.append(method)
+    return [method for method in rated if method not in unused]
+
+
+def _is_same(first: pa.Table, second: pa.Table) -> bool:
+    """Compare two results, but not the order of their rows or the rounding, both of which vary by chance."""
+    if first.schema != second.schema or len(first) != len(second):
+        return False
+    is_float = [pa.types.is_floating(kind) for kind in first.schema.types]
+    order = ", ".join(f"#{place + 1}" for place in np.argsort(is_float, kind="stable"))
+    with duckdb.connect() as connection:
+        first, second = (
+            connection.from_arrow(rows).order(order).to_arrow_table() for rows in (first, second)
+        )
+    return all(
+        np.allclose(one, other, rtol=1e-6, atol=1e-12, equal_nan=True) if is_rounded else one == other
+        for one, other, is_rounded in zip(first.columns, second.columns, is_float, strict=True)
+    )
+
+
+def _run(
+    connect: Callable[[], Warehouse], path: Path, hidden: Sequence[str] = ()
+) -> tuple[pa.Table, set[str]]:
+    """Return the query's rows, and the tables that it read. It finds no scores of the `hidden` methods."""
     sql, scanned = read_query(str(path), io.StringIO()), set[str]()
-    try:
-        with explained_errors():
-            _refuse_writing(warehouse, sql)
-            if (reader := run_query(warehouse, sql, {}, scanned)) is None:
-                raise NcdbError("it returns no rows. End it with a select.")
-            batches, n_rows = [], 0
-            for batch in reader:
-                if (n_rows := n_rows + len(batch)) > _MAX_ROWS:
-                    raise NcdbError(
-                        f"it returns over {_MAX_ROWS:,} rows. Select one row a compound or sentence."
-                    )
-                batches.append(batch)
-    except NcdbError as error:
-        line = re.search(r"\nLINE (\d+):", str(error))
-        raise NcdbError(f"{path}{f', line {line[1]}' if line else ''}: {error}") from None
-    return pa.Table.from_batches(batches, reader.schema), scanned
+    # A new connection each time, since a query may leave temporary tables and settings behind.
+    with connect() as warehouse:
+        # Otherwise the plan of a query on an older file would show the ratings that its migration reads.
+        hold_in_memory(warehouse.connection)
+        if hidden:
+            warehouse.execute(read_sql("methods/hide_methods"), hidden=hidden)
+            for table in _METHOD_TABLES:
+                # A temporary view takes the place of a table of its name, also within the stored views.
+                warehouse.execute(f"drop table if exists temp.{table}")
+                warehouse.execute(f"create temp view {table} as from visible_{table}")
+        warehouse.execute("set enable_external_access = false")
+        try:
+            with explained_errors():
+                if (reader := run_query(warehouse, sql, {}, partial(_inspect, warehouse, scanned))) is None:
+                    raise NcdbError("it returns no rows. End it with a select.")
+                return _read_rows(reader), scanned
+        except NcdbError as error:
+            line = re.search(r"\nLINE (\d+):", str(error))
+            message = _READS_NO_FILES if "disabled by configuration" in str(error) else error
+            raise NcdbError(f"{path}{f', line {line[1]}' if line else ''}: {message}") from None
 
 
-def _refuse_writing(warehouse: Warehouse, sql: str) -> None:
-    """A read-only connection would still let COPY, ATTACH or a log's setting write to files."""
-    for statement in warehouse.connection.extract_statements(sql):
-        if statement.type not in _HARMLESS:
-            raise NcdbError(
-                f"a method may select, and create temporary tables and macros, but not {statement.type.name}."
-            )
-    warehouse.execute("set lock_configuration = true")
+def _inspect(warehouse: Warehouse, scanned: set[str], statement: duckdb.Statement, values: Record) -> None:
+    """Add the tables that a statement will read to `scanned`. Refuse one whose plan would not show them."""
+    if (kind := statement.type.name) not in _STATEMENTS:
+        raise NcdbError(f"a method may select, and create temporary tables and macros, but not {kind}.")
+    # Only a variable can be set to the result of a query.
+    if kind != "SET" or "variable" in statement.query.lower():
+        plan = str(warehouse.rows(f"explain (format json) {statement.query}", **values))
+        # DuckDB still lets these functions open the warehouse's own file.
+        if re.search(r'"Function": "(READ_|JSON_EXECUTE)', plan):
+            raise NcdbError(_READS_NO_FILES)
+        scanned.update(re.findall(r'"Table": "[^"]*?(\w+)"', plan))
+
+
+def _read_rows(reader: pa.RecordBatchReader) -> pa.Table:
+    batches, n_rows = [], 0
+    for batch in reader:
+        if (n_rows := n_rows + len(batch)) > _MAX_ROWS:
+            raise NcdbError(f"it returns over {_MAX_ROWS:,} rows. Select one row a compound or sentence.")
+        batches.append(batch)
+    return pa.Table.from_batches(batches, reader.schema)

@@ -13,7 +13,8 @@ from pathlib import Path
 
 import duckdb
 
-from ncdb.errors import NcdbError
+from ncdb.drafts import discard_abandoned_drafts, draft_folder
+from ncdb.errors import LockedError, NcdbError
 from ncdb.warehouse.migrations import check_format, create_schema
 from ncdb.warehouse.sql import quote_text
 from ncdb.warehouse.udfs import register_udfs
@@ -24,9 +25,10 @@ DEFAULT_PATH = Path("warehouse/ncdb.duckdb")
 SHORT_WAIT_SECONDS = 1.0
 LONG_WAIT_SECONDS = 20.0
 
-# The storage version lets DuckDB 1.4's shell open the file. Row groups are small because each thread holds
-# one in memory until it is full, which at the default size is 380 MB of vectors.
-_WRITE_OPTIONS = "storage_version 'v1.4.0', row_group_size 8192"
+# Each thread holds a row group in memory until it is full, which at the default size is 380 MB of vectors.
+_WRITE_OPTIONS = "row_group_size 8192"
+# This lets DuckDB 1.4's shell open a new file. DuckDB refuses the option for a file of a later version.
+_CREATE_OPTIONS = f"{_WRITE_OPTIONS}, storage_version 'v1.4.0'"
 # A fixed limit keeps memory flat however large the run is. More threads would run out of it.
 _WRITER_MEMORY_LIMIT = "600MB"
 _WRITER_THREADS = 4
@@ -38,6 +40,7 @@ def open_for_reading(path: Path, wait_seconds: float = SHORT_WAIT_SECONDS) -> du
 
 
 def open_for_writing(path: Path, wait_seconds: float = LONG_WAIT_SECONDS) -> duckdb.DuckDBPyConnection:
+    discard_abandoned_drafts(path.parent)
     create_if_missing(path)
     return _open(path, write=True, wait_seconds=wait_seconds)
 
@@ -45,10 +48,8 @@ def open_for_writing(path: Path, wait_seconds: float = LONG_WAIT_SECONDS) -> duc
 def create_if_missing(path: Path, views: list[str] | None = None) -> None:
     if path.exists():
         return
-    path.parent.mkdir(parents=True, exist_ok=True)
-    # The file is built in a temporary folder, so that a crash leaves no half-made warehouse.
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=f".{path.name}.") as folder:
-        draft = Path(folder) / "draft.duckdb"
+    with draft_folder(path.parent) as folder:
+        draft = folder / "draft.duckdb"
         with duckdb.connect() as connection:
             attach(connection, draft, "draft", write=True)
             connection.execute("use draft")
@@ -60,7 +61,7 @@ def create_if_missing(path: Path, views: list[str] | None = None) -> None:
 
 
 def attach(connection: duckdb.DuckDBPyConnection, path: Path, alias: str, *, write: bool) -> None:
-    options = _WRITE_OPTIONS if write else "read_only"
+    options = (_WRITE_OPTIONS if path.exists() else _CREATE_OPTIONS) if write else "read_only"
     connection.execute(f"attach {quote_text(path.absolute())} as {alias} (type duckdb, {options})")
 
 
@@ -123,7 +124,9 @@ def _attach_when_free(
         except duckdb.Error as error:
             reason = str(error)
         if "already attached" in reason:
-            raise NcdbError(f"{path} is locked by another connection of this program. Close that one first.")
+            raise LockedError(
+                f"{path} is locked by another connection of this program. Close that one first."
+            )
         if write and re.search("Read-only file system|Permission denied", reason):
             raise NcdbError(f"{path} or its disk is read-only. Copy it to where you can write, and use --db.")
         if not re.search(r"set lock|used by another process|already open in", reason):
@@ -131,7 +134,7 @@ def _attach_when_free(
         process = re.search(r"PID \d+", reason)
         holder = f"another program ({process[0]})" if process else "another program"
         if time.monotonic() > deadline:
-            raise NcdbError(
+            raise LockedError(
                 f"{path} is locked by {holder}. Close it or let it finish, then run this command again."
             )
         if not announced:

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
@@ -12,6 +12,8 @@ import pyarrow as pa
 
 from ncdb.errors import NcdbError
 from ncdb.warehouse import Warehouse
+from ncdb.warehouse.database import Record
+from ncdb.warehouse.read_only import lock_settings, without_writing
 from ncdb.warehouse.sql import SQL_FOLDER, quote_name
 
 log = logging.getLogger(__name__)
@@ -41,21 +43,27 @@ def _find_file(path: Path) -> Path:
 
 
 def run_query(
-    warehouse: Warehouse, sql: str, parameters: Mapping[str, str], scanned: set[str] | None = None
+    warehouse: Warehouse,
+    sql: str,
+    parameters: Mapping[str, str],
+    inspect: Callable[[duckdb.Statement, Record], None] | None = None,
 ) -> pa.RecordBatchReader | None:
-    """Run every statement and stream the last one's rows, if any. `scanned` collects the tables read."""
+    """Run every statement and stream the last one's rows, if any. No statement may write a file.
+
+    `inspect` is called with each statement and its values, just before it runs.
+    """
     statements = warehouse.connection.extract_statements(sql)
     if not statements:
         raise NcdbError("The query is empty. Give a .sql file or SQL, such as: ncdb query sql/ablation.sql")
     for name, value in parameters.items():
         warehouse.execute(f"set variable {quote_name(name)} = ?", value)
     _note_missing_data(warehouse, sql)
-    for statement in statements:
+    lock_settings(warehouse)
+    for statement, harmless in [(statement, without_writing(statement)) for statement in statements]:
         values = {name: _parameter_value(warehouse, name, parameters) for name in statement.named_parameters}
-        if scanned is not None and statement.type != duckdb.StatementType.SET:
-            plan = warehouse.rows(f"explain (format json) {statement.query}", **values)
-            scanned.update(re.findall(r'"Table": "[^"]*?(\w+)"', str(plan)))
-        result = warehouse.connection.sql(statement, params=values)
+        if inspect:
+            inspect(statement, values)
+        result = warehouse.connection.sql(harmless, params=values)
     return None if result is None else result.to_arrow_reader(_ROWS_PER_BATCH)
 
 
@@ -91,6 +99,8 @@ def explained_errors() -> Iterator[None]:
         message = str(error).strip()
         if from_function := re.search(r"NcdbError: (.*)", message):
             message = from_function[1]
-        elif "read-only mode" in message:
-            message = "Queries open the warehouse read-only. Use `create temp table`, or save with --out."
+        elif "read-only mode" in message and "does not exist" not in message:
+            message = "Queries open databases read-only. Use `create temp table`, or save with --out."
+        elif setting := re.search(r'option ("\w+") - the configuration has been locked', message):
+            message = f"The setting {setting[1]} is locked, since a query writes no file but its --out."
         raise NcdbError(message) from None

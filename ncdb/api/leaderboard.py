@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -72,10 +73,10 @@ def leaderboard(
             require_free_name(warehouse, name, run if name in queries else None, leaving)
 
     def read(name: str) -> list[tuple[MethodRecord, Scores]]:
-        # A connection for each, since a query may leave temporary tables and settings behind.
-        with Warehouse.open(db, run, rating_set, patiently=True) as warehouse:
-            if name in queries:
-                return read_sql_method(warehouse, name, queries[name])
+        connect = partial(Warehouse.open, db, run, rating_set, patiently=True)
+        if name in queries:
+            return read_sql_method(connect, name, queries[name])
+        with connect() as warehouse:
             return read_score_file(warehouse, name, sources[name], inputs.encoding)
 
     # Mistakes should show before minutes of encoding, but a query may build on what that stores.
@@ -118,7 +119,7 @@ def _add_registered_methods(db: Path, run: str, options: MethodOptions) -> None:
                 continue
             sample = stored_sample(warehouse, run)
         driver.score(sample)
-        with updating(db) as warehouse:
+        with driver.method.cache.kept_on_failure(), updating(db) as warehouse:
             warehouse.require("run", run)
             if stored_sample(warehouse, run) != sample:
                 raise NcdbError(f'Run "{run}" changed while it was being scored. Run this command again.')

@@ -8,6 +8,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any, ParamSpec
 
+import duckdb
 import pyarrow as pa
 
 from ncdb.api.keywords import CORPUS, Device, home_expanded, public
@@ -183,8 +184,15 @@ def _keep(driver: Driver, corpus: Corpus, sample: Sample, inputs: Inputs, per_se
     # Scored first, so that the file is locked only to store.
     driver.score(sample)
     signature = corpus.signature(ordered=per_sentence or inputs.sample == "first", compounds=sample.compounds)
-    with updating(db) as warehouse:
-        run = driver.store_as_run(warehouse, sample, signature, inputs, per_sentence)
-        for rating_set in rating_sets_covered(warehouse, run):
-            correlate(warehouse, run, rating_set)
-    log.info('Kept in %s as run "%s": see the view method_scores.', db, run)
+    try:
+        with driver.method.cache.kept_on_failure(), updating(db) as warehouse:
+            # The warehouse may have been locked or changed since the check before the work.
+            require_own_name(warehouse, driver.method.name)
+            run = driver.store_as_run(warehouse, sample, signature, inputs, per_sentence)
+            for rating_set in rating_sets_covered(warehouse, run):
+                correlate(warehouse, run, rating_set)
+    except (NcdbError, duckdb.Error, OSError) as error:
+        # Logged and not raised, so that the caller still gets the scores. A command then exits with 1.
+        log.error("ncdb: The scores are complete, but could not be stored in %s: %s", db, error)
+    else:
+        log.info('Kept in %s as run "%s": see the view method_scores.', db, run)

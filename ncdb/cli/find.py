@@ -2,7 +2,7 @@
 
   ncdb find --corpus news/ --score --out idioms.xlsx
   ncdb find --corpus news/ --score --top 200 --out idioms.html
-  ncdb find --corpus zeitung.csv --language de > list.tsv
+  ncdb find --corpus zeitung.csv --language de --out list.tsv
 
 The result serves as --compounds for other commands.
 """

@@ -6,6 +6,7 @@ ncdb ratings --remove other
 """
 
 import argparse
+import logging
 from pathlib import Path
 
 from ncdb.api.keywords import input_parameters, visible_name
@@ -45,6 +46,6 @@ def run(args: argparse.Namespace) -> None:
         for run in runs:
             correlate(warehouse, run, name)
             lines += [f'Run "{run}":', *best_settings(warehouse, run, name)]
-    print(*lines, sep="\n")
+    logging.getLogger("ncdb.summary").info("%s", "\n".join(lines))
     if not runs:
         print("No run has any of these compounds yet. `ncdb load` makes one.")

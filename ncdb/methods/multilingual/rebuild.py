@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ncdb.drafts import write_files
 from ncdb.errors import NcdbError
 from ncdb.inputs.compounds import make_compound
 from ncdb.inputs.corpus.files import find_corpus
@@ -113,7 +114,7 @@ def main() -> None:
     args = parser.parse_args()
     try:
         weights = build_weights(*training_data(args.folder))
-        args.out.write_text(weights.text, encoding="utf-8")
+        write_files({args.out: weights.text.encode()})
     except (NcdbError, OSError) as error:
         parser.exit(1, f"ncdb: {error}\n")
     print(f"Wrote {args.out}, fitted on {len(weights.fitted_on)} compounds.")

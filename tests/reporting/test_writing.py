@@ -111,6 +111,23 @@ def test_a_stopped_command_leaves_the_old_file_and_in_the_end_nothing_else(db, t
 
 
 @posix
+def test_a_command_ends_on_request_even_in_the_middle_of_a_query(db, tmp_path):
+    # The first rows come at once, and the last never.
+    sql = "select range from range(1e15::bigint) where range < 3e6 or hash(range) = 1"
+    command = ["query", sql, "--db", str(db), "--out", str(tmp_path / "x.csv")]
+    script = f"""
+import os, threading, ncdb.cli.main, ncdb.cli.interrupts, ncdb.reporting.output
+ncdb.cli.interrupts._SECONDS_TO_END = 0.1
+def write(batches, *_):
+    threading.Timer(0.5, os.kill, [os.getpid(), {int(signal.SIGTERM)}]).start()
+    batches.read_all()
+ncdb.reporting.output._write_text = write
+ncdb.cli.main.main({command})
+"""
+    assert subprocess.run([sys.executable, "-c", script], timeout=120).returncode == 128 + signal.SIGTERM
+
+
+@posix
 def test_a_half_made_warehouse_is_deleted_by_the_next_call(tmp_path):
     create = f"ncdb.warehouse.Warehouse.writing({str(tmp_path / 'w.duckdb')!r}).__enter__()"
     run_until_signal("ncdb.warehouse.connection.create_schema", int(signal.SIGKILL), create)

@@ -2,6 +2,7 @@
 
 import io
 import shutil
+import tarfile
 from pathlib import Path
 
 import duckdb
@@ -110,10 +111,10 @@ def test_a_query_reads_files_and_keeps_temporary_things(cli, sql):
 
 def add_method(sql):
     Path("idea.sql").write_text(sql)
-    ncdb.leaderboard(db="w.duckdb", add={"idea": "idea.sql"}, no_encode=True)
+    ncdb.leaderboard(db="w.duckdb", add={"new": "idea.sql"}, no_encode=True)
     with ncdb.connect("w.duckdb") as connection:
         return connection.execute(
-            "select reads_ratings, fitted_on from stored_methods where method = 'idea'"
+            "select reads_ratings, fitted_on from stored_methods where method = 'new'"
         ).fetchone()
 
 
@@ -159,6 +160,15 @@ def test_a_method_gets_the_marks_of_what_it_reads(sql, marks):
 def test_a_method_reads_no_files(source):
     with pytest.raises(ncdb.NcdbError, match="no files"):
         add_method(f"from {source}")
+
+
+def test_a_method_is_marked_in_a_warehouse_of_an_earlier_release():
+    with tarfile.open(Path(__file__).parents[1] / "releases/2/warehouse.tar.xz") as archive:
+        archive.extract("w.duckdb", filter="data")
+    reads_ratings, fitted_on = add_method(
+        SCORES.format("method_scores", "run = 'small' and method = 'multilingual'")
+    )
+    assert (reads_ratings, len(fitted_on)) == (False, 348)
 
 
 def test_a_users_own_copy_of_a_warehouse_can_be_written_to():

@@ -13,11 +13,12 @@ log = logging.getLogger(__name__)
 
 
 def choose_device(name: str) -> torch.device:
-    """Return the named device, or for `auto` the first available of CUDA, MPS and the CPU."""
+    """Return the named device, or for `auto` CUDA if it is available, and else the CPU."""
     present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
     if name != "auto" and not present.get(name):
         raise NcdbError(f"This torch finds no {name} device. Use --device cpu or auto.")
-    device = torch.device(next(filter(present.get, present)) if name == "auto" else name)
+    # MPS is never chosen unasked: it is untested, and it keeps buffers for every shape of batch.
+    device = torch.device(name if name != "auto" else "cuda" if present["cuda"] else "cpu")
     if device.type == "cpu" or (failure := _failure_on(device)) is None:
         return device
     if name != "auto":

@@ -128,11 +128,12 @@ class Encoder:
         try:
             means[batch] = self._pool([subwords[index] for index in batch])
             return
-        except IndexError:
-            raise NcdbError(
-                f"{self.spec.model} lacks subword tokens that its tokenizer has. Save the two together."
-            ) from None
-        except (RuntimeError, MemoryError) as error:
+        except (IndexError, RuntimeError, MemoryError) as error:
+            # CUDA reports an index that is out of range as a failed assertion.
+            if isinstance(error, IndexError) or "device-side assert" in str(error):
+                raise NcdbError(
+                    f"{self.spec.model} lacks subword tokens that its tokenizer has. Save the two together."
+                ) from None
             if not is_out_of_memory(error):
                 raise
         # Retry outside the `except` block, whose traceback keeps the failed batch in memory.
@@ -141,6 +142,8 @@ class Encoder:
             raise NcdbError(
                 f"One sentence does not fit in the {self.device}'s memory. {advice} a smaller model."
             )
+        # cuBLAS and cuDNN allocate for themselves, so they can't use the memory that torch holds in reserve.
+        torch.cuda.empty_cache()
         self.batch_subwords = min(self.batch_subwords, len(batch) * len(subwords[batch[0]].ids) // 2)
         log.info("Out of memory; going on with batches of %d subwords.", self.batch_subwords)
         self._encode_batch(means, subwords, batch[: len(batch) // 2])

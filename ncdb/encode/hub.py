@@ -13,6 +13,15 @@ _HASHED_ENDINGS = {".json", ".txt", ".model", ".safetensors", ".bin"}
 # A model may store its weights, and its vocabulary, in any one of these forms.
 _WEIGHT_FILES = ("model.safetensors", "model.safetensors.index.json", "pytorch_model.bin*")
 _VOCABULARY_FILES = ("tokenizer.json", "vocab.*", "*.model")
+# The last two are in the status codes of cuBLAS and cuDNN, which torch raises as a plain RuntimeError.
+_OUT_OF_MEMORY_SIGNS = (
+    "out of memory",
+    "allocate memory",
+    "bad_alloc",
+    "not enough memory",
+    "ALLOC_FAILED",
+    "ALLOCATION_FAILED",
+)
 
 
 def find_revision(model: str, wanted: str | None = None) -> str:
@@ -135,8 +144,7 @@ def explained_failures(model: str) -> Iterator[None]:
 
 
 def is_out_of_memory(error: BaseException) -> bool:
-    signs = ("out of memory", "allocate memory", "bad_alloc", "not enough memory")
-    return isinstance(error, MemoryError) or any(sign in str(error) for sign in signs)
+    return isinstance(error, MemoryError) or any(sign in str(error) for sign in _OUT_OF_MEMORY_SIGNS)
 
 
 def _explanation(model: str, error: BaseException) -> str:

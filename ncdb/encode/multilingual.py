@@ -17,6 +17,11 @@ from ncdb.stats.cosine import unit
 
 MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 GRANITE = "ibm-granite/granite-embedding-107m-multilingual"
+# The weights were learnt on these commits. Even a changed tokenizer config would move every score.
+COMMITS = {
+    MINILM: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    GRANITE: "d6cffd338414d6a1c1f5decfad5fec62eebc90d5",
+}
 
 Vectors = dict[str, NDArray[np.float32]]
 """Named matrices with a unit vector for each input, or a row of NaN if it had no subword to pool."""
@@ -36,10 +41,11 @@ class MultilingualEncoder:
     """
 
     def __init__(self, device: str) -> None:
-        minilm = Encoder(resolve_model(MINILM), device)
+        minilm = Encoder(resolve_model(MINILM, revision=COMMITS[MINILM]), device)
         # The two models tokenize identically, and sharing one tokenizer saves a second of loading.
         tokenizer = load_tokenizer(MINILM, minilm.spec.revision)
-        granite = Encoder(resolve_model(GRANITE, tokenizer=tokenizer), device, tokenizer=tokenizer)
+        spec = resolve_model(GRANITE, revision=COMMITS[GRANITE], tokenizer=tokenizer)
+        granite = Encoder(spec, device, tokenizer=tokenizer)
         words = WindowSplitter(tokenizer, minilm.max_subwords, _WORD_RADIUS)
         topic = WindowSplitter(tokenizer, granite.max_subwords, _TOPIC_RADIUS, masked=True)
         top = granite.spec.last_layer
@@ -71,7 +77,7 @@ class MultilingualEncoder:
 
 
 def _fingerprint(spec: EncoderSpec) -> str:
-    """Hash a model's biases. Any training changes them, whereas a revision also changes with the README."""
+    """Hash a model's biases, which any training changes. A method file names its models by this hash."""
     with (
         hub.explained_failures(spec.model),
         safe_open(hub.fetch_weights(spec.model, spec.revision), "pt") as saved,

@@ -43,6 +43,9 @@ class PaddedForward:
         mask = np.arange(lengths.max()) < lengths[:, None]
         ids = np.full(mask.shape, self._pad_id)
         ids[mask] = np.concatenate(sentences)
+        # On CUDA a bad id would make every later call fail too, each with an unrelated message.
+        if ids.max() >= self._model.config.vocab_size:
+            raise IndexError(f"the token id {ids.max()} is outside the model's vocabulary")
         self._block_inputs.states = states = []
         with suppress(_ReachedLastLayerError):
             states = self._model(

@@ -1,5 +1,6 @@
 """Loads models with transformers, which supports every architecture but takes seconds to import."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -7,6 +8,8 @@ from typing import Any
 
 from ncdb.encode.hub import is_out_of_memory
 from ncdb.errors import NcdbError
+
+_NO_CONVERSION = "DISABLE_SAFETENSORS_CONVERSION"
 
 
 def load_text_config(model: str, revision: str) -> Any:
@@ -67,8 +70,12 @@ def _load(
 
 @contextmanager
 def _quiet_transformers() -> Iterator[Any]:
+    """Import transformers, and for the enclosed code turn off its messages and its calls to the hub's bot."""
     import transformers
 
+    # For a model with only pytorch_model.bin, even a cached one, a thread would ask the hub to convert it.
+    conversion = os.environ.get(_NO_CONVERSION)
+    os.environ[_NO_CONVERSION] = "1"
     verbosity = transformers.logging.get_verbosity()
     transformers.logging.set_verbosity_error()
     hook = transformers.logging.set_tqdm_hook(_no_bar_for_weights)
@@ -77,6 +84,10 @@ def _quiet_transformers() -> Iterator[Any]:
     finally:
         transformers.logging.set_verbosity(verbosity)
         transformers.logging.set_tqdm_hook(hook)
+        if conversion is None:
+            os.environ.pop(_NO_CONVERSION, None)
+        else:
+            os.environ[_NO_CONVERSION] = conversion
 
 
 def _no_bar_for_weights(factory: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:

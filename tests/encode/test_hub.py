@@ -2,17 +2,21 @@
 
 import hashlib
 import json
+import os
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
+import torch
 from huggingface_hub import constants, hf_hub_download
+from safetensors.torch import load_file
 from synthetic import write_inputs
 from tiny import passage, save_tiny
 
 import ncdb
 from ncdb import NcdbError
+from ncdb.encode import multilingual
 from ncdb.encode.encoder import Encoder
 from ncdb.encode.models import resolve_model
 from ncdb.encode.tokenizer import load_tokenizer
@@ -80,6 +84,34 @@ def test_a_cached_model_asks_the_hub_nothing(hub, tmp_path, architecture):
     assert hub.requests
     hub.failure, hub.requests = (502, ""), []
     assert (encode() == first).all()
+    assert hub.requests == []
+
+
+@pytest.mark.parametrize("architecture", ["Bert", "GPT2"])
+def test_pickled_weights_start_no_conversion(hub, tmp_path, monkeypatch, architecture):
+    monkeypatch.delenv("DISABLE_SAFETENSORS_CONVERSION", raising=False)
+    hub.folder = Path(save_tiny(tmp_path / "model", architecture))
+    expected = encode(str(hub.folder))
+    torch.save(load_file(hub.folder / "model.safetensors"), hub.folder / "pytorch_model.bin")
+    (hub.folder / "model.safetensors").unlink()
+    conversions = []
+    monkeypatch.setattr("transformers.modeling_utils.auto_conversion", lambda *_, **__: conversions.append(1))
+    assert encode() == pytest.approx(expected, abs=1e-5)
+    hub.failure, hub.requests = (502, ""), []
+    assert encode() == pytest.approx(expected, abs=1e-5)
+    assert hub.requests == conversions == []
+    assert "DISABLE_SAFETENSORS_CONVERSION" not in os.environ
+
+
+def test_the_default_methods_models_do_not_follow_the_hub(hub, monkeypatch):
+    for name, value in {"MINILM": NAME, "GRANITE": NAME, "COMMITS": {NAME: FIRST}}.items():
+        monkeypatch.setattr(multilingual, name, value)
+    hub.main = SECOND
+    multilingual.MultilingualEncoder("cpu")
+    assert hub.requests
+    assert all(FIRST in request for request in hub.requests)
+    hub.failure, hub.requests = (502, ""), []
+    multilingual.MultilingualEncoder("cpu")
     assert hub.requests == []
 
 

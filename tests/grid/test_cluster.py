@@ -8,6 +8,7 @@ import sys
 import time
 from contextlib import contextmanager
 
+import numpy as np
 import pytest
 from distributed import LocalCluster
 
@@ -114,6 +115,35 @@ def test_a_scheduler_or_worker_without_ncdb_is_named(load, n_workers):
         result = load("w.duckdb", "--scheduler", address)
     assert result.code == 1
     assert "Install this version of ncdb for the scheduler" in result.err
+
+
+OTHER_VERSIONS = [
+    ("import ncdb.grid.load.cluster as other; other.VERSION = '0.0.1'", "has ncdb 0.0.1"),
+    ("import sys; sys.modules['ncdb.grid'] = None", "has another version or none"),
+]
+
+
+@pytest.mark.parametrize(("preamble", "message"), OTHER_VERSIONS, ids=["numbered", "other modules"])
+def test_a_worker_with_another_version_is_refused_even_if_it_joins_later(preamble, message):
+    with (
+        LocalCluster(n_workers=0, processes=False, protocol="tcp", **ON_LOOPBACK) as cluster,
+        connect_cluster(address := cluster.scheduler_address, "cpu") as workers,
+    ):
+        script = f"""{preamble}
+import asyncio, distributed
+async def work():
+    async with distributed.Worker({address!r}, host="127.0.0.1", dashboard_address="127.0.0.1:0") as worker:
+        await worker.finished()
+asyncio.run(work())
+"""
+        with subprocess.Popen([sys.executable, "-c", script], stderr=subprocess.DEVNULL) as process:
+            try:
+                with pytest.raises(ncdb.NcdbError, match=f"{message}.*Install this version"):
+                    list(workers.map(encoding.rounded, [np.ones(2)]))
+                with pytest.raises(ncdb.NcdbError, match=message), connect_cluster(address, "cpu"):
+                    pass
+            finally:
+                process.kill()
 
 
 @pytest.mark.parametrize("delay", [0, 2])

@@ -1,7 +1,9 @@
 """Scans and encodes on a Dask cluster. Only the client writes to the staging file."""
 
 import logging
+import pickle
 import pkgutil
+import socket
 import threading
 import time
 from collections import deque
@@ -10,6 +12,7 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import lru_cache, partial
+from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
 from ncdb.encode.models import EncoderSpec, require_revision
@@ -28,6 +31,8 @@ PAUSE_SECONDS = 30
 """How long to wait for a worker that has paused for lack of memory to free some and go on."""
 TASKS_PER_THREAD = 2
 """One task runs while one waits. More would pile up results on the worker until the client fetches them."""
+VERSION = version("ncdb")
+"""Read on import, so that a worker that kept running through an upgrade still gives its old version."""
 
 _MORE_MEMORY = "Give each worker more (--memory-limit), and run this command again to resume."
 _loading_model = threading.Lock()
@@ -63,8 +68,8 @@ class ClusterWorkers:
         in_flight: deque[Any] = deque()
         for item in items:
             with self._explained_failures():
-                # A partial keeps Dask from searching the item for futures. fifo_timeout runs tasks in order.
-                in_flight.append(self.client.submit(partial(function, item), pure=False, fifo_timeout="0ms"))
+                # fifo_timeout runs tasks in order.
+                in_flight.append(self.client.submit(_task(function, item), pure=False, fifo_timeout="0ms"))
             # The limit is read anew each time, since workers come and go.
             while len(in_flight) >= self.n_tasks():
                 yield self._result(in_flight.popleft())
@@ -79,9 +84,9 @@ class ClusterWorkers:
             return TASKS_PER_THREAD * max(int(sum(self.client.nthreads().values())), 1)
 
     def require_ncdb(self) -> None:
-        """Check that every worker can import ncdb, since its first task would otherwise kill it."""
+        """Check that every worker has this version of ncdb, before any work is done."""
         with self._explained_failures():
-            self.client.run(pkgutil.resolve_name, "ncdb:__name__")
+            self.client.run(_task(str, ""))
 
     def _result(self, future: Any) -> Any:
         from distributed import wait
@@ -121,11 +126,35 @@ class ClusterWorkers:
                     "The scheduler has gone. Start it again; the same command then resumes."
                 ) from None
             if isinstance(error, ImportError) or "deserializ" in str(error):
+                reason = str(error).strip().split("\n")[0]
                 raise NcdbError(
-                    "The cluster can't read ncdb's tasks. Install this version of ncdb for the scheduler "
-                    "and for every worker, and start them again."
+                    f"The cluster can't run the tasks of ncdb {VERSION} ({reason}). Install this "
+                    "version of ncdb for the scheduler and for every worker, and start them again."
                 ) from None
             raise
+
+
+def _task(function: Callable[[Any], Any], item: Any) -> Callable[[], Any]:
+    """Return a task that applies the function to the item, but only on a worker with this version of ncdb.
+
+    Every task checks for itself, because a worker may join at any time.
+    """
+    import cloudpickle
+
+    work, wanted = cloudpickle.dumps(partial(function, item)), VERSION
+
+    # Dask sends a nested function's code, not its name, so a worker with any ncdb or none can unpickle it.
+    def run_ncdb() -> Any:
+        try:
+            found = pkgutil.resolve_name(f"{__name__}:VERSION")
+        except (ImportError, AttributeError):
+            found = None
+        if found != wanted:
+            has = f"ncdb {found}" if found else "another version or none"
+            raise ImportError(f"a worker on {socket.gethostname()} has {has}")
+        return pickle.loads(work)()
+
+    return run_ncdb
 
 
 def _state_of_workers(dask_scheduler: Any) -> str:

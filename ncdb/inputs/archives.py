@@ -3,18 +3,22 @@
 Nothing is unpacked to disk.
 """
 
+import errno
 import re
 import tarfile
 import threading
+import unicodedata
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
-from typing import IO
+from typing import IO, Self, TypeVar
 
 _ARCHIVE = re.compile(r"\.(zip|tar|tar\.(gz|bz2|xz|zst)|tgz|tbz2?|txz|tzst)$", re.IGNORECASE)
 _MAX_IDLE = 8
+
+_Info = TypeVar("_Info", zipfile.ZipInfo, tarfile.TarInfo)
 
 
 def is_archive(path: Path) -> bool:
@@ -45,25 +49,57 @@ def open_stored(path: Path) -> Iterator[IO[bytes]]:
         with path.open("rb") as stream:
             yield stream
         return
-    opened, name = _opened(archive), path.relative_to(archive)
+    opened, name = _opened(archive), _member_path(str(path.relative_to(archive)))
     if name not in opened.members:
-        raise FileNotFoundError(2, "No such file in the archive")
+        raise FileNotFoundError(errno.ENOENT, "No such file in the archive")
     with opened.open(name) as stream:
         yield stream
 
 
 def _member_path(name: str) -> Path:
-    return Path(*(part for part in re.split(r"[/\\]", name) if part != ".."))
+    # macOS stores "é" as "e" and an accent, but people type it as one character.
+    return Path(*(part for part in re.split(r"[/\\]", unicodedata.normalize("NFC", name)) if part != ".."))
+
+
+def _by_path(files: Iterable[tuple[str, _Info]]) -> dict[Path, _Info]:
+    """Index an archive's files by their paths. Two with one path are refused, since one would be lost."""
+    found: dict[Path, _Info] = {}
+    for name, info in files:
+        if found.setdefault(_member_path(name), info) is not info:
+            advice = "Unpack it first, and rename or delete one"
+            raise OSError(errno.EEXIST, f'the archive has two files named "{name}". {advice}')
+    return found
 
 
 class _Zip:
     def __init__(self, path: Path) -> None:
-        self._zip = zipfile.ZipFile(path)
-        files = {_member_path(info.filename): info for info in self._zip.infolist() if not info.is_dir()}
+        try:
+            # macOS writes names in UTF-8 without the flag that says so.
+            self._zip = zipfile.ZipFile(path, metadata_encoding="utf-8")
+        except UnicodeDecodeError:
+            self._zip = zipfile.ZipFile(path)
+        files = _by_path((info.filename, info) for info in self._zip.infolist() if not info.is_dir())
         self.members = dict(sorted(files.items()))
 
     def open(self, name: Path) -> IO[bytes]:
-        return self._zip.open(self.members[name])
+        try:
+            return self._zip.open(self.members[name])
+        except NotImplementedError:
+            problem = "the archive is packed by a method that ncdb can't read, such as Deflate64"
+            raise OSError(errno.ENOTSUP, f"{problem}. Unpack it first") from None
+
+
+class _StrictHeader(tarfile.TarInfo):
+    """A tar header that raises an error if it is damaged or cut. tarfile would take it for the end."""
+
+    @classmethod
+    def fromtarfile(cls, tar: tarfile.TarFile) -> Self:
+        try:
+            return super().fromtarfile(tar)
+        except tarfile.HeaderError as error:
+            if isinstance(error, tarfile.EOFHeaderError):  # type: ignore[attr-defined]
+                raise
+            raise tarfile.ReadError(str(error)) from None
 
 
 class _Tar:
@@ -76,8 +112,13 @@ class _Tar:
     def __init__(self, path: Path) -> None:
         self._path, self._lock = path, threading.RLock()
         self._idle: list[tuple[tarfile.TarFile, IO[bytes]]] = []
-        with path.open("rb") as raw, decompressed(raw) as stream, tarfile.open(None, "r:", stream) as tar:
-            self.members = {_member_path(info.name): info for info in tar if info.isfile()}
+        with path.open("rb") as raw, decompressed(raw) as stream:
+            with tarfile.open(None, "r:", stream, tarinfo=_StrictHeader) as tar:
+                self.members = _by_path((info.name, info) for info in tar if info.isfile())
+            # A wiped header looks like the end. Reading on also makes the decompressor test its checksum.
+            while rest := stream.read(tarfile.RECORDSIZE):
+                if rest.strip(b"\0"):
+                    raise tarfile.ReadError("data follows the end of the archive")
 
     @contextmanager
     def open(self, name: Path) -> Iterator[IO[bytes]]:

@@ -1,12 +1,14 @@
 """Train and test classifiers that tell compositional compounds from others by their word vectors.
 
   ncdb classify                                          Table 1, on five seeds and two splits
+  ncdb classify --unchecked                              take the rule's word for the candidates
   ncdb classify --model "predict([c,m,h])" --seeds 1
   ncdb classify --save model.safetensors                 train one model on all the labels
   ncdb classify --load model.safetensors --compounds new.tsv
 
-Store labels with `ncdb label` and vectors with `ncdb vectors` first. Results stay in the view
-classifier_results, until the same label set and vector set are classified again.
+Store labels with `ncdb label` and vectors with `ncdb vectors` first. As in the paper, a candidate counts only
+once a person has checked it. Results stay in the view classifier_results. Running a model again replaces its
+results, and new labels or vectors replace those of all models.
 """
 
 import argparse
@@ -20,7 +22,7 @@ from ncdb.cli.flags import DB, add_flags, inputs_from, keyword
 from ncdb.cli.output import add_output_options, is_for_people, write_result
 from ncdb.errors import NcdbError
 from ncdb.evaluation.leaderboards import updating
-from ncdb.inputs.options import TextOptions
+from ncdb.inputs.options import LanguageOptions, TextOptions
 from ncdb.labels.classify.experiment import make_splits, read_dataset, run_experiment, store_experiment
 from ncdb.labels.classify.models import BEST, MODELS
 from ncdb.labels.classify.saved import predict_compounds, read_model, train_and_save
@@ -45,14 +47,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help=f"one of {', '.join(MODELS)}; may be repeated (default: all, or {BEST} with --save)",
     )
     add_flags(parser, _SEEDS, _SEED)
-    parser.add_argument("--checked-only", action="store_true", help="leave out candidates without a verdict")
+    candidates = parser.add_mutually_exclusive_group()
+    candidates.add_argument(
+        "--unchecked", action="store_true", help="count candidates without a verdict as non-compositional"
+    )
+    candidates.add_argument("--checked-only", action="store_true", help="leave them out (the default)")
     files = parser.add_mutually_exclusive_group()
     files.add_argument("--save", type=Path, metavar="FILE", help="train one model on all labels, and save it")
     files.add_argument("--load", type=Path, metavar="FILE", help="classify --compounds with a saved model")
     parser.add_argument(
         "--compounds", type=Path, metavar="FILE", help="a table of compound, modifier and head"
     )
-    add_flags(parser, *input_parameters(TextOptions))
+    add_flags(parser, *input_parameters(TextOptions, LanguageOptions))
     add_output_options(parser)
     add_flags(parser, DB)
 
@@ -72,7 +78,7 @@ def _evaluate(args: argparse.Namespace) -> None:
     if args.seeds > MAX_SEEDS:
         raise NcdbError(f"--seeds {args.seeds} is over the limit of {MAX_SEEDS}.")
     with Warehouse.open(args.db) as warehouse:
-        dataset = read_dataset(warehouse, args.label_set, args.vector_set, checked_only=args.checked_only)
+        dataset = read_dataset(warehouse, args.label_set, args.vector_set, unchecked=args.unchecked)
         splits = make_splits(warehouse, dataset, range(args.seed, args.seed + args.seeds))
     predictions = run_experiment(dataset, splits, args.model or MODELS)
     with updating(args.db) as warehouse:
@@ -86,7 +92,7 @@ def _format_means(summary: pa.Table) -> pa.Table:
 
     rows = summary.to_pylist()
     cells = {name: [cell(row[name], row[f"{name}_std"]) for row in rows] for name in _MEASURES}
-    return pa.table({"split": summary["split"], "model": summary["model"], **cells})
+    return pa.table({**summary.select(["labels", "split", "model"]).to_pydict(), **cells})
 
 
 def _save(args: argparse.Namespace) -> None:
@@ -96,7 +102,7 @@ def _save(args: argparse.Namespace) -> None:
     if args.save.suffix != ".safetensors":
         raise NcdbError(f"--save {args.save}: end the name with .safetensors.")
     with Warehouse.open(args.db) as warehouse:
-        dataset = read_dataset(warehouse, args.label_set, args.vector_set, checked_only=args.checked_only)
+        dataset = read_dataset(warehouse, args.label_set, args.vector_set, unchecked=args.unchecked)
         train_and_save(warehouse, dataset, name, args.seed, args.save)
 
 

@@ -1,6 +1,6 @@
 """Label compounds from a wordnet, have a person check the candidates, or import your own labels.
 
-  ncdb label --compounds compounds.tsv                   by NLTK's WordNet
+  ncdb label --compounds compounds.tsv                   English ones, by NLTK's WordNet
   ncdb label --compounds komposita.tsv --lexicon wn-wikt-deu.tab --list
   ncdb label --export candidates.xlsx                    then fill in its column "verdict"
   ncdb label --verdicts candidates.xlsx
@@ -50,7 +50,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     rule.add_argument(
         "--lexicon",
         metavar="PATH",
-        help=f"{WORDNET} (the default), a multilingual wordnet's .tab file, WN-LMF, or GermaNet's folder",
+        help=f"{WORDNET} (the default, for English), a wordnet's .tab or WN-LMF file, or GermaNet's folder",
     )
     check = parser.add_argument_group("checking the candidates")
     check.add_argument(

@@ -27,7 +27,9 @@ from ncdb.options import Option
 
 log = logging.getLogger(__name__)
 
-_Language = Annotated[str | None, Option("of words marked as in /c/en/market", "CODE", parse=language_code)]
+_Language = Annotated[
+    str | None, Option("of --compounds, and of words marked as in /c/en/market", "CODE", parse=language_code)
+]
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -1,4 +1,4 @@
--- One row per compound that the classifiers may learn from, with its label and its three vectors.
+-- One row per labelled compound, with its label and its three vectors.
 with usable as (
     select
         compound,
@@ -6,9 +6,7 @@ with usable as (
         head,
         label
     from labels
-    where
-        label_set = $label_set and status = 'labelled'
-        and not ($checked_only and label = 'candidate-non-compositional')
+    where label_set = $label_set and status = 'labelled'
 )
 
 select

@@ -43,9 +43,7 @@ def folder(tmp_path_factory):
         vectors[modifier] = random.normal(size=DIMENSIONS)
         pull = 0.1 if is_noncompositional(index) else 1.3
         vectors[modifier + head] = pull * vectors[head] + random.normal(size=DIMENSIONS)
-        rows.append(
-            f"{modifier}{head},{modifier},{head},{'candidate' if is_noncompositional(index) else 'c'}\n"
-        )
+        rows.append(f"{modifier}{head},{modifier},{head},{'nc' if is_noncompositional(index) else 'c'}\n")
     for name, scale in ("v.txt", 1), ("other.txt", 2):
         lines = (" ".join([word, *map(str, scale * vector)]) for word, vector in vectors.items())
         (folder / name).write_text("\n".join(lines))
@@ -128,9 +126,10 @@ def test_a_rerun_repeats_its_figures_and_always_has_the_head_baseline(cli, db):
         "from classifier_results where seed = 1 and model in ('predict([c])', 'head-majority') order by all"
     )
     before = select(db, query)
-    result = cli("classify", "--model", "predict([c])", "--seed", 1, "--seeds", 1, "--db", db)
-    assert "no figure here is comparable" in result.err
-    assert select(db, "from classifier_results order by all") == before
+    options = "--model", "predict([c])", "--seed", 1, "--seeds", 1, "--format", "csv"
+    rows = cli("classify", *options, "--db", db).rows
+    assert {row["model"] for row in rows} == {"predict([c])", "head-majority"}
+    assert select(db, query) == before
 
 
 @pytest.mark.parametrize("name", [BEST, "predict([c,m,h])", "head-majority"])
@@ -196,7 +195,7 @@ def test_refusals(cli, folder, db, tmp_path):
     cli("vectors", tmp_path / "one-head.txt", "--db", db)
     for arguments, message in [
         (["--load", tmp_path / "model.safetensors", "--compounds", folder / "new.csv"], "is not a model"),
-        (["--checked-only", "--label-set", SET], "10 compounds of each class"),
+        (["--label-set", SET, "--vector-set", "one-head"], "10 compounds of each class"),
         (["--label-set", "typo"], f'no label set "typo". This warehouse has: {SET}, one-head.'),
         (["--vector-set", "typo"], 'no vector set "typo". This warehouse has: one-head, v.'),
         (["--save", db], "would replace a warehouse"),
@@ -211,7 +210,7 @@ def test_refusals(cli, folder, db, tmp_path):
 def test_the_report_needs_no_run(cli, db, tmp_path):
     assert cli("report", "--db", db, "--out", tmp_path / "report").code == 0
     [page] = [path.read_text() for path in (tmp_path / "report").glob("*.html")]
-    assert "No figure here is comparable" in page
+    assert "No figure here is comparable" not in page
     assert BEST in page
     assert "&lt;script&gt;" in page
     assert SET not in page
@@ -222,7 +221,7 @@ def test_german_figures_on_one_seed(cli, data, tmp_path):
     cli("label", "--labels", data / "static" / "labels-de.tsv", "--db", db)
     cli("vectors", data / "static" / "vectors.de.txt.gz", "--db", db)
     models = ("--model", BEST, "--model", "predict([c,m,h])")
-    rows = cli("classify", *models, "--seeds", 1, "--format", "csv", "--db", db).rows
+    rows = cli("classify", *models, "--unchecked", "--seeds", 1, "--format", "csv", "--db", db).rows
     found = {(row["model"], row["split"]): float(row["auc"]) for row in rows}
     assert found["predict([c,m,h])", "random"] == pytest.approx(0.77, abs=0.03)
     assert found["predict([c,m,h])", "unseen-heads"] == pytest.approx(0.67, abs=0.04)

@@ -3,12 +3,14 @@
 import logging
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from hashlib import blake2b
 from importlib.metadata import version
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from tqdm import tqdm
 
 from ncdb.errors import NcdbError
@@ -25,6 +27,8 @@ log = logging.getLogger(__name__)
 SPLITS = ("random", "unseen-heads")
 MIN_PER_CLASS = 10
 
+_KEY = "label_set = $label_set and vector_set = $vector_set"
+
 
 class Dataset(NamedTuple):
     label_set: str
@@ -35,6 +39,14 @@ class Dataset(NamedTuple):
     is_noncompositional: Array
     n_unchecked_candidates: int
 
+    @property
+    def digest(self) -> str:
+        """Hash everything that the splits and the models' results depend on."""
+        digest = blake2b(repr(self.table.select(["compound", "head", "label"]).to_pydict()).encode())
+        for vectors in (self.examples.c, self.examples.m, self.examples.h):
+            digest.update(vectors.tobytes())
+        return digest.hexdigest()[:32]
+
     def split(self, warehouse: Warehouse, split: str, seed: int) -> pa.Table:
         """Assign each compound to the train, validation or test part, in the order of `table`."""
         with warehouse.registered(examples=self.table.select(["compound", "head", "is_noncompositional"])):
@@ -42,31 +54,58 @@ class Dataset(NamedTuple):
 
 
 def read_dataset(
-    warehouse: Warehouse, label_set: str | None, vector_set: str | None, *, checked_only: bool = False
+    warehouse: Warehouse, label_set: str | None, vector_set: str | None, *, unchecked: bool = False
 ) -> Dataset:
-    """Read the labelled compounds that have vectors. None selects the default set."""
+    """Read the labelled compounds that have vectors. None selects the default set.
+
+    Candidates without a verdict are left out, unless `unchecked` counts them as non-compositional.
+    """
     label_set = find_label_set(warehouse, label_set)
     if (vector_set := find_vector_set(warehouse, vector_set, label_set)) is None:
         raise NcdbError("The warehouse has no word vectors. Store some with `ncdb vectors FILE`.")
     query = read_sql("labels/classifier_examples")
-    labelled = warehouse.table(query, label_set=label_set, vector_set=vector_set, checked_only=checked_only)
+    labelled = warehouse.table(query, label_set=label_set, vector_set=vector_set)
     table = labelled.filter(labelled["has_vectors"])
-    labels = table["is_noncompositional"].to_numpy()
     log.info(
         f'{len(table):,} of the {len(labelled):,} labelled compounds of "{label_set}" have all three '
-        f'vectors in "{vector_set}". {labels.sum():,} of them count as non-compositional.'
+        f'vectors in "{vector_set}".'
     )
-    if min(labels.sum(), (~labels).sum()) < MIN_PER_CLASS:
-        raise NcdbError(
-            f"Training needs {MIN_PER_CLASS} compounds of each class, with vectors. Add labels with "
-            "`ncdb label`, or see the words that lack a vector with `ncdb query missing_vectors.sql`."
-        )
-    if n_unchecked := table["label"].to_pylist().count(CANDIDATE):
+    is_candidate = table["label"].to_numpy() == CANDIDATE
+    n_candidates = int(is_candidate.sum())
+    n_unchecked, n_left_out = (n_candidates, 0) if unchecked else (0, n_candidates)
+    if n_left_out:
+        table = table.filter(~is_candidate)
+        log.info(f"Left out {n_left_out:,} candidates that nobody has checked.")
+    labels = table["is_noncompositional"].to_numpy()
+    _require_both_classes(labels, n_left_out)
+    log.info(f"{labels.sum():,} of {len(labels):,} compounds count as non-compositional.")
+    if n_unchecked:
         log.warning(
             f"{n_unchecked:,} of those are candidates that nobody has checked, so no "
             "figure here is comparable with the paper's F1 of 0.47 and accuracy of 92.69%."
         )
     return Dataset(label_set, vector_set, table, Examples.from_table(table), labels, n_unchecked)
+
+
+def _require_both_classes(is_noncompositional: Array, n_candidates: int) -> None:
+    """Raise an error if a class is too small. The advice depends on whether checking could fill it."""
+    sizes = (~is_noncompositional).sum(), is_noncompositional.sum()
+    n_missing = sum(max(MIN_PER_CLASS - size, 0) for size in sizes)
+    problem = (
+        f"Training needs {MIN_PER_CLASS} compounds of each class, with vectors, "
+        f"but {sizes[0]:,} are compositional and {sizes[1]:,} non-compositional."
+    )
+    if n_missing > n_candidates:
+        raise NcdbError(
+            f"{problem} Add labels with `ncdb label`, "
+            "or see the words that lack a vector with `ncdb query missing_vectors.sql`."
+        )
+    if n_missing:
+        raise NcdbError(
+            f"{problem} To check the candidates, run `ncdb label --export candidates.xlsx`, fill in the "
+            'column "verdict", and run `ncdb label --verdicts candidates.xlsx`. '
+            "Or add --unchecked to count them all as non-compositional, although many are not."
+        )
 
 
 def make_splits(warehouse: Warehouse, dataset: Dataset, seeds: Iterable[int]) -> list[pa.Table]:
@@ -90,7 +129,7 @@ def run_experiment(dataset: Dataset, splits: Sequence[pa.Table], models: Iterabl
 def store_experiment(
     warehouse: Warehouse, dataset: Dataset, splits: Sequence[pa.Table], predictions: pa.Table
 ) -> pa.Table:
-    """Replace the results for the same label set and vector set, and return their summary."""
+    """Replace the results of the models that ran, and return their summary."""
     key = {"label_set": dataset.label_set, "vector_set": dataset.vector_set}
     experiment = {
         "n_compounds": len(dataset.table),
@@ -98,12 +137,38 @@ def store_experiment(
         "n_unchecked_candidates": dataset.n_unchecked_candidates,
         "ncdb_version": version("ncdb"),
         "stored_at": datetime.now(),
+        "data_digest": dataset.digest,
     }
-    warehouse.delete((), **key)
+    models = predictions["model"].unique().to_pylist()
+    kept = _models_to_keep(warehouse, dataset, models)
+    warehouse.execute(read_sql("labels/delete_classifier_results"), kept=kept, **key)
+    # The same compounds and seed always give the same split, so the models share the stored one.
+    stored_seeds = warehouse.column(f"select distinct seed from stored_classifier_splits where {_KEY}", **key)
+    rows = pa.concat_tables(splits)
+    new_splits = rows.filter(~np.isin(rows["seed"], stored_seeds))
     warehouse.insert("stored_classifier_experiments", [experiment], **key)
-    warehouse.insert("stored_classifier_splits", pa.concat_tables(splits), **key)
+    warehouse.insert("stored_classifier_splits", new_splits, **key)
     warehouse.insert("stored_classifier_predictions", predictions, **key)
-    return warehouse.table("from classifier_summary where label_set = ? and vector_set = ?", *key.values())
+    summary = warehouse.table(f"from classifier_summary where {_KEY}", **key)
+    return summary.filter(pc.field("model").isin(models))
+
+
+def _models_to_keep(warehouse: Warehouse, dataset: Dataset, ran: Sequence[str]) -> list[str]:
+    """Return the other stored models, or none if their results are for other labels or vectors."""
+    key = {"label_set": dataset.label_set, "vector_set": dataset.vector_set}
+    stored = warehouse.column(f"select distinct model from stored_classifier_predictions where {_KEY}", **key)
+    others = sorted(set(stored) - set(ran))
+    digest = warehouse.value(f"select data_digest from stored_classifier_experiments where {_KEY}", **key)
+    if others and digest != dataset.digest:
+        cause = (
+            "other labels or vectors" if digest else "labels and vectors that an older ncdb did not record"
+        )
+        log.warning(
+            f"Dropped the results of {', '.join(others)}, which were for {cause}. "
+            "Leave out --model to train them all again."
+        )
+        return []
+    return others
 
 
 def _train_and_predict(dataset: Dataset, split: pa.Table, name: str) -> pa.Table:

@@ -28,7 +28,7 @@ _FORMAT = "ncdb-classifier-1"
 _N_CHECKED_HEADS = 20
 
 
-class Metadata(msgspec.Struct, forbid_unknown_fields=True):
+class Metadata(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     model: str
     label_set: str
     vector_set: str
@@ -37,6 +37,7 @@ class Metadata(msgspec.Struct, forbid_unknown_fields=True):
     threshold: float
     head_norms: dict[str, float] = msgspec.field(name="probes")
     """The lengths of a few heads' vectors, which show whether a vector set is the one used in training."""
+    n_unchecked_candidates: int = 0
 
 
 def train_and_save(warehouse: Warehouse, dataset: Dataset, name: str, seed: int, path: Path) -> None:
@@ -49,8 +50,9 @@ def train_and_save(warehouse: Warehouse, dataset: Dataset, name: str, seed: int,
         threshold = warehouse.value("select coalesce(max(threshold), 0.5) from best_thresholds('validated')")
     heads = dataset.table["head_spelling"].to_pylist()[:_N_CHECKED_HEADS]
     norms = dict(zip(heads, np.linalg.norm(examples.h[: len(heads)], axis=1).tolist(), strict=True))
+    sets = dataset.label_set, dataset.vector_set
     metadata = Metadata(
-        name, dataset.label_set, dataset.vector_set, examples.h.shape[1], seed, threshold, norms
+        name, *sets, examples.h.shape[1], seed, threshold, norms, dataset.n_unchecked_candidates
     )
     tensors = {key: np.ascontiguousarray(array) for key, array in parameters.items()}
     with atomic_write(path) as draft:
@@ -99,11 +101,14 @@ def predict_compounds(
         )
     log.info("%s says non-compositional from %.3f up.", metadata.model, metadata.threshold)
     labels = np.where(probabilities >= metadata.threshold, "non-compositional", "compositional")
-    return (
+    predictions = (
         table.append_column("p_noncompositional", pa.array(probabilities, mask=lacks_vector))
         .append_column("label", pa.array(labels, mask=lacks_vector))
         .append_column("missing_vectors", found["missing_vectors"])
     )
+    if metadata.n_unchecked_candidates:
+        return predictions.append_column("training_labels", pa.repeat("unchecked", len(table)))
+    return predictions
 
 
 def _check_vectors(warehouse: Warehouse, metadata: Metadata, vector_set: str) -> None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ncdb.errors import NcdbError
 from ncdb.inputs.compounds import compound_name, fold, make_compound
-from ncdb.inputs.options import Inputs, TableOptions
+from ncdb.inputs.options import Inputs, Matching, TableOptions
 from ncdb.inputs.ratings import ROLES, read_ratings
 from ncdb.inputs.records import Compound
 from ncdb.inputs.splitting import NoSplitError, show_splits
@@ -45,13 +45,14 @@ class Verdict(NamedTuple):
     line: int
 
 
-def read_compound_file(path: Path, options: TableOptions) -> tuple[Compound, ...]:
+def read_compound_file(path: Path, options: Inputs) -> tuple[Compound, ...]:
     if path.name.lower().startswith("split_compounds_from_germanet"):
         return read_compound_list(path, options.encoding)
-    return read_ratings([path], Inputs(columns=options.columns, encoding=options.encoding)).compounds
+    of_list = Inputs(columns=options.columns, encoding=options.encoding, language=options.language)
+    return read_ratings([path], of_list).compounds
 
 
-def read_labels(path: Path, options: TableOptions) -> list[Label]:
+def read_labels(path: Path, options: TableOptions, matching: Matching = Matching()) -> list[Label]:
     roles = {role: ROLES[role] for role in ("compound", "modifier", "head")} | {"label": _LABEL_HEADERS}
     labels: dict[str, Label] = {}
     n_unlabelled, unsplit = 0, []
@@ -60,10 +61,11 @@ def read_labels(path: Path, options: TableOptions) -> list[Label]:
         if (label := _parse_label(row, "label")) is None:
             n_unlabelled += 1
             continue
-        if not row.text("modifier") and not row.text("head"):
-            unsplit.append(row.text("compound"))
+        text, modifier, head = row.text("compound"), row.text("modifier"), row.text("head")
+        if not modifier and not head:
+            unsplit.append(text)
         try:
-            compound = make_compound(row.text("compound"), row.text("modifier"), row.text("head"))
+            compound = make_compound(text, modifier, head, head_first=matching.is_head_first(text))
         except NoSplitError:
             continue
         except NcdbError as error:

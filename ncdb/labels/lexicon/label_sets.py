@@ -9,12 +9,12 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from ncdb.errors import NcdbError
-from ncdb.inputs.options import TableOptions
+from ncdb.inputs.options import Inputs
 from ncdb.inputs.records import Compound
 from ncdb.inputs.sources import error_at
 from ncdb.inputs.text import plain_name, shorten
 from ncdb.labels.lexicon.label_files import Label, Verdict, read_compound_file, read_labels
-from ncdb.labels.lexicon.sources import WORDNET, read_lexicon
+from ncdb.labels.lexicon.sources import read_default_lexicon, read_lexicon
 from ncdb.labels.lexicon.wordnet import Lexicon
 from ncdb.warehouse import Warehouse
 from ncdb.warehouse.sql import read_sql
@@ -33,12 +33,14 @@ class NewLabels(NamedTuple):
 
 
 def read_new_labels(
-    name: str | None, listed: Path | None, labelled: Path | None, source: str | None, options: TableOptions
+    name: str | None, listed: Path | None, labelled: Path | None, source: str | None, options: Inputs
 ) -> NewLabels:
     """Read a list of compounds or a file of labels, and the lexicon `source`. A list defaults to WordNet."""
-    labels = read_labels(labelled, options) if labelled else []
+    labels = read_labels(labelled, options, matching=options) if labelled else []
     compounds = read_compound_file(listed, options) if listed else [label.compound for label in labels]
-    lexicon = read_lexicon(source or WORDNET, options.encoding) if listed or source else None
+    lexicon = read_lexicon(source, options.encoding) if source else None
+    if listed and not lexicon:
+        lexicon = read_default_lexicon(compounds, options.language)
     if file := listed or labelled:
         return NewLabels(name or plain_name(file).stem, compounds, lexicon, labels, file)
     if not (lexicon and lexicon.compounds):

@@ -1,18 +1,41 @@
 """Picks the reader for a lexicon, and reads WN-LMF wordnets such as OdeNet with the optional package wn."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from lzma import LZMAError
 from pathlib import Path
 from tarfile import TarError
 from typing import Any
 
 from ncdb.errors import NcdbError
+from ncdb.inputs.records import Compound
 from ncdb.inputs.text import ending, plain_name
 from ncdb.labels.lexicon.germanet import read_germanet
 from ncdb.labels.lexicon.princeton import read_omw_tab, read_wordnet
-from ncdb.labels.lexicon.wordnet import Lexicon, Synset
+from ncdb.labels.lexicon.wordnet import Lexicon, Synset, is_noun
 
 WORDNET = "wordnet"
+
+_LONG_LIST = 50
+_MIN_KNOWN_SHARE = 0.05
+_OTHER_LEXICONS = """Give --lexicon a wordnet of the compounds' language. For German, ncdb reads:
+  wn-wikt-deu.tab, which is free, from the folder wns/wikt of https://github.com/omwn/omw-data
+  OdeNet, which is free, from https://github.com/hdaSprachtechnologie/odenet/releases
+  GermaNet's folder, which needs a licence, from https://uni-tuebingen.de/en/142806
+The first address has .tab files for many other languages too."""
+
+
+def read_default_lexicon(compounds: Sequence[Compound], language: str | None) -> Lexicon:
+    """Read the English WordNet, unless the language or the compounds show that another lexicon is needed."""
+    if language not in (None, "en"):
+        raise NcdbError(f"The default lexicon, WordNet, is English, not {language}. {_OTHER_LEXICONS}")
+    n_known = sum(is_noun(compound.name) for compound in compounds)
+    if len(compounds) >= _LONG_LIST and n_known < _MIN_KNOWN_SHARE * len(compounds):
+        raise NcdbError(
+            f"The default lexicon, the English WordNet, has only {n_known:,} of the {len(compounds):,} "
+            f"compounds. {_OTHER_LEXICONS} If the compounds are English, add --lexicon {WORDNET}."
+        )
+    return read_lexicon(WORDNET)
 
 
 def read_lexicon(source: str, encoding: str = "utf-8") -> Lexicon:

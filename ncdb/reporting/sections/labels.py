@@ -44,18 +44,19 @@ def classifier(report: Report) -> Record:
 def _results(report: Report, experiment: Record, name: str) -> Record:
     query = "from classifier_summary where label_set = $label_set and vector_set = $vector_set"
     summary = report.warehouse.table(query, **experiment)
-    n_seeds = summary["n_seeds"][0].as_py()
-    headings: Record = {"model": "model"}
+    n_seeds = sorted(summary["n_seeds"].unique().to_pylist())
+    labels = f"{experiment['labels']} labels"
+    headings: Record = {"model": "model"} | ({"n_seeds": "seeds"} if len(n_seeds) > 1 else {})
     for measure, heading in _MEASURES.items():
-        headings |= {measure: heading, f"{measure}_std": "±"} if n_seeds > 1 else {measure: heading}
+        headings |= {measure: heading, f"{measure}_std": "±"} if n_seeds[-1] > 1 else {measure: heading}
     options: Record = {"folded": False, "provenance": {"ncdb_version": experiment["ncdb_version"]}} | headings
     tables, best, charts = [], {}, []
     for split, (label, *_) in _SPLITS.items():
-        rows, caption = where(summary, split=split), f"{experiment['label_set']}, {label}"
+        rows, caption = where(summary, split=split), f"{experiment['label_set']}, {labels}, {label}"
         tables.append(report.table(f"{name}-{split}", caption, rows, " ".join(headings), **options))
         best[split] = max(rows.to_pylist(), key=lambda row: row["auc"] or 0)
     for measure, label in _CHARTED_MEASURES.items():
-        caption = f"{label}: mean and standard deviation over the seeds."
+        caption = f"{label}: mean and standard deviation over the seeds, on {labels}."
         charts.append(report.chart(f"{name}-{measure}", _model_plot(summary.to_pylist(), measure), caption))
     baseline = where(summary, split="random", model="head-majority").to_pylist()[0]
     return {"n_seeds": n_seeds, "best": best, "baseline": baseline, "charts": charts, "tables": tables}

@@ -1,4 +1,7 @@
 create or replace view classifier_experiments as
-select * from stored_classifier_experiments;
+select
+    * exclude (data_digest),
+    case when n_unchecked_candidates > 0 then 'unchecked' else 'checked' end as labels
+from stored_classifier_experiments;
 
 comment on view classifier_experiments is 'One row per label set and vector set that was classified.';

@@ -6,6 +6,7 @@ with tested as (
         model,
         split,
         seed,
+        predicted.labels,
         predicted.is_noncompositional as truth,
         coalesce(tuned.threshold, 0.5) as threshold,
         predicted.probability >= 0.5 as answer,
@@ -34,8 +35,9 @@ select
     f1_score(not tuned_answer, not truth) as tuned_f1_compositional,
     count(*) as n_compounds,
     label_set,
-    vector_set
+    vector_set,
+    labels
 from tested
-group by label_set, vector_set, model, split, seed, threshold;
+group by label_set, vector_set, labels, model, split, seed, threshold;
 
 comment on view classifier_results is 'One row per model, split and seed: its measures on the test part.';

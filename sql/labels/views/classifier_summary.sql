@@ -14,9 +14,10 @@ select
     avg(auc) as auc,
     stddev_samp(auc) as auc_std,
     avg(tuned_f1_noncompositional) as tuned_f1_noncompositional,
-    stddev_samp(tuned_f1_noncompositional) as tuned_f1_noncompositional_std
+    stddev_samp(tuned_f1_noncompositional) as tuned_f1_noncompositional_std,
+    labels
 from classifier_results
-group by label_set, vector_set, split, model
+group by label_set, vector_set, labels, split, model
 -- The paper's Table 1 first, in its order.
 order by
     label_set, vector_set, split,

@@ -30,7 +30,7 @@ from benchmarks import scanning
 from ncdb.api.demo import SAMPLE_FOLDER
 from ncdb.api.load import read_request, run_load
 from ncdb.encode.models import DEFAULT_MODEL, resolve_model
-from ncdb.encode.multilingual import MINILM
+from ncdb.encode.multilingual import COMMITS, MINILM
 from ncdb.encode.products import PRODUCTS
 from ncdb.encode.tokenizer import load_tokenizer
 from ncdb.grid.load.plan import LoadRequest
@@ -73,7 +73,8 @@ def process_seconds(*arguments: object) -> float:
 def start_up_rows(folder: Path) -> Iterator[Row]:
     inputs = ("--corpus", SAMPLE_FOLDER / "sentences.tsv", "--max-sequences", 10)
     loaded = ("--ratings", SAMPLE_FOLDER / "ratings.tsv", "--layers", "0-1", "--db", folder / "idle.duckdb")
-    read_tokenizer = f"from ncdb.encode.models import resolve_model; resolve_model({MINILM!r})"
+    pinned = f"{MINILM!r}, revision={COMMITS[MINILM]!r}"
+    read_tokenizer = f"from ncdb.encode.models import resolve_model; resolve_model({pinned})"
     commands = {
         "unit": ("-c", "from transformers import BertModel, AutoTokenizer"),
         "torch": ("-c", "import gc; gc.disable(); import torch; gc.freeze()"),

@@ -213,7 +213,7 @@ def request_for(en280: Path, folder: Path, every: int) -> LoadRequest:
     header, *rows = (en280 / "ratings.tsv").read_text(encoding="utf-8").splitlines(keepends=True)
     (ratings := folder / "ratings.tsv").write_text("".join([header, *rows[::every]]), encoding="utf-8")
     inputs = Inputs(sample="first", max_sequences=1000)
-    return read_request(folder / "load.duckdb", ratings, en280 / "sentences.tsv.gz", inputs)
+    return read_request(folder / "load.duckdb", ratings, en280 / "sentences.tsv.gz", vars(inputs))
 
 
 def scanning_rows(data: Path, folder: Path) -> Iterator[Row]:

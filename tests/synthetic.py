@@ -9,7 +9,6 @@ import numpy as np
 from ncdb.api.load import read_request, run_load
 from ncdb.encode.models import EncoderSpec
 from ncdb.encode.vectors import RoleVectors
-from ncdb.inputs.options import Inputs
 
 WIDTH = 6
 
@@ -87,7 +86,7 @@ def load_random(
     """`ncdb load --sample first` with random vectors in place of a model's."""
     model = request.setdefault("model", "random")
     spec = EncoderSpec(model, f"{model}-revision", *layers, "float32", WIDTH, has_cls)
-    inputs = Inputs(sample="first", max_sequences=max_sequences, group_by=group_by)
+    inputs = {"sample": "first", "max_sequences": max_sequences, "group_by": group_by, "language": "en"}
     request = read_request(db, ratings, corpus, inputs, **request)
     with mock.patch("ncdb.grid.load.plan.resolve_model", return_value=spec):
         return run_load(request, workers or RandomWorkers())

@@ -4,7 +4,6 @@ from pathlib import Path
 
 from ncdb.api.load import read_request
 from ncdb.grid.load.plan import LoadRequest
-from ncdb.inputs.options import Inputs
 
 SAMPLE_FOLDER = Path(__file__).resolve().parents[1] / "sample"
 
@@ -14,7 +13,7 @@ def demo_request(db: Path) -> LoadRequest:
         db,
         SAMPLE_FOLDER / "ratings.tsv",
         SAMPLE_FOLDER / "sentences.tsv",
-        Inputs(max_sequences=12),
+        {"max_sequences": 12, "language": "en"},
         # The names carry the caveat into every table and query that shows these results.
         rating_set="demo-model-labelled",
         run="demo-model-written",

@@ -6,11 +6,11 @@ import pyarrow as pa
 
 from ncdb.api.keywords import CORPUS, Device, public
 from ncdb.api.method_keywords import Explain, MethodName, Model
+from ncdb.api.text import open_corpus
 from ncdb.finding.candidates import MIN_COUNT, find_compounds, found_table
 from ncdb.finding.ranking import N_SCORED, N_SENTENCES, ranked
-from ncdb.inputs.corpus.files import find_corpus
-from ncdb.inputs.options import USUAL_FORMS, CorpusOptions, Inputs, Matching, Sampling
-from ncdb.inputs.sources import Sources, as_readables
+from ncdb.inputs.options import USUAL_FORMS, CorpusOptions, Matching, Sampling
+from ncdb.inputs.sources import Sources
 from ncdb.methods.base import MethodOptions
 from ncdb.methods.driver import Driver
 from ncdb.methods.registry import choose_method
@@ -47,8 +47,7 @@ def find(
 
     `corpus` is files, folders, globs or tables. The other arguments are the command's flags.
     """
-    inputs = Inputs(**options)
-    text = find_corpus(as_readables(corpus, "corpus"), inputs)
+    text, inputs = open_corpus(corpus, options)
     if not (score or explain):
         return found_table(find_compounds(text, min_count, top, inputs))
     driver = Driver(choose_method(method, MethodOptions(inputs.language, device, model)))

@@ -8,10 +8,10 @@ from typing import Annotated, Any
 import pyarrow as pa
 
 from ncdb.api.keywords import CORPUS, Device, RatingFiles, home_expanded, public
+from ncdb.api.text import inputs_for_ratings, open_corpus
 from ncdb.drafts import atomic_write
 from ncdb.errors import NcdbError
 from ncdb.evaluation.leaderboards import finish_without_warehouse, without_warehouse
-from ncdb.inputs.corpus.files import find_corpus
 from ncdb.inputs.options import USUAL_FORMS, Inputs
 from ncdb.inputs.ratings import read_ratings, require_ratings
 from ncdb.inputs.sources import Place, Sources, as_readables
@@ -48,12 +48,14 @@ def fit(
 
     Ratings of sentences need no corpus. The other keywords are the flags of `ncdb fit`.
     """
-    inputs, path = Inputs(**options), Path(out)
+    path = Path(out)
     if not is_method_file(path):
         raise NcdbError(f"--out {path}: a method's file must end in .json.")
     if not (sources := as_readables(ratings, "ratings")):
         raise NcdbError("Give at least one file of ratings.")
-    text = None if corpus is None else find_corpus(as_readables(corpus, "corpus"), inputs)
+    text, inputs = (
+        (None, inputs_for_ratings(sources, options)) if corpus is None else open_corpus(corpus, options)
+    )
     refuse_to_replace(
         path, [file for file in (*sources, *(text.files if text else ())) if isinstance(file, Path)]
     )

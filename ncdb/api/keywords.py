@@ -51,6 +51,7 @@ def input_parameters(
     names |= {
         name for kind in kinds if not isinstance(kind, str) for name in inspect.signature(kind).parameters
     }
+    defaults = {"language": None} | defaults
     return [
         parameter.replace(default=defaults.get(name, getattr(Inputs(), name)))
         for name, parameter in inspect.signature(Inputs).parameters.items()

@@ -10,12 +10,13 @@ from typing import Annotated, Any
 import pyarrow as pa
 
 from ncdb.api.keywords import Db, Device, RatingSetName, Run, public
+from ncdb.api.text import provisional_inputs
 from ncdb.errors import NcdbError
 from ncdb.evaluation.comparison import method_names
 from ncdb.evaluation.entries import require_free_name, require_removable
 from ncdb.evaluation.leaderboards import log_caveats, read_leaderboard, updating
 from ncdb.inputs import score_tables
-from ncdb.inputs.options import Inputs, LanguageOptions, TableOptions
+from ncdb.inputs.options import LanguageOptions, TableOptions
 from ncdb.inputs.sources import Source, as_readable, several
 from ncdb.inputs.tables.columns import share_columns
 from ncdb.methods.base import MethodOptions
@@ -26,7 +27,7 @@ from ncdb.methods.sql_queries import as_query, read_sql_method, reads_methods
 from ncdb.options import Option
 from ncdb.warehouse import Warehouse
 from ncdb.warehouse.connection import DEFAULT_PATH
-from ncdb.warehouse.samples import stored_sample
+from ncdb.warehouse.samples import language_of_run, stored_sample
 from ncdb.warehouse.scores import MethodRecord, Scores, remove_method, store_method
 
 log = logging.getLogger(__name__)
@@ -58,7 +59,7 @@ def leaderboard(
 
     ncdb's own methods are added too, which encodes the run's sentences once, unless `no_encode` is set.
     """
-    inputs, marked = Inputs(**options), several(seen)
+    inputs, marked = provisional_inputs(options), several(seen)
     for name in set(marked) - set(add):
         raise NcdbError(f"--seen {name}: it marks a method as it is added. Give --add {name}=FILE too.")
     sources = {name: as_readable(source, name) for name, source in add.items()}
@@ -88,7 +89,9 @@ def leaderboard(
     # Mistakes should show before minutes of encoding, but a query may build on what that stores.
     added = {name: read(name) for name in sources if not (name in queries and reads_methods(queries[name]))}
     if run is not None and not no_encode and not leaving:
-        _add_registered_methods(Path(db), run, MethodOptions(inputs.language, device, db=Path(db), run=run))
+        with Warehouse.open(db, patiently=True) as warehouse:
+            language = options["language"] or language_of_run(warehouse, run)
+        _add_registered_methods(Path(db), run, MethodOptions(language, device, db=Path(db), run=run))
     added |= {name: read(name) for name in sources if name not in added}
     if added or leaving:
         with updating(db) as warehouse:

@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections.abc import Mapping
 from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Annotated, Any
 import pyarrow as pa
 
 from ncdb.api.keywords import CORPUS, Db, Device, RatingFiles, public, visible_name
+from ncdb.api.text import inputs_for_ratings, open_corpus
 from ncdb.encode.models import DEVICES, PRECISIONS
 from ncdb.errors import NcdbError, UsageError
 from ncdb.evaluation.leaderboards import updating
@@ -52,7 +54,9 @@ def load(
     db: Db = DEFAULT_PATH,
     run: Annotated[str | None, Option("default: after the model", "NAME", parse=visible_name)] = None,
     rating_set: Annotated[str | None, Option("default: after the file", "NAME", parse=visible_name)] = None,
-    model: Annotated[Place, _model("Hugging Face name or folder", "NAME")] = LoadRequest.model,
+    model: Annotated[
+        Place | None, _model("Hugging Face name or folder (default: a BERT that suits the language)", "NAME")
+    ] = None,
     revision: Annotated[
         str | None, _model("a branch, tag or commit (default: the warehouse's, or the cache's)", "NAME")
     ] = None,
@@ -82,9 +86,9 @@ def load(
         Path(db),
         ratings,
         corpus,
-        Inputs(**options),
+        options,
         rating_set,
-        model=str(model),
+        model=model and str(model),
         revision=revision,
         layers=layers,
         precision=precision,
@@ -103,7 +107,7 @@ def read_request(
     db: Path,
     ratings: Sources,
     corpus: Sources | None,
-    inputs: Inputs,
+    options: Mapping[str, Any],
     rating_set: str | None = None,
     **fields: Any,
 ) -> LoadRequest:
@@ -112,6 +116,11 @@ def read_request(
     rating_paths = {file.resolve() for file in rating_files if isinstance(file, Path)}
     has_corpus = any(
         not isinstance(file, Path) or file.resolve() not in rating_paths for file in corpus_files
+    )
+    text, inputs = (
+        open_corpus(corpus, options, keep_named_rows=True)
+        if has_corpus
+        else (None, inputs_for_ratings(rating_files, options))
     )
     rated = read_ratings(rating_files, inputs, has_corpus=has_corpus)
     if rated.sentences and has_corpus:
@@ -122,7 +131,8 @@ def read_request(
         raise NcdbError(
             "--group-by needs a corpus. The columns of rated sentences are in the view `sequences`."
         )
-    text = None if rated.sentences else find_corpus(corpus_files, inputs, keep_named_rows=True)
+    if not (rated.sentences or text):
+        text = find_corpus(corpus_files, inputs, keep_named_rows=True)
     return LoadRequest(db, NewRatings(rated, rating_files, rating_set), text, inputs, **fields)
 
 
@@ -156,10 +166,12 @@ def run_load(request: LoadRequest, workers: Workers) -> Outcome:
 
 
 def _is_selected_already(plan: Plan, run: str) -> bool:
-    """Say whether the run is the latest, with these very ratings as its default."""
+    """Say whether the run is the latest, with this language and these very ratings as its default."""
     ratings = plan.request.ratings
     with Warehouse.open(plan.request.db, patiently=True) as warehouse:
-        name = ratings.name_in(warehouse)
+        name, language = ratings.name_in(warehouse), plan.request.inputs.language
+        if warehouse.rows("from stored_runs where run = ? and language != ?", run, language):
+            return False
         return (warehouse.run, warehouse.rating_set) == (run, name) and ratings.is_stored(warehouse, name)
 
 
@@ -167,6 +179,7 @@ def _evaluate(warehouse: Warehouse, plan: Plan, run: str, earlier_sets: list[str
     """Make the run the latest, and correlate it with the load's ratings and with those that it had before."""
     warehouse.require("run", run)
     runs.make_latest(warehouse, run)
+    warehouse.execute("update stored_runs set language = ? where run = ?", plan.request.inputs.language, run)
     if not plan.keep_vectors:
         runs.drop_vectors(warehouse, run)
     correlate(warehouse, run, store_ratings(warehouse, plan.request.ratings), as_default=True)

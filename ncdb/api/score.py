@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from functools import wraps
 from itertools import chain
 from pathlib import Path
@@ -13,17 +12,18 @@ import pyarrow as pa
 
 from ncdb.api.keywords import CORPUS, Device, home_expanded, public
 from ncdb.api.method_keywords import Explain, MethodName, Model
+from ncdb.api.text import open_corpus, open_sentences
 from ncdb.errors import NcdbError
 from ncdb.evaluation.groups import with_group_tests
 from ncdb.evaluation.leaderboards import updating
 from ncdb.grid.analysis.correlating import correlate
 from ncdb.inputs import listed
-from ncdb.inputs.corpus.files import Corpus, find_corpus
+from ncdb.inputs.corpus.files import Corpus
 from ncdb.inputs.corpus.uses import find_uses
 from ncdb.inputs.options import USUAL_FORMS, Inputs
 from ncdb.inputs.ratings import read_ratings, require_ratings
 from ncdb.inputs.records import Compound, RatingSet, Sample
-from ncdb.inputs.sources import Place, Source, Sources, as_readable, as_readables, several
+from ncdb.inputs.sources import Place, Source, Sources, as_readable, several
 from ncdb.inputs.text import list_some
 from ncdb.methods.base import MethodOptions
 from ncdb.methods.driver import (
@@ -73,14 +73,16 @@ def stream_scores(
     already in memory goes in `sentences` instead. A table serves for a file, and the other keywords are
     the command's flags. Notes go to the logger "ncdb", and bad input raises `NcdbError`.
     """
-    inputs, path = Inputs(**options), None if db is None else Path(db)
-    if per_sentence and inputs.group_by:
+    path = None if db is None else Path(db)
+    if per_sentence and options["group_by"]:
         raise NcdbError(
             "--group-by is for compounds' scores. With --per-sentence, each row keeps its columns."
         )
     if per_sentence and explain:
         raise NcdbError("--explain and an .html page are for compounds' scores. Leave out --per-sentence.")
-    text = _corpus(corpus, sentences, inputs)
+    if (corpus is None) == (sentences is None):
+        raise NcdbError("Give the text either as corpus (paths) or as sentences (strings).")
+    text, inputs = open_corpus(corpus, options) if sentences is None else open_sentences(sentences, options)
     driver = Driver(choose_method(method, MethodOptions(inputs.language, device, model, path)))
     if path and path.exists():
         with Warehouse.open(path, patiently=True) as warehouse:
@@ -108,22 +110,6 @@ def _as_table(stream: Callable[_Parameters, pa.RecordBatchReader]) -> Callable[_
 score = _as_table(stream_scores)
 
 
-def _corpus(corpus: Sources | None, sentences: Iterable[str] | None, inputs: Inputs) -> Corpus:
-    if (corpus is None) == (sentences is None):
-        raise NcdbError("Give the text either as corpus (paths) or as sentences (strings).")
-    if sentences is not None:
-        given = (
-            sentences.to_pylist() if isinstance(sentences, pa.Array | pa.ChunkedArray) else several(sentences)
-        )
-        texts = [text.encode(errors="replace").decode() if isinstance(text, str) else "" for text in given]
-        # A table, so that each string gets its one row, whatever it holds.
-        corpus = pa.table(
-            {"index": pa.array(range(len(texts)), pa.int64()), "sentence": pa.array(texts, pa.string())}
-        )
-        inputs = replace(inputs, corpus_format="parquet")
-    return find_corpus(as_readables(corpus, "corpus"), inputs)
-
-
 def _score_compounds(
     driver: Driver,
     corpus: Corpus,
@@ -137,6 +123,7 @@ def _score_compounds(
     rated = ratings.compounds if ratings and not ratings.sentences else ()
     sample = draw_sample(corpus, listed.distinct([*compounds, *rated]), inputs)
     log_notes(sample)
+    _require_some([item.name for item in compounds if not sample.sequences[item.name]], compounds)
     if driver.method.options.db:
         sample = at_stored_sizes(sample, inputs.max_sequences)
     if ratings:
@@ -163,6 +150,7 @@ def _score_sentences(
     log.info("%s", corpus.format_note)
     uses = SpooledUses(find_uses(corpus, compounds, inputs))
     if missing := [compound.name for compound in compounds if compound.name not in uses.found]:
+        _require_some(missing, compounds)
         log.warning("No sentence for %s.", list_some(missing))
     if ratings:
         log_notes(
@@ -175,6 +163,14 @@ def _score_sentences(
         for sample in samples_of(chain.from_iterable(uses.batches()))[:1]:
             _keep(driver, corpus, at_stored_sizes(sample, inputs.max_sequences), inputs, per_sentence=True)
     return sentence_batches(driver, uses)
+
+
+def _require_some(missing: list[str], compounds: list[Compound]) -> None:
+    if len(missing) == len(compounds):
+        raise NcdbError(
+            f"There is nothing to score: the corpus has no usable sentence for {list_some(missing)}. "
+            "Check the spelling, and the path after --corpus."
+        )
 
 
 def _keep(driver: Driver, corpus: Corpus, sample: Sample, inputs: Inputs, per_sentence: bool) -> None:

@@ -13,9 +13,9 @@ def write_evidence(rows: pa.Table, args: argparse.Namespace) -> None:
     from ncdb.reporting.evidence import paragraphs, write_page
 
     if wants_page(args):
-        write_page(rows, args.language, args.out)
+        write_page(rows, args.out)
         return
-    text = "\n\n".join(paragraphs(rows, args.language))
+    text = "\n\n".join(paragraphs(rows))
     if args.out:
         with atomic_write(args.out) as draft:
             draft.write_text(f"{text}\n", encoding="utf-8")

@@ -17,11 +17,11 @@ from pathlib import Path
 
 from ncdb.api.keywords import input_parameters
 from ncdb.api.removal import remove_set
+from ncdb.api.text import open_corpus
 from ncdb.cli.flags import DB, OPTIONAL_CORPUS, add_flags, as_argument_type, inputs_from, is_removing
 from ncdb.cli.output import add_output_options, write_result
 from ncdb.errors import NcdbError
 from ncdb.evaluation.leaderboards import updating
-from ncdb.inputs.corpus.files import find_corpus
 from ncdb.inputs.options import CorpusOptions, TableOptions
 from ncdb.labels.classify.vector_sets import find_vector_set
 from ncdb.labels.lexicon import label_sets
@@ -84,8 +84,9 @@ def run(args: argparse.Namespace) -> None:
         raise NcdbError(f"{args.export} exists, and may hold verdicts. Name a new file, or delete it first.")
     if args.corpus and args.frequencies:
         raise NcdbError("Give counts with --corpus or with --frequencies, not both.")
-    name, inputs = args.name, inputs_from(args)
-    counted_in = find_corpus(args.corpus, inputs) if args.corpus else args.frequencies
+    name, inputs, counted_in = args.name, inputs_from(args), args.frequencies
+    if args.corpus:
+        counted_in, inputs = open_corpus(args.corpus, vars(inputs) | {"language": args.language})
     if args.compounds or args.lexicon or args.labels:
         new = label_sets.read_new_labels(name, args.compounds, args.labels, args.lexicon, inputs)
         name = new.label_set

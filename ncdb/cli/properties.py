@@ -21,7 +21,7 @@ from ncdb.inputs.corpus.files import find_corpus
 from ncdb.inputs.options import CorpusOptions, TableOptions
 from ncdb.inputs.text import list_some
 from ncdb.warehouse import Warehouse
-from ncdb.warehouse.samples import stored_compounds
+from ncdb.warehouse.samples import language_of_run, stored_compounds
 from ncdb.warehouse.sql import read_sql
 
 log = logging.getLogger(__name__)
@@ -49,6 +49,7 @@ def run(args: argparse.Namespace) -> None:
         if name is None:
             raise NcdbError(f"{args.db} has no run, and so no heads. Make one with `ncdb load`.")
         compounds = stored_compounds(warehouse, name)
+        args.language = args.language or language_of_run(warehouse, name)
     heads, inputs = {compound.head for compound in compounds}, inputs_from(args)
 
     # Tables are read first, so that a mistake in one is reported before the slow counting.

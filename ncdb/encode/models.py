@@ -8,8 +8,9 @@ from ncdb.encode.bert import bert_shape
 from ncdb.encode.pretrained import load_text_config
 from ncdb.encode.tokenizer import Tokenizer, load_tokenizer
 from ncdb.errors import NcdbError
+from ncdb.languages import DEFAULT_LANGUAGE, get_language
 
-DEFAULT_MODEL = "google-bert/bert-base-uncased"
+DEFAULT_MODEL = get_language(DEFAULT_LANGUAGE).bert_model
 PRECISIONS = ("float32", "bfloat16", "int8")
 DEVICES = ("auto", "cpu", "cuda", "mps")
 

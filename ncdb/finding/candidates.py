@@ -53,7 +53,7 @@ def find_compounds(
     if not (rules := language.finding):
         supported = ", ".join(code for code, known in LANGUAGES.items() if known.finding)
         raise NcdbError(
-            f"--language {language.code}: ncdb finds compounds in {supported}. "
+            f"The text's language is {language.name}, and ncdb finds compounds only in {supported}. "
             "For another language, list them yourself and run `ncdb score --compounds FILE`."
         )
     log.info("%s", corpus.format_note)
@@ -62,7 +62,6 @@ def find_compounds(
         vocabulary = Vocabulary(stream, language, rules, matching)
         if not vocabulary.n_words:
             raise NcdbError("The corpus holds no words. Check the path after --corpus, and --text-column.")
-        _warn_of_wrong_language(language.code, vocabulary)
         tagger = CoarseTagger(rules.tagger, stream.tokens)
         open_judge, closed_judge = OpenJudge(language, rules, tagger), ClosedJudge(language, rules, tagger)
         candidates: _Candidates = np.empty((0, 4), np.int64)
@@ -106,18 +105,6 @@ def found_table(found: Sequence[Found]) -> pa.Table:
             "log_likelihood": pa.array([round(item.log_likelihood, 1) for item in found], pa.float64()),
         }
     )
-
-
-def _warn_of_wrong_language(code: str, vocabulary: Vocabulary) -> None:
-    """Warn if the commonest words of another language occur far more often than those of the chosen one."""
-    counts = {
-        language.code: sum(map(vocabulary.count, language.finding.commonest_words))
-        for language in LANGUAGES.values()
-        if language.finding
-    }
-    likeliest = max(counts, key=counts.__getitem__)
-    if counts[likeliest] > 3 * counts[code] + 10:
-        log.warning("The corpus was read as %s, but seems to need --language %s.", code, likeliest)
 
 
 def _open_candidates(

@@ -38,9 +38,9 @@ def _by_role(columns: Mapping[str, str]) -> dict[str, str]:
 
 @dataclass(frozen=True, kw_only=True)
 class LanguageOptions:
-    language: Annotated[str, Option("the language of the text", "CODE", parse=language_code)] = (
-        DEFAULT_LANGUAGE
-    )
+    language: Annotated[
+        str, Option("such as de (default: identified from the text)", "CODE", parse=language_code)
+    ] = DEFAULT_LANGUAGE
 
 
 @dataclass(frozen=True, kw_only=True)

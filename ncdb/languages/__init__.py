@@ -18,7 +18,7 @@ LANGUAGES: dict[str, Language] = {code: import_module(f"{__name__}.{code}").LANG
 """The languages by code. Where several are tried in turn, they are tried in this order."""
 
 DEFAULT_LANGUAGE = "en"
-"""The code that is assumed without --language."""
+"""The code that is assumed without --language, where there is no text to identify."""
 
 
 def get_language(code: str) -> Language:

@@ -1,7 +1,7 @@
 """The records that a language's file fills in. A "pattern" is a regular expression for lower-case text."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import islice, product
 
@@ -37,8 +37,6 @@ class FindingRules:
     """How `ncdb find` recognises a noun compound in running text."""
 
     tagger: Tagger
-    commonest_words: tuple[str, ...]
-    """A few words that are far commoner here than in other languages. They reveal a wrong --language."""
     has_open_compounds: bool = True
     """Whether to look for compounds of several words. Closed ones are found if there are splitting rules."""
     prepositions: tuple[str, ...] = ()
@@ -101,8 +99,6 @@ class Language:
     """The words that can follow a suspended hyphen: the "and" of "pre- and post-war"."""
     hyphenated_prefixes: tuple[str, ...] = ()
     """The prefixes that keep their hyphen when a word broken at the end of a line is joined: self-made."""
-    marker_words: frozenset[str] = frozenset()
-    """Words that make up about a sixth of this language's prose and are rare in other languages."""
 
     # Models and lexicons
     bert_model: str = "google-bert/bert-base-multilingual-cased"
@@ -186,13 +182,3 @@ class Language:
             return False
         first, *others = re.split(r"[\s_-]+", compound.strip().lower())
         return bool(others) and not re.fullmatch(self.leading_adjectives, first)
-
-    def is_plausible_for(self, texts: Sequence[str]) -> bool:
-        """Say whether the texts could be in this language, judging by the share of marker words in a sample.
-
-        The answer is yes if there is too little text to judge, or if the language lists no marker words.
-        """
-        if not self.marker_words:
-            return True
-        words = [word for text in texts[:: len(texts) // 1000 + 1] for word in text[:2000].lower().split()]
-        return len(words) < 50 or sum(word in self.marker_words for word in words) >= 0.03 * len(words)

@@ -82,7 +82,6 @@ LANGUAGE = Language(
     ),
     finding=FindingRules(
         tagger=HanoverTagger("morphmodel_ger.pgz"),
-        commonest_words=("der", "die", "und"),
         has_open_compounds=False,
         prefixes=f"{CLASSICAL_PREFIXES}|auf|aus|bei|dar|durch|ein|fort|gegen|her(aus|vor)?|hin"
         "|mit|nach|rück|über|unter|vor|voraus|weg|wie?der|zurück|zusammen",

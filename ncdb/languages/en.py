@@ -3,7 +3,10 @@
 from ncdb.languages.base import CLASSICAL_PREFIXES, FindingRules, Language, SplittingRules
 from ncdb.languages.taggers import HanoverTagger
 
-_MARKER_WORDS = "the and of to that with it is for this you he she"
+MARKER_WORDS = frozenset(
+    ["the", "and", "of", "to", "that", "with", "it", "is", "for", "this", "you", "he", "she"]
+)
+"""Words that make up about a sixth of English prose, and are rare in other languages."""
 _FALSE_WORDNET_NOUNS = (
     "above are being does can eight even few five four has have here his its like may might more much must "
     "nine now one out over same seven six ten then there three thus two was while who why will"
@@ -34,7 +37,6 @@ LANGUAGE = Language(
     particles=("away", "back", "by", "down", "in", "off", "on", "out", "over", "through", "up"),
     after_suspended_hyphen=("and", "or", "to"),
     hyphenated_prefixes=("half", "self", "well"),
-    marker_words=frozenset(_MARKER_WORDS.split()),
     bert_model="google-bert/bert-base-uncased",
     has_wordnet=True,
     false_wordnet_nouns=frozenset(_FALSE_WORDNET_NOUNS.split()),
@@ -46,7 +48,6 @@ LANGUAGE = Language(
     ),
     finding=FindingRules(
         tagger=HanoverTagger("morphmodel_en.pgz"),
-        commonest_words=("the", "of", "and"),
         prefixes=f"{CLASSICAL_PREFIXES}|after|any|arch|auto|bio|co|counter|down|every|ex|fore?"
         "|mal|mid|non|off|out|over|post|pre|pro|re|self|some|under|ups?|with",
         suffixes=r"ability|age|aire|arian|.?ation|hood|let|ology|ship|thing|.{1,2}ing|self",

@@ -18,7 +18,6 @@ LANGUAGE = Language(
     substitutes=(("œ", "oe"), ("æ", "ae")),
     finding=FindingRules(
         tagger=BrillTagger("fr", contractions="aux?|du", preposition="de"),
-        commonest_words=("le", "les", "et"),
         prepositions=_PREPOSITIONS,
         participles=r".+(é|[^ao]i|u|ant|is|[^a]it)e?s?",
         plural_suffix="s",

@@ -26,7 +26,6 @@ LANGUAGE = Language(
     modifier_agrees=True,
     finding=FindingRules(
         tagger=BrillTagger("pt", contractions=_CONTRACTIONS, preposition="de"),
-        commonest_words=("em", "uma", "com", "não"),
         prepositions=("de", "d'", "do", "da", "dos", "das", "à", "ao", "em", "sem"),
         participles=r".+([aií]d[ao]|[^n][st][ao]|nte)s?",
         plural_suffix="s",

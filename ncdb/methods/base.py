@@ -70,8 +70,8 @@ class Method(ABC):
         """Text that changes whenever a score would. With one, stored work is not done again."""
         return None
 
-    def caveat(self, texts: Sequence[str]) -> str | None:
-        """Return what a user should bear in mind about the scores of these sentences, if anything."""
+    def caveat(self) -> str | None:
+        """Return what a user should bear in mind about the scores, if anything."""
         return None
 
     def reasons(self, sample: Sample, subsample: Subsample) -> Mapping[str, float]:

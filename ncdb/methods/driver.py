@@ -76,7 +76,7 @@ class Driver:
         if not (self._latest and self._latest[0] is sample):
             if sample.occurrences and self._owes_caveat:
                 self._owes_caveat = False
-                if caveat := self.method.caveat([passage.text for _, passage in sample.occurrences]):
+                if caveat := self.method.caveat():
                     log.warning("%s", caveat)
             self._latest = sample, self.method.score(sample)
         return self._latest[1]
@@ -128,6 +128,7 @@ class Driver:
                 has_cls=False,
                 has_vectors=False,
                 max_sequences=inputs.max_sequences,
+                language=inputs.language,
                 group_by=inputs.group_by,
                 remarks=sample.remarks,
             )

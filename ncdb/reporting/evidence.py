@@ -24,7 +24,7 @@ Segments = list[tuple[str, str]]
 """The parts of a sentence, each with its role: "modifier", "head" or ""."""
 
 
-def write_page(rows: pa.Table, language: str, out: Path) -> None:
+def write_page(rows: pa.Table, out: Path) -> None:
     is_explained = "reasons" in rows.column_names
     shown = [
         name for name in (_SCORE_COLUMNS if is_explained else _LIST_COLUMNS) if name in rows.column_names
@@ -33,19 +33,25 @@ def write_page(rows: pa.Table, language: str, out: Path) -> None:
     caption = f"{count(len(rows), 'row')}. A heading sorts by its column."
     table = Table("compounds", caption, rows, headings, {}, searchable=True, is_saved=False)
     sentences = [
-        [_segments(row, extreme, language) for extreme in EXTREMES] for row in table.shown if is_explained
+        [_segments(row, extreme, _language(rows)) for extreme in EXTREMES]
+        for row in table.shown
+        if is_explained
     ]
     page = render("evidence.html", table=table, is_explained=is_explained, sentences=sentences)
     with atomic_write(out) as draft:
         draft.write_text(page, encoding="utf-8")
 
 
-def paragraphs(rows: pa.Table, language: str) -> Iterator[str]:
+def paragraphs(rows: pa.Table) -> Iterator[str]:
     for row in rows.to_pylist():
         group = f" in {row['group_name']}" if row.get("group_name") else ""
         title = f"{row['compound']} ({row['modifier']} + {row['head']}){group}"
-        lines = _lines(title, row, language) if row["n_sentences"] else [f"{title}: {row['warning']}"]
+        lines = _lines(title, row, _language(rows)) if row["n_sentences"] else [f"{title}: {row['warning']}"]
         yield "\n  ".join(line.translate(CONTROL_ESCAPES) for line in lines)
+
+
+def _language(rows: pa.Table) -> str:
+    return str(rows.schema.metadata[b"language"].decode())
 
 
 def _lines(title: str, row: Record, language: str) -> Iterator[str]:

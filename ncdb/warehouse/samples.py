@@ -5,6 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from ncdb.inputs.records import Compound, Group, Passage, Sample, Sequence
+from ncdb.languages.identifying import identify_language
 from ncdb.warehouse import Warehouse
 
 _SEQUENCES_PER_INSERT = 20_000
@@ -61,6 +62,13 @@ def merge_sample(warehouse: Warehouse, run: str, sample: Sample) -> bool:
 def stored_compounds(warehouse: Warehouse, run: str) -> tuple[Compound, ...]:
     query = "select compound, modifier, head from stored_compounds where run = ? order by compound"
     return tuple(Compound(*row) for row in warehouse.rows(query, run))
+
+
+def language_of_run(warehouse: Warehouse, run: str) -> str:
+    """Return the run's language. An older run has none stored, so it is identified from its sentences."""
+    stored: str | None = warehouse.value("select language from stored_runs where run = ?", run)
+    query = "select text from stored_sequences where run = ? order by sequence limit 1000"
+    return stored or identify_language(warehouse.column(query, run))
 
 
 def stored_sample(warehouse: Warehouse, run: str) -> Sample:

@@ -163,12 +163,6 @@ def test_log_likelihood_agrees_with_scipy(together, sign):
     assert math.isclose(value, sign * expected)
 
 
-@pytest.mark.parametrize(("language", "is_warned"), [("de", True), ("en", False)])
-def test_text_in_another_language_is_noticed(caplog, language, is_warned):
-    found(corpus("en", *["flea market"] * 5), language)
-    assert ("seems to need --language" in caplog.text) is is_warned
-
-
 def test_another_model_can_score_what_is_found(tiny_model):
     table = ncdb.find(corpus("en", "flea market", "red flag"), min_count=4, score=True, model=tiny_model)
     assert set(table["method"].to_pylist()) == {"paper"}

@@ -43,7 +43,7 @@ TOY = Language(
     plural_rules=(("$", "k"),),
     modifier_agrees=True,
     lemmatiser=toy_lemma,
-    finding=FindingRules(tagger=ToyTagger(), commonest_words=("ta",), prepositions=("zo",)),
+    finding=FindingRules(tagger=ToyTagger(), prepositions=("zo",)),
 )
 
 
@@ -103,14 +103,6 @@ def test_a_language_has_one_standard_code(text):
 def test_a_language_name_is_not_a_code():
     with pytest.raises(NcdbError, match="not a language code"):
         language_code("German")
-
-
-def test_marker_words_reveal_text_in_another_language():
-    english, german = ["She went to the flea market."] * 20, ["Sie ging gestern zum Flohmarkt."] * 20
-    assert get_language("en").is_plausible_for(english)
-    assert not get_language("en").is_plausible_for(german)
-    assert get_language("en").is_plausible_for(german[:2])
-    assert get_language("fi").is_plausible_for(german)
 
 
 def test_importing_the_languages_loads_no_dictionary_or_tagger():

@@ -129,7 +129,7 @@ def test_capitals_mark_no_name_in_german():
     ("language", "words"), [("pt", None), ("nl", "never measured"), ("sw", "not trained")]
 )
 def test_the_caveat_depends_on_the_language(language, words):
-    caveat = Multilingual(MethodOptions(language)).caveat([])
+    caveat = Multilingual(MethodOptions(language)).caveat()
     assert words in caveat if words else caveat is None
 
 

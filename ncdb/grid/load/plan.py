@@ -8,13 +8,15 @@ from typing import Any
 
 from ncdb.encode.models import DEFAULT_MODEL, PRECISIONS, EncoderSpec, resolve_model
 from ncdb.errors import NcdbError
+from ncdb.grid.load.older_runs import READING, as_signed_by, has_same_text, n_changed
 from ncdb.inputs.corpus.files import Corpus
 from ncdb.inputs.options import Inputs
 from ncdb.inputs.records import Compound, Sequence
+from ncdb.languages import get_language
 from ncdb.warehouse import Warehouse
 from ncdb.warehouse.rating_sets import NewRatings
-from ncdb.warehouse.runs import StoredRun, digest, run_signature, stored_runs
-from ncdb.warehouse.samples import stored_compounds
+from ncdb.warehouse.runs import StoredRun, digest, run_signature, stored_runs, unused_name
+from ncdb.warehouse.samples import stored_compounds, stored_sample
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +31,8 @@ class LoadRequest:
     corpus: Corpus | None
     """None if the ratings are of sentences, which are then the corpus."""
     inputs: Inputs
-    model: str = DEFAULT_MODEL
+    model: str | None = None
+    """None takes the BERT that suits the language."""
     revision: str | None = None
     layers: tuple[int, int] | None = None
     precision: str = PRECISIONS[0]
@@ -59,13 +62,15 @@ class Plan:
 
 
 def plan_load(request: LoadRequest) -> Plan:
-    spec = resolve_model(request.model, request.layers, request.precision, _revision(request))
+    model = request.model or get_language(request.inputs.language).bert_model
+    spec = resolve_model(model, request.layers, request.precision, _revision(request, model))
     spec = replace(spec, is_rounded=request.round_vectors)
     compounds, size = request.ratings.ratings.compounds, request.inputs.max_sequences
-    signature = _signature(request, spec)
-    plan = Plan(request, spec, compounds, size, signature, request.keep_vectors is not False)
+    plan = Plan(request, spec, compounds, size, _signature(request, spec), request.keep_vectors is not False)
     if not request.db.exists():
         return plan
+    plan = _after_older_runs(plan)
+    request, signature = plan.request, plan.signature
     with Warehouse.open(request.db, patiently=True) as warehouse:
         if not (stored := find_run(warehouse, request.run, signature, compounds)):
             return plan
@@ -97,9 +102,7 @@ def find_run(
     run = next((run for run in runs if run.name == name), None)
     if run is None or run.signature == signature:
         return run
-    differences = [
-        part for part in {**signature, **run.signature} if signature.get(part) != run.signature.get(part)
-    ]
+    differences = _differences(signature, run)
     # Ratings for some of a run's compounds are another rating set, not another run.
     if differences == ["compounds"] and set(compounds) <= set(stored_compounds(warehouse, name)):
         return run
@@ -110,12 +113,49 @@ def find_run(
     )
 
 
+def _differences(signature: Mapping[str, Any], run: StoredRun) -> list[str]:
+    return [part for part in {**signature, **run.signature} if signature.get(part) != run.signature.get(part)]
+
+
+def _after_older_runs(plan: Plan) -> Plan:
+    """Take the signature of a run that was read under earlier rules, if its sentences are unchanged."""
+    request = plan.request
+    with Warehouse.open(request.db, patiently=True) as warehouse:
+        runs = stored_runs(warehouse)
+    current = next((run.name for run in runs if run.signature == plan.signature), None)
+    if not request.corpus or (current and request.run in (None, current)):
+        return plan
+    for run in runs:
+        if request.run not in (None, run.name) or not has_same_text(run, plan.signature):
+            continue
+        signature = as_signed_by(run, plan.signature)
+        differences = _differences(signature, run)
+        if "model" in differences and not request.model and plan.spec.model != DEFAULT_MODEL:
+            reason = f"the default model for this text is {plan.spec.model}"
+        elif differences and not request.run:
+            continue
+        elif differences not in ([], ["compounds"]):
+            # `find_run` refuses it, and should name only what the user has changed.
+            return replace(plan, signature=signature)
+        else:
+            with Warehouse.open(request.db, patiently=True) as warehouse:
+                sample = stored_sample(warehouse, run.name)
+            if not (count := n_changed(sample, request.corpus, request.inputs, run.max_sequences)):
+                return replace(plan, signature=signature)
+            reason = f"{count:,} of its compounds get other sentences under today's rules for reading text"
+        log.warning('Run "%s" stays as it is, and this load is another run: %s.', run.name, reason)
+        if request.run:
+            name = current or unused_name(request.run, (run.name for run in runs))
+            return replace(plan, request=replace(request, run=name))
+    return plan
+
+
 def _optional_fields(spec: EncoderSpec) -> dict[str, bool]:
     """Return the options that identify a run only when set, so that runs stored without them match."""
     return {"round_vectors": True} if spec.is_rounded else {}
 
 
-def _revision(request: LoadRequest) -> str | None:
+def _revision(request: LoadRequest, model: str) -> str | None:
     """Return the revision to load. By default it is the one that the warehouse has used for this model."""
     if not request.db.exists():
         return request.revision
@@ -125,8 +165,8 @@ def _revision(request: LoadRequest) -> str | None:
             select revision from stored_runs where model = ? and width is not null
             order by run is not distinct from ? desc, loaded_at desc
         """
-        stored = warehouse.value(query, request.model, request.run)
-    return request.revision or (None if Path(request.model).is_dir() else stored)
+        stored = warehouse.value(query, model, request.run)
+    return request.revision or (None if Path(model).is_dir() else stored)
 
 
 def _signature(request: LoadRequest, spec: EncoderSpec) -> dict[str, Any]:
@@ -147,4 +187,5 @@ def _signature(request: LoadRequest, spec: EncoderSpec) -> dict[str, Any]:
         precision=spec.precision,
         compounds=digest(sorted((item.name, item.modifier, item.head) for item in rated.compounds)),
         **_optional_fields(spec),
+        **(READING if request.corpus else {}),
     )

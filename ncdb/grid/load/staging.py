@@ -82,6 +82,7 @@ def save_sample(plan: Plan, sample: Sample) -> None:
             **vars(plan.spec),
             has_vectors=plan.keep_vectors,
             max_sequences=plan.max_sequences,
+            language=plan.request.inputs.language,
             group_by=plan.request.inputs.group_by,
             note=plan.request.note,
             remarks=sample.remarks,

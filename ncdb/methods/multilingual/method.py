@@ -107,10 +107,8 @@ class Multilingual(Method):
             scale = f"{ranges['compound']}, as in its ratings" if ranges else RATING_SCALE
         return scale if language in weights.languages else f"{scale}; never measured in language {language}"
 
-    def caveat(self, texts: Sequence[str]) -> str | None:
+    def caveat(self) -> str | None:
         language, measured = get_language(self.options.language), self.weights.languages
-        if not language.is_plausible_for(texts):
-            return f"This text does not look {language.name}. Name its language with --language."
         if language.code in measured:
             return None
         uncovered = "" if language.code in _COVERED.split() else " Its models were not trained on it either."

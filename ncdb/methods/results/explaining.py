@@ -47,7 +47,8 @@ def with_evidence(table: pa.Table, driver: Driver, sample: Sample, rows: Sequenc
         evidence.append(known)
     for field, column in zip(_COLUMNS, pa.Table.from_pylist(evidence, _COLUMNS).columns, strict=True):
         table = table.append_column(field, column)
-    return table
+    # Whatever marks the compound in those sentences needs its inflections.
+    return table.replace_schema_metadata({"language": method.options.language})
 
 
 def has_two_kinds(scores: Floats) -> bool | None:

@@ -20,7 +20,9 @@ create table if not exists stored_runs (
     signature varchar not null,
     ncdb_version varchar not null,
     -- In UTC.
-    loaded_at timestamp not null
+    loaded_at timestamp not null,
+    -- A code such as de. NULL for a run from before format 3.
+    language varchar
 );
 
 comment on table stored_runs is 'One row per finished run.';

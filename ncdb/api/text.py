@@ -1,0 +1,74 @@
+"""Turns a public function's corpus and options into a `Corpus` and `Inputs` that know their language."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+import pyarrow as pa
+
+from ncdb.inputs.corpus.files import Corpus, find_corpus
+from ncdb.inputs.options import Inputs
+from ncdb.inputs.rating_tables import read_rating_rows
+from ncdb.inputs.sources import Readable, Sources, as_readables, is_table, several
+from ncdb.languages import DEFAULT_LANGUAGE
+from ncdb.languages.identifying import identify_language
+
+_N_FILES, _N_SENTENCES = 20, 1000
+
+
+def open_corpus(
+    corpus: Sources | None, options: Mapping[str, Any], *, keep_named_rows: bool = False
+) -> tuple[Corpus, Inputs]:
+    """Find the corpus's files, and identify their language unless the options name it."""
+    if (sentences := _column_of_text(corpus)) is not None:
+        return open_sentences(sentences, options)
+    inputs = provisional_inputs(options)
+    found = find_corpus(as_readables(corpus, "corpus"), inputs, keep_named_rows=keep_named_rows)
+    if options.get("language"):
+        return found, inputs
+    files = found.files[:: len(found.files) // _N_FILES + 1]
+    starts = (islice(found.sentences(file), _N_SENTENCES // len(files)) for file in files)
+    language = identify_language([sentence.text for start in starts for sentence in start])
+    if language == inputs.language:
+        return found, inputs
+    return replace(found, language=language), replace(inputs, language=language)
+
+
+def open_sentences(sentences: Iterable[str], options: Mapping[str, Any]) -> tuple[Corpus, Inputs]:
+    """Make a corpus of strings. It is a table, so that each string gets its one row, whatever it holds."""
+    texts = [
+        text.encode(errors="replace").decode() if isinstance(text, str) else "" for text in _cells(sentences)
+    ]
+    table = pa.table(
+        {"index": pa.array(range(len(texts)), pa.int64()), "sentence": pa.array(texts, pa.string())}
+    )
+    return open_corpus(table, {**options, "corpus_format": "parquet"})
+
+
+def inputs_for_ratings(ratings: Sequence[Readable], options: Mapping[str, Any]) -> Inputs:
+    """Return the inputs for rated sentences, which are their own corpus."""
+    inputs = provisional_inputs(options)
+    if options.get("language"):
+        return inputs
+    texts = [row.text("text") for rows in read_rating_rows(ratings, inputs) for row in rows]
+    return replace(inputs, language=identify_language(texts))
+
+
+def provisional_inputs(options: Mapping[str, Any]) -> Inputs:
+    """Return inputs that serve for reading while the language is not yet known."""
+    return Inputs(**{**options, "language": options.get("language") or DEFAULT_LANGUAGE})
+
+
+def _column_of_text(corpus: Any) -> list[Any] | None:
+    """Return the cells of a data frame's column or an Arrow array, unless they are paths."""
+    if is_table(corpus) or not (hasattr(corpus, "dtype") or isinstance(corpus, pa.Array | pa.ChunkedArray)):
+        return None
+    cells = _cells(corpus)
+    texts = [cell for cell in cells[:_N_FILES] if isinstance(cell, str) and " " in cell]
+    return cells if texts and not os.path.exists(texts[0]) else None  # noqa: PTH110 (Path refuses long text)
+
+
+def _cells(column: Any) -> list[Any]:
+    return list(column.to_pylist()) if isinstance(column, pa.Array | pa.ChunkedArray) else several(column)

@@ -1,0 +1,1 @@
+select * from old_stored_runs;

@@ -16,14 +16,17 @@ from ncdb.languages import DEFAULT_LANGUAGE
 from ncdb.languages.identifying import identify_language
 
 _N_FILES, _N_SENTENCES = 20, 1000
+_ArrowColumn = pa.Array | pa.ChunkedArray
 
 
 def open_corpus(
     corpus: Sources | None, options: Mapping[str, Any], *, keep_named_rows: bool = False
 ) -> tuple[Corpus, Inputs]:
     """Find the corpus's files, and identify their language unless the options name it."""
-    if (sentences := _column_of_text(corpus)) is not None:
-        return open_sentences(sentences, options)
+    if not is_table(corpus) and (hasattr(corpus, "dtype") or isinstance(corpus, _ArrowColumn)):
+        corpus = _cells(corpus)
+        if _are_sentences(corpus):
+            return open_sentences(corpus, options)
     inputs = provisional_inputs(options)
     found = find_corpus(as_readables(corpus, "corpus"), inputs, keep_named_rows=keep_named_rows)
     if options.get("language"):
@@ -61,14 +64,11 @@ def provisional_inputs(options: Mapping[str, Any]) -> Inputs:
     return Inputs(**{**options, "language": options.get("language") or DEFAULT_LANGUAGE})
 
 
-def _column_of_text(corpus: Any) -> list[Any] | None:
-    """Return the cells of a data frame's column or an Arrow array, unless they are paths."""
-    if is_table(corpus) or not (hasattr(corpus, "dtype") or isinstance(corpus, pa.Array | pa.ChunkedArray)):
-        return None
-    cells = _cells(corpus)
+def _are_sentences(cells: Sequence[object]) -> bool:
+    """Say whether a data frame's column holds text rather than paths."""
     texts = [cell for cell in cells[:_N_FILES] if isinstance(cell, str) and " " in cell]
-    return cells if texts and not os.path.exists(texts[0]) else None  # noqa: PTH110 (Path refuses long text)
+    return bool(texts) and not os.path.exists(texts[0])  # noqa: PTH110 (Path refuses long text)
 
 
 def _cells(column: Any) -> list[Any]:
-    return list(column.to_pylist()) if isinstance(column, pa.Array | pa.ChunkedArray) else several(column)
+    return list(column.to_pylist()) if isinstance(column, _ArrowColumn) else several(column)

@@ -8,7 +8,6 @@ import logging
 import re
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -22,7 +21,7 @@ log = logging.getLogger(__name__)
 _N_PASSAGES, _PASSAGE_SIZE = 30, 600
 _CONFIDENT = 0.7
 _MAJORITY = 2 / 3
-_MARKER_SHARE = 0.12
+_MARKER_SHARE = 0.1
 """Text with this share of English marker words is English, so the identifier need not start."""
 _SHORT = 50
 """Below this number of words, the identifier can be confident and wrong."""
@@ -45,7 +44,9 @@ def identify_language(sentences: Sequence[str]) -> str:
 
 def _language_of(passages: Sequence[str]) -> str:
     words = _WORD.findall(" ".join(passages).lower())
-    if sum(word in MARKER_WORDS for word in words) >= _MARKER_SHARE * len(words):
+    markers = [word for word in words if word in MARKER_WORDS]
+    # A single marker may be another language's word too, as "is" is in Dutch.
+    if len(markers) >= _MARKER_SHARE * len(words) and len(set(markers)) > 1:
         return DEFAULT_LANGUAGE
     is_short = len(words) < _SHORT
     guesses = [_identifier().classify(text) for text in ([" ".join(passages)] if is_short else passages)]
@@ -69,14 +70,12 @@ def _language_of(passages: Sequence[str]) -> str:
 
 def _looks_english(words: Sequence[str], rivals: Sequence[str]) -> bool:
     """Say whether most of the words are commoner in English than in each of the rival languages."""
+    from wordfreq import available_languages
 
-    def frequency(word: str, code: str) -> float:
-        with suppress(LookupError):
-            return zipf_frequency(word, code)
-        return 0.0
-
+    known = [code for code in rivals if code in available_languages()]
     n_english = sum(
-        frequency(word, DEFAULT_LANGUAGE) > max((frequency(word, code) for code in rivals), default=0)
+        zipf_frequency(word, DEFAULT_LANGUAGE)
+        > max((zipf_frequency(word, code) for code in known), default=0)
         for word in words
     )
     return n_english >= _MAJORITY * len(words)

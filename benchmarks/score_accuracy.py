@@ -130,8 +130,9 @@ class Bench:
         examples = self.examples(rated)
         signals = {**examples.signals, **probe_signals(weights.probes, examples.states)}
         examples = replace(examples, signals=signals).without_nan().mean_by_compound()
+        heads = {compound.name: compound.head.lower() for compound, _ in rated.uses}
         rows = [
-            [target, size, *fitting_gains(weights, examples, target, size)]
+            [target, size, *fitting_gains(weights, examples, heads, target, size)]
             for column, target in enumerate(TARGETS)
             for size in sizes
             if not np.isnan(examples.ratings[:, column]).any()
@@ -140,12 +141,13 @@ class Bench:
         print(f"\n{title}, {N_DRAWS} draws\n\n{tabulate(rows, headers, 'github', '+.3f')}", flush=True)
 
 
-def fitting_gains(weights, examples, target, size):
+def fitting_gains(weights, examples, heads, target, size):
     column, gains = TARGETS.index(target), []
     for draw in range(N_DRAWS):
         is_rated = np.random.default_rng(draw).permutation(len(examples.compounds)) < size
         known, rest = examples.where(is_rated), examples.where(~is_rated)
-        correction = CorrectionFitter(weights, known, "compound", target, list(known.compounds)).correction()
+        groups = [heads[name] for name in known.compounds]
+        correction = CorrectionFitter(weights, known, "compound", target, groups).correction()
         fitted = replace(weights, corrections=dict.fromkeys(TARGETS, correction))
         own = {f"own_{name}": correction.probe(states_of(rest.states, target)) for name in TARGETS}
         before, after = (

@@ -27,6 +27,8 @@ class Job(NamedTuple):
     """The arguments of `ncdb`. Each run starts in an empty folder, so it finds no earlier run's work."""
     setup: str | None = None
     """An untimed command that each version runs once. What it writes to {kept} is there for `command`."""
+    earlier_flags: str = ""
+    """What an earlier revision may need to do the same work."""
 
 
 SAMPLE = "--ratings {sample}/ratings.tsv --corpus {sample}/sentences.tsv --sample first --max-sequences 10"
@@ -36,6 +38,10 @@ JOBS = {
     "score-en280": Job("score --compounds {data}/en280/ratings.tsv " + EN280),
     "load-en280": Job("load --ratings {data}/en280/ratings.tsv --sample first --layers 0-1 " + EN280),
     "load-all-layers": Job("load " + SAMPLE),
+    "find-prose": Job("find --corpus {data}/corpora/wikinews_en.txt.gz", None, "--corpus-format prose"),
+    "score-prose": Job(
+        "score 'guinea pig' --corpus {data}/corpora/wikipedia_en.txt.gz", None, "--corpus-format prose"
+    ),
     "query": Job("query 'select 1' --db {kept}/w.duckdb", "load --layers 0-1 --db {kept}/w.duckdb " + SAMPLE),
     "evaluate": Job("evaluate {scores}/head.csv {scores}/modifier.csv --ratings {data}/en280/ratings.tsv"),
 }
@@ -64,14 +70,15 @@ def compare(job: Job, release: Path, folders: dict[str, Path], repeats: int) -> 
     times: dict[Path, list[tuple[float, float]]] = {release: [], CHECKOUT: []}
     with TemporaryDirectory() as first, TemporaryDirectory() as second:
         own = {release: folders | {"kept": Path(first)}, CHECKOUT: folders | {"kept": Path(second)}}
+        commands = {release: f"{job.command} {job.earlier_flags}", CHECKOUT: job.command}
         for code in times:
             if job.setup:
                 run(code, job.setup, own[code])
-            run(code, job.command, own[code])
+            run(code, commands[code], own[code])
         for repeat in range(repeats):
             # The versions take turns to go first, so that a machine's drift favours neither.
             for code in reversed(times) if repeat % 2 else times:
-                times[code].append(run(code, job.command, own[code]))
+                times[code].append(run(code, commands[code], own[code]))
     medians = (map(statistics.median, zip(*runs, strict=True)) for runs in times.values())
     return [figure for old, new in zip(*medians, strict=True) for figure in (new / old, old, new)]
 

@@ -138,7 +138,9 @@ def with_group_tests(table: pa.Table, rows: Sequence[Subsample], scores: Scores)
         "p": pa.array(p_values, from_pandas=True),
     }
     _log_mean_changes(groups, max((row["n_shared"] for row in means.values()), default=0))
-    return pa.table(table.columns + list(added.values()), table.column_names + list(added))
+    for name, column in added.items():
+        table = table.append_column(name, column)
+    return table
 
 
 def _both(pairs: Sequence[tuple[Record, Record]], column: str) -> Floats:

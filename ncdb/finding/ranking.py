@@ -36,4 +36,4 @@ def ranked(found: Sequence[Found], corpus: Corpus, inputs: Inputs, driver: Drive
     for name in scores.column_names:
         if name not in table.column_names:
             table = table.append_column(name, scores[name])
-    return table.sort_by("compound_score")
+    return table.sort_by("compound_score").replace_schema_metadata(scores.schema.metadata)

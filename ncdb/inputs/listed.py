@@ -25,6 +25,8 @@ def read_compounds(
     given: Sequence[Source], inputs: Inputs, rated_in: Readable | None = None
 ) -> list[Compound]:
     """Parse the typed compounds and read the lists. With `rated_in`, --column applies to that file."""
+    # A data frame's column has None or NaN where a cell is empty.
+    given = [item for item in given if not isinstance(item, float | None)]
     typed = [str(item) for item in given if not _is_list(item)]
     listed: Sequence[Compound] = ()
     if lists := as_readables([item for item in given if _is_list(item)], "compounds"):

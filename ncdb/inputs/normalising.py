@@ -31,6 +31,8 @@ BLOCK_TAGS = {
     *("header", "hr", "html", "li", "main", "nav", "ol", "option", "p", "pre", "section", "summary"),
     *("table", "tbody", "td", "tfoot", "th", "thead", "tr", "ul"),
 }
+SEPARATING_TAGS = ("a", "sup")
+"""A link or a footnote's mark that starts right after a letter is no part of that word."""
 _INLINE_TAGS = {
     *("a", "abbr", "b", "big", "cite", "code", "del", "em", "font", "i", "img", "ins", "mark", "q", "s"),
     *("small", "span", "strike", "strong", "sub", "sup", "tt", "u", "wbr"),
@@ -85,6 +87,7 @@ _LETTERS = _Rule(
 _RULES = (
     _Rule(("\x1b",), re.compile(r"\x1b\[[\d;]*[mK]"), lambda _: ""),  # A terminal's colours.
     _Rule(("&",), re.compile(r"&(?:amp;)*((?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|\w{2,30});)"), _entity),
+    _Rule(("<",), re.compile(rf"(?<=[^\W\d])(?:</a>)?(?!</){_tag(SEPARATING_TAGS)}"), lambda _: " "),
     _Rule(("<",), re.compile(_tag(_INLINE_TAGS)), lambda _: ""),
     _Rule(
         ("<", "\\"),

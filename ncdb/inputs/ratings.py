@@ -133,9 +133,9 @@ def _log_assumed_heads(compounds: Sequence[Compound], matching: Matching) -> Non
     heads = [f"{item.head} in {item.name}" for item in compounds if not item.name.isalpha()]
     if heads and get_language(matching.language).head_first and not matching.head_first:
         log.warning(
-            "With --language %s the head is the first word, unless that is a common adjective: %s. "
+            "In %s the head is the first word, unless that is a common adjective: %s. "
             "--head-first always takes the first word, and a head column names any.",
-            matching.language,
+            get_language(matching.language).name,
             list_some(heads),
         )
 
@@ -295,7 +295,7 @@ def _rated_sentences(
     if not missed:
         return tuple(sentences.values()), ()
     note = f"Left out {len(missed):,} rated sentence(s) without their compound: {list_some(missed, 10)}."
-    note += " Check their spelling, or name the --language."
+    note += " Check their spelling."
     if not sentences:
         raise NcdbError(note)
     return tuple(sentences.values()), (note,)

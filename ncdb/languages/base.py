@@ -1,7 +1,7 @@
 """The records that a language's file fills in. A "pattern" is a regular expression for lower-case text."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import islice, product
 
@@ -81,6 +81,8 @@ class Language:
     """Pairs of a pattern and its replacement. Each one that matches gives a possible plural."""
     modifier_agrees: bool = False
     """Whether the modifier can become plural together with the head: discos voadores."""
+    modifier_rules: tuple[tuple[str, str], ...] = ()
+    """Like `plural_rules`, for a modifier that is a word of its own and declines: den roten Faden."""
     lemmatiser: Callable[[str], str] | None = None
     """A function to use for `lemma`, where a plain look-up in simplemma's dictionary is not enough."""
 
@@ -124,8 +126,13 @@ class Language:
 
         Most of them are not real words. That does no harm, since they are only searched for.
         """
-        forms = (re.sub(pattern, replacement, word, count=1) for pattern, replacement in self.plural_rules)
-        return [form for form in dict.fromkeys(forms) if form != word]
+        return _inflected(word, self.plural_rules)
+
+    def modifier_forms(self, word: str, is_apart: bool) -> list[str]:
+        """Return the possible inflected forms of a modifier. It `is_apart` if a space follows it."""
+        return (
+            self.plurals(word) if self.modifier_agrees else _inflected(word, self.modifier_rules * is_apart)
+        )
 
     def lemma(self, word: str) -> str:
         """Return the lemma of a lower-case word, or "" if the word is unknown.
@@ -182,3 +189,8 @@ class Language:
             return False
         first, *others = re.split(r"[\s_-]+", compound.strip().lower())
         return bool(others) and not re.fullmatch(self.leading_adjectives, first)
+
+
+def _inflected(word: str, rules: Sequence[tuple[str, str]]) -> list[str]:
+    forms = (re.sub(pattern, replacement, word, count=1) for pattern, replacement in rules)
+    return [form for form in dict.fromkeys(forms) if form != word]

@@ -61,6 +61,7 @@ LANGUAGE = Language(
         *_with_umlaut(_UMLAUT_ER_PLURALS, "er", "ern"),
         *(("in$", mark + end) for mark in _GENDER_MARKS for end in ("in", "innen")),
     ),
+    modifier_rules=tuple(("e[mnrs]?$", end) for end in ("e", "em", "en", "er", "es")),
     lemmatiser=_lemma,
     capitalises_nouns=True,
     closes_compounds=True,

@@ -21,8 +21,8 @@ log = logging.getLogger(__name__)
 _N_PASSAGES, _PASSAGE_SIZE = 30, 600
 _CONFIDENT = 0.7
 _MAJORITY = 2 / 3
-_MARKER_SHARE = 0.1
-"""Text with this share of English marker words is English, so the identifier need not start."""
+_MARKER_SHARE = 0.05
+"""A passage with this share of English marker words needs no identifier, which is slow to start."""
 _SHORT = 50
 """Below this number of words, the identifier can be confident and wrong."""
 _WORD = re.compile(r"[^\W\d_]+")
@@ -43,11 +43,9 @@ def identify_language(sentences: Sequence[str]) -> str:
 
 
 def _language_of(passages: Sequence[str]) -> str:
-    words = _WORD.findall(" ".join(passages).lower())
-    markers = [word for word in words if word in MARKER_WORDS]
-    # A single marker may be another language's word too, as "is" is in Dutch.
-    if len(markers) >= _MARKER_SHARE * len(words) and len(set(markers)) > 1:
+    if sum(map(_has_english_markers, passages)) >= _MAJORITY * len(passages):
         return DEFAULT_LANGUAGE
+    words = _WORD.findall(" ".join(passages).lower())
     is_short = len(words) < _SHORT
     guesses = [_identifier().classify(text) for text in ([" ".join(passages)] if is_short else passages)]
     votes = Counter(language_code(code) for code, _ in guesses).most_common()
@@ -66,6 +64,13 @@ def _language_of(passages: Sequence[str]) -> str:
         f"The text is too short or too mixed to tell its language{names and f', which may be {names}'}. "
         "Name it with --language, as in --language en."
     )
+
+
+def _has_english_markers(passage: str) -> bool:
+    words = _WORD.findall(passage.lower())
+    markers = [word for word in words if word in MARKER_WORDS]
+    # A single marker may be another language's word too, as "is" is in Dutch.
+    return len(markers) >= _MARKER_SHARE * len(words) and len(set(markers)) > 1
 
 
 def _looks_english(words: Sequence[str], rivals: Sequence[str]) -> bool:

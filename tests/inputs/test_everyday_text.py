@@ -377,3 +377,10 @@ def test_garbled_text_is_shown_and_mostly_garbled_text_is_refused(write, tmp_pat
     shutil.copy(CASES / "garbled-umlauts.txt", tmp_path)
     corpus_of(tmp_path, "de")
     assert 'garbled-umlauts.txt has garbled words, such as "KÃ¼hlschrank"' in caplog.text
+
+
+@pytest.mark.parametrize("name", ["page.html", "page.txt"])
+def test_a_link_or_a_footnote_mark_is_not_joined_to_the_word_before_it(tmp_path, name):
+    (tmp_path / name).write_text("<p><a>Home</a><a>Flea <b>m</b>arket</a> by the old market<sup>2</sup></p>")
+    texts = [sentence.text for sentence in find_corpus([tmp_path / name]).sentences()]
+    assert texts == ["Home Flea market by the old market 2"]

@@ -38,7 +38,8 @@ def test_one_word_that_english_shares_does_not_make_text_english():
 
 
 def test_an_english_preface_does_not_decide():
-    assert identify_language(TEXTS["en"] * 20 + TEXTS["de"] * 80) == "de"
+    preface = "This is the text of the book that you asked for, and it is free to the end of the year."
+    assert identify_language([preface] * 2 + TEXTS["de"] * 4) == "de"
 
 
 @pytest.mark.parametrize(
@@ -74,6 +75,25 @@ def test_the_language_is_named_once_and_the_flag_wins(cli, tmp_path):
 def test_the_language_chooses_the_head(tiny_model):
     table = ncdb.score("carte blanche", sentences=TEXTS["fr"], model=tiny_model, explain=True)
     assert table.select(["head", "n_sentences"]).to_pylist() == [{"head": "carte", "n_sentences": 2}]
+
+
+def test_a_german_adjective_declines_with_its_noun(tiny_model):
+    sentences = ["Er war das schwarze Schaf der Familie.", "Es gibt immer schwarze Schafe in der Branche."]
+    table = ncdb.score(["schwarzes Schaf", None], sentences=sentences, model=tiny_model)
+    assert table["n_sentences"].to_pylist() == [2]
+
+
+@pytest.mark.parametrize(
+    "command", [["find", "--score", "--min-count", 2], ["score", "Apfelsaft", "--group-by", "file"]]
+)
+def test_a_page_marks_the_inflected_forms_of_the_identified_language(cli, command, tiny_model, tmp_path):
+    corpus = write(
+        tmp_path / "a.txt",
+        [f"Die {word} Apfelsäfte sind sehr gut." for word in ("roten", "süßen")] + TEXTS["de"][:1],
+    )
+    result = cli(*command, "--corpus", corpus, "--model", tiny_model, "--out", tmp_path / "a.html")
+    assert result.code == 0, result.err
+    assert ">säfte<" in (tmp_path / "a.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("column", [pd.Series, pa.array])

@@ -36,7 +36,7 @@ MARKED_UP = ("markdown", "html", "subtitles")
 
 TEXT_HEADERS = [
     *("sentence", "context", "sent", "sentences"),
-    *("content", "body", "target", "example", "selftext"),
+    *("content", "body", "target", "example", "selftext", "tweet", "article", "paragraph", "headline"),
 ]
 
 _HEAD_BYTES = 1 << 15

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ncdb.inputs.corpus.sentences import SOFT_BREAK
-from ncdb.inputs.normalising import BLOCK_TAGS
+from ncdb.inputs.normalising import BLOCK_TAGS, SEPARATING_TAGS
 from ncdb.inputs.text import read_blocks
 
 if TYPE_CHECKING:
@@ -53,6 +53,8 @@ class _Page(HTMLParser):
         elif tag == "br":
             self.handle_data(" ")
             self._is_after_break = True
+        elif tag in SEPARATING_TAGS and self._parts and self._parts[-1][-1:].isalpha():
+            self.handle_data(" ")
 
     def handle_endtag(self, tag: str) -> None:
         if tag in self._skipped:

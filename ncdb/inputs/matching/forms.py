@@ -3,9 +3,9 @@
 import re
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import accumulate, product
 from typing import Any, NamedTuple
 
@@ -89,8 +89,10 @@ def compound_forms(compound: Compound, matching: Matching) -> tuple[Form, ...]:
     language = get_language(matching.language)
     first, second = sorted([modifier, head])
     before, link, after = name[: first[0]], name[first[1] : second[0]], name[second[1] :]
-    modifiers = _word_forms(name[slice(*modifier)], matching, language, language.modifier_agrees)
-    pairs = list(product(modifiers, _word_forms(name[slice(*head)], matching, language, True)))
+    modifiers = _word_forms(
+        name[slice(*modifier)], matching, partial(language.modifier_forms, is_apart=link == " ")
+    )
+    pairs = list(product(modifiers, _word_forms(name[slice(*head)], matching, language.plurals)))
     if matching.lemmas and link:
         pairs.append((fold(compound.modifier), fold(compound.head)))
     marks = _marks(name, link, matching, language)
@@ -109,11 +111,12 @@ def compound_forms(compound: Compound, matching: Matching) -> tuple[Form, ...]:
     return tuple(dict.fromkeys(forms))
 
 
-def _word_forms(word: str, matching: Matching, language: Language, inflects: bool) -> list[str]:
+def _word_forms(word: str, matching: Matching, inflect: Callable[[str], list[str]]) -> list[str]:
     """Return the forms of a modifier or a head, starting with the listed one."""
+    language = get_language(matching.language)
     words = language.restored_spellings(word) if matching.spellings else [word]
-    if matching.plurals and inflects:
-        words += [plural for singular in words for plural in language.plurals(singular)]
+    if matching.plurals:
+        words += [form for listed in words for form in inflect(listed)]
     if matching.spellings:
         words = [spelling for each in words for spelling in language.substituted_spellings(each)]
     return list(dict.fromkeys(words))

@@ -19,7 +19,7 @@ from ncdb.inputs.options import Inputs, LanguageOptions, TableOptions
 from ncdb.inputs.sources import Source, as_readable, several
 from ncdb.inputs.tables.columns import share_columns
 from ncdb.methods.base import MethodOptions
-from ncdb.methods.driver import Driver
+from ncdb.methods.driver import Driver, require_own_name
 from ncdb.methods.registry import DEFAULT_METHOD, METHODS
 from ncdb.methods.score_files import read_score_file
 from ncdb.methods.sql_queries import as_query, read_sql_method, reads_methods
@@ -121,7 +121,7 @@ def _add_registered_methods(db: Path, run: str, options: MethodOptions) -> None:
     for method in (method for method in METHODS.values() if method.joins_every_run):
         driver, is_default = Driver(method(options)), method.name == DEFAULT_METHOD
         with Warehouse.open(db, patiently=True) as warehouse:
-            if driver.is_stored(warehouse, run, is_default):
+            if not driver.is_due(warehouse, run, is_default):
                 continue
             sample = stored_sample(warehouse, run)
         driver.score(sample)
@@ -129,4 +129,5 @@ def _add_registered_methods(db: Path, run: str, options: MethodOptions) -> None:
             warehouse.require("run", run)
             if stored_sample(warehouse, run) != sample:
                 raise NcdbError(f'Run "{run}" changed while it was being scored. Run this command again.')
+            require_own_name(warehouse, method.name, run)
             driver.store(warehouse, run, sample, is_default)

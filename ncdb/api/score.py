@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from functools import wraps
 from itertools import chain
@@ -13,7 +14,7 @@ import pyarrow as pa
 
 from ncdb.api.keywords import CORPUS, Device, home_expanded, public
 from ncdb.api.method_keywords import Explain, MethodName, Model
-from ncdb.errors import NcdbError
+from ncdb.errors import LockedError, NcdbError
 from ncdb.evaluation.groups import with_group_tests
 from ncdb.evaluation.leaderboards import updating
 from ncdb.grid.analysis.correlating import correlate
@@ -83,7 +84,7 @@ def stream_scores(
     text = _corpus(corpus, sentences, inputs)
     driver = Driver(choose_method(method, MethodOptions(inputs.language, device, model, path)))
     if path and path.exists():
-        with Warehouse.open(path, patiently=True) as warehouse:
+        with suppress(LockedError), Warehouse.open(path) as warehouse:
             require_own_name(warehouse, driver.method.name)
     source = None if calibrate is None else as_readable(calibrate, "calibrate")
     wanted = listed.read_compounds(several(compounds), inputs, rated_in=source)
@@ -186,8 +187,6 @@ def _keep(driver: Driver, corpus: Corpus, sample: Sample, inputs: Inputs, per_se
     signature = corpus.signature(ordered=per_sentence or inputs.sample == "first", compounds=sample.compounds)
     try:
         with driver.method.cache.kept_on_failure(), updating(db) as warehouse:
-            # The warehouse may have been locked or changed since the check before the work.
-            require_own_name(warehouse, driver.method.name)
             run = driver.store_as_run(warehouse, sample, signature, inputs, per_sentence)
             for rating_set in rating_sets_covered(warehouse, run):
                 correlate(warehouse, run, rating_set)

@@ -8,6 +8,7 @@ from ncdb.evaluation.comparison import method_names
 from ncdb.grid.analysis.settings import BEST, GRID
 from ncdb.methods.registry import METHODS
 from ncdb.warehouse import Warehouse
+from ncdb.warehouse.scores import kinds_named
 
 _REMOVED_ELSEWHERE = {
     "grid": "comes with its run: `ncdb runs --remove`",
@@ -23,8 +24,7 @@ def require_free_name(
         raise NcdbError(f'"{name}" cannot name a method. Choose a name without a colon or an equals sign.')
     if name.lower() in (*METHODS, GRID, BEST) or name in warehouse.names("run"):
         raise NcdbError(f'The name "{name}" is taken by a run or by a method of ncdb\'s. Choose another.')
-    query = "from method_sources where method = $name and coalesce(run = $run, true)"
-    if name not in leaving and warehouse.rows(query, name=name, run=run):
+    if name not in leaving and kinds_named(warehouse, name, run):
         raise NcdbError(
             f'The name "{name}" is taken. Choose another, or replace that method by adding --remove {name}.'
         )

@@ -12,8 +12,8 @@ from ncdb.inputs.records import MIN_LENGTHS, Compound, RatingSet, Sample
 from ncdb.methods.base import Method
 from ncdb.methods.calibration import Calibration, fit_calibration
 from ncdb.warehouse import Warehouse, runs
-from ncdb.warehouse.samples import merge_sample
-from ncdb.warehouse.scores import MethodRecord, Scores, mark_outdated, store_method
+from ncdb.warehouse.samples import merge_sample, stored_sample
+from ncdb.warehouse.scores import MethodRecord, Scores, kinds_named, mark_outdated, store_method
 
 log = logging.getLogger(__name__)
 
@@ -85,12 +85,26 @@ class Driver:
         """Put all later scores on the scale of these ratings. The sample must hold what they rate."""
         self._calibration = fit_calibration(self.uncalibrated_scores(sample), ratings, sample, source)
 
-    def is_stored(self, warehouse: Warehouse, run: str, is_default: bool) -> bool:
-        """Say whether the run has the very scores that the method would give it now."""
-        query = "select fingerprint, scale, is_default from methods_per_run where run = ? and method = ?"
+    def is_due(self, warehouse: Warehouse, run: str, is_default: bool) -> bool:
+        """Say whether the run lacks the scores that the method would give it now, and may take them."""
         record = self.record
+        if is_users_name(warehouse, record.method, run):
+            log.warning(
+                'Your own method "%s" keeps ncdb\'s of that name out of run "%s". '
+                "To get both, add yours under another name, and --remove this one.",
+                *(record.method, run),
+            )
+            return False
+        signature = next(item.signature for item in runs.stored_runs(warehouse) if item.name == run)
+        # A run of `ncdb score` stands for its method's options too, and later calls add to those scores.
+        if signature.get("method") == record.method and (
+            "calibration" in signature or not record.fingerprint or signature["reader"] != record.fingerprint
+        ):
+            log.info('In run "%s", only `ncdb score` changes the scores of %s.', run, record.method)
+            return False
+        query = "select fingerprint, scale, is_default from methods_per_run where run = ? and method = ?"
         stored = warehouse.rows(query, run, record.method)
-        return record.fingerprint is not None and stored == [(record.fingerprint, record.scale, is_default)]
+        return record.fingerprint is None or stored != [(record.fingerprint, record.scale, is_default)]
 
     def store(self, warehouse: Warehouse, run: str, sample: Sample, is_default: bool) -> None:
         """Store the scores of a run's whole sample."""
@@ -131,19 +145,40 @@ class Driver:
                 group_by=inputs.group_by,
                 remarks=sample.remarks,
             )
+        require_own_name(warehouse, record.method, run)
+        self._drop_other_scores(warehouse, run)
         if merge_sample(warehouse, run, sample):
             mark_outdated(warehouse, run)
-        # No fingerprint, since the run may have other compounds that this call has not scored.
+        if record.fingerprint is None:
+            # Nothing shows whether the method is still the one that scored the run's other compounds.
+            self.store(warehouse, run, stored_sample(warehouse, run), is_default=True)
+            return run
+        # The signature holds the fingerprint. Here it would claim that all the run's compounds are scored.
         record, names = replace(record, fingerprint=None), [compound.name for compound in sample.compounds]
         store_method(warehouse, record, self.score(sample), run, is_default=True, compounds=names)
         self.method.cache.store(warehouse, run)
         return run
 
+    def _drop_other_scores(self, warehouse: Warehouse, run: str) -> None:
+        """Delete scores of other options, which `ncdb methods` of an earlier release may have put here."""
+        query = """
+            select method_id from stored_methods
+            where method_id = method_id(?, ?) and (fingerprint != ? or scale != ?)
+        """
+        record = self.record
+        scale = record.scale if self._calibration else None
+        if method_id := warehouse.value(query, run, record.method, record.fingerprint, scale):
+            warehouse.delete(method_id=method_id)
 
-def require_own_name(warehouse: Warehouse, name: str) -> None:
-    """Refuse to store a method under the name of a score file, which is part of every run."""
-    if warehouse.rows("from stored_methods where method_id = method_id(null, ?)", name):
+
+def is_users_name(warehouse: Warehouse, name: str, run: str | None) -> bool:
+    """Say whether a score file, which is part of every run, or a query of this run has the name."""
+    return bool(kinds_named(warehouse, name, run) & ({"file", "sql"} if run else {"file"}))
+
+
+def require_own_name(warehouse: Warehouse, name: str, run: str | None = None) -> None:
+    if is_users_name(warehouse, name, run):
         raise NcdbError(
-            f'The name "{name}" is taken by a score file in this warehouse. '
+            f'The name "{name}" is taken by a score file or a query in this warehouse. '
             f"Rename the method's file, or run `ncdb methods --remove {name}`."
         )

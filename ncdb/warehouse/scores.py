@@ -117,6 +117,12 @@ def store_method(
         warehouse.insert("stored_run_methods", [{"run": run, "is_default": is_default}], method_id=method_id)
 
 
+def kinds_named(warehouse: Warehouse, name: str, run: str | None) -> set[str]:
+    """Return the kinds of the methods that have this name in the run, or without one in any run."""
+    query = "select kind from method_sources where method = ? and coalesce(run = ?, true)"
+    return set(warehouse.column(query, name, run))
+
+
 def remove_method(warehouse: Warehouse, name: str) -> None:
     """Delete a method of the selected run. Its signals stay, so that adding it again encodes nothing."""
     query = "select method_id from methods_per_run where run is not distinct from $run and method = $name"

@@ -121,3 +121,27 @@ for flags in ([], ["--shout", "3"]):
         [sys.executable, "-c", script], cwd=tmp_path, env=environment, text=True
     )
     assert printed.split() == ["0", "False", "3", "True"]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [({"model": "bert"}, "takes no model"), ({"group_by": "decade"}, "gives no scores by group")],
+)
+def test_an_option_that_a_method_cannot_follow_is_refused(study, options, message):
+    with pytest.raises(ncdb.NcdbError, match=f"alphabet {message}"):
+        ncdb.score("modb headb", study[1], method="alphabet", **options)
+
+
+def test_a_method_names_what_it_was_trained_on_in_any_spelling(study, monkeypatch, tmp_path):
+    monkeypatch.setattr(Alphabet, "trained_on", ["Modb-Headb"])
+    monkeypatch.setattr(Wordy, "trained_on", ["flea market"])
+    load_random(db := tmp_path / "w.duckdb", *study, layers=(1, 1))
+    seen = {row["method"]: row["has_seen_ratings"] for row in ncdb.leaderboard(db=db).to_pylist()}
+    assert (seen["alphabet"], seen["wordy"]) == (True, False)
+
+
+def test_the_shipped_weights_have_seen_a_compound_in_any_spelling():
+    names = ["flea-market", "moda heada", "modb headb", "modc headc", "modd headd", "mode heade"]
+    scores = pd.DataFrame({"compound": names, "compound_score": range(6), "method": "multilingual"})
+    ratings = pd.DataFrame({"compound": names, "compound_rating": [1, 0, 2, 3, 5, 4]})
+    assert ncdb.evaluate({"mine": scores}, ratings=ratings)["has_seen_ratings"].to_pylist() == [True]

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ncdb.inputs.records import sequence_id
+from ncdb.inputs.names import possible_hashes
 from ncdb.stats import bootstrap
 from ncdb.stats.folds import N_FOLDS
 from ncdb.stats.ranks import Floats, Indices, Mask
@@ -32,7 +32,8 @@ class RatedItems:
 
     def n_listed(self, hashes: frozenset[str], among: Mask) -> int:
         """Count the compounds of these items whose names have one of the hashes."""
-        return len(hashes.intersection(map(sequence_id, set(self.compounds[among]))))
+        names = set(self.compounds[among]) if hashes else ()
+        return sum(not hashes.isdisjoint(possible_hashes(name)) for name in names)
 
 
 @dataclass(frozen=True)

@@ -58,7 +58,7 @@ class ClosedJudge:
         if is_mostly_name(common, uses) or (capitalises_nouns and self._behaves_like_name(uses, word)):
             return Rejection.NAME
         tags = [
-            self.tagger.embed_in_context(use.tokens[: FIRST + 3], FIRST, FIRST)[FIRST]
+            self.tagger.parts_of_speech(use.tokens[: FIRST + 3], FIRST, FIRST)[FIRST]
             for use in common[:_MAX_TAGGED_USES]
         ]
         if tags.count(Pos.NOUN) <= len(tags) / 2:

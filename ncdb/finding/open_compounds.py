@@ -74,7 +74,7 @@ class OpenJudge:
         votes: Counter[_Order | None] = Counter()
         for use in uses[:_MAX_TAGGED_USES]:
             votes[
-                order_of(use, self.tagger.embed_in_context(use.tokens[: use.last + 3], FIRST, use.last))
+                order_of(use, self.tagger.parts_of_speech(use.tokens[: use.last + 3], FIRST, use.last))
             ] += 1
             [(leader, n_votes)] = votes.most_common(1)
             if n_votes - (votes.total() - n_votes) >= _DECISIVE_LEAD:

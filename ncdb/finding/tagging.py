@@ -49,7 +49,7 @@ class CoarseTagger:
             )
         self.possible = cache(self._possible)
 
-    def embed_in_context(self, tokens: Sequence[Token], first: int, last: int) -> list[Pos]:
+    def parts_of_speech(self, tokens: Sequence[Token], first: int, last: int) -> list[Pos]:
         """Return each token's part of speech. The candidate compound runs from `first` to `last`."""
         if self._trusts_tags and tokens[first].tag and tokens[last].tag:
             return [_pos_of(token.tag) for token in tokens]

@@ -1,9 +1,11 @@
 """Decides whether two names mean the same compound, for joining scores, ratings and lists."""
 
+import re
 from collections.abc import Iterable
 from typing import Generic, TypeVar
 
 from ncdb.inputs.compounds import compound_key
+from ncdb.inputs.records import sequence_id
 
 _Value = TypeVar("_Value")
 
@@ -17,6 +19,20 @@ def comparison_key(name: str) -> str:
     Fußball, FUSSBALL and fuß_ball have one key. Warehouses never store it, so it is free to change.
     """
     return compound_key(name).casefold().translate(_SAME)
+
+
+def name_hash(name: str) -> str:
+    """Return a hash to store in place of a name. It is among the `possible_hashes` of every spelling."""
+    return sequence_id(_joined(name, ""))
+
+
+def possible_hashes(name: str) -> set[str]:
+    """Return the hashes under which a compound may be listed. Files of weights hash a name as it is."""
+    return {sequence_id(text) for text in (name, *(_joined(name, gap) for gap in ("", " ", "-")))}
+
+
+def _joined(name: str, gap: str) -> str:
+    return re.sub("[ –-]", gap, compound_key(name))
 
 
 class Names(Generic[_Value]):

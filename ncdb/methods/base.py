@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from ncdb.encode.models import DEVICES
+from ncdb.inputs.names import name_hash
 from ncdb.inputs.records import Sample, Subsample
 from ncdb.languages import DEFAULT_LANGUAGE
 from ncdb.methods.signals import SignalCache
@@ -42,6 +43,8 @@ class Method(ABC):
     """One sentence, for the report."""
     joins_every_run: ClassVar[bool] = True
     """Whether `ncdb methods` adds it to a run."""
+    takes_model: ClassVar[bool] = False
+    """Whether it reads `options.model`. If not, --model is refused."""
 
     def __init__(self, options: MethodOptions) -> None:
         """This must be quick. Load a model when there is something to encode."""
@@ -58,8 +61,13 @@ class Method(ABC):
 
     @property
     def trained_on(self) -> Sequence[str]:
-        """The `sequence_id` of the name of each compound whose ratings it has learned from."""
+        """The name of each compound whose ratings it has learned from."""
         return ()
+
+    @property
+    def fitted_on(self) -> Sequence[str]:
+        """The hashes of those names, which are all that a warehouse or a file of weights keeps."""
+        return sorted(set(map(name_hash, self.trained_on)))
 
     @property
     def models(self) -> Sequence[str]:
@@ -81,5 +89,10 @@ class Method(ABC):
     @property
     def record(self) -> MethodRecord:
         return MethodRecord(
-            self.name, "model", self.description, self.scale, None, False, self.trained_on, self.fingerprint
+            method=self.name,
+            kind="model",
+            description=self.description,
+            scale=self.scale,
+            fitted_on=self.fitted_on,
+            fingerprint=self.fingerprint,
         )

@@ -36,6 +36,7 @@ class Paper(Method):
     description = "The best setting of Miletić and Schulte im Walde (2023)."
     # A load gives its run this method already, from the run's own model.
     joins_every_run = False
+    takes_model = True
 
     def score(self, sample: Sample) -> Scores:
         signals = self.cache.signals(sample, self.fingerprint, _SIGNALS, self.encode)

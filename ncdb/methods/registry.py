@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from ncdb.errors import UsageError
+from ncdb.errors import NcdbError, UsageError
 from ncdb.inputs.text import readable
 from ncdb.methods.base import Method, MethodOptions
 from ncdb.methods.multilingual.method import Multilingual
@@ -19,13 +19,22 @@ def choose_method(name: str | os.PathLike[str] | None, options: MethodOptions) -
     if name is None:
         name = DEFAULT_METHOD if options.model is None else Paper.name
     if is_method_file(name):
-        return Multilingual(options, read_weights(Path(name)), name_of_file(Path(name)))
-    if name not in METHODS:
+        method: Method = Multilingual(options, read_weights(Path(name)), name_of_file(Path(name)))
+    elif name in METHODS:
+        method = METHODS[str(name)](options)
+    else:
         raise UsageError(
             f'There is no method "{name}". The methods are {", ".join(METHODS)}, '
             "and any .json file from `ncdb fit`."
         )
-    return METHODS[str(name)](options)
+    if options.model is not None and not method.takes_model:
+        models = " and ".join(method.models)
+        reason = f"holds only for the models {models}" if models else "takes no model"
+        raise NcdbError(
+            f"The method {method.name} {reason}. "
+            f"Leave out --model {options.model}, or use it with --method paper."
+        )
+    return method
 
 
 def is_method_file(name: str | os.PathLike[str]) -> bool:

@@ -66,11 +66,11 @@ def read_score_file(
             _require_overlap(source, group.by_target, rated)
         parts = ["" if column and is_alone else name, column, group_name if has_groups else ""]
         record = MethodRecord(
-            "/".join(filter(None, parts)),
-            "file",
-            "A file of scores.",
-            group.scale or f"that of {Path(origin).name}",
-            origin,
+            method="/".join(filter(None, parts)),
+            kind="file",
+            description="A file of scores.",
+            scale=group.scale or f"that of {Path(origin).name}",
+            source=origin,
             fitted_on=_training_of(group.written_by),
         )
         items = list(dict.fromkeys(item for scores in group.by_target.values() for item in scores))
@@ -152,7 +152,7 @@ def _training_of(written_by: str) -> list[str]:
     from ncdb.methods.base import MethodOptions
     from ncdb.methods.registry import METHODS
 
-    return list(METHODS[written_by](MethodOptions()).trained_on) if written_by in METHODS else []
+    return list(METHODS[written_by](MethodOptions()).fitted_on) if written_by in METHODS else []
 
 
 def _require_overlap(

@@ -70,7 +70,9 @@ class SignalCache:
 
     def __init__(self, db: Path | None = None, run: str | None = None) -> None:
         self._db, self._run = db, run
-        self._latest: tuple[Sample, str, Signals] | None = None
+        self._sample: Sample | None = None
+        self._held: list[tuple[str, Signals]] = []
+        """The fingerprint and the signals of each call for that sample."""
         self._vector_file: IO[bytes] | None = None
         self._is_locked = False
 
@@ -85,17 +87,18 @@ class SignalCache:
 
         No two methods may share a signal's name, since `method_signals` shows them side by side.
         """
-        if self._latest and self._latest[0] is sample:
-            return self._latest[2]
+        for own, held in self._held:
+            if self._sample is sample and own == fingerprint and held.keys() >= set(names):
+                return {name: held[name] for name in names}
         rows_of: dict[Occurrence, list[int]] = {}
         for row, occurrence in enumerate(sample.occurrences):
             rows_of.setdefault(occurrence, []).append(row)
         values = np.full((len(names), len(sample.occurrences)), np.nan)
         missing = self._fill_from_warehouse(values, rows_of, fingerprint, names)
         missing = self._fill_from_unstored(
-            values, {item: rows_of[item] for item in missing}, sample, fingerprint
+            values, {item: rows_of[item] for item in missing}, sample, fingerprint, names
         )
-        if self._db and (missing or not self._latest):
+        if self._db and (missing or not self._held):
             n_known = len(rows_of) - len(missing)
             log.info("Encoding %d sentence(s); %s has the other %d.", len(missing), self._db, n_known)
         with progress(len(missing)) as bar:
@@ -114,22 +117,24 @@ class SignalCache:
         return self.remember(sample, fingerprint, dict(zip(names, values, strict=True)))
 
     def remember(self, sample: Sample, fingerprint: str, signals: Signals) -> Signals:
-        self._latest = sample, fingerprint, signals
+        if self._sample is not sample:
+            self._sample, self._held = sample, []
+        self._held.append((fingerprint, signals))
         return signals
 
     def store(self, warehouse: Warehouse, run: str) -> None:
         """Store what the run lacks of the latest sample's signals and vectors."""
-        if not self._latest:
+        if not (sample := self._sample):
             return
-        sample, fingerprint, signals = self._latest
         keys = {
             "compound": pa.array([sequence.compound for sequence in sample.all_sequences], pa.string()),
             "sequence": pa.array([sequence.id for sequence in sample.all_sequences], pa.string()),
         }
-        columns = {name: pa.array(values, from_pandas=True) for name, values in signals.items()}
-        with warehouse.registered(new_signals=pa.table(keys | columns)):
-            query = read_sql("methods/store_signals")
-            warehouse.execute(query, run=run, fingerprint=fingerprint, names=list(signals))
+        for fingerprint, signals in self._held:
+            columns = {name: pa.array(values, from_pandas=True) for name, values in signals.items()}
+            with warehouse.registered(new_signals=pa.table(keys | columns)):
+                query = read_sql("methods/store_signals")
+                warehouse.execute(query, run=run, fingerprint=fingerprint, names=list(signals))
         if self._vector_file:
             self._vector_file.seek(0)
             with warehouse.registered(new_vectors=pa.ipc.open_stream(self._vector_file)):
@@ -138,16 +143,17 @@ class SignalCache:
     @contextmanager
     def kept_on_failure(self) -> Iterator[None]:
         """Surround the transaction that calls `store`. If that fails, the work is kept for the next call."""
-        if not (self._latest and self._db):
+        if not ((sample := self._sample) and self._db):
             yield
             return
-        sample, fingerprint, signals = self._latest
-        unstored, keys = self._unstored(self._db, sample, fingerprint), map(_key, sample.occurrences)
+        work = [(self._unstored(self._db, sample, own, list(held)), held) for own, held in self._held]
         try:
             yield
         except BaseException as error:
-            values = dict(zip(keys, np.column_stack(list(signals.values())).tolist(), strict=True))
-            folder = unstored.keep(values, self._vector_file)
+            for unstored, signals in work:
+                rows = np.column_stack(list(signals.values())).tolist()
+                values = dict(zip(map(_key, sample.occurrences), rows, strict=True))
+                folder = unstored.keep(values, self._vector_file)
             if folder and isinstance(error, NcdbError | duckdb.Error | OSError):
                 kept = f"The encoded sentences are kept in {folder} for the next call."
                 raise NcdbError(f"{error}\n{kept}") from None
@@ -156,19 +162,27 @@ class SignalCache:
             if self._vector_file:
                 self._vector_file.close()
                 self._vector_file = None
-        unstored.forget(keys)
+        for unstored, _ in work:
+            unstored.forget(map(_key, sample.occurrences))
 
-    def _unstored(self, db: Path, sample: Sample, fingerprint: str) -> UnstoredWork:
+    def _unstored(self, db: Path, sample: Sample, fingerprint: str, names: Sequence[str]) -> UnstoredWork:
         # A run's vectors are kept as one file, which suits only the very same sample.
-        return UnstoredWork(db, [fingerprint, self._run and [self._run, *map(_key, sample.occurrences)]])
+        return UnstoredWork(
+            db, [fingerprint, names, self._run and [self._run, *map(_key, sample.occurrences)]]
+        )
 
     def _fill_from_unstored(
-        self, values: Floats, rows_of: Mapping[Occurrence, list[int]], sample: Sample, fingerprint: str
+        self,
+        values: Floats,
+        rows_of: Mapping[Occurrence, list[int]],
+        sample: Sample,
+        fingerprint: str,
+        names: Sequence[str],
     ) -> list[Occurrence]:
         """Fill in the signals that an earlier call could not store. Return the occurrences without any."""
         if not (rows_of and self._db):
             return list(rows_of)
-        if not (kept := (unstored := self._unstored(self._db, sample, fingerprint)).signals()):
+        if not (kept := (unstored := self._unstored(self._db, sample, fingerprint, names)).signals()):
             return list(rows_of)
         if file := unstored.vectors():
             with file.open("rb") as stream:
@@ -201,7 +215,10 @@ class SignalCache:
             return list(rows_of)
         with warehouse, warehouse.registered(wanted=pa.Table.from_pylist(wanted)):
             known = warehouse.table(
-                read_sql("methods/known_signals"), fingerprint=fingerprint, of_run=self._run
+                read_sql("methods/known_signals"),
+                fingerprint=fingerprint,
+                names=list(names),
+                of_run=self._run,
             )
         places = known["place"].to_numpy()
         values[pc.index_in(known["signal"], pa.array(names)).to_numpy(), places] = known["value"].to_numpy()

@@ -76,7 +76,7 @@ class Scores:
         return dict(zip(zip(*keys.to_pydict().values(), strict=True), order.to_pylist(), strict=True))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class MethodRecord:
     """What a warehouse knows of a method. sql/warehouse/tables/stored_methods.sql explains the fields."""
 

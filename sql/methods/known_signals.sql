@@ -1,5 +1,5 @@
 -- The stored signals of the occurrences in `wanted` (place, name, modifier, head, passage). They come from
--- the run $of_run, or with NULL from any run.
+-- the run $of_run, or with NULL from any run. An occurrence counts only if it has all the signals $names.
 select
     wanted.place,
     stored_signals.signal,
@@ -13,5 +13,9 @@ inner join wanted
         and stored_compounds.modifier = wanted.modifier
         and stored_compounds.head = wanted.head
         and stored_sequences.passage = wanted.passage
-where stored_signals.reader = $fingerprint and run = coalesce($of_run, run)
-group by all;
+where
+    stored_signals.reader = $fingerprint
+    and list_contains($names, stored_signals.signal)
+    and run = coalesce($of_run, run)
+group by wanted.place, stored_signals.signal
+qualify count(*) over (partition by wanted.place) = len($names);

@@ -9,14 +9,14 @@ with known as (
     where run = $run and reader = $fingerprint
 ),
 
-lacking as (
+given as (
     select * from new_signals
-    anti join known using (compound, sequence)
+    unpivot include nulls (value for signal in (columns(* exclude (compound, sequence))))
 )
 
 select
     $run as run,
     $fingerprint as reader,
     *
-from lacking
-unpivot include nulls (value for signal in (columns(* exclude (compound, sequence))));
+from given
+anti join known using (compound, sequence, signal);

@@ -117,3 +117,16 @@ def test_scores_and_work_are_kept_while_another_program_writes(monkeypatch, capl
     assert "could not be stored" in caplog.text
     monkeypatch.setattr(Length, "encode", None)
     assert score(B) == printed == [stored()[B]]
+
+
+def test_signals_are_known_by_their_names_as_well_as_their_fingerprint(monkeypatch):
+    [letters] = score(A)
+    monkeypatch.setitem(METHODS, "less", type("Less", (Length,), {"name": "less", "calls": (["less"],)}))
+    assert score(A, method="less") == [-letters / 2]
+    monkeypatch.setattr(Length, "calls", (["letters"], ["less", "letters"]))
+    [both] = score(B)
+    assert both == (letters + 1) / 2
+    monkeypatch.setattr(Length, "encode", None)
+    assert score(B) == [both]
+    with Warehouse.open(DB) as warehouse:
+        assert warehouse.value("select count(*) from method_signals where compound = ?", B) == 2 * 4

@@ -60,8 +60,8 @@ class Fitting(Method):
         return list(self._learners)
 
     @property
-    def trained_on(self) -> Sequence[str]:
-        return self._start.trained_on
+    def fitted_on(self) -> Sequence[str]:
+        return self._start.fitted_on
 
     def score(self, sample: Sample) -> Scores:
         if missing := [item.name for item in sample.compounds if not sample.sequences[item.name]]:
@@ -94,7 +94,7 @@ class Fitting(Method):
         return replace(
             self._start.weights,
             corrections=corrections,
-            fitted_on=sorted({*self.trained_on, *map(sequence_id, self._learned_from)}),
+            fitted_on=sorted({*self.fitted_on, *map(sequence_id, self._learned_from)}),
             languages=[self.options.language],
         )
 

@@ -42,11 +42,6 @@ class Multilingual(Method):
         self.weights, self.name = weights or shipped_weights(), name or self.name
         # A file has weights of its own, so its signals are stored under names of their own.
         self._prefix = f"{name}:" if name else ""
-        if options.model is not None:
-            raise NcdbError(
-                f"The method {self.name} holds only for the models {' and '.join(self.models)}. "
-                f"Leave out --model {options.model}, or use it with --method paper."
-            )
 
     def score(self, sample: Sample) -> Scores:
         signals = self._signals(sample)
@@ -94,7 +89,7 @@ class Multilingual(Method):
         return list(self.weights.models)
 
     @property
-    def trained_on(self) -> Sequence[str]:
+    def fitted_on(self) -> Sequence[str]:
         return self.weights.fitted_on
 
     @property

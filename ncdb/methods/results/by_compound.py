@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
+from ncdb.errors import NcdbError
 from ncdb.inputs.records import TARGETS, Compound, Sample, Subsample, in_group_order
 from ncdb.inputs.text import list_some
 from ncdb.stats.ranks import Floats
@@ -36,6 +37,9 @@ def result_rows(sample: Sample, compounds: Sequence[Compound], is_grouped: bool)
 def compound_table(rows: Sequence[Subsample], scores: Scores, method: MethodRecord) -> pa.Table:
     keys = [row.key for row in rows]
     values, bounds = scores.look_up(keys), {end: scores.look_up(keys, end) for end in ("low", "high")}
+    is_grouped = any(row.group_name is not None and len(row.rows) for row in rows)
+    if is_grouped and 0 < scores.table["group_name"].null_count == len(scores.table):
+        raise NcdbError(f"The method {method.method} gives no scores by group. Leave out --group-by.")
     # A method that does not say how many sentences it used is taken to have used them all.
     n_used = [
         int(np.nan_to_num(used, nan=len(row.rows))) * (not np.isnan(score).all())

@@ -148,7 +148,7 @@ def _inspect(warehouse: Warehouse, scanned: set[str], statement: duckdb.Statemen
         raise NcdbError(f"a method may select, and create temporary tables and macros, but not {kind}.")
     # Only a variable can be set to the result of a query.
     if kind != "SET" or "variable" in statement.query.lower():
-        plans = warehouse.rows(f"explain (format json) {statement.query}", **values)
+        plans = warehouse.connection.execute(f"explain (format json) {statement.query}", values).fetchall()
         # The quotation marks within a name go, as in "temp".main.stored_ratings.
         plan = "".join(text for _, text in plans).replace('\\"', "")
         # DuckDB still lets these functions open the warehouse's own file.

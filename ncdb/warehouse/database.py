@@ -18,7 +18,7 @@ from ncdb.warehouse.connection import (
     open_for_writing,
 )
 from ncdb.warehouse.sql import quote_name, read_sql
-from ncdb.warehouse.views import create_derived_views, create_with_tables, show_other_columns
+from ncdb.warehouse.views import avoiding, create_derived_views, create_with_tables, show_other_columns
 
 Record = dict[str, Any]
 
@@ -33,6 +33,8 @@ class Warehouse:
     def __init__(self, connection: duckdb.DuckDBPyConnection, *, is_read_only: bool = False) -> None:
         self.connection = connection
         self.is_read_only = is_read_only
+        self._taken: list[str] = []
+        """The names of ncdb's views and macros that a user has taken for their own."""
 
     @classmethod
     def open(
@@ -47,7 +49,7 @@ class Warehouse:
         connection = open_for_reading(Path(path), LONG_WAIT_SECONDS if patiently else SHORT_WAIT_SECONDS)
         warehouse = cls(connection, is_read_only=True)
         try:
-            migrations.lay_over(connection)
+            warehouse._taken = migrations.lay_over(connection)
             warehouse.select(run, rating_set)
         except BaseException:
             connection.close()
@@ -59,7 +61,7 @@ class Warehouse:
     def writing(cls, path: str | os.PathLike[str]) -> Iterator[Self]:
         """Open one transaction, on a file that is created or migrated if need be. It locks out readers."""
         with cls(open_for_writing(Path(path))) as warehouse, warehouse.transaction():
-            migrations.upgrade(warehouse.connection)
+            warehouse._taken = migrations.upgrade(warehouse.connection)
             yield warehouse
 
     @classmethod
@@ -172,7 +174,7 @@ class Warehouse:
 
     def refresh(self) -> None:
         """Bring up to date what follows from the stored tables, such as the grid's rows among the scores."""
-        create_derived_views(self.connection)
+        create_derived_views(self.connection, self._taken)
         for run in self.column(read_sql("warehouse/refresh_methods")):
             rows = "static_method_scores" if run is None else "grid_method_scores($of_run)"
             outdated = f"from {rows} semi join outdated_methods using (method_id)"
@@ -182,6 +184,7 @@ class Warehouse:
 
     def _last_statement(self, sql: str, values: tuple[object, ...], named: Record) -> tuple[Any, Any]:
         """Run all statements but the last, and return that one with its parameters."""
+        sql = avoiding(self._taken, sql)
         if values:
             return sql, values
 

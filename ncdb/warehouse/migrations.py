@@ -6,6 +6,7 @@ or changed table, and names a table of the format before as old_NAME. Other new 
 """
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 import duckdb
@@ -13,15 +14,26 @@ import duckdb
 from ncdb.errors import NcdbError
 from ncdb.warehouse.sql import SQL_FOLDER, read_sql
 from ncdb.warehouse.views import (
+    avoiding,
     create_derived_views,
     create_tables,
     create_views,
+    names_in_conflict,
     table_definitions,
     users_relations,
     views_digest,
 )
 
 FORMAT_VERSION = 3
+_NEW_MACROS = {
+    "grid_method_scores",
+    "item_estimates",
+    "mean_rho",
+    "method_id",
+    "scores_by_group",
+    "sizes_up_to",
+}
+"""Those that this format adds. In an older file, a macro of such a name is a user's own."""
 
 
 def check_format(connection: duckdb.DuckDBPyConnection, path: Path) -> None:
@@ -38,27 +50,35 @@ def check_format(connection: duckdb.DuckDBPyConnection, path: Path) -> None:
         )
 
 
-def create_schema(connection: duckdb.DuckDBPyConnection, views: list[str] | None = None) -> None:
+def create_schema(
+    connection: duckdb.DuckDBPyConnection, views: list[str] | None = None, taken: Sequence[str] = ()
+) -> None:
     """Create the tables that are missing, and all the views or only the named ones."""
     create_tables(connection)
-    create_views(connection, views)
+    create_views(connection, views, taken)
     connection.execute(f"delete from stored_format; insert into stored_format values ({FORMAT_VERSION})")
     connection.execute("delete from stored_views")
-    connection.execute("insert into stored_views values (?)", [views_digest()])
+    connection.execute("insert into stored_views values (?)", [_stamp(taken)])
 
 
-def lay_over(connection: duckdb.DuckDBPyConnection) -> None:
-    """Show an older file as this release would have written it, through temporary tables and views."""
+def lay_over(connection: duckdb.DuckDBPyConnection) -> list[str]:
+    """Show an older file as this release would have written it, through temporary tables and views.
+
+    Like `upgrade`, it returns the names of ncdb's views and macros that a user has taken.
+    """
+    taken = _taken_names(connection)
     if _versions_ahead(connection):
-        _show_migrated(connection)
-    elif not _has_current_views(connection):
-        create_views(connection, temporary=True)
+        _show_migrated(connection, taken)
+    elif _stored_stamp(connection) != _stamp(taken):
+        create_views(connection, taken=taken, temporary=True)
+    return taken
 
 
-def upgrade(connection: duckdb.DuckDBPyConnection, views: list[str] | None = None) -> None:
+def upgrade(connection: duckdb.DuckDBPyConnection, views: list[str] | None = None) -> list[str]:
     """Migrate the file within the caller's transaction, so that a failed write leaves the old format."""
+    taken = _taken_names(connection)
     if versions := _versions_ahead(connection):
-        changed = _show_migrated(connection)
+        changed = _show_migrated(connection, taken)
         _copy_aside(connection, changed)
         _drop_temporary_relations(connection, sparing="migrated_")
         for table in changed:
@@ -68,8 +88,9 @@ def upgrade(connection: duckdb.DuckDBPyConnection, views: list[str] | None = Non
         create_tables(connection)
         for table in changed:
             connection.execute(f"insert into {table} from migrated_{table}; drop table migrated_{table}")
-    if versions or not _has_current_views(connection):
-        create_schema(connection, views)
+    if versions or _stored_stamp(connection) != _stamp(taken):
+        create_schema(connection, views, taken)
+    return taken
 
 
 def hold_in_memory(connection: duckdb.DuckDBPyConnection) -> bool:
@@ -97,11 +118,27 @@ def _versions_ahead(connection: duckdb.DuckDBPyConnection) -> range:
     return range(_version(connection) + 1, FORMAT_VERSION + 1)
 
 
-def _has_current_views(connection: duckdb.DuckDBPyConnection) -> bool:
-    return connection.execute("from stored_views").fetchall() == [(views_digest(),)]
+def _stamp(taken: Sequence[str] = ()) -> str:
+    """Return the text that says which views a file has, and which of them go by another name."""
+    return " ".join([views_digest(), *taken])
 
 
-def _show_migrated(connection: duckdb.DuckDBPyConnection) -> list[str]:
+def _stored_stamp(connection: duckdb.DuckDBPyConnection) -> str:
+    return "".join(stamp for (stamp,) in connection.execute("from stored_views").fetchall())
+
+
+def _taken_names(connection: duckdb.DuckDBPyConnection) -> list[str]:
+    is_older = bool(_versions_ahead(connection))
+    # The usual case is settled first, since listing the macros is slow.
+    if not is_older and _stored_stamp(connection) == _stamp():
+        return []
+    query = "select lower(function_name) from duckdb_functions() where database_name = current_database()"
+    macros = {name for (name,) in connection.execute(query).fetchall()}
+    macros &= _NEW_MACROS if is_older else set(_stored_stamp(connection).split())
+    return names_in_conflict(users_relations(connection), macros)
+
+
+def _show_migrated(connection: duckdb.DuckDBPyConnection, taken: Sequence[str]) -> list[str]:
     """Hide each changed table behind a temporary view of its migrated rows, and return their names."""
     queries: dict[str, str] = {}
     latest: dict[str, str] = {}
@@ -112,13 +149,13 @@ def _show_migrated(connection: duckdb.DuckDBPyConnection) -> list[str]:
             queries[latest[path.stem]] = re.sub(
                 r"\bold_(stored_\w+)",
                 lambda old: earlier.get(old[1], f"warehouse.{old[1]}"),  # noqa: B023 (called at once)
-                path.read_text(encoding="utf-8"),
+                avoiding(taken, path.read_text(encoding="utf-8")),
             )
     changed = [table for table in latest if table in table_definitions()]
     # A migration may read today's views, and those need today's tables. So the tables start out empty.
     create_tables(connection, temporary=True, hiding=changed)
-    create_views(connection, temporary=True)
-    create_derived_views(connection)
+    create_views(connection, taken=taken, temporary=True)
+    create_derived_views(connection, taken)
     for name, query in queries.items():
         connection.execute(f"create temp view {name} as {query}")
     for table in changed:

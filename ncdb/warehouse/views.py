@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 from collections.abc import Collection, Iterable
 from functools import cache
 from graphlib import TopologicalSorter
@@ -15,6 +16,7 @@ from ncdb.warehouse.sql import SQL_FOLDER, quote_name, quote_text
 log = logging.getLogger(__name__)
 
 _CREATE = "create or replace "
+_PREFIX = "ncdb_"
 
 
 def table_definitions() -> dict[str, str]:
@@ -32,18 +34,34 @@ def create_tables(
 
 
 def create_views(
-    connection: duckdb.DuckDBPyConnection, only: Iterable[str] | None = None, *, temporary: bool = False
+    connection: duckdb.DuckDBPyConnection,
+    only: Iterable[str] | None = None,
+    taken: Collection[str] = (),
+    *,
+    temporary: bool = False,
 ) -> None:
-    """Create every view and macro, or `only` some and those that they read."""
+    """Create every view and macro, or `only` some and those that they read. A user has the `taken` names."""
     views = _definitions("views")
-    users_own = users_relations(connection) if only is None else set()
     for name in _in_order(views if only is None else only, views):
-        if name in users_own:
-            log.warning('Your own "%s" hides the view of that name. Rename it to get both.', name)
-        else:
-            connection.execute(_view_definition(name, temporary))
+        if name in taken:
+            log.warning('Your own "%s" keeps its name, so ncdb\'s is called "%s".', name, _PREFIX + name)
+        connection.execute(avoiding(taken, _view_definition(name, temporary)))
     if only is None:
         show_other_columns(connection, temporary=temporary)
+
+
+def avoiding(taken: Collection[str], sql: str) -> str:
+    """Rewrite ncdb's own SQL, so that each view or macro whose name a user has taken goes by another."""
+    for name in taken:
+        as_view = rf"\b(?:from|join|view)\s+(?={name}\b)|\b(?={name}(?:\.| as \())"
+        sql = re.sub(rf"\b(?={name}\()" if _is_macro(name) else as_view, rf"\g<0>{_PREFIX}", sql)
+    return sql
+
+
+def names_in_conflict(relations: Collection[str], macros: Collection[str]) -> list[str]:
+    """Return those of ncdb's views and macros that have the name of one of these."""
+    names = sorted(_definitions("views") | _definitions("derived"))
+    return [name for name in names if name in (macros if _is_macro(name) else relations)]
 
 
 def create_with_tables(connection: duckdb.DuckDBPyConnection, names: Iterable[str]) -> None:
@@ -53,11 +71,11 @@ def create_with_tables(connection: duckdb.DuckDBPyConnection, names: Iterable[st
         connection.execute(definitions[name])
 
 
-def create_derived_views(connection: duckdb.DuckDBPyConnection) -> None:
+def create_derived_views(connection: duckdb.DuckDBPyConnection, taken: Collection[str]) -> None:
     """Create the temporary views that compute what is then stored. Unlike the others, they may call UDFs."""
     derived = _definitions("derived")
     for name in _in_order(derived, derived):
-        connection.execute(derived[name])
+        connection.execute(avoiding(taken, derived[name]))
 
 
 def show_other_columns(connection: duckdb.DuckDBPyConnection, *, temporary: bool = False) -> None:
@@ -86,9 +104,9 @@ def views_digest() -> str:
 def users_relations(connection: duckdb.DuckDBPyConnection) -> set[str]:
     """Return the names that ncdb must not take for a view. Its own views have a comment on what a row is."""
     query = """
-        select lower(table_name) from duckdb_tables()
+        select lower(table_name) from duckdb_tables() where not temporary
         union select lower(view_name) from duckdb_views()
-        where not internal and not starts_with(coalesce(comment, ''), 'One row')
+        where not internal and not temporary and not starts_with(coalesce(comment, ''), 'One row')
     """
     return {name for (name,) in connection.execute(query).fetchall()}
 
@@ -98,6 +116,10 @@ def _definitions(folder: str) -> dict[str, str]:
     """Read the files in each package's folder of this name. Each defines the relation of its name."""
     paths = sorted(SQL_FOLDER.glob(f"*/{folder}/**/*.sql"))
     return {path.stem: path.read_text(encoding="utf-8") for path in paths}
+
+
+def _is_macro(name: str) -> bool:
+    return f"macro {name}(" in (_definitions("views") | _definitions("derived"))[name]
 
 
 def _view_definition(name: str, temporary: bool) -> str:

@@ -227,3 +227,28 @@ def test_a_saved_classifier_keeps_its_numbers(cli, db, unpacked, name):
     options = ["--compounds", unpacked / "all.csv", "--db", db, "--format", "json"]
     predicted = json.loads(cli("classify", "--load", unpacked / name, *options).out)
     assert predicted == [pytest.approx(row, abs=1e-5) for row in pinned]
+
+
+@only_format(2)
+def test_a_file_opens_whole_though_its_user_took_every_name_that_is_new(cli, db, unpacked, tmp_path):
+    expected = ncdb.leaderboard(db=unpacked / "w.duckdb", no_encode=True)
+    with duckdb.connect(db) as connection:
+        old = {name for (name,) in connection.execute("show tables").fetchall()}
+        old |= {
+            name for (name,) in connection.execute("select function_name from duckdb_functions()").fetchall()
+        }
+        files = [*SQL_FOLDER.glob("*/views/**/*.sql"), *SQL_FOLDER.glob("*/derived/*.sql")]
+        new = {file.stem for file in files} - old
+        for name in new:
+            connection.execute(f"create table {name} as select 'my' as x; create macro {name}(x) as x || '!'")
+    mine = " union ".join(f"select {name}(x) as whose from {name}" for name in new)
+    for _ in ("before the migration", "after it"):
+        assert cli("query", mine, "--db", db, "--format", "csv").rows == [{"whose": "my!"}]
+        board = ncdb.leaderboard(db=db, no_encode=True)
+        assert board["p"].to_pylist() == pytest.approx(expected["p"].to_pylist())
+        assert ncdb.report(db=db, out=tmp_path / "report").exists()
+        assert cli("runs", "--compact", "--db", db).code == 0
+        assert cli("label", "--min-frequency", 1, "--db", db).code == 0
+    with duckdb.connect(db) as connection:
+        connection.execute("alter table rated_items rename to my_items; drop macro method_id")
+    assert cli("query", "select rating, method_id('a', 'b') from rated_items", "--db", db).code == 0

@@ -76,7 +76,7 @@ class Scores:
         return dict(zip(zip(*keys.to_pydict().values(), strict=True), order.to_pylist(), strict=True))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class MethodRecord:
     """What a warehouse knows of a method. sql/warehouse/tables/stored_methods.sql explains the fields."""
 
@@ -115,6 +115,12 @@ def store_method(
         warehouse.execute("update stored_run_methods set is_default = false where run = ?", run)
     if run is not None:
         warehouse.insert("stored_run_methods", [{"run": run, "is_default": is_default}], method_id=method_id)
+
+
+def kinds_named(warehouse: Warehouse, name: str, run: str | None) -> set[str]:
+    """Return the kinds of the methods that have this name in the run, or without one in any run."""
+    query = "select kind from method_sources where method = ? and coalesce(run = ?, true)"
+    return set(warehouse.column(query, name, run))
 
 
 def remove_method(warehouse: Warehouse, name: str) -> None:

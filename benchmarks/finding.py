@@ -25,7 +25,7 @@ from ncdb.finding.candidates import MIN_COUNT
 from ncdb.finding.counting import count_pairs
 from ncdb.finding.tokens import TokenStream
 from ncdb.finding.vocabulary import Vocabulary
-from ncdb.inputs.corpus.files import find_corpus
+from ncdb.inputs.corpus.locating import find_corpus
 from ncdb.inputs.options import USUAL_FORMS, Matching
 from ncdb.languages import get_language
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from ncdb.errors import NcdbError
 from ncdb.inputs.compounds import make_compound
-from ncdb.inputs.corpus.files import find_corpus
+from ncdb.inputs.corpus.locating import find_corpus
 from ncdb.inputs.corpus.sampling import sample_corpus
 from ncdb.inputs.matching.forms import find_named
 from ncdb.inputs.options import Inputs, Matching

@@ -22,7 +22,7 @@ from ncdb.grid.load.plan import LoadRequest, Plan, plan_load
 from ncdb.grid.load.progress import Outcome
 from ncdb.grid.load.summary import summarise
 from ncdb.grid.load.workers import LocalWorkers, Workers
-from ncdb.inputs.corpus.files import find_corpus
+from ncdb.inputs.corpus.locating import find_corpus
 from ncdb.inputs.options import Inputs
 from ncdb.inputs.ratings import read_ratings
 from ncdb.inputs.sources import Place, Sources, as_readables

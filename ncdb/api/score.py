@@ -20,6 +20,7 @@ from ncdb.evaluation.leaderboards import updating
 from ncdb.grid.analysis.correlating import correlate
 from ncdb.inputs import listed
 from ncdb.inputs.corpus.files import Corpus
+from ncdb.inputs.corpus.signature import corpus_signature
 from ncdb.inputs.corpus.uses import find_uses
 from ncdb.inputs.options import USUAL_FORMS, Inputs
 from ncdb.inputs.ratings import read_ratings, require_ratings
@@ -180,7 +181,9 @@ def _keep(driver: Driver, corpus: Corpus, sample: Sample, inputs: Inputs, per_se
         return
     # Scored first, so that the file is locked only to store.
     driver.score(sample)
-    signature = corpus.signature(ordered=per_sentence or inputs.sample == "first", compounds=sample.compounds)
+    signature = corpus_signature(
+        corpus, ordered=per_sentence or inputs.sample == "first", compounds=sample.compounds
+    )
     try:
         with driver.method.cache.kept_on_failure(), updating(db) as warehouse:
             run = driver.store_as_run(warehouse, sample, signature, inputs, per_sentence)

@@ -8,7 +8,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from ncdb.inputs.corpus.files import Corpus, find_corpus
+from ncdb.inputs.corpus.files import Corpus
+from ncdb.inputs.corpus.locating import find_corpus
 from ncdb.inputs.options import Inputs
 from ncdb.inputs.rating_tables import read_rating_rows
 from ncdb.inputs.sources import Readable, Sources, as_readables, is_table, several

@@ -17,7 +17,7 @@ from ncdb.cli.output import add_output_options, write_result
 from ncdb.errors import NcdbError
 from ncdb.evaluation.leaderboards import updating
 from ncdb.grid.analysis import properties
-from ncdb.inputs.corpus.files import find_corpus
+from ncdb.inputs.corpus.locating import find_corpus
 from ncdb.inputs.options import CorpusOptions, TableOptions
 from ncdb.inputs.text import list_some
 from ncdb.warehouse import Warehouse

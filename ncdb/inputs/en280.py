@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 from ncdb.drafts import atomic_write
 from ncdb.errors import NcdbError
-from ncdb.inputs.corpus.files import find_corpus
+from ncdb.inputs.corpus.locating import find_corpus
 from ncdb.inputs.corpus.sampling import sample_corpus
 from ncdb.inputs.download import Source, fetch
 from ncdb.inputs.options import Inputs

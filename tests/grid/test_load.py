@@ -151,7 +151,7 @@ def test_sentences_that_are_one_passage_share_its_vectors(tmp_path):
     ratings, corpus = write_inputs(tmp_path, n_compounds=1, n_sentences=2)
     corpus.write_text(corpus.read_text() + "moda heada\tTHE MODA HEADA A\t1990\n")
     db = tmp_path / "w.duckdb"
-    with mock.patch("synthetic.Inputs", partial(Inputs, lowercase=True)):
+    with mock.patch("ncdb.api.text.Inputs", partial(Inputs, lowercase=True)):
         assert load_random(db, ratings, corpus, **ONE_LAYER).n_encoded == 2
     query = """
         select score from sequence_scores inner join sequences using (run, compound, sequence)

@@ -12,8 +12,9 @@ import pytest
 
 from ncdb.errors import NcdbError
 from ncdb.evaluation.leaderboards import without_warehouse
-from ncdb.inputs.corpus.files import find_corpus
+from ncdb.inputs.corpus.locating import find_corpus
 from ncdb.inputs.corpus.sampling import sample_corpus
+from ncdb.inputs.corpus.signature import corpus_signature
 from ncdb.inputs.options import Inputs, TableOptions
 from ncdb.inputs.ratings import parse_compound, read_ratings
 from ncdb.inputs.records import RatingSet
@@ -51,7 +52,7 @@ MARKS = [
 def corpus(path, format=None):
     found = find_corpus([path], Inputs(corpus_format=format))
     result = sample_corpus(found, COMPOUNDS, Inputs(lemmas=True))
-    found.signature()
+    corpus_signature(found)
     return [(s.text, s.passage.text, *s.columns.values()) for each in result.sequences.values() for s in each]
 
 

@@ -14,8 +14,9 @@ from hypothesis import strategies as st
 from ncdb.errors import NcdbError
 from ncdb.inputs import text as text_module
 from ncdb.inputs.compounds import make_compound
-from ncdb.inputs.corpus.files import find_corpus
+from ncdb.inputs.corpus.locating import find_corpus
 from ncdb.inputs.corpus.sampling import sample_corpus
+from ncdb.inputs.corpus.signature import corpus_signature
 from ncdb.inputs.options import Inputs
 from ncdb.inputs.ratings import parse_compound, read_ratings
 
@@ -265,7 +266,9 @@ def test_folders_and_globs_resolve_to_each_file_once(tmp_path, caplog):
 
 def test_the_signature_follows_contents_not_places(tmp_path):
     def signature(*names, ordered=False, **options):
-        return find_corpus([tmp_path / name for name in names], Inputs(**options)).signature(ordered=ordered)
+        return corpus_signature(
+            find_corpus([tmp_path / name for name in names], Inputs(**options)), ordered=ordered
+        )
 
     for name, content in {"a.txt": "One.", "b.txt": "Two.", "moved/c.txt": "One."}.items():
         write(tmp_path, name, content)

@@ -9,7 +9,7 @@ import pytest
 
 from ncdb.errors import NcdbError
 from ncdb.inputs import en280
-from ncdb.inputs.corpus.files import find_corpus
+from ncdb.inputs.corpus.locating import find_corpus
 from ncdb.inputs.corpus.sampling import sample_corpus
 from ncdb.inputs.download import Source, fetch
 from ncdb.inputs.options import Inputs

@@ -17,8 +17,9 @@ import ncdb
 from ncdb.errors import NcdbError
 from ncdb.finding.candidates import find_compounds
 from ncdb.inputs import text as text_module
-from ncdb.inputs.corpus.files import find_corpus
+from ncdb.inputs.corpus.locating import find_corpus
 from ncdb.inputs.corpus.sampling import sample_corpus
+from ncdb.inputs.corpus.signature import corpus_signature
 from ncdb.inputs.corpus.uses import find_uses
 from ncdb.inputs.normalising import normalise, normalise_lines, normalise_paragraphs, original_spans
 from ncdb.inputs.options import Inputs
@@ -347,7 +348,7 @@ def test_scores_of_normalised_sentences_join_their_ratings(write, tiny_model):
 
 def test_a_signature_changes_only_with_the_reading(write):
     def signature(name, content):
-        found = corpus_of(write(name, content)).signature()
+        found = corpus_signature(corpus_of(write(name, content)))
         return found.pop("files")[0]["format"], found
 
     unsplit = {"encoding": "utf-8"}

@@ -18,8 +18,9 @@ from pyarrow import feather
 
 from ncdb.errors import NcdbError
 from ncdb.inputs import archives
-from ncdb.inputs.corpus.files import find_corpus
+from ncdb.inputs.corpus.locating import find_corpus
 from ncdb.inputs.corpus.sampling import sample_corpus
+from ncdb.inputs.corpus.signature import corpus_signature
 from ncdb.inputs.matching.forms import find_named, find_sequence
 from ncdb.inputs.options import Inputs, Matching
 from ncdb.inputs.ratings import parse_compound, read_ratings
@@ -319,7 +320,7 @@ def test_a_file_name_that_is_not_utf8_is_stored_readably(tmp_path):
 
 def test_a_name_that_restricts_a_file_is_in_its_signature(write):
     def signature(name):
-        return find_corpus([write(name, f"{A}\n{C}\nIt rained.\n")]).signature(compounds=COMPOUNDS)
+        return corpus_signature(find_corpus([write(name, f"{A}\n{C}\nIt rained.\n")]), compounds=COMPOUNDS)
 
     assert signature("flea_market.txt") != signature("night_owl.txt") != signature("my_text.txt")
     assert signature("my_text.txt") == signature("text.txt")

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from ncdb.errors import NcdbError
 from ncdb.inputs.compounds import make_compound
-from ncdb.inputs.corpus.files import find_corpus
+from ncdb.inputs.corpus.locating import find_corpus
 from ncdb.inputs.corpus.sampling import sample_corpus
 from ncdb.inputs.matching.forms import compound_forms, find_sequence
 from ncdb.inputs.matching.search import Search

@@ -12,8 +12,9 @@ import pyarrow.parquet as pq
 import pytest
 
 from ncdb.errors import NcdbError
-from ncdb.inputs.corpus.files import find_corpus
+from ncdb.inputs.corpus.locating import find_corpus
 from ncdb.inputs.corpus.sampling import sample_corpus
+from ncdb.inputs.corpus.signature import corpus_signature
 from ncdb.inputs.corpus.uses import find_uses
 from ncdb.inputs.options import Inputs
 from ncdb.inputs.ratings import parse_compound, read_ratings, require_ratings
@@ -83,7 +84,7 @@ def test_a_corpus(both, options):
     table, file = both("corpus", text=TEXTS, year=[1990, 1990, 2000, 2000])
     inputs = Inputs(**options)
     in_memory, on_disk = find_corpus([table], inputs), find_corpus([file], inputs)
-    assert in_memory.signature() == on_disk.signature()
+    assert corpus_signature(in_memory) == corpus_signature(on_disk)
 
     def on_a_worker(function, tasks):
         return map(pickle.loads(pickle.dumps(function)), pickle.loads(pickle.dumps(tasks)))

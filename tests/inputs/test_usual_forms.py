@@ -11,7 +11,7 @@ import pytest
 
 import ncdb
 from ncdb.errors import NcdbError
-from ncdb.inputs.corpus.files import find_corpus
+from ncdb.inputs.corpus.locating import find_corpus
 from ncdb.inputs.listed import named_by_corpus
 from ncdb.inputs.matching.forms import compound_forms, find_sequence
 from ncdb.inputs.matching.search import Search

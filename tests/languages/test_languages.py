@@ -10,7 +10,7 @@ from ncdb import languages
 from ncdb.errors import NcdbError
 from ncdb.finding.candidates import find_compounds
 from ncdb.inputs.compounds import make_compound
-from ncdb.inputs.corpus.files import find_corpus
+from ncdb.inputs.corpus.locating import find_corpus
 from ncdb.inputs.matching.forms import find_sequence
 from ncdb.inputs.options import CorpusOptions, Matching
 from ncdb.inputs.ratings import parse_compound

@@ -22,7 +22,7 @@ pytestmark = pytest.mark.slow
 
 SCRIPT = "<script>window.hacked=1</script>"
 RUN = f"{SCRIPT} $x_{{$ '); drop table runs"
-ODD_COMPOUND = "=<b>odd $head{$"
+ODD_COMPOUND = "=<var>odd $head{$"
 NOTE = "The sentences are model-written."
 
 

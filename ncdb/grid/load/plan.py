@@ -10,6 +10,7 @@ from ncdb.encode.models import DEFAULT_MODEL, PRECISIONS, EncoderSpec, resolve_m
 from ncdb.errors import NcdbError
 from ncdb.grid.load.older_runs import READING, as_signed_by, has_same_text, n_changed
 from ncdb.inputs.corpus.files import Corpus
+from ncdb.inputs.corpus.signature import corpus_signature
 from ncdb.inputs.options import Inputs
 from ncdb.inputs.records import Compound, Sequence
 from ncdb.languages import get_language
@@ -174,7 +175,9 @@ def _signature(request: LoadRequest, spec: EncoderSpec) -> dict[str, Any]:
     rated = request.ratings.ratings
     corpus: object
     if request.corpus:
-        corpus = request.corpus.signature(ordered=request.inputs.sample == "first", compounds=rated.compounds)
+        corpus = corpus_signature(
+            request.corpus, ordered=request.inputs.sample == "first", compounds=rated.compounds
+        )
     else:
         # The sentences are hashed rather than their file, which a corrected rating would change.
         sentences = [(item.compound, item.text, item.modifier, item.head) for item in rated.sentences]

@@ -10,12 +10,13 @@ from functools import partial
 from pathlib import Path
 
 from ncdb.errors import NcdbError
+from ncdb.grid.load.older_runs import READING
 from ncdb.grid.load.plan import Plan, vector_key
 from ncdb.inputs.records import Sample
 from ncdb.warehouse import Warehouse
 from ncdb.warehouse.connection import create_if_missing, open_for_reading, open_for_writing
 from ncdb.warehouse.migrations import upgrade
-from ncdb.warehouse.runs import digest, insert_run
+from ncdb.warehouse.runs import StoredRun, digest, insert_run, stored_runs
 from ncdb.warehouse.samples import insert_sample
 
 STAGED_RUN = ""
@@ -32,7 +33,9 @@ def staging_folder(db: Path) -> Path:
 
 
 def staging_path(plan: Plan) -> Path:
-    return staging_folder(plan.request.db) / digest(plan.signature, 8) / "load.duckdb"
+    # A load that began under earlier rules for reading has the same file, so that its vectors are used.
+    signature = {part: value for part, value in plan.signature.items() if part not in READING}
+    return staging_folder(plan.request.db) / digest(signature, 8) / "load.duckdb"
 
 
 def unfinished_loads(db: Path) -> list[Path]:
@@ -51,12 +54,14 @@ def discard(path: Path) -> None:
 def discard_if_published(plan: Plan) -> None:
     """Delete the staging file of a load that was killed just after publishing. Keep that of a larger load."""
     with suppress(NcdbError):
-        if all(size <= plan.max_sequences for size, _ in _staged_samples(plan)):
+        if all(run.max_sequences <= plan.max_sequences for run in _staged_runs(plan)):
             discard(staging_path(plan))
 
 
 def holds_sample(plan: Plan) -> bool:
-    return _staged_samples(plan) == [(plan.max_sequences, plan.keep_vectors)]
+    return _staged_runs(plan) == [
+        StoredRun(STAGED_RUN, plan.signature, plan.max_sequences, plan.keep_vectors)
+    ]
 
 
 @contextmanager
@@ -90,8 +95,8 @@ def save_sample(plan: Plan, sample: Sample) -> None:
         insert_sample(staged, STAGED_RUN, sample, plan.compounds, partial(vector_key, plan.spec))
 
 
-def _staged_samples(plan: Plan) -> list[tuple[int, bool]]:
+def _staged_runs(plan: Plan) -> list[StoredRun]:
     if not (path := staging_path(plan)).exists():
         return []
     with Warehouse(open_for_reading(path)) as staged:
-        return staged.rows("select max_sequences, has_vectors from stored_runs")
+        return stored_runs(staged)

@@ -1,24 +1,17 @@
-"""Finds the files of a corpus, and reads their sentences in any format."""
+"""A corpus, which reads the sentences of its files in any format."""
 
-import glob
-import hashlib
-import logging
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, fields, replace
-from io import BufferedReader
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, Literal, cast
+from typing import Literal
 
-from ncdb.errors import NcdbError
-from ncdb.inputs.archives import is_archive, on_disk
 from ncdb.inputs.compounds import compound_key, fold
 from ncdb.inputs.corpus.concordances import CONCORDANCE_ROLES, joined_concordance
 from ncdb.inputs.corpus.conllu import read_conllu
 from ncdb.inputs.corpus.formats import (
-    FORMAT_OF_ENDING,
     MARKED_UP,
     PLAIN,
     PROSE,
@@ -28,7 +21,6 @@ from ncdb.inputs.corpus.formats import (
     non_sentence_kind,
     not_sentences_error,
 )
-from ncdb.inputs.corpus.garbling import first_garbled, report_garbling
 from ncdb.inputs.corpus.layout import (
     MAX_SENTENCE,
     SAMPLE_SIZE,
@@ -44,28 +36,21 @@ from ncdb.inputs.corpus.tei import read_tei
 from ncdb.inputs.corpus.vertical import read_tagged, read_vertical
 from ncdb.inputs.normalising import PARAGRAPH_BREAK, normalise, normalise_lines, normalise_paragraphs
 from ncdb.inputs.options import CorpusOptions
-from ncdb.inputs.records import Compound, Sentence, Tokens
+from ncdb.inputs.records import Sentence, Tokens
 from ncdb.inputs.sources import MemoryTable, Readable, nominal_path
 from ncdb.inputs.tables.reader import FORMAT_ENDINGS, Roles, Table, header_key, read_table
 from ncdb.inputs.text import (
-    data_files,
-    ending,
-    open_bytes,
     plain_name,
     read_blocks,
     read_lines,
     readable,
-    shorten,
 )
-
-log = logging.getLogger(__name__)
 
 _ROLES = {"text": TEXT_HEADERS, "compound": ["mwe", "noun compound"]}
 _N_INSPECTED = 20
 """How many of a file's first sentences are inspected to decide what it contains."""
-_N_CHECKED_FILES, _N_CHECKED_SENTENCES = 200, 20_000
 _MARKUP_READERS = {"markdown": read_markdown, "html": read_html, "subtitles": read_subtitles}
-_RUNNING_TEXT = (*PROSE, *MARKED_UP)
+RUNNING_TEXT = (*PROSE, *MARKED_UP)
 
 
 @dataclass(frozen=True)
@@ -188,7 +173,7 @@ class Corpus(CorpusOptions):
 
     def is_about_its_name(self, file: Readable) -> bool:
         """Say whether the file's name occurs in most of its first sentences, as in flea_market.txt."""
-        if self.corpus_format in ("lines", "per-compound") or self.format_of(file) in _RUNNING_TEXT:
+        if self.corpus_format in ("lines", "per-compound") or self.format_of(file) in RUNNING_TEXT:
             return self.corpus_format == "per-compound"
         return name_occurs_in_most(
             file, [sentence.text for sentence in islice(self.sentences(file), _N_INSPECTED)]
@@ -196,7 +181,7 @@ class Corpus(CorpusOptions):
 
     def is_reserved_by_name(self, file: Readable) -> bool:
         """Say whether being named after a listed compound is enough to reserve the file for it."""
-        if self.corpus_format == "lines" or self.format_of(file) in _RUNNING_TEXT:
+        if self.corpus_format == "lines" or self.format_of(file) in RUNNING_TEXT:
             return False
         return self.corpus_format == "per-compound" or " " in file_key(file)
 
@@ -215,38 +200,8 @@ class Corpus(CorpusOptions):
         root = os.path.commonpath([place.parent for place in places.values()])
         return {file: readable(place.relative_to(root).as_posix()) for file, place in places.items()}
 
-    def signature(self, *, ordered: bool = False, compounds: Iterable[Compound] = ()) -> dict[str, Any]:
-        """Identify the corpus by its contents and options, regardless of where its files are.
-
-        Warehouses store the result, so it must not change for the same files and options. Set `ordered` if
-        the sample depends on the order of the files.
-        """
-        files, places = [], self.file_groups()
-        listed = {loose_key(fold(compound.name)) for compound in compounds}
-        for file in self.files:
-            entry = {"sha256": _sha256(file), "format": self.format_of(file)}
-            is_listed = loose_key(file_key(file)) in listed and self.is_reserved_by_name(file)
-            if self.is_about_its_name(file) or (is_listed and not self.is_picked(file)):
-                entry["compound"] = file_key(file)
-            files.append(entry | ({"group": places[file]} if places else {}))
-        splits_cells = self.split_cells or any(
-            self._with_splitting(self.table(file))[1] == "all" for file in self.files if self.is_table(file)
-        )
-        is_split = splits_cells or any(entry["format"] in (*_RUNNING_TEXT, "tei") for entry in files)
-        # Options at their default are left out, so that a new option leaves stored runs valid.
-        options = {
-            option.name: list(value) if isinstance(value, tuple) else value
-            for option in fields(CorpusOptions)
-            if (value := getattr(self, option.name)) != option.default
-        }
-        options.pop("corpus_format", None)  # Each file's entry has its format.
-        options |= {
-            "encoding": self.encoding,
-            "language": is_split and self.language,
-            "split_cells": splits_cells,
-        }
-        files = files if ordered else sorted(files, key=lambda entry: list(entry.values()))
-        return {"files": files} | {name: value for name, value in options.items() if value}
+    def splits_all_cells(self, file: Readable) -> bool:
+        return self._with_splitting(self.table(file))[1] == "all"
 
     def _table_sentences(self, file: Readable) -> Iterator[Sentence]:
         table = self.table(file)
@@ -275,65 +230,14 @@ class Corpus(CorpusOptions):
         """Return the table with its rows unread, and which of the cells that name no compound are split."""
         if self.split_cells or "compound" in table.columns:
             return table, "all" if self.split_cells else "paragraphs"
-        table, cells = _first_cells(table)
+        table, cells = first_cells(table)
         texts = [unwrapped(normalise_paragraphs(cell)) for cell in cells]
         if _has_a_use_in_each(table.path, texts):
             return table, "none"
         return table, "all" if are_paragraphs(texts, self.language) else "paragraphs"
 
 
-def find_corpus(
-    paths: Sequence[str | Readable],
-    options: CorpusOptions = CorpusOptions(),
-    *,
-    keep_named_rows: bool = False,
-    keep_lines: bool = False,
-) -> Corpus:
-    """Build a corpus from files, folders, globs and tables in memory. The keywords are fields of `Corpus`."""
-    files: dict[Readable, Readable] = {}
-    for given in paths:
-        if isinstance(given, MemoryTable):
-            files[given] = given
-            continue
-        path = Path(given).expanduser()
-        found = [path] if on_disk(path).exists() else sorted(map(Path, glob.glob(str(path), recursive=True)))  # noqa: PTH207
-        if not found or not str(given):
-            raise NcdbError(f"{given}: no such file or folder. Check the path after --corpus.")
-        for file in (file for place in found for file in _files_in(place, options.corpus_format)):
-            # A symbolic link keeps its own name, because its target may not have the format's ending.
-            files.setdefault(file.resolve(), Path(os.path.abspath(file)))  # noqa: PTH100
-    if not files:
-        raise NcdbError(
-            f"{', '.join(map(str, paths))}: no corpus files. For unusual endings, add --corpus-format."
-        )
-    chosen = {option.name: getattr(options, option.name) for option in fields(CorpusOptions)}
-    chosen["encoding"] = (chosen.pop("corpus_encoding") or options.encoding).lower()
-    corpus = Corpus(tuple(files.values()), keep_named_rows, keep_lines, **chosen)
-    # This detects every file's format, so that an unreadable file is reported before any long work.
-    are_plain = [corpus.format_of(file) in (*PLAIN, *MARKED_UP) for file in corpus.files]
-    if corpus.group_by not in (None, "file", "folder") and all(are_plain):
-        raise NcdbError(f"--group-by {corpus.group_by}: plain text has no columns. Group by file or folder.")
-    _check_encoding(corpus)
-    return corpus
-
-
-def _check_encoding(corpus: Corpus) -> None:
-    """If one of the first files starts with garbled text, judge how much of the corpus is garbled."""
-    files = corpus.files[:_N_CHECKED_FILES]
-    for file in files:
-        if isinstance(file, Path) and not corpus.is_table(file):
-            start = first_text(file, corpus.encoding)
-        else:
-            start = "\n".join(_first_cells(corpus.table(file))[1])
-        if word := first_garbled(start):
-            starts = (islice(corpus.sentences(each), _N_CHECKED_SENTENCES // len(files)) for each in files)
-            report_garbling(
-                file, word, (item.text for sentences in starts for item in sentences), corpus.encoding
-            )
-            return
-
-
-def _first_cells(table: Table) -> tuple[Table, list[str]]:
+def first_cells(table: Table) -> tuple[Table, list[str]]:
     """Return the table with its rows unread, and the start of its column of text."""
     rows, texts, size = [], [], 0
     for row in table.rows:
@@ -387,13 +291,6 @@ def loose_key(key: str) -> str:
     return key.replace(" ", "").replace("-", "").replace("_", "")
 
 
-def _sha256(file: Readable) -> str:
-    if isinstance(file, MemoryTable):
-        return file.sha256()
-    with open_bytes(file, decompress=False) as stream:
-        return hashlib.file_digest(cast(BufferedReader, stream), "sha256").hexdigest()
-
-
 def _read_numbered(file: Path, encoding: str) -> Iterator[Sentence]:
     """Read lines that have a number, a tab and a sentence, as in the Leipzig corpora."""
     for number, line in read_lines(file, encoding):
@@ -402,28 +299,6 @@ def _read_numbered(file: Path, encoding: str) -> Iterator[Sentence]:
             yield Sentence(text.strip(), number, {"id": key})
         elif key:
             yield Sentence(line.strip(), number)
-
-
-def _files_in(place: Path, format: str | None) -> list[Path]:
-    """List the corpus files at a path, which may be a file, a folder or an archive."""
-    if not is_archive(place) and on_disk(place).is_file():
-        inside = [] if place.exists() else data_files(on_disk(place))
-        # A path in an archive may be a folder too.
-        return [file for file in inside if place in file.parents] or [place]
-    if not place.is_dir() and not is_archive(place):
-        raise NcdbError(f"{place} is no file or folder. A corpus is read more than once: save it to a file.")
-    files = [
-        inner for file in data_files(place) for inner in (data_files(file) if is_archive(file) else [file])
-    ]
-    unknown = {file for file in files if not format and ending(file) not in FORMAT_OF_ENDING}
-    if unknown:
-        log.warning(
-            "%s: left out %d file(s) with an unknown ending, such as %s. --corpus-format reads them all.",
-            place,
-            len(unknown),
-            shorten(min(unknown).name),
-        )
-    return [file for file in files if file not in unknown]
 
 
 def _unheaded_text_column(table: Table) -> int | None:

@@ -14,7 +14,7 @@ import numpy as np
 from ncdb.drafts import write_files
 from ncdb.errors import NcdbError
 from ncdb.inputs.compounds import make_compound
-from ncdb.inputs.corpus.files import find_corpus
+from ncdb.inputs.corpus.locating import find_corpus
 from ncdb.inputs.corpus.sampling import sample_corpus
 from ncdb.inputs.en280 import SOURCES
 from ncdb.inputs.matching.forms import find_named

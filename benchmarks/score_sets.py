@@ -94,7 +94,9 @@ def ladec(data):
     splits = {row["compound"]: row for row in read_rows(data / "static" / "compounds-en.tsv")}
     compounds = [make_compound(*row.values()) for name, row in splits.items() if name in rated]
     corpus = sorted((data / "corpora").glob("wiki*_en.txt.gz"))
-    whole = sampled(compounds, [rated[item.name] for item in compounds], corpus, Inputs(), 5, 10)
+    # Whole paragraphs, since the development set was drawn from the compounds that have five of those.
+    inputs = Inputs(corpus_format="lines")
+    whole = sampled(compounds, [rated[item.name] for item in compounds], corpus, inputs, 5, 10)
     development = random.Random(0).sample(list(dict.fromkeys(whole.names)), N_LADEC_FOR_DEVELOPMENT)
     return whole.where(~np.isin(whole.names, development))
 

@@ -125,7 +125,12 @@ def _score_compounds(
     rated = ratings.compounds if ratings and not ratings.sentences else ()
     sample = draw_sample(corpus, listed.distinct([*compounds, *rated]), inputs)
     log_notes(sample)
-    _require_some([item.name for item in compounds if not sample.sequences[item.name]], compounds)
+    if not any(sample.sequences[compound.name] for compound in compounds):
+        names = list_some([compound.name for compound in compounds])
+        raise NcdbError(
+            f"There is nothing to score: the corpus has no usable sentence for {names}. "
+            "Check the spelling, and the path after --corpus."
+        )
     if driver.method.options.db:
         sample = at_stored_sizes(sample, inputs.max_sequences)
     if ratings:
@@ -152,8 +157,8 @@ def _score_sentences(
     log.info("%s", corpus.format_note)
     uses = SpooledUses(find_uses(corpus, compounds, inputs))
     if missing := [compound.name for compound in compounds if compound.name not in uses.found]:
-        _require_some(missing, compounds)
-        log.warning("No sentence for %s.", list_some(missing))
+        # With nothing scored, a command fails, but a table still gets its rows: it may be one batch of many.
+        log.log(logging.WARNING if uses.found else logging.ERROR, "No sentence for %s.", list_some(missing))
     if ratings:
         log_notes(
             sample := rated_sample(ratings)
@@ -165,14 +170,6 @@ def _score_sentences(
         for sample in samples_of(chain.from_iterable(uses.batches()))[:1]:
             _keep(driver, corpus, at_stored_sizes(sample, inputs.max_sequences), inputs, per_sentence=True)
     return sentence_batches(driver, uses)
-
-
-def _require_some(missing: list[str], compounds: list[Compound]) -> None:
-    if len(missing) == len(compounds):
-        raise NcdbError(
-            f"There is nothing to score: the corpus has no usable sentence for {list_some(missing)}. "
-            "Check the spelling, and the path after --corpus."
-        )
 
 
 def _keep(driver: Driver, corpus: Corpus, sample: Sample, inputs: Inputs, per_sentence: bool) -> None:

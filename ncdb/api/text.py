@@ -67,7 +67,9 @@ def provisional_inputs(options: Mapping[str, Any]) -> Inputs:
 
 def _are_sentences(cells: Sequence[object]) -> bool:
     """Say whether a data frame's column holds text rather than paths."""
-    texts = [cell for cell in cells[:_N_FILES] if isinstance(cell, str) and " " in cell]
+    texts = [
+        cell for cell in cells[:_N_FILES] if isinstance(cell, str) and (" " in cell or not cell.isascii())
+    ]
     return bool(texts) and not os.path.exists(texts[0])  # noqa: PTH110 (Path refuses long text)
 
 

@@ -102,12 +102,6 @@ def test_a_column_is_text_unless_it_holds_paths(column, tiny_model, tmp_path):
         assert ncdb.score("flea market", column(cells), model=tiny_model)["n_sentences"].to_pylist() == [2]
 
 
-@pytest.mark.parametrize("per_sentence", [False, True])
-def test_scoring_nothing_is_an_error(per_sentence):
-    with pytest.raises(NcdbError, match=r"nothing to score.*red herring"):
-        ncdb.score("red herring", sentences=TEXTS["en"], per_sentence=per_sentence)
-
-
 @pytest.mark.parametrize("is_per_sentence", [False, True])
 def test_a_load_takes_a_model_for_the_language_and_methods_remembers_it(
     is_per_sentence, tiny_model, tmp_path

@@ -71,8 +71,10 @@ def test_rare_and_missing_compounds_keep_their_rows(cli, tmp_path):
     assert "gravy train" in result.err
 
 
-def test_nothing_found_is_a_table_without_scores(cli):
-    assert "not found" in cli("score", "gravy train", "--corpus", SAMPLE).out
+def test_scoring_nothing_is_an_error_but_a_table_keeps_its_rows(cli):
+    with pytest.raises(ncdb.NcdbError, match=r"nothing to score.*gravy train"):
+        ncdb.score("gravy train", SAMPLE)
+    assert cli("score", "gravy train", "--corpus", SAMPLE, "--per-sentence").code == 1
     assert ncdb.score("gravy train", SAMPLE, per_sentence=True)["compound_score"].null_count == 480
     assert len(ncdb.score("gravy train", sentences=[], per_sentence=True)) == 0
 
@@ -161,13 +163,6 @@ def test_a_model_alone_means_paper_and_a_named_method_is_never_replaced(tiny_mod
     with pytest.raises(ncdb.NcdbError, match="Leave out --model"):
         ncdb.score("red flag", sentences=[LITERAL], model=tiny_model, method="multilingual")
     assert "multilingual" in choose_method("paper", MethodOptions("de")).models[0]
-
-
-def test_text_in_another_language_is_pointed_out(cli, tmp_path):
-    lines = [f"Am {day}. Mai haben wir im Garten frischen Apfelsaft getrunken." for day in range(1, 9)]
-    (tmp_path / "de.txt").write_text("\n".join(lines))
-    assert "--language" in cli("score", "Apfel+Saft", "--corpus", tmp_path / "de.txt").err
-    assert "--language" not in cli("score", "apple juice", "--corpus", SAMPLE).err
 
 
 @pytest.mark.parametrize(

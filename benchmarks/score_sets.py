@@ -68,7 +68,7 @@ def read_rows(path, **dialect):
 
 
 def sampled(compounds, ratings, paths, inputs, fewest, most):
-    found = sample_corpus(find_corpus(paths), compounds, inputs).sequences
+    found = sample_corpus(find_corpus(paths, inputs), compounds, inputs).sequences
     rows = [
         ((compound, item), values)
         for compound, values in zip(compounds, ratings, strict=True)

@@ -93,14 +93,17 @@ def test_find_lists_the_least_literal_first_from_paragraphs(cli, sentences, tmp_
     assert (len(nothing), nothing.column_names) == (0, list(idiom))
 
 
-def test_find_scores_the_rows_that_it_counted(sentences):
-    found = ncdb.find(pa.table({"compound": ["night owl"] * len(sentences), "text": sentences}), score=True)
-    assert (len(found), found["compound_score"].null_count) == (2, 0)
+def test_find_keeps_a_row_for_the_compound_that_it_names_as_score_does(sentences):
+    corpus = pa.table({"compound": ["couch potato"] * len(sentences), "text": sentences})
+    found = ncdb.find(corpus, score=True, max_sequences=4)
+    scored = ncdb.score(found["compound"].to_pylist(), corpus, max_sequences=4)
+    assert found["compound_score"] == scored["compound_score"]
+    assert found["compound_score"].is_null().to_pylist() == [False, True]
 
 
 def test_the_page_sorts_and_searches_and_shows_markup_as_text(cli, sentences, tmp_path):
     markup = "<script>document.title = 1</script>"
-    (tmp_path / "text.txt").write_text("".join(f"{text} {markup}\n" for text in sentences), encoding="utf-8")
+    (tmp_path / "text.txt").write_text("".join(f"{markup} {text}\n" for text in sentences), encoding="utf-8")
     assert cli("find", "--corpus", tmp_path / "text.txt", "--score", "--out", tmp_path / "x.html").code == 0
     with sync_playwright() as playwright:
         path = shutil.which("chromium") or pytest.skip("Chromium is not installed")

@@ -89,7 +89,8 @@ def test_a_result_is_kept_if_excel_opens_its_file_meanwhile(tmp_path, monkeypatc
 def run_until_signal(function, number, statement):
     """Run a statement in a process that gets a signal when it calls the function."""
     script = f"""
-import os, time, ncdb.cli.main, {function.rpartition(".")[0]}
+import os, signal, time, ncdb.cli.main, {function.rpartition(".")[0]}
+signal.signal(signal.SIGHUP, signal.SIG_DFL)  # The tests may run under nohup.
 {function} = lambda *_, **__: os.kill(os.getpid(), {number}) or time.sleep(60)
 {statement}
 """

@@ -39,5 +39,5 @@ def test_stored_keys_never_change():
 def test_the_signature_has_its_fields(demo_db):
     with ncdb.connect(demo_db) as connection:
         [(signature,)] = connection.execute("select signature from runs").fetchall()
-    fields = ["compounds", "corpus", "layers", "matching", "model", "precision", "sampling", "seed"]
-    assert list(json.loads(signature)) == fields
+    fields = ["compounds", "corpus", "layers", "matching", "model", "precision", "reading", "sampling"]
+    assert list(json.loads(signature)) == [*fields, "seed"]

@@ -229,6 +229,7 @@ def test_a_saved_classifier_keeps_its_numbers(cli, db, unpacked, name):
     assert predicted == [pytest.approx(row, abs=1e-5) for row in pinned]
 
 
+@pytest.mark.slow
 @only_format(2)
 def test_a_file_opens_whole_though_its_user_took_every_name_that_is_new(cli, db, unpacked, tmp_path):
     expected = ncdb.leaderboard(db=unpacked / "w.duckdb", no_encode=True)

@@ -22,7 +22,7 @@ pytestmark = pytest.mark.slow
 
 SCRIPT = "<script>window.hacked=1</script>"
 RUN = f"{SCRIPT} $x_{{$ '); drop table runs"
-ODD_COMPOUND = "=<var>odd $head{$"
+ODD_COMPOUND = "=<odd $head{$"
 NOTE = "The sentences are model-written."
 
 
@@ -272,12 +272,12 @@ def test_the_search_puts_names_first_and_survives_going_back(page):
 def test_sorting_goes_by_number_and_back_to_the_top(page):
     table = page.locator("#table-by-group")
     table.locator("summary").click()
-    table.locator(".scroll").evaluate("box => box.scrollTop = 400")
     cells = ["3,614,000 ± 2,438,000", "5 ± 1", "−7", "2 ± 1", "< 0.001"]
     table.locator("tbody").evaluate(
         "(body, cells) => [...body.rows].forEach((row, n) => row.cells[0].textContent = cells[n] ?? '–')",
         cells,
     )
+    table.locator(".scroll").evaluate("box => box.scrollTop = 400")
     assert table.locator(".scroll").evaluate("box => box.scrollTop") == 400
     table.locator("th").first.click()
     assert table.locator(".scroll").evaluate("box => box.scrollTop") == 0

@@ -11,7 +11,7 @@ from typing import Annotated, Any
 import pyarrow as pa
 
 from ncdb.api.keywords import CORPUS, Db, Device, RatingFiles, public, visible_name
-from ncdb.api.text import inputs_for_ratings, open_corpus
+from ncdb.api.text import corpus_files, inputs_for_ratings, open_files
 from ncdb.encode.models import DEVICES, PRECISIONS
 from ncdb.errors import NcdbError, UsageError
 from ncdb.evaluation.leaderboards import updating
@@ -112,27 +112,25 @@ def read_request(
     **fields: Any,
 ) -> LoadRequest:
     """Read the ratings and find the corpus. The keywords are further fields of the request."""
-    rating_files, corpus_files = as_readables(ratings, "ratings"), as_readables(corpus, "corpus")
+    rating_files, text_files = as_readables(ratings, "ratings"), corpus_files(corpus)
     rating_paths = {file.resolve() for file in rating_files if isinstance(file, Path)}
-    has_corpus = any(
-        not isinstance(file, Path) or file.resolve() not in rating_paths for file in corpus_files
-    )
+    has_corpus = any(not isinstance(file, Path) or file.resolve() not in rating_paths for file in text_files)
     text, inputs = (
-        open_corpus(corpus, options, keep_named_rows=True)
+        open_files(text_files, options, keep_named_rows=True)
         if has_corpus
         else (None, inputs_for_ratings(rating_files, options))
     )
     rated = read_ratings(rating_files, inputs, has_corpus=has_corpus)
     if rated.sentences and has_corpus:
         raise NcdbError("These ratings are per sentence, so they are their own corpus. Leave out --corpus.")
-    if not rated.sentences and not corpus_files:
+    if not rated.sentences and not text_files:
         raise NcdbError("Say where to look for the compounds with --corpus PATH.")
     if rated.sentences and inputs.group_by:
         raise NcdbError(
             "--group-by needs a corpus. The columns of rated sentences are in the view `sequences`."
         )
     if not (rated.sentences or text):
-        text = find_corpus(corpus_files, inputs, keep_named_rows=True)
+        text = find_corpus(text_files, inputs, keep_named_rows=True)
     return LoadRequest(db, NewRatings(rated, rating_files, rating_set), text, inputs, **fields)
 
 

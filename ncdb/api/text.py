@@ -20,16 +20,25 @@ _N_FILES, _N_SENTENCES = 20, 1000
 _ArrowColumn = pa.Array | pa.ChunkedArray
 
 
-def open_corpus(
-    corpus: Sources | None, options: Mapping[str, Any], *, keep_named_rows: bool = False
-) -> tuple[Corpus, Inputs]:
+def open_corpus(corpus: Sources | None, options: Mapping[str, Any]) -> tuple[Corpus, Inputs]:
     """Find the corpus's files, and identify their language unless the options name it."""
+    return open_files(corpus_files(corpus), options)
+
+
+def corpus_files(corpus: Sources | None) -> list[Readable]:
+    """Return the paths and tables of a corpus. Call it only once, since the corpus may be an iterator."""
     if not is_table(corpus) and (hasattr(corpus, "dtype") or isinstance(corpus, _ArrowColumn)):
         corpus = _cells(corpus)
         if _are_sentences(corpus):
-            return open_sentences(corpus, options)
+            corpus = _as_table(corpus)
+    return as_readables(corpus, "corpus")
+
+
+def open_files(
+    paths: Sequence[Readable], options: Mapping[str, Any], *, keep_named_rows: bool = False
+) -> tuple[Corpus, Inputs]:
     inputs = provisional_inputs(options)
-    found = find_corpus(as_readables(corpus, "corpus"), inputs, keep_named_rows=keep_named_rows)
+    found = find_corpus(paths, inputs, keep_named_rows=keep_named_rows)
     if options.get("language"):
         return found, inputs
     files = found.files[:: len(found.files) // _N_FILES + 1]
@@ -41,14 +50,18 @@ def open_corpus(
 
 
 def open_sentences(sentences: Iterable[str], options: Mapping[str, Any]) -> tuple[Corpus, Inputs]:
-    """Make a corpus of strings. It is a table, so that each string gets its one row, whatever it holds."""
+    """Make a corpus of strings that are already in memory."""
+    return open_corpus(_as_table(sentences), {**options, "corpus_format": "parquet"})
+
+
+def _as_table(sentences: Iterable[str]) -> pa.Table:
+    """Put each string in a row of its own, so that --per-sentence gives one result for each."""
     texts = [
         text.encode(errors="replace").decode() if isinstance(text, str) else "" for text in _cells(sentences)
     ]
-    table = pa.table(
+    return pa.table(
         {"index": pa.array(range(len(texts)), pa.int64()), "sentence": pa.array(texts, pa.string())}
     )
-    return open_corpus(table, {**options, "corpus_format": "parquet"})
 
 
 def inputs_for_ratings(ratings: Sequence[Readable], options: Mapping[str, Any]) -> Inputs:

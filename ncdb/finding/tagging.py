@@ -82,7 +82,8 @@ class CoarseTagger:
         known = set(map(_pos_of, words_by_tag))
         if Pos.NOUN not in known or Pos.ADJECTIVE in known:
             return Pos.NOUN in known
-        # A small corpus may simply have no adjectives. If it has some, an unknown tag is mostly theirs.
+        # No tag is known as the adjective's. That is fine in a small corpus without adjectives, but not
+        # if most words of some unknown tag are adjectives.
         unknown = (
             words[:_N_WORDS_PER_TAG] for tag, words in words_by_tag.items() if _pos_of(tag) is Pos.OTHER
         )

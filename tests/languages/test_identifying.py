@@ -152,3 +152,10 @@ def test_two_sentences_are_never_taken_for_another_language(data):
     for code in ("en", "de", "fr", "it", "nl", "pt"):
         texts = [row["sentence"] for row in rows if row["language"] == code]
         assert {identify_language(generator.sample(texts, 2)) for _ in range(50)} == {code}
+
+
+def test_a_load_reads_a_corpus_that_is_given_as_an_iterator(tiny_model, tmp_path):
+    write(tmp_path / "a.txt", TEXTS["en"])
+    ratings = pa.table({"compound": ["flea market"], "rating": [1]})
+    run = ncdb.load(ratings, tmp_path.glob("*.txt"), db=tmp_path / "w.duckdb", model=tiny_model)
+    assert run["n_sequences"].to_pylist() == [2]

@@ -11,3 +11,7 @@ class LockedError(NcdbError):
 
 class UsageError(NcdbError):
     """Wrong options that the parser can't see. They get its exit status."""
+
+
+class UnsuitedError(NcdbError):
+    """A method can't score this kind of input at all, such as compounds without sentences."""

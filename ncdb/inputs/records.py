@@ -184,6 +184,14 @@ class Sample:
     """A line that names the formats in which the corpus was read. Empty for rated sentences."""
     sizes: tuple[int, ...] = ()
     """The numbers of sentences from which a method is to score each compound, in rising order."""
+    has_corpus: bool = True
+    """False if no text was searched, so that the compounds are to be scored from their words alone."""
+
+    @classmethod
+    def without_corpus(cls, compounds: Iterable[Compound]) -> "Sample":
+        listed = tuple(compounds)
+        names = [compound.name for compound in listed]
+        return cls(listed, dict.fromkeys(names, ()), dict.fromkeys(names, 0), has_corpus=False)
 
     @property
     def remarks(self) -> list[str]:

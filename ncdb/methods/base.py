@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import ClassVar
 
 from ncdb.encode.models import DEVICES
+from ncdb.errors import UnsuitedError
 from ncdb.inputs.names import name_hash
-from ncdb.inputs.records import Sample, Subsample
+from ncdb.inputs.records import Compound, Sample, Subsample
 from ncdb.languages import DEFAULT_LANGUAGE
 from ncdb.methods.signals import SignalCache
 from ncdb.warehouse.scores import MethodRecord, Scores
@@ -54,6 +55,10 @@ class Method(ABC):
     @abstractmethod
     def score(self, sample: Sample) -> Scores:
         """Score the sample's compounds, and if possible its sentences and groups, as `aggregate` does."""
+
+    def score_words(self, compounds: Sequence[Compound]) -> Scores:
+        """Score each compound without any sentence. No score may depend on the other compounds."""
+        raise UnsuitedError(f"The method {self.name} needs sentences.")
 
     @property
     def scale(self) -> str:

@@ -74,11 +74,15 @@ class Driver:
 
     def uncalibrated_scores(self, sample: Sample) -> Scores:
         if not (self._latest and self._latest[0] is sample):
-            if sample.occurrences and self._owes_caveat:
+            if (sample.occurrences or not sample.has_corpus) and self._owes_caveat:
                 self._owes_caveat = False
                 if caveat := self.method.caveat():
                     log.warning("%s", caveat)
-            self._latest = sample, self.method.score(sample)
+            method = self.method
+            self._latest = (
+                sample,
+                (method.score(sample) if sample.has_corpus else method.score_words(sample.compounds)),
+            )
         return self._latest[1]
 
     def calibrate(self, ratings: RatingSet, sample: Sample, source: object) -> None:

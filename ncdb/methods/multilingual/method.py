@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from ncdb.errors import NcdbError
-from ncdb.inputs.records import TARGETS, WORDS, Occurrence, Sample, Subsample
+from ncdb.inputs.records import TARGETS, WORDS, Compound, Occurrence, Passage, Sample, Subsample
 from ncdb.languages import get_language
 from ncdb.methods.aggregation import aggregate
 from ncdb.methods.base import RATING_SCALE, TOP_RATING, Method, MethodOptions
@@ -55,6 +55,22 @@ class Multilingual(Method):
             lambda rows, shares: self._sums(select(signals, rows), shares),
             self._levelled,
         )
+
+    def score_words(self, compounds: Sequence[Compound]) -> Scores:
+        alone = [
+            (
+                item,
+                Passage(
+                    f"{item.modifier} {item.head} .",
+                    (0, n := len(item.modifier)),
+                    (n + 1, n + 1 + len(item.head)),
+                ),
+            )
+            for item in compounds
+        ]
+        signals = self.signals_from(self.encode(alone))
+        scores = self._levelled(total(self.weights, signals, "compound"))
+        return Scores.of(scores, compound=[item.name for item in compounds], n_used=[0] * len(compounds))
 
     def sentence_scores(self, signals: Signals) -> Floats:
         return self._levelled(total(self.weights, signals, "sentence"))

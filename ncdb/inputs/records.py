@@ -191,7 +191,7 @@ class Sample:
     def without_corpus(cls, compounds: Iterable[Compound]) -> "Sample":
         listed = tuple(compounds)
         names = [compound.name for compound in listed]
-        return cls(listed, dict.fromkeys(names, ()), dict.fromkeys(names, 0), has_corpus=False)
+        return cls(listed, dict.fromkeys(names, ()), dict.fromkeys(names, 0), sizes=(0,), has_corpus=False)
 
     @property
     def remarks(self) -> list[str]:

@@ -4,6 +4,8 @@ import logging
 from collections.abc import Iterable
 from dataclasses import asdict, replace
 
+import pyarrow as pa
+
 from ncdb.errors import NcdbError
 from ncdb.inputs.corpus.files import Corpus
 from ncdb.inputs.corpus.sampling import sample_corpus, sample_rated
@@ -16,6 +18,8 @@ from ncdb.warehouse.samples import merge_sample, stored_sample
 from ncdb.warehouse.scores import MethodRecord, Scores, kinds_named, mark_outdated, store_method
 
 log = logging.getLogger(__name__)
+
+WORDS_ALONE = "The scores are from the words alone, with no sentences."
 
 
 def draw_sample(corpus: Corpus, compounds: Iterable[Compound], inputs: Inputs) -> Sample:
@@ -48,6 +52,8 @@ def log_notes(sample: Sample) -> None:
 
 def at_stored_sizes(sample: Sample, max_sequences: int) -> Sample:
     """Return the sample with all the sizes at which a run in a warehouse is scored."""
+    if not sample.has_corpus:
+        return sample
     with Warehouse.in_memory("sizes_up_to") as warehouse:
         return replace(sample, sizes=tuple(warehouse.value("select sizes_up_to(?)", max_sequences)))
 
@@ -78,12 +84,16 @@ class Driver:
                 self._owes_caveat = False
                 if caveat := self.method.caveat():
                     log.warning("%s", caveat)
-            method = self.method
-            self._latest = (
-                sample,
-                (method.score(sample) if sample.has_corpus else method.score_words(sample.compounds)),
-            )
+            self._latest = sample, self.method.score(sample) if sample.has_corpus else self._of_words(sample)
         return self._latest[1]
+
+    def _of_words(self, sample: Sample) -> Scores:
+        """Score the words alone. Whatever the method, each row says that it had no sentences."""
+        table = self.method.score_words(sample.compounds).table
+        for name in ("n_sequences", "n_used"):
+            zeros = pa.repeat(0, len(table)).cast(table[name].type)
+            table = table.set_column(table.column_names.index(name), name, zeros)
+        return Scores(table)
 
     def calibrate(self, ratings: RatingSet, sample: Sample, source: object) -> None:
         """Put all later scores on the scale of these ratings. The sample must hold what they rate."""
@@ -120,9 +130,14 @@ class Driver:
     ) -> str:
         """Store a sample and its scores in a run without a grid, and return the run's name.
 
-        `corpus` is the corpus's signature. Calls that differ only in their compounds share one run.
+        `corpus` is the corpus's signature. Calls that differ only in their compounds share one run. A sample
+        without a corpus goes into a run of its own kind, whose `max_sequences` is 0.
         """
         record = self.record
+        if not sample.has_corpus:
+            # No option for reading or sampling text has had any effect.
+            corpus = {"words": inputs.language}
+            inputs = Inputs(language=inputs.language, head_first=inputs.head_first, max_sequences=0)
         calibration = {"calibration": asdict(self._calibration)} if self._calibration else {}
         signature = runs.run_signature(
             corpus,
@@ -137,10 +152,11 @@ class Driver:
         if run := next((item.name for item in stored if item.signature == signature), None):
             runs.make_latest(warehouse, run)
         else:
+            name = "scores" if sample.has_corpus else "words"
             runs.insert_run(
                 warehouse,
                 signature,
-                run=(run := runs.unused_name("scores", (item.name for item in stored))),
+                run=(run := runs.unused_name(name, (item.name for item in stored))),
                 model=" + ".join(self.method.models) or record.method,
                 revision=record.fingerprint or "",
                 has_cls=False,
@@ -148,6 +164,7 @@ class Driver:
                 max_sequences=inputs.max_sequences,
                 language=inputs.language,
                 group_by=inputs.group_by,
+                note=None if sample.has_corpus else WORDS_ALONE,
                 remarks=sample.remarks,
             )
         require_own_name(warehouse, record.method, run)

@@ -9,7 +9,7 @@ from ncdb.inputs.records import Compound, RatingSet
 from ncdb.warehouse import Warehouse
 from ncdb.warehouse.runs import digest, unused_name
 
-_OVERLAP = "stored_sequences inner join stored_rated_compounds using (compound)"
+_OVERLAP = "covered_compounds inner join stored_rated_compounds using (compound)"
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ def scored_compounds(warehouse: Warehouse, run: str | None) -> list[Compound]:
 
 
 def runs_covering(warehouse: Warehouse, rating_set: str) -> list[str]:
-    """List the runs that have a sentence for any compound of the rating set."""
+    """List the runs that can score any compound of the rating set."""
     return warehouse.column(
         f"select distinct run from {_OVERLAP} where rating_set = ? order by all", rating_set
     )

@@ -71,9 +71,16 @@ def language_of_run(warehouse: Warehouse, run: str) -> str:
     return stored or identify_language(warehouse.column(query, run))
 
 
+def has_sentences(warehouse: Warehouse, run: str) -> bool:
+    """Return False for a run that scored its compounds from their words alone."""
+    return bool(warehouse.value("select max_sequences from stored_runs where run = ?", run))
+
+
 def stored_sample(warehouse: Warehouse, run: str) -> Sample:
     """Read a run's sample back, without the corpus's other columns."""
     compounds = stored_compounds(warehouse, run)
+    if not has_sentences(warehouse, run):
+        return Sample.without_corpus(compounds)
     sequences: dict[str, list[Sequence]] = {compound.name: [] for compound in compounds}
     query = """
         select compound, text, (modifier_start, modifier_end), (head_start, head_end), passage, file, line

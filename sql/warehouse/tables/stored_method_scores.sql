@@ -6,7 +6,7 @@ create table if not exists stored_method_scores (
     -- The sentence or the group that the score is limited to, if any.
     sequence varchar,
     group_name varchar,
-    -- The size of the sample, if the method took one.
+    -- The size of the sample, if the method took one. 0 for a score from the words alone.
     n_sequences integer,
     -- The ratings for which the score holds, if it depends on them or on how they split the compound.
     rating_set varchar,

@@ -9,6 +9,7 @@ create table if not exists stored_runs (
     precision varchar,
     has_cls boolean not null,
     has_vectors boolean not null,
+    -- 0 for a run that scored its compounds from their words alone.
     max_sequences integer not null,
     seed bigint not null,
     group_by varchar,

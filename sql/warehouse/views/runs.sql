@@ -2,9 +2,9 @@ create or replace view runs as
 with counts as (
     select
         run,
-        count(distinct compound) as n_compounds,
-        count(*) as n_sequences
-    from stored_sequences
+        count(*) as n_compounds,
+        sum(n_sequences)::bigint as n_sequences
+    from covered_compounds
     group by run
 )
 

@@ -1,11 +1,12 @@
 """`ncdb.find`."""
 
+from dataclasses import replace
 from typing import Annotated, Any
 
 import pyarrow as pa
 
 from ncdb.api.keywords import CORPUS, Device, public
-from ncdb.api.method_keywords import Explain, MethodName, Model
+from ncdb.api.method_keywords import Explain, MethodName
 from ncdb.api.text import open_corpus
 from ncdb.finding.candidates import MIN_COUNT, find_compounds, found_table
 from ncdb.finding.ranking import N_SCORED, N_SENTENCES, ranked
@@ -37,7 +38,7 @@ def find(
     score: Annotated[bool, Option("score them, and list the least literal first")] = False,
     explain: Explain = False,
     method: MethodName = None,
-    model: Model = None,
+    method_options: MethodOptions = MethodOptions(),
     device: Device = MethodOptions.device,
     **options: Any,
 ) -> pa.Table:
@@ -50,5 +51,5 @@ def find(
     text, inputs = open_corpus(corpus, options)
     if not (score or explain):
         return found_table(find_compounds(text, min_count, top, inputs))
-    driver = Driver(choose_method(method, MethodOptions(inputs.language, device, model)))
+    driver = Driver(choose_method(method, replace(method_options, language=inputs.language, device=device)))
     return ranked(find_compounds(text, min_count, top or N_SCORED, inputs), text, inputs, driver, explain)

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Collection
+from dataclasses import is_dataclass
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any, ParamSpec, TypeVar
@@ -64,11 +65,20 @@ def checked(parameter: inspect.Parameter, value: Any) -> Any:
     return option.check(parameter.name, value) if option and value is not None else value
 
 
+def _keywords_for(parameter: inspect.Parameter) -> list[inspect.Parameter]:
+    """Return the parameter itself, or if it is a dataclass, those of its fields that are options."""
+    if not is_dataclass(parameter.annotation):
+        return [parameter]
+    fields = inspect.signature(parameter.annotation).parameters.values()
+    return [field.replace(kind=field.KEYWORD_ONLY) for field in fields if option_of(field)]
+
+
 def public(
     *kinds: type, without: Collection[str] = (), **defaults: Any
 ) -> Callable[[Callable[_Parameters, _Result]], Callable[_Parameters, _Result]]:
     """Make a function check each argument by its `Option`, and take `input_parameters` as its `**options`.
 
+    A parameter whose type is a dataclass, such as `MethodOptions`, is built from keywords for its options.
     The command line reads its flags from the resulting signature.
     """
 
@@ -77,8 +87,9 @@ def public(
         own = [
             parameter for parameter in declared.parameters.values() if parameter.kind != parameter.VAR_KEYWORD
         ]
+        shown = [keyword for parameter in own for keyword in _keywords_for(parameter)]
         signature = declared.replace(
-            parameters=[*own, *input_parameters(*kinds, without=without, **defaults)]
+            parameters=[*shown, *input_parameters(*kinds, without=without, **defaults)]
         )
 
         @wraps(function)
@@ -87,7 +98,11 @@ def public(
             given.apply_defaults()
             for name, value in given.arguments.items():
                 given.arguments[name] = checked(signature.parameters[name], value)
-            return function(*given.args, **given.kwargs)
+            passed = given.kwargs
+            for parameter in (parameter for parameter in own if is_dataclass(parameter.annotation)):
+                fields = {field.name: passed.pop(field.name) for field in _keywords_for(parameter)}
+                passed[parameter.name] = parameter.annotation(**fields)
+            return function(*given.args, **passed)
 
         call.__signature__ = signature  # type: ignore[attr-defined]
         return call

@@ -1,16 +1,19 @@
-"""The keywords that choose a method, which `score` and `find` share."""
+"""The keywords that choose a method, which every command that scores shares.
 
+Those that set a method up, such as `model` and `server`, are the fields of `MethodOptions`.
+"""
+
+from collections.abc import Iterable
 from typing import Annotated
 
 from ncdb.inputs.sources import Place
 from ncdb.methods.registry import DEFAULT_METHOD, METHODS
 from ncdb.options import Option
 
-MethodName = Annotated[
-    Place | None,
-    Option(f"{', '.join(METHODS)}, or a file from `ncdb fit` (default: {DEFAULT_METHOD})", "NAME|FILE.json"),
-]
-Model = Annotated[str | None, Option("score with this model, in the paper's setting", "NAME", parse=str)]
+_CHOICES, _METAVAR = f"{', '.join(METHODS)}, or a file from `ncdb fit`", "NAME|FILE.json"
+
+MethodName = Annotated[Place | None, Option(f"{_CHOICES} (default: {DEFAULT_METHOD})", _METAVAR)]
+MethodNames = Annotated[Place | Iterable[Place], Option(_CHOICES, _METAVAR, is_repeatable=True)]
 Explain = Annotated[
     bool,
     Option(

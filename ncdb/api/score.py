@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import replace
 from functools import wraps
 from itertools import chain
 from pathlib import Path
@@ -12,7 +13,7 @@ import duckdb
 import pyarrow as pa
 
 from ncdb.api.keywords import CORPUS, Device, home_expanded, public
-from ncdb.api.method_keywords import Explain, MethodName, Model
+from ncdb.api.method_keywords import Explain, MethodName
 from ncdb.api.text import open_corpus, open_sentences
 from ncdb.errors import LockedError, NcdbError
 from ncdb.evaluation.groups import with_group_tests
@@ -63,7 +64,7 @@ def stream_scores(
         Option("keep what is encoded, and the scores, in a warehouse", "FILE", parse=home_expanded),
     ] = None,
     calibrate: Annotated[Source | None, Option("give scores on these ratings' scale", "FILE")] = None,
-    model: Model = None,
+    method_options: MethodOptions = MethodOptions(),
     device: Device = MethodOptions.device,
     **options: Any,
 ) -> pa.RecordBatchReader:
@@ -85,7 +86,8 @@ def stream_scores(
     if (corpus is None) == (sentences is None):
         raise NcdbError("Give the text either as corpus (paths) or as sentences (strings).")
     text, inputs = open_corpus(corpus, options) if sentences is None else open_sentences(sentences, options)
-    driver = Driver(choose_method(method, MethodOptions(inputs.language, device, model, path)))
+    method_options = replace(method_options, language=inputs.language, device=device, db=path)
+    driver = Driver(choose_method(method, method_options))
     if path and path.exists():
         with suppress(LockedError), Warehouse.open(path) as warehouse:
             require_own_name(warehouse, driver.method.name)

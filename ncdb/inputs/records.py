@@ -186,6 +186,8 @@ class Sample:
     """The numbers of sentences from which a method is to score each compound, in rising order."""
     has_corpus: bool = True
     """False if no text was searched, so that the compounds are to be scored from their words alone."""
+    per_sentence: bool = False
+    """Whether each sentence's own score is wanted. If not, a method may save the cost of those."""
 
     @classmethod
     def without_corpus(cls, compounds: Iterable[Compound]) -> "Sample":

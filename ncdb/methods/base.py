@@ -2,16 +2,18 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
-from typing import ClassVar
+from typing import Annotated, ClassVar
 
 from ncdb.encode.models import DEVICES
 from ncdb.errors import UnsuitedError
 from ncdb.inputs.names import name_hash
 from ncdb.inputs.records import Compound, Sample, Subsample
+from ncdb.inputs.sources import Place
 from ncdb.languages import DEFAULT_LANGUAGE
 from ncdb.methods.signals import SignalCache
+from ncdb.options import Option, whole_number
 from ncdb.warehouse.scores import MethodRecord, Scores
 
 TOP_RATING = 5.0
@@ -19,18 +21,33 @@ TOP_RATING = 5.0
 
 RATING_SCALE = "0 (idiomatic) to 5 (literal)"
 
+_CHAT = "--method chat"
+
 
 @dataclass(frozen=True)
 class MethodOptions:
-    """What a command tells a method, besides the sample."""
+    """What a command tells a method, besides the sample.
+
+    The fields with an `Option` are keywords of each public function that has a parameter of this class.
+    """
 
     language: str = DEFAULT_LANGUAGE
     device: str = DEVICES[0]
-    model: str | None = None
+    model: Annotated[
+        str | None, Option("the model that chat asks; or else one to read as paper does", "NAME", parse=str)
+    ] = None
     db: Path | None = None
     """A warehouse that may hold signals of these sentences from an earlier call."""
     run: str | None = None
     """The run that is being scored, if the sample is a stored one."""
+    _: KW_ONLY
+    server: Annotated[
+        str | None, Option("an OpenAI-compatible API, such as http://127.0.0.1:11434/v1", "URL", group=_CHAT)
+    ] = None
+    prompt: Annotated[Place | None, Option("a template to replace the prompt", "FILE", group=_CHAT)] = None
+    parallel: Annotated[
+        int, Option("the most requests at a time", "N", parse=whole_number(1, 256), group=_CHAT)
+    ] = 4
 
 
 class Method(ABC):

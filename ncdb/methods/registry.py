@@ -1,43 +1,61 @@
 """The methods that can be chosen by name."""
 
-import os
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from ncdb.errors import NcdbError, UsageError
+from ncdb.inputs.sources import Place
 from ncdb.inputs.text import readable
 from ncdb.methods.base import Method, MethodOptions
+from ncdb.methods.chat.method import Chat
 from ncdb.methods.multilingual.method import Multilingual
 from ncdb.methods.multilingual.weights import read_weights
 from ncdb.methods.paper import Paper
 
-METHODS: dict[str, type[Method]] = {method.name: method for method in (Multilingual, Paper)}
+METHODS: dict[str, type[Method]] = {method.name: method for method in (Multilingual, Paper, Chat)}
 DEFAULT_METHOD = Multilingual.name
 
 
-def choose_method(name: str | os.PathLike[str] | None, options: MethodOptions) -> Method:
+def choose_method(name: Place | None, options: MethodOptions) -> Method:
     """Return a method by its name, or from a file that `ncdb fit` wrote. A model alone means `paper`."""
     if name is None:
         name = DEFAULT_METHOD if options.model is None else Paper.name
+    return choose_methods([name], options)[0]
+
+
+def choose_methods(names: Iterable[Place], options: MethodOptions) -> list[Method]:
+    """Return these methods, and refuse an option that none reads. With `chat`, the model is its alone."""
+    listed = list(dict.fromkeys(names))
+    has_chat = Chat.name in listed
+    if not has_chat and (options.server is not None or options.prompt is not None):
+        raise UsageError("--server and --prompt are for the method chat. Add --method chat.")
+    others = replace(options, model=None) if has_chat else options
+    methods = [_named(name, options if name == Chat.name else others) for name in listed]
+    if options.model is not None and not any(method.takes_model for method in methods):
+        problem = "No method is named"
+        if methods:
+            models = " and ".join(methods[0].models)
+            reason = f"holds only for the models {models}" if models else "takes no model"
+            problem = f"The method {methods[0].name} {reason}"
+        raise NcdbError(
+            f"{problem}. Leave out --model {options.model}, or use it with --method paper or chat."
+        )
+    return methods
+
+
+def _named(name: Place, options: MethodOptions) -> Method:
     if is_method_file(name):
-        method: Method = Multilingual(options, read_weights(Path(name)), name_of_file(Path(name)))
-    elif name in METHODS:
-        method = METHODS[str(name)](options)
-    else:
+        return Multilingual(options, read_weights(Path(name)), name_of_file(Path(name)))
+    if name not in METHODS:
         raise UsageError(
             f'There is no method "{name}". The methods are {", ".join(METHODS)}, '
             "and any .json file from `ncdb fit`."
         )
-    if options.model is not None and not method.takes_model:
-        models = " and ".join(method.models)
-        reason = f"holds only for the models {models}" if models else "takes no model"
-        raise NcdbError(
-            f"The method {method.name} {reason}. "
-            f"Leave out --model {options.model}, or use it with --method paper."
-        )
-    return method
+    return METHODS[str(name)](options)
 
 
-def is_method_file(name: str | os.PathLike[str]) -> bool:
+def is_method_file(name: Place) -> bool:
     return str(name).lower().endswith(".json")
 
 

@@ -179,6 +179,7 @@ def sample_rated(rating_set: RatingSet) -> Sample:
         {name: tuple(found) for name, found in sequences.items()},
         {name: len(found) for name, found in sequences.items()},
         notes=rating_set.notes,
+        per_sentence=True,
     )
 
 

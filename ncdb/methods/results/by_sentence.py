@@ -77,7 +77,12 @@ def samples_of(uses: Iterable[Use]) -> list[Sample]:
         n_ways[compound.name] += 1
         by_way[n_ways[compound.name]].append(compound)
     return [
-        Sample(tuple(compounds), {item.name: tuple(sequences[item].values()) for item in compounds}, counts)
+        Sample(
+            tuple(compounds),
+            {item.name: tuple(sequences[item].values()) for item in compounds},
+            counts,
+            per_sentence=True,
+        )
         for compounds in by_way.values()
     ]
 

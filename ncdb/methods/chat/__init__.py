@@ -1,0 +1,1 @@
+"""`chat`: asks a language model on an OpenAI-compatible server."""

@@ -11,7 +11,8 @@ import pyarrow as pa
 
 from ncdb.api.keywords import Db, Device, RatingSetName, Run, public
 from ncdb.api.text import provisional_inputs
-from ncdb.errors import NcdbError
+from ncdb.api.words_alone import run_of_words, uncovered_ratings
+from ncdb.errors import NcdbError, UnsuitedError
 from ncdb.evaluation.comparison import method_names
 from ncdb.evaluation.entries import require_free_name, require_removable
 from ncdb.evaluation.leaderboards import log_caveats, read_leaderboard, updating
@@ -27,7 +28,8 @@ from ncdb.methods.sql_queries import as_query, read_sql_method, reads_methods
 from ncdb.options import Option
 from ncdb.warehouse import Warehouse
 from ncdb.warehouse.connection import DEFAULT_PATH
-from ncdb.warehouse.samples import language_of_run, stored_sample
+from ncdb.warehouse.runs import WORDS_ALONE
+from ncdb.warehouse.samples import has_sentences, language_of_run, stored_sample
 from ncdb.warehouse.scores import MethodRecord, Scores, remove_method, store_method
 
 log = logging.getLogger(__name__)
@@ -57,7 +59,8 @@ def leaderboard(
 
         ncdb.leaderboard(db="study.duckdb", add={"mine": data_frame, "idea": "idea.sql"})
 
-    ncdb's own methods are added too, which encodes the run's sentences once, unless `no_encode` is set.
+    ncdb's own methods are added too, which encodes the run's sentences once, unless `no_encode` is set. They
+    score ratings that no run covers from the words alone.
     """
     inputs, marked = provisional_inputs(options), several(seen)
     for name in set(marked) - set(add):
@@ -69,6 +72,7 @@ def leaderboard(
         raise NcdbError("--column names a column of a score file. Give --add NAME=FILE too.")
     chosen = dict(zip(files, share_columns(inputs.columns, [*files.values()], inputs.encoding), strict=True))
     with Warehouse.open(db, run, rating_set, patiently=True) as warehouse:
+        uncovered = uncovered_ratings(warehouse, is_run_named=run is not None)
         run = warehouse.run
         # So that a script which replaces a method also works the first time.
         leaving = [
@@ -87,7 +91,10 @@ def leaderboard(
             return read_score_file(warehouse, name, sources[name], inputs.encoding, chosen[name])
 
     # Mistakes should show before minutes of encoding, but a query may build on what that stores.
-    added = {name: read(name) for name in sources if not (name in queries and reads_methods(queries[name]))}
+    added = {name: read(name) for name in files}
+    if uncovered and not no_encode and not leaving:
+        run = run_of_words(db, uncovered, options["language"], is_optional=bool(add)) or run
+    added |= {name: read(name) for name, query in queries.items() if not reads_methods(query)}
     if run is not None and not no_encode and not leaving:
         with Warehouse.open(db, patiently=True) as warehouse:
             language = options["language"] or language_of_run(warehouse, run)
@@ -110,6 +117,8 @@ def leaderboard(
 
     with Warehouse.open(db, run, rating_set, patiently=True) as warehouse:
         board = read_leaderboard(warehouse)
+        if run and not has_sentences(warehouse, run):
+            log.info('Run "%s": %s', run, WORDS_ALONE)
     if not len(board):
         log.info(
             "There are no rated compounds to compare on. `ncdb ratings FILE` adds some, and --rating-set "
@@ -127,7 +136,11 @@ def _add_registered_methods(db: Path, run: str, options: MethodOptions) -> None:
             if not driver.is_due(warehouse, run, is_default):
                 continue
             sample = stored_sample(warehouse, run)
-        driver.score(sample)
+        try:
+            driver.score(sample)
+        except UnsuitedError as error:
+            log.warning('%s It is left out of run "%s".', error, run)
+            continue
         with driver.method.cache.kept_on_failure(), updating(db) as warehouse:
             warehouse.require("run", run)
             if stored_sample(warehouse, run) != sample:

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import wraps
 from itertools import chain
 from pathlib import Path
@@ -14,8 +14,8 @@ import pyarrow as pa
 
 from ncdb.api.keywords import CORPUS, Device, home_expanded, public
 from ncdb.api.method_keywords import Explain, MethodName
-from ncdb.api.text import open_corpus, open_sentences
-from ncdb.errors import LockedError, NcdbError
+from ncdb.api.text import TAKEN_AS_ENGLISH, open_corpus, open_sentences, provisional_inputs
+from ncdb.errors import LockedError, NcdbError, UnsuitedError, UsageError
 from ncdb.evaluation.groups import with_group_tests
 from ncdb.evaluation.leaderboards import updating
 from ncdb.grid.analysis.correlating import correlate
@@ -23,7 +23,8 @@ from ncdb.inputs import listed
 from ncdb.inputs.corpus.files import Corpus
 from ncdb.inputs.corpus.signature import corpus_signature
 from ncdb.inputs.corpus.uses import find_uses
-from ncdb.inputs.options import USUAL_FORMS, Inputs
+from ncdb.inputs.foreign import require_english
+from ncdb.inputs.options import USUAL_FORMS, CorpusOptions, Inputs
 from ncdb.inputs.ratings import read_ratings, require_ratings
 from ncdb.inputs.records import Compound, RatingSet, Sample
 from ncdb.inputs.sources import Place, Source, Sources, as_readable, several
@@ -68,13 +69,14 @@ def stream_scores(
     device: Device = MethodOptions.device,
     **options: Any,
 ) -> pa.RecordBatchReader:
-    """Say how literal each compound is in a corpus, in the Arrow table that `ncdb score` prints.
+    """Say how literal each compound is, in the Arrow table that `ncdb score` prints.
 
         ncdb.score(["flea market", "health insurance"], "news/").to_pylist()
 
     `compounds` are compounds, or files that list them. `corpus` is files, folders or globs; text that is
-    already in memory goes in `sentences` instead. A table serves for a file, and the other keywords are
-    the command's flags. Notes go to the logger "ncdb", and bad input raises `NcdbError`.
+    already in memory goes in `sentences` instead. With neither, the scores are from the words alone. A table
+    serves for a file, and the other keywords are the command's flags. Notes go to the logger "ncdb", and bad
+    input raises `NcdbError`.
     """
     path = None if db is None else Path(db)
     if per_sentence and options["group_by"]:
@@ -83,18 +85,34 @@ def stream_scores(
         )
     if per_sentence and explain:
         raise NcdbError("--explain and an .html page are for compounds' scores. Leave out --per-sentence.")
-    if (corpus is None) == (sentences is None):
+    if corpus is not None and sentences is not None:
         raise NcdbError("Give the text either as corpus (paths) or as sentences (strings).")
-    text, inputs = open_corpus(corpus, options) if sentences is None else open_sentences(sentences, options)
+    text: Corpus | None = None
+    if sentences is not None:
+        text, inputs = open_sentences(sentences, options)
+    elif corpus is not None:
+        text, inputs = open_corpus(corpus, options)
+    else:
+        inputs = provisional_inputs(options)
+        _refuse_corpus_options(inputs, per_sentence)
     method_options = replace(method_options, language=inputs.language, device=device, db=path)
     driver = Driver(choose_method(method, method_options))
     if path and path.exists():
         with suppress(LockedError), Warehouse.open(path) as warehouse:
             require_own_name(warehouse, driver.method.name)
     source = None if calibrate is None else as_readable(calibrate, "calibrate")
-    wanted = listed.read_compounds(several(compounds), inputs, rated_in=source)
-    ratings = require_ratings(read_ratings([source], inputs, has_corpus=True), source) if source else None
-    if per_sentence:
+    check = None if text or options["language"] else require_english
+    wanted = listed.read_compounds(several(compounds), inputs, source, check)
+    ratings = None
+    if source:
+        ratings = require_ratings(read_ratings([source], inputs, has_corpus=True, check_names=check), source)
+    if not (text or wanted):
+        raise UsageError(
+            'Say which compounds to score: name them, as in "flea market", or give --compounds FILE.'
+        )
+    if check:
+        log.info(TAKEN_AS_ENGLISH)
+    if text and per_sentence:
         return _score_sentences(driver, text, wanted, inputs, ratings, source)
     return _score_compounds(driver, text, wanted, inputs, ratings, source, explain).to_reader()
 
@@ -114,20 +132,34 @@ def _as_table(stream: Callable[_Parameters, pa.RecordBatchReader]) -> Callable[_
 score = _as_table(stream_scores)
 
 
+def _refuse_corpus_options(inputs: Inputs, per_sentence: bool) -> None:
+    """These options show that the caller wants a corpus to be read, and has left it out."""
+    given = [
+        option.name
+        for option in fields(CorpusOptions)
+        if option.name not in ("encoding", "language") and getattr(inputs, option.name) != option.default
+    ]
+    for name in ["per_sentence"] * per_sentence + given:
+        flag = f"--{name.replace('_', '-')}"
+        raise UsageError(f"{flag} needs sentences. Give text with --corpus PATH, or leave out {flag}.")
+
+
 def _score_compounds(
     driver: Driver,
-    corpus: Corpus,
+    corpus: Corpus | None,
     compounds: list[Compound],
     inputs: Inputs,
     ratings: RatingSet | None,
     source: object,
     explain: bool,
 ) -> pa.Table:
-    compounds = compounds or listed.named_by_corpus(corpus, inputs)
+    if corpus and not compounds:
+        compounds = listed.named_by_corpus(corpus, inputs)
     rated = ratings.compounds if ratings and not ratings.sentences else ()
-    sample = draw_sample(corpus, listed.distinct([*compounds, *rated]), inputs)
+    needed = listed.distinct([*compounds, *rated])
+    sample = draw_sample(corpus, needed, inputs) if corpus else Sample.without_corpus(needed)
     log_notes(sample)
-    if not any(sample.sequences[compound.name] for compound in compounds):
+    if corpus and not any(sample.sequences[compound.name] for compound in compounds):
         names = list_some([compound.name for compound in compounds])
         raise NcdbError(
             f"There is nothing to score: the corpus has no usable sentence for {names}. "
@@ -135,9 +167,12 @@ def _score_compounds(
         )
     if driver.method.options.db:
         sample = at_stored_sizes(sample, inputs.max_sequences)
-    if ratings:
-        driver.calibrate(ratings, rated_sample(ratings) if ratings.sentences else sample, source)
-    scores = driver.score(sample)
+    try:
+        if ratings:
+            driver.calibrate(ratings, rated_sample(ratings) if ratings.sentences else sample, source)
+        scores = driver.score(sample)
+    except UnsuitedError as error:
+        raise UnsuitedError(f"{error} Give text with --corpus PATH, or choose another --method.") from None
     _keep(driver, corpus, sample, inputs, per_sentence=False)
     rows = result_rows(sample, compounds, is_grouped=bool(inputs.group_by))
     table = compound_table(rows, scores, driver.record)
@@ -174,13 +209,13 @@ def _score_sentences(
     return sentence_batches(driver, uses)
 
 
-def _keep(driver: Driver, corpus: Corpus, sample: Sample, inputs: Inputs, per_sentence: bool) -> None:
+def _keep(driver: Driver, corpus: Corpus | None, sample: Sample, inputs: Inputs, per_sentence: bool) -> None:
     """With --db, store the sample and its scores as a run, and add it to its compounds' leaderboards."""
-    if not (db := driver.method.options.db) or not sample.occurrences:
+    if not (db := driver.method.options.db) or (corpus and not sample.occurrences):
         return
     # Scored first, so that the file is locked only to store.
     driver.score(sample)
-    signature = corpus_signature(
+    signature = corpus and corpus_signature(
         corpus, ordered=per_sentence or inputs.sample == "first", compounds=sample.compounds
     )
     try:

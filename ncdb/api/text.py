@@ -1,5 +1,6 @@
 """Turns a public function's corpus and options into a `Corpus` and `Inputs` that know their language."""
 
+import logging
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -10,12 +11,16 @@ import pyarrow as pa
 
 from ncdb.inputs.corpus.files import Corpus
 from ncdb.inputs.corpus.locating import find_corpus
+from ncdb.inputs.foreign import require_english
 from ncdb.inputs.options import Inputs
 from ncdb.inputs.rating_tables import read_rating_rows
 from ncdb.inputs.sources import Readable, Sources, as_readables, is_table, several
 from ncdb.languages import DEFAULT_LANGUAGE
 from ncdb.languages.identifying import identify_language
 
+log = logging.getLogger(__name__)
+
+TAKEN_AS_ENGLISH = "Language: English is assumed, since there is no text to tell it from. See --language."
 _N_FILES, _N_SENTENCES = 20, 1000
 _ArrowColumn = pa.Array | pa.ChunkedArray
 
@@ -65,12 +70,25 @@ def _as_table(sentences: Iterable[str]) -> pa.Table:
 
 
 def inputs_for_ratings(ratings: Sequence[Readable], options: Mapping[str, Any]) -> Inputs:
-    """Return the inputs for rated sentences, which are their own corpus."""
+    """Return the inputs for ratings without a corpus. Any rated sentences tell the language."""
     inputs = provisional_inputs(options)
     if options.get("language"):
         return inputs
-    texts = [row.text("text") for rows in read_rating_rows(ratings, inputs) for row in rows]
-    return replace(inputs, language=identify_language(texts))
+    rows = [row for rows in read_rating_rows(ratings, inputs) for row in rows]
+    if any(texts := [row.text("text") for row in rows]):
+        return replace(inputs, language=identify_language(texts))
+    names = (row.text("compound") or f"{row.text('modifier')} {row.text('head')}" for row in rows)
+    return replace(inputs, language=language_of_words(names))
+
+
+def language_of_words(names: Iterable[str]) -> str:
+    """Take compounds without sentences to be English, and say so. One that plainly is not is an error.
+
+    The list as a whole might tell its language, but then a score would depend on what else is listed.
+    """
+    require_english(names)
+    log.info(TAKEN_AS_ENGLISH)
+    return DEFAULT_LANGUAGE
 
 
 def provisional_inputs(options: Mapping[str, Any]) -> Inputs:

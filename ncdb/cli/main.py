@@ -21,7 +21,7 @@ from ncdb.reporting.output import CONTROL_ESCAPES
 COMMANDS = {
     "demo": "load a bundled sample, show its ablation and write its report",
     "find": "list the compounds of a corpus, and the least literal of them",
-    "score": "say how literal compounds are, from your own text",
+    "score": "say how literal compounds are, in your own text or from their words alone",
     "fit": "learn a scoring method from your own ratings",
     "evaluate": "judge files of scores against ratings",
     "download": "fetch public ratings and sentences",

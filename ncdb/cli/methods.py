@@ -5,7 +5,8 @@
   ncdb methods --remove idea
 
 A file has the columns of `ncdb evaluate`, and SQL returns them: sql/my_method.sql is one to copy. The first
-call also scores the run's sentences with the default method of `ncdb score`.
+call also scores the run's sentences with the default method of `ncdb score`. Ratings that no run covers are
+scored from their words alone.
 """
 
 import argparse

@@ -7,6 +7,7 @@ ncdb ratings --remove other
 
 import argparse
 import logging
+import shlex
 from pathlib import Path
 
 from ncdb.api.keywords import input_parameters, visible_name
@@ -51,4 +52,7 @@ def run(args: argparse.Namespace) -> None:
             lines += [f'Run "{run}":', *best_settings(warehouse, run, name)]
     logging.getLogger("ncdb.summary").info("%s", "\n".join(lines))
     if not runs:
-        print("No run has any of these compounds yet. `ncdb load` makes one.")
+        print(
+            f"No run has any of these compounds yet. `ncdb methods --rating-set {shlex.quote(name)}` scores "
+            "them from their words alone, and `ncdb load` from a corpus."
+        )

@@ -1,16 +1,19 @@
-"""Say how literal compounds are in your text, from 0 (idiomatic) to 5 (literal).
+"""Say how literal compounds are, from 0 (idiomatic) to 5 (literal).
 
+  ncdb score "flea market" "health insurance"
   ncdb score "flea market" "health insurance" --corpus news/
   ncdb score --compounds my-list.txt --corpus news/ --format csv
   ncdb score "red flag" --corpus tweets.csv --per-sentence --out scored.csv
   ncdb score Frühstück Apfelsaft --corpus texte/ --language de --explain
   ncdb score "gold mine" "bus stop" --corpus coha.csv --group-by decade
 
-It needs no ratings and no warehouse, and a compound's score does not depend on the rest of the list.
+It needs no ratings and no warehouse, and a compound's score does not depend on the rest of the list. Without
+--corpus, the scores are from the words alone, which are taken to be English unless --language says otherwise.
 """
 
 import argparse
 import logging
+import os
 from pathlib import Path
 
 import pyarrow as pa
@@ -34,10 +37,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     if files := [text for text in args.compound if "." in text and Path(text[:200]).is_file()]:
-        raise NcdbError(f"{files[0]} is a file. To score the compounds in it, write --compounds {files[0]}.")
+        raise NcdbError(
+            f"{files[0]} is a file. To score the compounds in it, write --compounds {files[0]}. "
+            "If it is text to read, put --corpus before it."
+        )
+    # A corpus without its flag must not pass for a compound, since the others would be scored without it.
+    if not args.corpus and len(args.compound) > 1 and (folders := [*filter(os.path.isdir, args.compound)]):
+        raise UsageError(
+            f"{folders[0]} is a folder. To read its text, put --corpus before it. "
+            "If it is a compound, mark its joint, as in data+base."
+        )
     args.explain |= wants_page(args)
-    if not args.corpus:
-        raise UsageError("Say where to look for the compounds with --corpus PATH.")
     rows = call_with_flags(
         stream_scores, args, compounds=[*map(TypedCompound, args.compound), *(args.compounds or ())]
     )

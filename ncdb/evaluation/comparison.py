@@ -161,6 +161,6 @@ def _method_caveats(warehouse: Warehouse, *sides: Side) -> list[str]:
         if reads_ratings
     ]
     first, second = (size for _, size in facts)
-    if first and second and first != second:
+    if None not in (first, second) and first != second:
         caveats.append(f"The sample sizes differ: up to {first:,} sentences a compound against {second:,}.")
     return caveats

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from ncdb.errors import NcdbError
@@ -22,16 +22,21 @@ class TypedCompound(str):
 
 
 def read_compounds(
-    given: Sequence[Source], inputs: Inputs, rated_in: Readable | None = None
+    given: Sequence[Source],
+    inputs: Inputs,
+    rated_in: Readable | None = None,
+    check_names: Callable[[Iterable[str]], None] | None = None,
 ) -> list[Compound]:
     """Parse the typed compounds and read the lists. With `rated_in`, --column applies to that file."""
     # A data frame's column has None or NaN where a cell is empty.
     given = [item for item in given if not isinstance(item, float | None)]
     typed = [str(item) for item in given if not _is_list(item)]
+    if check_names:
+        check_names(typed)
     listed: Sequence[Compound] = ()
     if lists := as_readables([item for item in given if _is_list(item)], "compounds"):
         own = inputs if rated_in is None or lists == [rated_in] else replace(inputs, columns={})
-        listed = read_ratings(lists, own, has_corpus=True).compounds
+        listed = read_ratings(lists, own, has_corpus=True, check_names=check_names).compounds
     # A closed compound that is typed whole takes its split from a list that has it.
     closed = Names((compound.name, compound) for compound in listed if compound.name.isalpha())
     whole = {text: closed.get(text) for text in typed if text.isalpha()}

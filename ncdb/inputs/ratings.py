@@ -3,7 +3,7 @@
 import logging
 import shlex
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -76,6 +76,7 @@ def read_ratings(
     has_corpus: bool = False,
     names_only: bool = False,
     known: Sequence[Compound] = (),
+    check_names: Callable[[Iterable[str]], None] | None = None,
 ) -> RatingSet:
     """Read files or tables in memory, and combine them into one rating set.
 
@@ -86,6 +87,7 @@ def read_ratings(
     are not looked for in their sentences.
 
     A compound takes the spelling that it has among the `known` compounds, or else in an earlier file.
+    `check_names` sees every name before any compound is split.
     """
     paths = list(dict.fromkeys(one_file(Path(path) if isinstance(path, str) else path) for path in paths))
     by_compound: dict[str, list[_Entry]] = defaultdict(list)
@@ -93,6 +95,8 @@ def read_ratings(
     by_name = {compound.name: compound for compound in known}
     for rows in read_rating_rows(paths, inputs):
         entries += _respelled(_entries(rows, inputs, has_corpus), by_name, entries)
+    if check_names:
+        check_names(entry.name for entry in entries)
     for entry in entries:
         by_compound[fold(entry.name)].append(entry)
 

@@ -14,9 +14,9 @@ def lemma_dictionary(code: str) -> Mapping[str, str]:
     return DefaultDictionaryFactory().get_dictionary(code)
 
 
-def zipf_frequency(word: str, code: str) -> float:
+def zipf_frequency(word: str, code: str, wordlist: str = "best") -> float:
     """Return the base-10 logarithm of the word's uses per billion words, or 0 if the word is unknown."""
-    frequency = _frequencies(code).get(word.casefold())
+    frequency = _frequencies(code, wordlist).get(word.casefold())
     return 9 + log10(frequency) if frequency else 0.0
 
 
@@ -29,11 +29,11 @@ def continuations(start: str, code: str) -> list[str]:
 
 @cache
 def _sorted_words(code: str) -> list[str]:
-    return sorted(_frequencies(code))
+    return sorted(_frequencies(code, "best"))
 
 
 @cache
-def _frequencies(code: str) -> dict[str, float]:
+def _frequencies(code: str, wordlist: str) -> dict[str, float]:
     from wordfreq import get_frequency_dict
 
-    return get_frequency_dict(code)
+    return get_frequency_dict(code, wordlist)

@@ -71,9 +71,12 @@ def fit_calibration(scores: Scores, ratings: RatingSet, sample: Sample, source: 
     rated = ratings.matrix(items)
     known = ~np.isnan(predicted) & ~np.isnan(rated)
     if (most := int(known.sum(axis=0).max())) < MIN_RATED:
+        which, advice = (
+            (" that are in the corpus", ", or add text that holds them") if sample.has_corpus else ("", "")
+        )
         raise NcdbError(
-            f"{source}: --calibrate needs at least {MIN_RATED} rated compounds that are in the corpus, "
-            f"and has {most}. Rate more, or add text that holds them."
+            f"{source}: --calibrate needs at least {MIN_RATED} rated compounds{which}, "
+            f"and has {most}. Rate more{advice}."
         )
     lines: dict[str, Line] = {
         target: line

@@ -19,8 +19,6 @@ from ncdb.warehouse.scores import MethodRecord, Scores, kinds_named, mark_outdat
 
 log = logging.getLogger(__name__)
 
-WORDS_ALONE = "The scores are from the words alone, with no sentences."
-
 
 def draw_sample(corpus: Corpus, compounds: Iterable[Compound], inputs: Inputs) -> Sample:
     """Sample each compound's sentences and its groups', without the further long ones that the grid needs."""
@@ -148,25 +146,10 @@ class Driver:
             per_sentence=per_sentence,
             **calibration,
         )
-        stored = runs.stored_runs(warehouse)
-        if run := next((item.name for item in stored if item.signature == signature), None):
-            runs.make_latest(warehouse, run)
-        else:
-            name = "scores" if sample.has_corpus else "words"
-            runs.insert_run(
-                warehouse,
-                signature,
-                run=(run := runs.unused_name(name, (item.name for item in stored))),
-                model=" + ".join(self.method.models) or record.method,
-                revision=record.fingerprint or "",
-                has_cls=False,
-                has_vectors=False,
-                max_sequences=inputs.max_sequences,
-                language=inputs.language,
-                group_by=inputs.group_by,
-                note=None if sample.has_corpus else WORDS_ALONE,
-                remarks=sample.remarks,
-            )
+        model = " + ".join(self.method.models) or record.method
+        run = runs.open_run(
+            warehouse, signature, inputs, model, revision=record.fingerprint or "", remarks=sample.remarks
+        )
         require_own_name(warehouse, record.method, run)
         self._drop_other_scores(warehouse, run)
         if merge_sample(warehouse, run, sample):

@@ -29,6 +29,8 @@ def write_page(rows: pa.Table, out: Path) -> None:
     shown = [
         name for name in (_SCORE_COLUMNS if is_explained else _LIST_COLUMNS) if name in rows.column_names
     ]
+    if is_words_alone := is_explained and not any(rows["n_sentences"].to_pylist()):
+        shown = ["compound", "modifier", "head", *(f"{target}_score" for target in TARGETS)]
     headings = headings_for(shown, count="uses" if is_explained else "count", log_likelihood="log-likelihood")
     caption = f"{count(len(rows), 'row')}. A heading sorts by its column."
     table = Table("compounds", caption, rows, headings, {}, searchable=True, is_saved=False)
@@ -37,7 +39,9 @@ def write_page(rows: pa.Table, out: Path) -> None:
         for row in table.shown
         if is_explained
     ]
-    page = render("evidence.html", table=table, is_explained=is_explained, sentences=sentences)
+    page = render(
+        "evidence.html", table=table, is_explained=is_explained, sentences=[] if is_words_alone else sentences
+    )
     with atomic_write(out) as draft:
         draft.write_text(page, encoding="utf-8")
 
@@ -46,7 +50,8 @@ def paragraphs(rows: pa.Table) -> Iterator[str]:
     for row in rows.to_pylist():
         group = f" in {row['group_name']}" if row.get("group_name") else ""
         title = f"{row['compound']} ({row['modifier']} + {row['head']}){group}"
-        lines = _lines(title, row, _language(rows)) if row["n_sentences"] else [f"{title}: {row['warning']}"]
+        is_scored = row["n_sentences"] or row["compound_score"] is not None
+        lines = _lines(title, row, _language(rows)) if is_scored else [f"{title}: {row['warning']}"]
         yield "\n  ".join(line.translate(CONTROL_ESCAPES) for line in lines)
 
 
@@ -63,17 +68,21 @@ def _lines(title: str, row: Record, language: str) -> Iterator[str]:
     yield "; ".join(
         filter(None, [f"{title}: {show(row['compound_score'], digits=2)}{interval}", ", ".join(words)])
     )
-    uses = f"{count(row['count'], 'use')}, {row['n_sentences']:,} scored"
-    if row["figurative_share"] is not None:
-        uses += f", {row['figurative_share']:.0%} of them figurative"
-    if row["two_kinds"]:
-        uses += ". They fall into a literal and a figurative kind"
-    yield f"{uses}." + (f" That is {row['warning']}." if row["warning"] else "")
+    yield _uses(row) if row["n_sentences"] else f"{row['warning'].capitalize()}."
     if row["reasons"]:
         yield row["reasons"]
     for extreme in filter(row.get, EXTREMES):
         sentence = "".join(text for text, _ in _segments(row, extreme, language))
         yield f"{extreme.replace('_', ' ').capitalize()}: {sentence}"
+
+
+def _uses(row: Record) -> str:
+    uses = f"{count(row['count'], 'use')}, {row['n_sentences']:,} scored"
+    if row["figurative_share"] is not None:
+        uses += f", {row['figurative_share']:.0%} of them figurative"
+    if row["two_kinds"]:
+        uses += ". They fall into a literal and a figurative kind"
+    return f"{uses}." + (f" That is {row['warning']}." if row["warning"] else "")
 
 
 def _segments(row: Record, column: str, language: str) -> Segments:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ncdb.inputs.records import Compound, RatingSet
 from ncdb.warehouse import Warehouse
-from ncdb.warehouse.runs import digest, unused_name
+from ncdb.warehouse.runs import digest, stored_runs, unused_name
 
 _OVERLAP = "covered_compounds inner join stored_rated_compounds using (compound)"
 
@@ -93,10 +93,10 @@ def scored_compounds(warehouse: Warehouse, run: str | None) -> list[Compound]:
 
 
 def runs_covering(warehouse: Warehouse, rating_set: str) -> list[str]:
-    """List the runs that can score any compound of the rating set."""
-    return warehouse.column(
-        f"select distinct run from {_OVERLAP} where rating_set = ? order by all", rating_set
-    )
+    """List the runs that can score any compound of the rating set, except those made for another set."""
+    others = {run.name for run in stored_runs(warehouse) if run.words_of not in (None, rating_set)}
+    query = f"select distinct run from {_OVERLAP} where rating_set = ? order by all"
+    return [run for run in warehouse.column(query, rating_set) if run not in others]
 
 
 def rating_sets_covered(warehouse: Warehouse, run: str) -> list[str]:

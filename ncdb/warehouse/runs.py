@@ -12,6 +12,8 @@ from typing import Any
 from ncdb.inputs.options import Inputs, Matching, Sampling
 from ncdb.warehouse import Warehouse
 
+WORDS_ALONE = "This run has no sentences, so ncdb's methods score the words alone."
+
 _FORMAT_1_MATCHING = ("plurals", "spellings", "lemmas", "lowercase", "head_first", "language")
 _FORMAT_1_SAMPLING = ("sample", "seed", "max_sequences")
 
@@ -22,6 +24,11 @@ class StoredRun:
     signature: Mapping[str, Any]
     max_sequences: int
     has_vectors: bool
+
+    @property
+    def words_of(self) -> str | None:
+        """The rating set for whose compounds `ncdb methods` made this run without sentences, if it did."""
+        return self.signature.get("words_of")
 
 
 def digest(value: object, n_bytes: int = 16) -> str:
@@ -55,6 +62,31 @@ def insert_run(warehouse: Warehouse, signature: Mapping[str, Any], **columns: ob
     recorded = {"signature": json.dumps(signature, sort_keys=True), "seed": signature["seed"]}
     stamp = {"ncdb_version": version("ncdb"), "loaded_at": _now()}
     warehouse.insert("stored_runs", [columns | recorded | stamp])
+
+
+def open_run(
+    warehouse: Warehouse, signature: Mapping[str, Any], inputs: Inputs, model: str, **columns: object
+) -> str:
+    """Find or create a run without a grid, make it the latest, and return its name."""
+    stored = stored_runs(warehouse)
+    if run := next((item.name for item in stored if item.signature == signature), None):
+        make_latest(warehouse, run)
+        return run
+    run = unused_name("scores" if inputs.max_sequences else "words", (item.name for item in stored))
+    insert_run(
+        warehouse,
+        signature,
+        run=run,
+        model=model,
+        has_cls=False,
+        has_vectors=False,
+        max_sequences=inputs.max_sequences,
+        language=inputs.language,
+        group_by=inputs.group_by,
+        note=None if inputs.max_sequences else WORDS_ALONE,
+        **columns,
+    )
+    return run
 
 
 def make_latest(warehouse: Warehouse, run: str) -> None:

@@ -45,7 +45,15 @@ def compound_table(rows: Sequence[Subsample], scores: Scores, method: MethodReco
         int(np.nan_to_num(used, nan=len(row.rows))) * (not np.isnan(score).all())
         for row, score, used in zip(rows, values, scores.look_up(keys, "n_used")[:, 0], strict=True)
     ]
-    _warn_of_rare(rows, n_used)
+    warnings: list[str | None]
+    if all(row.size == 0 for row in rows):
+        log.info("The scores are from the words alone. With --corpus, they are from sentences, and surer.")
+        warnings = [
+            "the method gave no score" if np.isnan(row).all() else "from the words alone" for row in values
+        ]
+    else:
+        _warn_of_rare(rows, n_used)
+        warnings = list(map(_warning, rows, n_used))
     return pa.table(
         {
             "compound": pa.array([row.compound.name for row in rows], pa.string()),
@@ -57,7 +65,7 @@ def compound_table(rows: Sequence[Subsample], scores: Scores, method: MethodReco
                 for end, bound in bounds.items()
             },
             "method": pa.array([method.method] * len(rows), pa.string()),
-            "warning": pa.array(map(_warning, rows, n_used), pa.string()),
+            "warning": pa.array(warnings, pa.string()),
             "scale": pa.array([method.scale] * len(rows), pa.string()),
         }
     )

@@ -44,6 +44,8 @@ def with_evidence(table: pa.Table, driver: Driver, sample: Sample, rows: Sequenc
         values = scores.look_up([(use.compound, use.id, None) for use in uses])[:, TARGETS.index("compound")]
         if not np.isnan(values).all():
             known |= _extreme_uses(method, uses, values) | {"reasons": in_words(method.reasons(sample, row))}
+        elif not sample.has_corpus and not np.isnan(scores.look_up([row.key])).all():
+            known |= {"count": None, "reasons": in_words(method.reasons(sample, row))}
         evidence.append(known)
     for field, column in zip(_COLUMNS, pa.Table.from_pylist(evidence, _COLUMNS).columns, strict=True):
         table = table.append_column(field, column)

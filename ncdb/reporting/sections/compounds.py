@@ -6,7 +6,7 @@ from operator import itemgetter
 import pyarrow as pa
 
 from ncdb.reporting.charts import Chart
-from ncdb.reporting.context import Report
+from ncdb.reporting.context import MissingData, Report
 from ncdb.reporting.evidence import CONTEXT_CHARACTERS, EXTREMES, highlight
 from ncdb.reporting.plots import scatter_plot
 from ncdb.reporting.templating import show
@@ -19,12 +19,14 @@ def compounds(report: Report) -> Record:
     rows = report.query("reporting/compounds", method=method, sentence_method=sentence_method, target=target)
     # Not method_sources: the default may be a method that no leaderboard lists.
     query = "select scale, description from methods_per_run where run = $run and method = $method"
-    [source] = report.warehouse.records(query, method=method)
+    if not (source := next(iter(report.warehouse.records(query, method=method)), None)):
+        raise MissingData("No method has scored this run.", "ncdb methods")
     # Shorter sentences keep the page small when there are many compounds.
     context = CONTEXT_CHARACTERS if len(rows) <= 4000 else CONTEXT_CHARACTERS // 2
     sentences = [
         [highlight(**sentence, context=context) if sentence else [] for sentence in pair.values()]
         for pair in rows.select(EXTREMES).to_pylist()
+        if report.run["max_sequences"]
     ]
     anchors = {name: f"c{number}" for number, name in enumerate(sorted(rows["compound"].to_pylist()))}
     rated = report.warehouse.records(

@@ -1,0 +1,90 @@
+"""Gives a rating set that no run covers a run without sentences, for `ncdb methods` to score."""
+
+import logging
+import re
+from collections.abc import Sequence
+
+from ncdb.api.text import language_of_words
+from ncdb.errors import NcdbError
+from ncdb.evaluation.leaderboards import updating
+from ncdb.grid.analysis.correlating import correlate
+from ncdb.inputs.compounds import word_spans
+from ncdb.inputs.options import Inputs
+from ncdb.inputs.records import Compound, Sample
+from ncdb.inputs.sources import Place
+from ncdb.languages import get_language
+from ncdb.methods.registry import DEFAULT_METHOD
+from ncdb.stats.bootstrap import MIN_COMPOUNDS
+from ncdb.warehouse import Warehouse, runs
+from ncdb.warehouse.samples import has_sentences, language_of_run, merge_sample, stored_compounds
+from ncdb.warehouse.scores import mark_outdated
+
+log = logging.getLogger(__name__)
+
+
+def uncovered_ratings(warehouse: Warehouse, is_run_named: bool) -> str | None:
+    """Return the selected rating set if it is to have a run of its own, whether or not it has one yet."""
+    run = warehouse.run
+    own = next((item.words_of for item in runs.stored_runs(warehouse) if item.name == run), None)
+    name = warehouse.rating_set or warehouse.value(
+        "select min(rating_set) from leaderboards where run is null"
+    )
+    if name is None or name == own:
+        return name
+    if is_run_named:
+        return None
+    query = """
+        select count(*), count(*) filter (compound in (select compound from covered_compounds where run = ?))
+        from stored_rated_compounds where rating_set = ?
+    """
+    [(n_rated, n_covered)] = warehouse.rows(query, run, name)
+    # A corpus that holds a few of the compounds by chance gives no leaderboard.
+    enough = min(MIN_COMPOUNDS, n_rated / 2) if run and has_sentences(warehouse, run) else n_rated
+    return None if n_covered >= enough else name
+
+
+def run_of_words(db: Place, rating_set: str, language: str | None, *, is_optional: bool) -> str | None:
+    """Make the rating set's own run, or bring it up to date, and return its name.
+
+    If the language is in doubt and the run `is_optional`, warn and return None.
+    """
+    with Warehouse.open(db, patiently=True) as warehouse:
+        query = "select compound, modifier, head from rated_compounds where rating_set = ? order by compound"
+        compounds = [Compound(*row) for row in warehouse.rows(query, rating_set)]
+        stored = runs.stored_runs(warehouse)
+        own = next((run for run in stored if run.words_of == rating_set), None)
+        own_language = own and language_of_run(warehouse, own.name)
+        listed = set(stored_compounds(warehouse, own.name) if own else ())
+    try:
+        language = language or own_language or language_of_words(compound.name for compound in compounds)
+    except NcdbError as error:
+        if not is_optional:
+            raise
+        log.warning("ncdb's own methods are left out. %s", error)
+        return None
+    compounds = _with_heads_of(language, compounds)
+    if own and (own, own_language) == (stored[0], language) and listed >= set(compounds):
+        return own.name
+    inputs = Inputs(language=language, max_sequences=0)
+    signature = runs.run_signature({"words": language}, inputs, words_of=rating_set)
+    with updating(db) as warehouse:
+        run = runs.open_run(warehouse, signature, inputs, DEFAULT_METHOD, revision="", remarks=[])
+        if merge_sample(warehouse, run, Sample.without_corpus(compounds)):
+            mark_outdated(warehouse, run)
+        correlate(warehouse, run, rating_set, as_default=True)
+    log.info('No corpus covers "%s", so it has a run of its own, which --run %s selects.', rating_set, run)
+    return run
+
+
+def _with_heads_of(language: str, compounds: Sequence[Compound]) -> list[Compound]:
+    """Correct the heads of a list in French, say, that `ncdb ratings` read with the last word as the head."""
+    pairs = {
+        compound
+        for compound in compounds
+        if len(re.split("[ -]", compound.name)) == 2
+        and get_language(language).starts_with_head(compound.name)
+    }
+    # A single head that comes first shows that the file named its heads.
+    if any(head < modifier for modifier, head in map(word_spans, pairs)):
+        return list(compounds)
+    return [Compound(item.name, item.head, item.modifier) if item in pairs else item for item in compounds]

@@ -1,0 +1,83 @@
+"""Notices compounds that are plainly not English, where there is no text to tell the language from.
+
+One false alarm stops a whole list, so a doubtful compound passes. Frequencies are on the Zipf scale.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+from ncdb.errors import NcdbError
+from ncdb.inputs.compounds import compound_name
+from ncdb.inputs.splitting import MAX_WORD_LENGTH, split_word
+from ncdb.inputs.text import list_some, shorten
+from ncdb.languages import DEFAULT_LANGUAGE, LANGUAGES
+from ncdb.languages.dictionaries import lemma_dictionary, zipf_frequency
+
+_KNOWN = 1.75
+"""A word this frequent in English text is at least a loan, as are fraîche and bête."""
+_COMMON = 3.0
+"""wordfreq's small lists end here. They load quickly enough to try every language."""
+_GAP = 2.0
+"""A foreign word is this much more frequent in its own language than in English."""
+_WORD = re.compile(r"[^\W\d_]+")
+
+
+def require_english(names: Iterable[str]) -> None:
+    """Ask for --language if any of these compounds is plainly not English."""
+    if foreign := [shorten(name) for name in dict.fromkeys(names) if is_foreign(name)]:
+        raise NcdbError(
+            f"Not English, it seems: {list_some(foreign)}. Without sentences, ncdb can't tell the language. "
+            "Name it with --language, as in --language de, or --language en if it is English."
+        )
+
+
+def is_foreign(name: str) -> bool:
+    words = _WORD.findall(compound_name(name).lower())
+    letters = "".join(words)
+    # Not just any letter, since β blocker is English.
+    if sum("LATIN" not in unicodedata.name(letter, "") for letter in letters) > len(letters) / 2:
+        return True
+    if not (unknown := [word for word in words if not _may_be_english(word)]):
+        return False
+    return _is_common_elsewhere(words, unknown) or any(map(_splits_elsewhere, unknown))
+
+
+def _may_be_english(word: str) -> bool:
+    """Say whether English has the word, or two words that make it up."""
+    if zipf_frequency(word, DEFAULT_LANGUAGE) >= _KNOWN or len(word) > MAX_WORD_LENGTH:
+        return True
+    return _is_listed(word) or any(
+        all(_is_listed(part) and zipf_frequency(part, DEFAULT_LANGUAGE) >= _KNOWN for part in parts)
+        for parts in ((word[:joint], word[joint:]) for joint in range(3, len(word) - 2))
+    )
+
+
+def _is_listed(word: str) -> bool:
+    return word in lemma_dictionary(DEFAULT_LANGUAGE)
+
+
+def _is_common_elsewhere(words: Sequence[str], unknown: Sequence[str]) -> bool:
+    """Say whether some language has one of the unknown words, and suits all the words as well as English."""
+    from wordfreq import available_languages
+
+    return any(
+        any(_lead(word, code, "small") >= _GAP for word in unknown)
+        and all(_lead(word, code, "small", _COMMON) >= 0 for word in words)
+        for code in available_languages("small")
+    )
+
+
+def _splits_elsewhere(word: str) -> bool:
+    """Say whether another language splits the word, and is the home of the word or of both its parts."""
+    return any(
+        _lead(word, code, "best") >= _GAP
+        or min(_lead(split.modifier, code, "best"), _lead(split.head, code, "best")) >= 0
+        for code, language in LANGUAGES.items()
+        if language.splitting and code != DEFAULT_LANGUAGE and (split := split_word(word, language))
+    )
+
+
+def _lead(word: str, code: str, wordlist: str, floor: float = 0) -> float:
+    """Return a word's frequency in that language, raised to `floor`, minus its frequency in English."""
+    return max(zipf_frequency(word, code, wordlist), floor) - zipf_frequency(word, DEFAULT_LANGUAGE)

@@ -26,21 +26,22 @@ def uncovered_ratings(warehouse: Warehouse, is_run_named: bool) -> str | None:
     """Return the selected rating set if it is to have a run of its own, whether or not it has one yet."""
     run = warehouse.run
     own = next((item.words_of for item in runs.stored_runs(warehouse) if item.name == run), None)
-    name = warehouse.rating_set or warehouse.value(
-        "select min(rating_set) from leaderboards where run is null"
-    )
-    if name is None or name == own:
-        return name
-    if is_run_named:
-        return None
+    name = warehouse.rating_set or min(warehouse.names("rating_set"), default=None)
+    if name is None or is_run_named:
+        return name if name == own else None
     query = """
-        select count(*), count(*) filter (compound in (select compound from covered_compounds where run = ?))
-        from stored_rated_compounds where rating_set = ?
+        select run, count(*) from stored_compounds inner join rated_compounds using (compound)
+        where rating_set = ? group by run
     """
-    [(n_rated, n_covered)] = warehouse.rows(query, run, name)
-    # A corpus that holds a few of the compounds by chance gives no leaderboard.
-    enough = min(MIN_COMPOUNDS, n_rated / 2) if run and has_sentences(warehouse, run) else n_rated
-    return None if n_covered >= enough else name
+    n_rated = warehouse.value("select count(*) from rated_compounds where rating_set = ?", name)
+    for other, n_shared in warehouse.rows(query, name):
+        # A run for another list may share a few compounds by chance, which gives no leaderboard.
+        if has_sentences(warehouse, other) and n_shared >= min(MIN_COMPOUNDS, n_rated / 2):
+            return None
+        # `ncdb score` has scored all of them from their words.
+        if other == run and not own and n_shared == n_rated:
+            return None
+    return name
 
 
 def run_of_words(db: Place, rating_set: str, language: str | None, *, is_optional: bool) -> str | None:

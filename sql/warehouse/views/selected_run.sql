@@ -1,16 +1,21 @@
--- The run named by --run or the variable run, or else the latest. A load goes before a run of `ncdb score`,
--- and a run that covers the set named by --rating-set goes before both.
+-- The run named by --run or the variable run, or else the latest. But a run that covers the set named by
+-- --rating-set goes first, then a load, and then any other run that has sentences.
 create or replace macro selected_run() as
 coalesce(
     getvariable('run'),
     (
         select
             arg_max(
-                stored_runs.run,
-                (covering.run is not null, stored_runs.first_layer is not null, stored_runs.loaded_at)
+                candidates.run,
+                (
+                    covering.run is not null,
+                    candidates.first_layer is not null,
+                    candidates.max_sequences > 0,
+                    candidates.loaded_at
+                )
             )
-        from stored_runs
+        from stored_runs as candidates
         left join stored_evaluations as covering
-            on stored_runs.run = covering.run and covering.rating_set = getvariable('rating_set')
+            on candidates.run = covering.run and covering.rating_set = getvariable('rating_set')
     )
 );

@@ -1,7 +1,7 @@
 """What a method is."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 from typing import Annotated, ClassVar
@@ -63,6 +63,8 @@ class Method(ABC):
     """Whether `ncdb methods` adds it to a run."""
     takes_model: ClassVar[bool] = False
     """Whether it reads `options.model`. If not, --model is refused."""
+    enough_sentences: ClassVar[int] = 10
+    """A compound's score from fewer sentences gets a warning."""
 
     def __init__(self, options: MethodOptions) -> None:
         """This must be quick. Load a model when there is something to encode."""
@@ -76,6 +78,9 @@ class Method(ABC):
     def score_words(self, compounds: Sequence[Compound]) -> Scores:
         """Score each compound without any sentence. No score may depend on the other compounds."""
         raise UnsuitedError(f"The method {self.name} needs sentences.")
+
+    def foresee(self, samples: Iterable[Sample]) -> None:  # noqa: B027 (it is optional)
+        """Learn of all the samples of a job that comes in parts, in order to say what it will cost."""
 
     @property
     def scale(self) -> str:

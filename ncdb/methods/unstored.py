@@ -19,10 +19,13 @@ Values = dict[str, list[float]]
 """The signals of each sentence, by a hash of the sentence."""
 
 
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path("~/.cache").expanduser()) / "ncdb"
+
+
 def unstored_folders(db: Path) -> list[Path]:
     """Return the folder beside the warehouse, and one in the user's cache for when that disk is full."""
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path("~/.cache").expanduser())
-    return [db.with_name(f"{db.name}.unstored"), cache / "ncdb" / f"{digest(str(db.resolve()), 8)}.unstored"]
+    return [db.with_name(f"{db.name}.unstored"), cache_folder() / f"{digest(str(db.resolve()), 8)}.unstored"]
 
 
 class UnstoredWork:

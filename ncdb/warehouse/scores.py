@@ -85,7 +85,7 @@ class MethodRecord:
     description: str
     scale: str
     source: str | None = None
-    reads_ratings: bool = False
+    reads_ratings: bool | None = False
     fitted_on: Sequence[str] = ()
     fingerprint: str | None = None
 

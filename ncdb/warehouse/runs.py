@@ -14,6 +14,8 @@ from ncdb.warehouse import Warehouse
 
 _FORMAT_1_MATCHING = ("plurals", "spellings", "lemmas", "lowercase", "head_first", "language")
 _FORMAT_1_SAMPLING = ("sample", "seed", "max_sequences")
+RATED_SENTENCES = "rated_sentences"
+"""The key of a signature's corpus, where the rated sentences are the corpus."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,12 @@ def stored_runs(warehouse: Warehouse) -> list[StoredRun]:
     """List the runs, the latest first."""
     query = "select run, signature, max_sequences, has_vectors from stored_runs order by loaded_at desc"
     return [StoredRun(run, json.loads(signature), *rest) for run, signature, *rest in warehouse.rows(query)]
+
+
+def is_per_sentence(warehouse: Warehouse, run: str) -> bool:
+    """Say whether the run is about single sentences: rated ones, or those of `score --per-sentence`."""
+    signature = json.loads(warehouse.value("select signature from stored_runs where run = ?", run))
+    return bool(signature.get("per_sentence")) or RATED_SENTENCES in (signature.get("corpus") or ())
 
 
 def unused_name(wanted: str, taken: Iterable[str]) -> str:

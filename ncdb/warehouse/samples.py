@@ -7,6 +7,7 @@ from typing import Any
 from ncdb.inputs.records import Compound, Group, Passage, Sample, Sequence
 from ncdb.languages.identifying import identify_language
 from ncdb.warehouse import Warehouse
+from ncdb.warehouse.runs import is_per_sentence
 
 _SEQUENCES_PER_INSERT = 20_000
 
@@ -100,6 +101,7 @@ def stored_sample(warehouse: Warehouse, run: str) -> Sample:
         dict(warehouse.rows("select compound, n_occurrences from stored_compounds where run = ?", run)),
         groups,
         sizes=tuple(warehouse.value("select sizes_up_to(max_sequences) from stored_runs where run = ?", run)),
+        per_sentence=is_per_sentence(warehouse, run),
     )
 
 

@@ -16,13 +16,10 @@ from ncdb.inputs.records import Compound, Sequence
 from ncdb.languages import get_language
 from ncdb.warehouse import Warehouse
 from ncdb.warehouse.rating_sets import NewRatings
-from ncdb.warehouse.runs import StoredRun, digest, run_signature, stored_runs, unused_name
+from ncdb.warehouse.runs import RATED_SENTENCES, StoredRun, digest, run_signature, stored_runs, unused_name
 from ncdb.warehouse.samples import stored_compounds, stored_sample
 
 log = logging.getLogger(__name__)
-
-RATED_SENTENCES = "rated_sentences"
-"""The key of a signature's corpus, where the rated sentences are the corpus."""
 
 
 @dataclass(frozen=True)

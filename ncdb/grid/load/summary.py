@@ -4,10 +4,10 @@ import json
 import shlex
 from collections.abc import Iterator
 
-from ncdb.grid.load.plan import RATED_SENTENCES
 from ncdb.grid.load.progress import Outcome
 from ncdb.inputs.text import list_some
 from ncdb.warehouse import Warehouse
+from ncdb.warehouse.runs import RATED_SENTENCES
 from ncdb.warehouse.sql import read_sql
 
 

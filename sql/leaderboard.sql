@@ -1,6 +1,7 @@
 -- Every method against the ratings, the best first. `grid` is the paper's search, by its held-out figure.
 -- difference and p compare a method with the best, on what both score. p has Holm's correction for all pairs.
 -- A method that has seen the ratings comes last, and is not tested. The view has further columns.
+-- has_seen_ratings is NULL where that is unknown, as for a chat model. Such a method is ranked.
 select
     run,
     rating_set,
@@ -21,4 +22,4 @@ select
     auc_within
 from leaderboard
 where run is not distinct from selected_run() and rating_set = selected_rating_set()
-order by level asc, target asc, has_seen_ratings asc, rho desc, method asc;
+order by level asc, target asc, coalesce(has_seen_ratings, false) asc, rho desc, method asc;

@@ -11,6 +11,7 @@ log = logging.getLogger(__name__)
 
 _ALWAYS = ["method", "target", "rho", "low", "high", "n_compounds", "coverage", "difference", "p"]
 _WHERE_KNOWN = ["n_sentences", "rho_within", "auc", "auc_within"]
+_SEEN = {True: "yes", False: "", None: "unknown"}
 
 
 def write_leaderboard(board: pa.Table, args: argparse.Namespace) -> None:
@@ -19,7 +20,7 @@ def write_leaderboard(board: pa.Table, args: argparse.Namespace) -> None:
             "rho is Spearman's, within low and high (95%). difference and p are against the best method, "
             "and p has Holm's correction for all pairs of methods."
         )
-        seen = pa.array(["yes" if has_seen else "" for has_seen in board["has_seen_ratings"].to_pylist()])
+        seen = [_SEEN[has_seen] for has_seen in board["has_seen_ratings"].to_pylist()]
         board = board.select(_ALWAYS + [name for name in _WHERE_KNOWN if board[name].null_count < len(board)])
-        board = board.append_column("has_seen_ratings", seen) if "yes" in seen.to_pylist() else board
+        board = board.append_column("has_seen_ratings", pa.array(seen)) if any(seen) else board
     write_result(board, args.format, args.out)

@@ -6,7 +6,13 @@ import numpy as np
 import pyarrow as pa
 
 from ncdb.errors import NcdbError
-from ncdb.evaluation.predictions import Predictions, RatedItems, read_predictions, read_rated_items
+from ncdb.evaluation.predictions import (
+    MAY_HAVE_SEEN,
+    Predictions,
+    RatedItems,
+    read_predictions,
+    read_rated_items,
+)
 from ncdb.grid.analysis import settings
 from ncdb.grid.analysis.settings import GRID
 from ncdb.stats.agreement import MEASURES
@@ -156,9 +162,9 @@ def _method_caveats(warehouse: Warehouse, *sides: Side) -> list[str]:
     """
     facts = [warehouse.rows(query, run=side.run, method=side.method)[0] for side in sides]
     caveats = [
-        f"{side} has seen the ratings, which favours it."
+        f"{side} has seen the ratings, which favours it." if reads_ratings else f"{side}: {MAY_HAVE_SEEN}"
         for side, (reads_ratings, _) in zip(sides, facts, strict=True)
-        if reads_ratings
+        if reads_ratings is not False
     ]
     first, second = (size for _, size in facts)
     if first and second and first != second:

@@ -9,7 +9,13 @@ from math import isnan
 import numpy as np
 import pyarrow as pa
 
-from ncdb.evaluation.predictions import Predictions, RatedItems, read_predictions, read_rated_items
+from ncdb.evaluation.predictions import (
+    MAY_HAVE_SEEN,
+    Predictions,
+    RatedItems,
+    read_predictions,
+    read_rated_items,
+)
 from ncdb.grid.analysis.statistics import complete_statistics
 from ncdb.inputs.records import RatingSet
 from ncdb.stats.bootstrap import MIN_COMPOUNDS
@@ -76,7 +82,7 @@ def read_leaderboard(warehouse: Warehouse) -> pa.Table:
     return warehouse.table(
         """
         from leaderboard where run is not distinct from $run and rating_set = $rating_set
-        order by level, target, has_seen_ratings, rho desc, method
+        order by level, target, has_seen_ratings is true, rho desc, method
         """
     )
 
@@ -95,6 +101,8 @@ def caveats(board: pa.Table) -> Iterator[str]:
         )
     if names := methods(lambda row: row["has_seen_ratings"] and row["against"] is not None):
         yield f"{names}: have seen the same ratings of these compounds, so expect less on other compounds."
+    if names := methods(lambda row: row["has_seen_ratings"] is None):
+        yield f"{names}: {MAY_HAVE_SEEN} It is ranked all the same."
     if n_chosen_on := max((row["n_chosen_on"] or 0 for row in rows), default=0):
         yield (
             f"{methods(lambda row: row['n_chosen_on'])}: its setting was chosen on the ratings of at least "

@@ -14,6 +14,10 @@ from ncdb.stats.folds import N_FOLDS
 from ncdb.stats.ranks import Floats, Indices, Mask
 from ncdb.warehouse import Warehouse
 
+MAY_HAVE_SEEN = (
+    "whether it has seen the ratings is unknown, since a chat model may have been trained on them."
+)
+
 
 @dataclass(frozen=True)
 class RatedItems:
@@ -108,6 +112,6 @@ def read_predictions(
             scores = np.full((N_FOLDS if has_folds else 1, len(rated.ratings)), np.nan)
             scores[own["fold"].fill_null(0).to_numpy(), own["item"].to_numpy()] = own["score"].to_numpy()
             predictions[name] = Predictions(
-                name, rated, scores if has_folds else scores[0], frozenset(trained_on), reads_ratings
+                name, rated, scores if has_folds else scores[0], frozenset(trained_on), bool(reads_ratings)
             )
     return predictions

@@ -15,6 +15,7 @@ from ncdb.inputs.records import TARGETS
 from ncdb.inputs.score_tables import Item, Score, read_scores
 from ncdb.inputs.sources import Readable, position
 from ncdb.inputs.text import list_some, shorten
+from ncdb.methods.chat import CHAT
 from ncdb.warehouse import Warehouse
 from ncdb.warehouse.scores import MethodRecord, Scores
 
@@ -71,6 +72,7 @@ def read_score_file(
             description="A file of scores.",
             scale=group.scale or f"that of {Path(origin).name}",
             source=origin,
+            reads_ratings=None if group.written_by.partition(":")[0] == CHAT else False,
             fitted_on=_training_of(group.written_by),
         )
         items = list(dict.fromkeys(item for scores in group.by_target.values() for item in scores))
@@ -147,7 +149,7 @@ def _training_of(written_by: str) -> list[str]:
         # That method no longer ships, but users still have its files.
         with Warehouse.in_memory("paper_compounds") as warehouse:
             return warehouse.column("from paper_compounds")
-    if not written_by:
+    if written_by in ("", CHAT):
         return []
     from ncdb.methods.base import MethodOptions
     from ncdb.methods.registry import METHODS

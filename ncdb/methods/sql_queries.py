@@ -46,9 +46,8 @@ def read_sql_method(
     """Run the query, and read its result as a score file. `connect` opens the warehouse read-only."""
     result, scanned = _run(connect, path)
     sources = _rated_sources(connect, path, result) if scanned & _METHOD_TABLES else []
-    reads_ratings = any(map(_RATING_TABLES.fullmatch, scanned)) or any(
-        one["reads_ratings"] for one in sources
-    )
+    have_read = [any(map(_RATING_TABLES.fullmatch, scanned)), *(one["reads_ratings"] for one in sources)]
+    reads_ratings = any(have_read) or (None if None in have_read else False)
     fitted_on = {compound for source in sources for compound in source["fitted_on"]}
     with connect() as warehouse:
         try:

@@ -15,7 +15,7 @@ from ncdb.reporting.latex import escape
 def show(value: Any, column: str = "", digits: int = 3) -> str:
     """Format a value for a reader. The columns `p` and `p_…` hold p-values."""
     if value is None:
-        return "–"
+        return "unknown" if column == "has_seen_ratings" else "–"
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, Decimal):

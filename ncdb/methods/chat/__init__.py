@@ -1,1 +1,3 @@
 """`chat`: asks a language model on an OpenAI-compatible server."""
+
+CHAT = "chat"

@@ -11,7 +11,7 @@ KEY_VARIABLE = "NCDB_API_KEY"
 EXAMPLE = "http://127.0.0.1:11434/v1"
 
 _TELLING_LENGTH = 4
-"""A server may quote only part of a secret. A word that has this many of its characters in a row is hidden."""
+"""A server may quote only part of a secret. A word with this many of its characters in a row is hidden."""
 
 
 class Address:
@@ -27,7 +27,8 @@ class Address:
         if not is_valid or not given.isprintable() or parts.query or parts.fragment or "@" in parts.path:
             # The address is not quoted, since it may hold a password.
             raise UsageError(
-                f"--server must be an address such as {EXAMPLE}, with no ? or #. A key goes in {KEY_VARIABLE}."
+                f"--server must be an address such as {EXAMPLE}, without ? or #. "
+                f"A key goes in {KEY_VARIABLE}."
             )
         login, _, host = parts.netloc.rpartition("@")
         self.url = (

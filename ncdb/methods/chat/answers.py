@@ -96,7 +96,7 @@ def _stated_digit(text: str) -> float | None:
 class KeptAnswers:
     """The answers of one model on one server, by the hashes of their requests.
 
-    Each is a line that is added to a file. So a kill loses at most that line, and commands can share the file.
+    Each is added to a file as one line. So a kill loses at most that line, and commands can share the file.
     """
 
     def __init__(self, address: str, model: str) -> None:

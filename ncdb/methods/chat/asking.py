@@ -74,7 +74,7 @@ class Asker:
         server, failures = Server(self._address, self._model, SETTINGS), []
 
         def ask(key: str) -> None:
-            # After a failure nothing more is sent, but the answers that are on their way are paid for, and kept.
+            # After a failure nothing more is sent. Answers on their way are paid for, so they are awaited.
             try:
                 if failures:
                     return

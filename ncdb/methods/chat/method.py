@@ -13,6 +13,7 @@ from ncdb.inputs.records import TARGETS, Compound, Sample, Subsample
 from ncdb.inputs.text import list_some
 from ncdb.methods.aggregation import aggregate
 from ncdb.methods.base import RATING_SCALE, TOP_RATING, Method, MethodOptions
+from ncdb.methods.chat import CHAT
 from ncdb.methods.chat.address import EXAMPLE, Address
 from ncdb.methods.chat.answers import N_LIKELIEST
 from ncdb.methods.chat.asking import SETTINGS, Asker
@@ -30,7 +31,7 @@ Item = tuple[Compound, Sequence[records.Sequence]]
 
 
 class Chat(Method):
-    name = "chat"
+    name = CHAT
     description = "A language model that is asked for a rating from 0 to 5."
     joins_every_run = False
     takes_model = True
@@ -39,11 +40,11 @@ class Chat(Method):
     def __init__(self, options: MethodOptions) -> None:
         if not (options.server and options.model and options.model.strip()):
             raise UsageError(
-                f"The method chat needs --server URL and --model NAME, as in --server {EXAMPLE} --model qwen3. "
-                "There is no default server."
+                "The method chat needs --server URL and --model NAME, and has no default for either. "
+                f"For Ollama, the server is usually {EXAMPLE}."
             )
         super().__init__(options)
-        self.name = f"{Chat.name}:{options.model}"
+        self.name = f"{CHAT}:{options.model}"
         self._address = Address(options.server)
         self._prompt = Prompt(SHIPPED if options.prompt is None else Path(options.prompt).expanduser())
         self._asker = Asker(self._address, options.model, options.parallel)

@@ -123,7 +123,7 @@ class Server:
             given = "Check the key" if self._address.authorization else "It needs a key. Put that"
             advice = f"{given} in {KEY_VARIABLE}."
         elif 300 <= status < 400:
-            advice = "ncdb follows no redirect, so that text goes only where you say. Give --server the final address."
+            advice = "ncdb follows no redirect, since text goes only where you say. Correct --server."
         elif status in (408, 409, 429) or status >= 500:
             wait = reply.headers.get("Retry-After")
             advice = (

@@ -8,8 +8,8 @@ create table if not exists stored_methods (
     scale varchar not null,
     -- The file that it came from.
     source varchar,
-    -- Whether it may have read the very ratings that it is judged on.
-    reads_ratings boolean not null,
+    -- Whether it may have read the very ratings that it is judged on. NULL if unknown, as for a chat model.
+    reads_ratings boolean,
     -- Hashes of the compounds whose ratings it was trained on.
     fitted_on varchar[] not null,
     -- Whether it is chosen on the ratings, so that only its held-out folds may be judged.

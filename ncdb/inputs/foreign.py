@@ -34,13 +34,12 @@ def require_english(names: Iterable[str]) -> None:
 
 def is_foreign(name: str) -> bool:
     words = _WORD.findall(compound_name(name).lower())
-    letters = "".join(words)
-    # Not just any letter, since β blocker is English.
-    if sum("LATIN" not in unicodedata.name(letter, "") for letter in letters) > len(letters) / 2:
+    # One such letter is not enough, since β blocker is English.
+    if sum("LATIN" not in unicodedata.name(letter, "") for letter in "".join(words)) > 1:
         return True
     if not (unknown := [word for word in words if not _may_be_english(word)]):
         return False
-    return _is_common_elsewhere(words, unknown) or any(map(_splits_elsewhere, unknown))
+    return _is_common_elsewhere(words, unknown) or (words == unknown and any(map(_splits_elsewhere, words)))
 
 
 def _may_be_english(word: str) -> bool:

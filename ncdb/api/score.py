@@ -175,7 +175,7 @@ def _score_compounds(
         raise UnsuitedError(f"{error} Give text with --corpus PATH, or choose another --method.") from None
     _keep(driver, corpus, sample, inputs, per_sentence=False)
     rows = result_rows(sample, compounds, is_grouped=bool(inputs.group_by))
-    table = compound_table(rows, scores, driver.record)
+    table = compound_table(rows, scores, driver)
     if explain:
         table = with_evidence(table, driver, sample, rows)
     return with_group_tests(table, rows, scores) if inputs.group_by else table

@@ -30,7 +30,7 @@ def ranked(found: Sequence[Found], corpus: Corpus, inputs: Inputs, driver: Drive
     for note in sample.notes:
         log.warning("%s", note)
     rows = result_rows(sample, compounds, is_grouped=False)
-    scores, table = compound_table(rows, driver.score(sample), driver.record), found_table(found)
+    scores, table = compound_table(rows, driver.score(sample), driver), found_table(found)
     if explain:
         scores = with_evidence(scores, driver, sample, rows)
     for name in scores.column_names:

@@ -10,12 +10,13 @@ import pyarrow as pa
 from ncdb.errors import NcdbError
 from ncdb.inputs.records import TARGETS, Compound, Sample, Subsample, in_group_order
 from ncdb.inputs.text import list_some
+from ncdb.methods.driver import Driver
 from ncdb.stats.ranks import Floats
-from ncdb.warehouse.scores import MethodRecord, Scores
+from ncdb.warehouse.scores import Scores
 
 log = logging.getLogger(__name__)
 
-FEW_SENTENCES = 10
+NO_SCORE = "the method gave no score"
 
 
 def result_rows(sample: Sample, compounds: Sequence[Compound], is_grouped: bool) -> list[Subsample]:
@@ -34,26 +35,26 @@ def result_rows(sample: Sample, compounds: Sequence[Compound], is_grouped: bool)
     return [row for item in compounds for row in by_compound[item.name] or [Subsample(item, "", None, 0, [])]]
 
 
-def compound_table(rows: Sequence[Subsample], scores: Scores, method: MethodRecord) -> pa.Table:
+def compound_table(rows: Sequence[Subsample], scores: Scores, driver: Driver) -> pa.Table:
+    method, enough = driver.record, driver.method.enough_sentences
     keys = [row.key for row in rows]
     values, bounds = scores.look_up(keys), {end: scores.look_up(keys, end) for end in ("low", "high")}
     is_grouped = any(row.group_name is not None and len(row.rows) for row in rows)
     if is_grouped and 0 < scores.table["group_name"].null_count == len(scores.table):
         raise NcdbError(f"The method {method.method} gives no scores by group. Leave out --group-by.")
     # A method that does not say how many sentences it used is taken to have used them all.
+    counts = np.fmax.reduce(scores.look_up(keys, "n_used"), axis=1)
     n_used = [
         int(np.nan_to_num(used, nan=len(row.rows))) * (not np.isnan(score).all())
-        for row, score, used in zip(rows, values, scores.look_up(keys, "n_used")[:, 0], strict=True)
+        for row, score, used in zip(rows, values, counts, strict=True)
     ]
     warnings: list[str | None]
     if all(row.size == 0 for row in rows):
         log.info("The scores are from the words alone. With --corpus, they are from sentences, and surer.")
-        warnings = [
-            "the method gave no score" if np.isnan(row).all() else "from the words alone" for row in values
-        ]
+        warnings = [NO_SCORE if np.isnan(row).all() else "from the words alone" for row in values]
     else:
-        _warn_of_rare(rows, n_used)
-        warnings = list(map(_warning, rows, n_used))
+        _warn_of_rare(rows, n_used, enough)
+        warnings = [_warning(row, count, enough) for row, count in zip(rows, n_used, strict=True)]
     return pa.table(
         {
             "compound": pa.array([row.compound.name for row in rows], pa.string()),
@@ -79,15 +80,17 @@ def rounded(values: Floats) -> pa.Array:
     return pa.array(values.round(6), pa.float64(), from_pandas=True)
 
 
-def _warning(row: Subsample, n_sentences: int) -> str | None:
+def _warning(row: Subsample, n_sentences: int, enough: int) -> str | None:
+    if row.rows and not n_sentences:
+        return NO_SCORE
     if not n_sentences:
         return "found only without context" if row.n_occurrences else "not found in the corpus"
-    return f"too few sentences (under {FEW_SENTENCES})" if n_sentences < FEW_SENTENCES else None
+    return f"too few sentences (under {enough})" if n_sentences < enough else None
 
 
-def _warn_of_rare(rows: Sequence[Subsample], n_used: Sequence[int]) -> None:
+def _warn_of_rare(rows: Sequence[Subsample], n_used: Sequence[int], enough: int) -> None:
     names = [row.compound.name + (f" ({row.group_name})" if row.group_name else "") for row in rows]
-    if missing := [name for name, count in zip(names, n_used, strict=True) if not count]:
+    if missing := [name for name, row in zip(names, rows, strict=True) if not row.rows]:
         log.warning("No sentence, and so no score, for %s.", list_some(missing))
-    if few := [name for name, count in zip(names, n_used, strict=True) if 0 < count < FEW_SENTENCES]:
-        log.warning("Too few sentences (under %d) to trust the score of %s.", FEW_SENTENCES, list_some(few))
+    if few := [name for name, count in zip(names, n_used, strict=True) if 0 < count < enough]:
+        log.warning("Too few sentences (under %d) to trust the score of %s.", enough, list_some(few))

@@ -15,7 +15,7 @@ from ncdb.inputs.corpus.uses import Use, beside
 from ncdb.inputs.records import TARGETS, Compound, Sample
 from ncdb.methods.driver import Driver
 from ncdb.methods.marks import looks_like_name
-from ncdb.methods.results.by_compound import score_columns
+from ncdb.methods.results.by_compound import NO_SCORE, score_columns
 from ncdb.methods.signals import progress
 from ncdb.stats.ranks import Floats
 
@@ -92,6 +92,7 @@ def sentence_batches(driver: Driver, uses: SpooledUses) -> pa.RecordBatchReader:
 
     def batches() -> Iterator[pa.RecordBatch]:
         n_unscored = 0
+        driver.method.foresee(sample for batch in uses.batches() for sample in samples_of(batch))
         with progress(uses.n_rows) as bar:
             for batch in uses.batches() if uses.n_rows else [[]]:
                 scores = _score_uses(driver, batch)
@@ -129,7 +130,7 @@ def _record_batch(driver: Driver, whole: SpooledUses, uses: list[Use], scores: F
 
     given = {header: column(header, kind) for header, kind in whole.columns.items()}
     reasons = [
-        use.reason or (_NO_CONTEXT if is_unscored else None)
+        use.reason or (None if not is_unscored else NO_SCORE if use.occurrence else _NO_CONTEXT)
         for use, is_unscored in zip(uses, np.all(np.isnan(scores), axis=1).tolist(), strict=True)
     ]
     method, language = driver.record, driver.method.options.language

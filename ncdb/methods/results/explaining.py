@@ -11,7 +11,6 @@ from ncdb.inputs.records import TARGETS, Sample, Subsample
 from ncdb.methods.base import RATING_SCALE, TOP_RATING, Method
 from ncdb.methods.driver import Driver
 from ncdb.methods.marks import looks_like_name
-from ncdb.methods.results.by_compound import FEW_SENTENCES
 from ncdb.stats.ranks import Floats
 
 _COLUMNS = pa.schema(
@@ -55,7 +54,7 @@ def with_evidence(table: pa.Table, driver: Driver, sample: Sample, rows: Sequenc
 
 def has_two_kinds(scores: Floats) -> bool | None:
     """Say whether some uses are clearly literal, some are clearly figurative, and few lie between."""
-    if len(scores) < FEW_SENTENCES:
+    if len(scores) < Method.enough_sentences:
         return None
     literal, figurative = np.mean(scores >= _MIDDLE + _CLEAR), np.mean(scores <= _MIDDLE - _CLEAR)
     return bool(min(literal, figurative) >= max(_SMALLEST_KIND, 1 - literal - figurative))

@@ -10,9 +10,10 @@ from typing import Annotated, Any
 import pyarrow as pa
 
 from ncdb.api.keywords import Db, Device, RatingSetName, Run, public
+from ncdb.api.method_keywords import MethodNames
 from ncdb.api.text import provisional_inputs
 from ncdb.api.words_alone import run_of_words, uncovered_ratings
-from ncdb.errors import NcdbError, UnsuitedError
+from ncdb.errors import NcdbError, UnsuitedError, UsageError
 from ncdb.evaluation.comparison import method_names
 from ncdb.evaluation.entries import require_free_name, require_removable
 from ncdb.evaluation.leaderboards import log_caveats, read_leaderboard, updating
@@ -20,9 +21,9 @@ from ncdb.inputs import score_tables
 from ncdb.inputs.options import LanguageOptions, TableOptions
 from ncdb.inputs.sources import Source, as_readable, several
 from ncdb.inputs.tables.columns import share_columns
-from ncdb.methods.base import MethodOptions
+from ncdb.methods.base import Method, MethodOptions
 from ncdb.methods.driver import Driver, require_own_name
-from ncdb.methods.registry import DEFAULT_METHOD, METHODS
+from ncdb.methods.registry import DEFAULT_METHOD, METHODS, choose_methods
 from ncdb.methods.score_files import read_score_file
 from ncdb.methods.sql_queries import as_query, read_sql_method, reads_methods
 from ncdb.options import Option
@@ -49,9 +50,11 @@ def leaderboard(
         str | Iterable[str],
         Option("mark an added method as fitted to these ratings", "NAME", is_repeatable=True),
     ] = (),
-    no_encode: Annotated[bool, Option("don't add ncdb's own methods")] = False,
+    method: MethodNames = (),
+    no_encode: Annotated[bool, Option("add none of ncdb's own methods that --method does not name")] = False,
     run: Run = None,
     rating_set: RatingSetName = None,
+    method_options: MethodOptions = MethodOptions(),
     device: Device = MethodOptions.device,
     **options: Any,
 ) -> pa.Table:
@@ -60,9 +63,12 @@ def leaderboard(
         ncdb.leaderboard(db="study.duckdb", add={"mine": data_frame, "idea": "idea.sql"})
 
     ncdb's own methods are added too, which encodes the run's sentences once, unless `no_encode` is set. They
-    score ratings that no run covers from the words alone.
+    score ratings that no run covers from the words alone. `method` adds others, such as "chat".
     """
-    inputs, marked = provisional_inputs(options), several(seen)
+    inputs, marked, named = provisional_inputs(options), several(seen), several(method)
+    choose_methods(named, method_options)  # This checks them before anything is stored.
+    if named and remove:
+        raise UsageError("Give --method and --remove in separate commands. --method replaces older scores.")
     for name in set(marked) - set(add):
         raise NcdbError(f"--seen {name}: it marks a method as it is added. Give --add {name}=FILE too.")
     sources = {name: as_readable(source, name) for name, source in add.items()}
@@ -92,13 +98,19 @@ def leaderboard(
 
     # Mistakes should show before minutes of encoding, but a query may build on what that stores.
     added = {name: read(name) for name in files}
-    if uncovered and not no_encode and not leaving:
-        run = run_of_words(db, uncovered, options["language"], is_optional=bool(add)) or run
+    scores_run = named or not (no_encode or leaving)
+    if uncovered and scores_run:
+        run = run_of_words(db, uncovered, options["language"], is_optional=bool(add) and not named) or run
+    if named and run is None:
+        raise NcdbError(f"{db} has nothing for --method to score. Add compounds with `ncdb ratings FILE`.")
     added |= {name: read(name) for name, query in queries.items() if not reads_methods(query)}
-    if run is not None and not no_encode and not leaving:
+    if run is not None and scores_run:
         with Warehouse.open(db, patiently=True) as warehouse:
             language = options["language"] or language_of_run(warehouse, run)
-        _add_registered_methods(Path(db), run, MethodOptions(language, device, db=Path(db), run=run))
+        setting = replace(method_options, language=language, device=device, db=Path(db), run=run)
+        usual = [one for name, one in METHODS.items() if one.joins_every_run and name not in named]
+        unnamed = [] if no_encode else [one(replace(setting, model=None)) for one in usual]
+        _add_methods(Path(db), run, choose_methods(named, setting) + unnamed)
     added |= {name: read(name) for name in sources if name not in added}
     if added or leaving:
         with updating(db) as warehouse:
@@ -110,7 +122,7 @@ def leaderboard(
                     require_free_name(warehouse, record.method, host := run if name in queries else None)
                     store_method(
                         warehouse,
-                        replace(record, reads_ratings=record.reads_ratings or name in marked),
+                        replace(record, reads_ratings=name in marked or record.reads_ratings),
                         scores,
                         host,
                     )
@@ -128,10 +140,10 @@ def leaderboard(
     return board
 
 
-def _add_registered_methods(db: Path, run: str, options: MethodOptions) -> None:
+def _add_methods(db: Path, run: str, methods: Iterable[Method]) -> None:
     """Score the run with each method that has not scored it as it is now. Only storing locks the file."""
-    for method in (method for method in METHODS.values() if method.joins_every_run):
-        driver, is_default = Driver(method(options)), method.name == DEFAULT_METHOD
+    for method in methods:
+        driver, is_default = Driver(method), method.name == DEFAULT_METHOD
         with Warehouse.open(db, patiently=True) as warehouse:
             if not driver.is_due(warehouse, run, is_default):
                 continue

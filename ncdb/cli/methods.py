@@ -2,6 +2,7 @@
 
   ncdb methods
   ncdb methods --add mine=mine.csv --add idea=idea.sql
+  ncdb methods --method mine.json --method chat --server http://127.0.0.1:11434/v1 --model NAME
   ncdb methods --remove idea
 
 A file has the columns of `ncdb evaluate`, and SQL returns them: sql/my_method.sql is one to copy. The first

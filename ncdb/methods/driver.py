@@ -107,6 +107,9 @@ class Driver:
                 *(record.method, run),
             )
             return False
+        if "grid" in kinds_named(warehouse, record.method, run):
+            log.warning('Run "%s" has "%s" from its load already, and keeps it.', run, record.method)
+            return False
         signature = next(item.signature for item in runs.stored_runs(warehouse) if item.name == run)
         # A run of `ncdb score` stands for its method's options too, and later calls add to those scores.
         if signature.get("method") == record.method and (

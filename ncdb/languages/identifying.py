@@ -69,8 +69,9 @@ def _language_of(passages: Sequence[str]) -> str:
 def _has_english_markers(passage: str) -> bool:
     words = _WORD.findall(passage.lower())
     markers = [word for word in words if word in MARKER_WORDS]
-    # A single marker may be another language's word too, as "is" is in Dutch.
-    return len(markers) >= _MARKER_SHARE * len(words) and len(set(markers)) > 1
+    # A single marker may be another language's word too, and Dutch has both "is" and "of".
+    distinct = set(markers)
+    return len(markers) >= _MARKER_SHARE * len(words) and len(distinct) > 1 and distinct != {"is", "of"}
 
 
 def _looks_english(words: Sequence[str], rivals: Sequence[str]) -> bool:

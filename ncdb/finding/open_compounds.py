@@ -50,6 +50,8 @@ class OpenJudge:
         return Compound(use.spelling, use.words[modifier].lower(), use.words[head].lower())
 
     def may_be_content_word(self, token: Token) -> bool:
+        if self.language.head_first and re.fullmatch(self.language.leading_adjectives, fold(token.word)):
+            return True
         possible = self.tagger.possible(token._replace(word=token.word.lower()))
         return possible[0] in (Pos.NOUN, Pos.ADJECTIVE, Pos.VERB) or (
             possible[0] is Pos.NAME and Pos.NOUN in possible
@@ -70,7 +72,7 @@ class OpenJudge:
 
     def _majority_order(self, uses: Sequence[Use]) -> _Order | None:
         """Tag a few uses and return their commonest word order. None means that they are not compounds."""
-        order_of = self._order_if_head_first if self.language.head_first else _order_if_head_last
+        order_of = self._order_if_head_first if self.language.head_first else self._order_if_head_last
         votes: Counter[_Order | None] = Counter()
         for use in uses[:_MAX_TAGGED_USES]:
             votes[
@@ -89,14 +91,29 @@ class OpenJudge:
             first = Pos.NOUN
         has_preposition = use.last > FIRST + 1 and use.tokens[FIRST + 1].word != HYPHEN
         if has_preposition:
-            return _Order.HEAD_FIRST if first is last is Pos.NOUN else None
+            # What looks like an adjective is a noun if there is no noun for it to describe: cabeza de turco.
+            is_head = first is Pos.NOUN or (first is Pos.ADJECTIVE and tags[FIRST - 1] is Pos.DETERMINER)
+            is_modifier = last is Pos.NOUN or (last is Pos.ADJECTIVE and tags[use.last + 1] is not Pos.NOUN)
+            return _Order.HEAD_FIRST if is_head and is_modifier else None
         is_nominal = last in (Pos.NOUN, Pos.ADJECTIVE)
         if re.fullmatch(self.language.leading_adjectives, first_word):
-            return _Order.HEAD_LAST if is_nominal and first is not Pos.OTHER else None
+            # An ordinal is often tagged as a number: la terza età.
+            is_adjective = first is not Pos.OTHER or tags[FIRST - 1] is Pos.DETERMINER
+            return _Order.HEAD_LAST if is_nominal and is_adjective else None
         if first is Pos.ADJECTIVE and last is Pos.NOUN:
             return _Order.HEAD_LAST
         is_participle = last is Pos.VERB and re.fullmatch(self.rules.participles, last_word)
         return _Order.HEAD_FIRST if first is Pos.NOUN and (is_nominal or is_participle) else None
+
+    def _order_if_head_last(self, use: Use, tags: Sequence[Pos]) -> _Order | None:
+        """Match a tagged use against the patterns of a language whose heads come last."""
+        first, last = tags[FIRST], tags[use.last]
+        # Where compounds are closed, two nouns with a space are a phrase: een kop koffie.
+        is_noun = first is Pos.NOUN and (use.last > FIRST + 1 or not self.language.closes_compounds)
+        # After an article, what looks like a verb is a modifier: a think tank, the smoking gun.
+        is_verb = first is Pos.VERB and tags[FIRST - 1] in (Pos.DETERMINER, Pos.ADJECTIVE)
+        is_modifier = is_noun or is_verb or first is Pos.ADJECTIVE
+        return _Order.HEAD_LAST if is_modifier and last is Pos.NOUN else None
 
     def _is_fragment(self, uses: Sequence[Use]) -> bool:
         """Say whether the pair is nearly always part of a longer term.
@@ -126,16 +143,6 @@ class OpenJudge:
 
     def _likeliest_pos(self, token: Token) -> Pos:
         return self.tagger.possible(token)[0]
-
-
-def _order_if_head_last(use: Use, tags: Sequence[Pos]) -> _Order | None:
-    """Match a tagged use against the patterns of a language whose heads come last."""
-    first, last = tags[FIRST], tags[use.last]
-    # After an article, what looks like a verb is a modifier: a think tank, the smoking gun.
-    is_modifier = first in (Pos.NOUN, Pos.ADJECTIVE) or (
-        first is Pos.VERB and tags[FIRST - 1] in (Pos.DETERMINER, Pos.ADJECTIVE)
-    )
-    return _Order.HEAD_LAST if is_modifier and last is Pos.NOUN else None
 
 
 def _citation_form(uses: Sequence[Use], bases: tuple[str, str], head: int) -> Use:

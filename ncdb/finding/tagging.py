@@ -19,15 +19,17 @@ _N_WORDS_PER_TAG = 20
 class Pos(Enum):
     """A part of speech.
 
-    Its value matches its tags in Universal Dependencies, Penn, Brown, CLAWS, STTS, EAGLES, MULTEXT and
-    TreeTagger.
+    Its value matches its tags in Universal Dependencies, Penn, Brown, CLAWS, STTS, CGN, EAGLES, MULTEXT
+    and TreeTagger.
     """
 
-    NAME = r"PROPN|NNP|NP|NE$|NAM"
-    NOUN = r"NOUN|NN|NOM|NC|N$|SUBST"
+    NAME = r"PROPN|NNP|NP|NE$|NAM|N\(EIGEN|SPEC\(DEELEIGEN"
+    NOUN = r"NOUN|NN|NOM|NC|N$|N\(|SUBST"
     ADJECTIVE = r"ADJ|JJ|AJ|A[FGQO]|A$"
-    VERB = r"VERB|VER|V[BVM]|VP|VINF|V$"
-    DETERMINER = r"DET|DT$|AT[01]?$|ART|DPS|D[ADIS][-\dMF]|P(RP|P)\$|APPGE|APPRART|P(POS|D|I)AT"
+    VERB = r"VERB|VER|V[BVM]|VP|VINF|V$|WW"
+    DETERMINER = (
+        r"DET|DT$|AT[01]?$|ART|DPS|D[ADIS][-\dMF]|P(RP|P)\$|APPGE|APPRART|P(POS|D|I)AT|LID|VNW\(\w+,DET"
+    )
     OTHER = ""
 
 

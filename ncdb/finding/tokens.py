@@ -14,6 +14,7 @@ from ncdb.inputs.compounds import INVISIBLE
 from ncdb.inputs.corpus.sampling import collector_paused
 from ncdb.inputs.matching.forms import clean
 from ncdb.inputs.records import Sentence
+from ncdb.languages.base import FindingRules
 
 BOUNDARY = "¶"
 """The token between sentences. Its id is 0."""
@@ -28,12 +29,6 @@ _BATCH_CHARACTERS = 8_000_000
 _MAX_CACHED_CHUNKS = 500_000
 _SEPARATOR = "\x01"
 _INNER_HYPHEN = re.compile(r"(?<=\w)[-\u2010\u2011](?=\w)")
-# One tokeniser serves every language. It keeps a preposition with its hyphens (lua-de-mel), and splits off
-# elided words (l'eau, jusqu'à) and the possessive 's.
-_TOKEN = re.compile(
-    rf"{HYPHEN}(?:(?:de|d[aou]s?|à|en){HYPHEN}|d')?|\b(?:[cdjlmnst]|\w*qu)'(?=\w)|'s\b|\w+(?:'(?!s\b)\w+)*|\S",
-    re.IGNORECASE,
-)
 
 
 class Token(NamedTuple):
@@ -51,8 +46,14 @@ class TokenStream:
     """
 
     @collector_paused()
-    def __init__(self, sentences: Iterable[Sentence], spool: IO[bytes], gender_mark: str = "") -> None:
-        self._gender_mark = gender_mark
+    def __init__(self, sentences: Iterable[Sentence], spool: IO[bytes], rules: FindingRules) -> None:
+        self._gender_mark = rules.gender_mark
+        # The pattern keeps a preposition with its hyphens (lua-de-mel), and splits off elided words and 's.
+        self._pattern = re.compile(
+            rf"{HYPHEN}(?:(?:de|d[aou]s?|à|en){HYPHEN}|d')?|\b(?:{rules.elided_words})'(?=\w)"
+            r"|'s\b|\w+(?:'(?!s\b)\w+)*|\S",
+            re.IGNORECASE,
+        )
         self._spool = spool
         self._sizes: list[int] = []
         self._ids = {Token(BOUNDARY): 0}
@@ -89,12 +90,12 @@ class TokenStream:
 
     def _chunk_ids(self, chunk: str) -> list[int]:
         ids = self._ids
-        tokens = _tokenise(chunk, self._gender_mark)
+        tokens = _tokenise(chunk, self._pattern, self._gender_mark)
         self._chunks[chunk] = found = [ids.setdefault(token, len(ids)) for token in tokens]
         return found
 
 
-def _tokenise(chunk: str, gender_mark: str) -> list[Token]:
+def _tokenise(chunk: str, pattern: re.Pattern[str], gender_mark: str) -> list[Token]:
     if chunk.isascii() and chunk.isalpha():
         return [Token(chunk)]
     word, *annotation = clean(INVISIBLE.sub("", chunk)).replace("’", "'").split(_SEPARATOR)
@@ -104,7 +105,7 @@ def _tokenise(chunk: str, gender_mark: str) -> list[Token]:
     if len(annotation) == 2 and HYPHEN not in hyphenated:
         return [Token(word, *annotation)]
     link = UNDERSCORE if "_" in word.strip("_") else ""
-    return [Token(part, link if part.startswith(HYPHEN) else "") for part in _TOKEN.findall(hyphenated)]
+    return [Token(part, link if part.startswith(HYPHEN) else "") for part in pattern.findall(hyphenated)]
 
 
 def _batches(sentences: Iterable[Sentence]) -> Iterator[str]:

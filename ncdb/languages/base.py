@@ -28,6 +28,9 @@ class SplittingRules:
     """The two-letter words that can be part of a compound."""
     linking_elements: tuple[tuple[str, str], ...] = (("", ""),)
     """The letters that a modifier can gain and lose: ("s", "") in Esel+s+Brücke, ("", "e") in Schul+Bus."""
+    unlinker: Callable[[str], str] | None = None
+    """A function for linking elements that change the modifier's spelling. It returns schaap for the schapen
+    of schapenkaas, and "" if there is no such element."""
     unlikely_modifiers: str = ""
     """A pattern for words that rarely start a compound as they are. Another split is preferred."""
 
@@ -43,6 +46,8 @@ class FindingRules:
     """The single words, 15 at most, that can link a compound's two nouns: pomme de terre."""
     participles: str = ""
     """A pattern for the verb forms that can follow a noun as its adjective."""
+    elided_words: str = "[cdjlmnst]"
+    """A pattern for the words that an apostrophe joins to the next one: l'eau, dell'acqua."""
     prefixes: str = ""
     """A pattern for first parts that make a derived word rather than a compound: anti-war."""
     suffixes: str = ""
@@ -95,6 +100,8 @@ class Language:
     """The last words of hyphenated nouns that are verbs when written with a space: take-over."""
     substitutes: tuple[tuple[str, str], ...] = ()
     """Letters, each with what some writers put in its place: ("ß", "ss")."""
+    elisions: tuple[tuple[str, str], ...] = ()
+    """Prepositions, each with a short form that writers may or may not use: olio di oliva, olio d'oliva."""
     never_respelled: str = ""
     """A pattern that is searched for in a word. It finds those that a substitute turns into another word."""
     after_suspended_hyphen: tuple[str, ...] = ()
@@ -130,9 +137,7 @@ class Language:
 
     def modifier_forms(self, word: str, is_apart: bool) -> list[str]:
         """Return the possible inflected forms of a modifier. It `is_apart` if a space follows it."""
-        return (
-            self.plurals(word) if self.modifier_agrees else _inflected(word, self.modifier_rules * is_apart)
-        )
+        return _inflected(word, self.plural_rules * self.modifier_agrees + self.modifier_rules * is_apart)
 
     def lemma(self, word: str) -> str:
         """Return the lemma of a lower-case word, or "" if the word is unknown.

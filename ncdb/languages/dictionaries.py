@@ -1,9 +1,13 @@
 """Lemmas from simplemma and word frequencies from wordfreq, by language code. Each loads on first use."""
 
+import re
 from bisect import bisect_left
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from math import log10
+
+_MAX_PLURAL_LEAD = 1.0
+"""How much more frequent than its singular a plural may be, on the Zipf scale."""
 
 
 @cache
@@ -18,6 +22,14 @@ def zipf_frequency(word: str, code: str) -> float:
     """Return the base-10 logarithm of the word's uses per billion words, or 0 if the word is unknown."""
     frequency = _frequencies(code).get(word.casefold())
     return 9 + log10(frequency) if frequency else 0.0
+
+
+def commonest_singular(word: str, code: str, rules: Iterable[tuple[str, str]]) -> str:
+    """Undo a plural ending by each pattern and replacement, and return the commonest known word, or ""."""
+    forms = sorted({re.sub(pattern, ending, word, count=1) for pattern, ending in rules} - {word})
+    known = {form: zipf_frequency(form, code) for form in forms if form in lemma_dictionary(code)}
+    best = max(known, key=known.__getitem__, default="")
+    return best if best and zipf_frequency(word, code) - known[best] <= _MAX_PLURAL_LEAD else ""
 
 
 def continuations(start: str, code: str) -> list[str]:

@@ -1,14 +1,50 @@
 """Spanish."""
 
-from ncdb.languages.base import Language
+from ncdb.languages.base import FindingRules, Language
+from ncdb.languages.dictionaries import commonest_singular, lemma_dictionary
+from ncdb.languages.taggers import BrillTagger
+
+_PREPOSITIONS = ("de", "del", "a", "al", "en", "sin")
+_ACCENTS = tuple(zip("aeiou", "áéíóú", strict=True))
+_SINGULAR_RULES = (
+    ("s$", ""),
+    ("(?<=[^aeiou])es$", ""),
+    ("ces$", "z"),
+    *((f"{plain}([ns])es$", rf"{accented}\1") for plain, accented in _ACCENTS),
+)
+
+
+def _lemma(word: str) -> str:
+    """Return the lemma of a lower-case word. The dictionary alone takes ratones for a form of ratonar."""
+    lemma = lemma_dictionary("es").get(word, "")
+    return lemma if lemma == word else commonest_singular(word, "es", _SINGULAR_RULES) or lemma
+
 
 LANGUAGE = Language(
     code="es",
     name="Spanish",
     head_first=True,
-    leading_adjectives=r"(buen[oa]?|mal[oa]?|gran|grande|(alt|baj|cort|larg|fals|medi|nuev|viej|segund)[oa]"
-    r"|(primer|tercer)[oa]?)s?",
-    prepositions=("de", "del", "de la", "a", "en"),
-    plural_rules=(("$", "s"), ("$", "es"), ("z$", "ces"), ("ón$", "ones"), ("én$", "enes"), ("án$", "anes")),
+    leading_adjectives=r"(buen[oa]?|mal[oa]?|gran|grande|doble|fuerte|libre|(primer|tercer)[oa]?"
+    r"|(alt|baj|cort|larg|fals|medi|nuev|pequeñ|viej|últim|segund|quint)[oa])s?",
+    prepositions=(*_PREPOSITIONS, "de la", "de las", "de los", "a la"),
+    plural_rules=(
+        ("$", "s"),
+        ("$", "es"),
+        ("z$", "ces"),
+        # The stress stays on its syllable, so an accent goes (ratones) or comes (jóvenes).
+        *((f"{accented}([ns])$", rf"{plain}\1es") for plain, accented in _ACCENTS),
+        *((f"{plain}([^aeiou]+en)$", rf"{accented}\1es") for plain, accented in _ACCENTS),
+        ("^(buen|mal|primer|tercer)$", r"\1os"),
+        ("^gran$", "grandes"),
+        ("^carácter$", "caracteres"),
+        ("^régimen$", "regímenes"),
+    ),
     modifier_agrees=True,
+    lemmatiser=_lemma,
+    finding=FindingRules(
+        tagger=BrillTagger("es", contractions="al|del", preposition="de"),
+        prepositions=_PREPOSITIONS,
+        participles=r".+([aií]d[ao]|(ier|uer|uel|ri|is|ues|ro)t[ao]|ch[ao]|nte)s?",
+        plural_suffix="s",
+    ),
 )

@@ -20,6 +20,7 @@ LANGUAGE = Language(
         tagger=BrillTagger("fr", contractions="aux?|du", preposition="de"),
         prepositions=_PREPOSITIONS,
         participles=r".+(é|[^ao]i|u|ant|is|[^a]it)e?s?",
+        elided_words=r"[cdjlmnst]|\w*qu",
         plural_suffix="s",
     ),
 )

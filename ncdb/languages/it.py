@@ -1,17 +1,60 @@
 """Italian."""
 
-from ncdb.languages.base import Language
+from ncdb.languages.base import FindingRules, Language
+from ncdb.languages.dictionaries import commonest_singular, lemma_dictionary
+from ncdb.languages.taggers import BrillTagger
+
+_ARTICLE_ENDINGS = ("l", "llo", "lla", "ll'", "i", "gli", "lle")
+_CONTRACTIONS = [start + end for start in ("de", "a", "da", "ne", "su") for end in _ARTICLE_ENDINGS]
+_PLURAL_IN_A = "bracci|cigli|corn|dit|ginocchi|grid|labbr|lenzuol|membr|migli|mur|orecchi|oss|pai|uov"
+_SINGULAR_RULES = (
+    *(("(?<!h)i$", end) for end in ("o", "e")),
+    ("i$", "io"),
+    ("hi$", "o"),
+    ("h?e$", "a"),
+    ("(?<=[cg])e$", "ia"),
+)
+
+
+def _lemma(word: str) -> str:
+    """Return the lemma of a lower-case word. The dictionary alone takes partite for a form of partire."""
+    lemma = lemma_dictionary("it").get(word, "")
+    return lemma if lemma == word else commonest_singular(word, "it", _SINGULAR_RULES) or lemma
+
 
 LANGUAGE = Language(
     code="it",
     name="Italian",
     head_first=True,
-    leading_adjectives=r"bel|buon|gran|grand[ei]"
-    r"|(alt|bass|bell|buon|cattiv|fals|mezz|nuov|piccol|prim|second|terz)[oaie]",
-    prepositions=(
-        *("di", "d'", "del", "dello", "della", "dell'", "dei", "degli", "delle"),
-        *("a", "al", "alla", "all'", "da", "in"),
+    leading_adjectives=r"be[il]|begli|buon|gran|(brev|fort|grand)[ei]|(doppi|vecchi)[oae]?|lung([oa]|h[ie])"
+    r"|(alt|bass|bell|brutt|buon|cattiv|fals|liber|mezz|nuov|piccol|ultim|prim|second|terz|quart|quint)[oaie]",
+    # These are tried on every language's names, and "generative AI model" has no preposition.
+    prepositions=("di", "d'", "a", "da", "in", "senza", *(word for word in _CONTRACTIONS if word != "ai")),
+    plural_rules=(
+        ("[aeo]$", "i"),
+        ("io$", "i"),
+        ("(?<=[cg])[oa]$", "hi"),
+        ("a$", "e"),
+        ("(?<=[cg])a$", "he"),
+        ("(?<=[cg])ia$", "e"),
+        (f"^({_PLURAL_IN_A})o$", r"\1a"),
+        ("^(mal|buon)$", r"\1i"),
+        ("^bel$", "bei"),
+        ("^gran$", "grandi"),
+        ("uomo$", "uomini"),
+        ("^bue$", "buoi"),
+        ("^dio$", "dei"),
+        ("^tempio$", "templi"),
     ),
-    plural_rules=(("[aeo]$", "i"), ("a$", "e"), ("io$", "i"), ("(?<=[cg])o$", "hi"), ("(?<=[cg])a$", "he")),
     modifier_agrees=True,
+    # A noun with a plural in -a becomes feminine: uovo sodo, uova sode.
+    modifier_rules=(("o$", "e"), ("(?<=[cg])o$", "he")),
+    lemmatiser=_lemma,
+    elisions=(("di", "d'"),),
+    finding=FindingRules(
+        tagger=BrillTagger("it", contractions="|".join(_CONTRACTIONS), preposition="di"),
+        prepositions=("di", "d'", "da", "a", *_CONTRACTIONS[:7], "al", "alla", "all'", "in"),
+        participles=r".+([^en]t|s)[oaie]|.+nt[ei]",
+        elided_words=r"\w+",
+    ),
 )

@@ -8,6 +8,10 @@ from functools import cached_property
 from importlib.resources import files
 from typing import Any, Protocol
 
+from ncdb.languages.dictionaries import zipf_frequency
+
+_FUNCTION_WORD_FREQUENCY = 5.0
+
 
 class Tagger(Protocol):
     def tag(self, words: Sequence[str]) -> list[str]:
@@ -51,10 +55,31 @@ class BrillTagger:
         shown = [
             self.preposition if re.fullmatch(self.contractions, word.lower()) else word for word in words
         ]
-        return [tag for _, tag in self._model.tag(shown)]
+        return ["NOUN" if self._is_bad_guess(word, tag) else tag for word, tag in self._model.tag(shown)]
 
     def possible_tags(self, word: str) -> list[str]:
         return self.tag([word])
+
+    def _is_bad_guess(self, word: str, tag: str) -> bool:
+        """Say whether a rare word was taken for a name or a function word because of its last letters.
+
+        The model tags diamante as an adverb and callejón as a name. Real adverbs end in -ment or -mente.
+        """
+        return (
+            tag not in ("NOUN", "ADJ", "VERB", "AUX", "NUM")
+            and word.islower()
+            and not word.endswith(("ment", "mente"))
+            and word not in self._lexicon
+            and zipf_frequency(word, self.code) < _FUNCTION_WORD_FREQUENCY
+        )
+
+    @cached_property
+    def _lexicon(self) -> Any:
+        """The words whose tag the model does not guess from their last letters."""
+        from nltk.tag import UnigramTagger
+
+        taggers = self._model._initial_tagger._taggers
+        return next(each for each in taggers if isinstance(each, UnigramTagger))._context_to_tag
 
     @cached_property
     def _model(self) -> Any:

@@ -100,9 +100,9 @@ def compound_forms(compound: Compound, matching: Matching) -> tuple[Form, ...]:
     inflects_only_head = matching.lemmas == AUTO and language.has_plurals and not language.modifier_agrees
 
     forms = []
-    for pair in pairs:
-        parts = [before, pair[modifier > head], link, pair[modifier < head], after]
-        spaced = [before, parts[1], link or " ", parts[3], after]
+    for pair, between in product(pairs, _links(link, matching, language)):
+        parts = [before, pair[modifier > head], between, pair[modifier < head], after]
+        spaced = [before, parts[1], between or " ", parts[3], after]
         joined = ([part.replace("-", " ").replace(" ", mark) for part in spaced] for mark in marks)
         for spelling in (parts, *joined):
             a, b, c, d, _ = accumulate(map(len, spelling))
@@ -120,6 +120,14 @@ def _word_forms(word: str, matching: Matching, inflect: Callable[[str], list[str
     if matching.spellings:
         words = [spelling for each in words for spelling in language.substituted_spellings(each)]
     return list(dict.fromkeys(words))
+
+
+def _links(link: str, matching: Matching, language: Language) -> tuple[str, ...]:
+    """Return the ways to write what stands between the modifier and the head: olio di oliva, olio d'oliva."""
+    for full, short in language.elisions if matching.spellings else ():
+        if link in (both := (f" {full} ", f" {short}")):
+            return both
+    return (link,)
 
 
 def _marks(name: str, link: str, matching: Matching, language: Language) -> tuple[str, ...]:

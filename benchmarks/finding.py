@@ -112,7 +112,7 @@ def _count(corpus: Path) -> float:
     """Return the CPU time that tokenising and counting pairs take."""
     english, start = get_language("en"), time.process_time()
     with TemporaryFile() as spool:
-        stream = TokenStream(find_corpus([corpus]).sentences(), spool)
+        stream = TokenStream(find_corpus([corpus]).sentences(), spool, english.finding)
         count_pairs(stream, Vocabulary(stream, english, english.finding, Matching(**USUAL_FORMS)), MIN_COUNT)
     return time.process_time() - start
 

@@ -58,7 +58,7 @@ def find_compounds(
         )
     log.info("%s", corpus.format_note)
     with TemporaryFile(prefix="ncdb-") as spool:
-        stream = TokenStream(corpus.sentences(), spool, rules.gender_mark)
+        stream = TokenStream(corpus.sentences(), spool, rules)
         vocabulary = Vocabulary(stream, language, rules, matching)
         if not vocabulary.n_words:
             raise NcdbError("The corpus holds no words. Check the path after --corpus, and --text-column.")

@@ -43,14 +43,18 @@ class Vocabulary:
         """Whether a compound's hyphenated spelling is counted with its others."""
         if matching.spellings and language.substitutes:
             bases = _in_commonest_spelling(bases, stream.counts, language)
-        self.words = list(dict.fromkeys(["", *spelled, *bases]))
+        declines = matching.plurals and language.modifier_rules and rules.has_open_compounds
+        firsts = bases if language.head_first else spelled
+        if declines and not language.head_first:
+            firsts = [_undeclined(word, language) for word in spelled]
+        self.words = list(dict.fromkeys(["", *spelled, *bases, *firsts]))
         self.ids = {word: index for index, word in enumerate(self.words)}
         self.spelled = self._to_ids(spelled)
         """For each token, the id of the word as it is spelled."""
         self.base = self._to_ids(bases)
         """For each token, the id of its uninflected form."""
-        self.as_first = self.base if language.head_first else self.spelled
-        """For each token, its id as the first word of a pair. A leading modifier keeps its inflection, so
+        self.as_first = self._to_ids(firsts)
+        """For each token, its id as the first word of a pair. A leading modifier keeps its plural, so
         that "sports car" is not counted as "sport car"."""
         is_long = np.array([len(word) > 3 for word in spelled])
         is_lower = np.array([token.word.islower() for token in tokens])
@@ -61,6 +65,8 @@ class Vocabulary:
         self.is_hyphen = np.array([token.word.startswith(HYPHEN) for token in tokens])
         self.is_underscore = self.is_hyphen & np.array([token.lemma == UNDERSCORE for token in tokens])
         prepositions = {word: number for number, word in enumerate(rules.prepositions, 1)}
+        if matching.spellings:
+            prepositions |= {short: prepositions[full] for full, short in language.elisions}
         # Elsewhere, a preposition with a capital is part of a name or starts a sentence.
         cased = (token.word.lower() if self.is_capitalised else token.word for token in tokens)
         self.preposition = np.array([prepositions.get(word.strip(HYPHEN), 0) for word in cased], np.int64)
@@ -94,6 +100,12 @@ def _whole_lemma(token: Token, language: Language) -> str:
     return word.removesuffix(max(endings, key=len)) + lemma if endings else lemma
 
 
+def _undeclined(word: str, language: Language) -> str:
+    """Return an adjective without its ending, as rood for rode, and any other word unchanged."""
+    lemma = language.lemma(word)
+    return lemma if word in language.modifier_forms(lemma, is_apart=True) else word
+
+
 def _in_commonest_spelling(words: list[str], counts: NDArray[np.int64], language: Language) -> list[str]:
     """Replace each word by the commonest of those that differ from it only in substitutes: œil and oeil."""
     totals: Counter[str] = Counter()
@@ -115,6 +127,8 @@ def _singulars(words: set[str], language: Language, plural_suffix: str) -> dict[
     singulars: dict[str, str] = {}
     for word in words:
         lemma, stem = fold(language.lemma(word)), word.removesuffix(plural_suffix)
+        if not lemma and language.closes_compounds:
+            lemma = _noun_lemma(word, language)
         is_regular = lemma != word and stem != word and stem in words
         # The stem may be a word by chance: "parties" is not the plural of "partie".
         if is_regular and (stem == lemma or word not in language.plurals(lemma)):
@@ -130,11 +144,11 @@ def _singulars(words: set[str], language: Language, plural_suffix: str) -> dict[
 
 
 def _noun_lemma(word: str, language: Language) -> str:
-    """Return a noun's lemma, or any other word unchanged, in a language that capitalises nouns.
+    """Return a word's lemma. In a language that capitalises nouns, any other word stays as it is.
 
     A compound that the dictionary lacks is taken to inflect like its longest known ending.
     """
     for start in (0, *range(3, len(word) - 3)):
         if lemma := language.lemma(word[start:]):
-            return word[:start] + fold(lemma) if lemma.istitle() else word
+            return word[:start] + fold(lemma) if lemma.istitle() or not language.capitalises_nouns else word
     return word

@@ -130,7 +130,7 @@ def test_an_annotated_corpus_overrides_the_tagger(tmp_path, noun, verb):
     ("text", "more", "advice"),
     [
         ("", [], "holds no words"),
-        ("Hola.", ["--language", "es"], "en, de, fr, pt"),
+        ("Hei.", ["--language", "fi"], "en, de, es, fr, it, nl, pt"),
     ],
 )
 def test_an_empty_corpus_or_unsupported_language_gets_advice(cli, tmp_path, text, more, advice):

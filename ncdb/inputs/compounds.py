@@ -12,7 +12,7 @@ from ncdb.inputs.records import Compound, Span
 from ncdb.inputs.splitting import NoSplitError, closed_parts
 from ncdb.inputs.tables.dialects import unquote
 from ncdb.inputs.text import list_some, shorten
-from ncdb.languages import LANGUAGES
+from ncdb.languages import DEFAULT_LANGUAGE, LANGUAGES
 
 log = logging.getLogger(__name__)
 
@@ -28,6 +28,7 @@ _MARKUP = re.compile(r"\x1b\[[0-9;]*[mK]|</?[a-zA-Z][^<>]{0,200}>|^[*`]+|[*`]+$"
 _PART_OF_SPEECH = re.compile(r"(?<=\w)(-[nj]|/(N|NN|NNS|NOUN|PROPN|A|J|JJ|ADJ))(?= |$)")
 _PLUS_SIGN = re.compile(r"(?<=\w) ?\+ ?(?=\w)")
 _WORD = re.compile(r"[^ -]+")
+_ELIDED = re.compile(r"\w+'(?=\w\w)")
 
 
 def fold(text: str) -> str:
@@ -62,7 +63,14 @@ def compound_key(text: str) -> str:
     return fold(compound_name(text))
 
 
-def make_compound(text: str, modifier: str = "", head: str = "", *, head_first: bool = False) -> Compound:
+def make_compound(
+    text: str,
+    modifier: str = "",
+    head: str = "",
+    *,
+    head_first: bool = False,
+    language: str = DEFAULT_LANGUAGE,
+) -> Compound:
     """Build a compound from its name, modifier and head, inferring whichever of them are empty."""
     modifier, head = tidy(modifier), tidy(head)
     if not text and modifier and head:
@@ -75,7 +83,7 @@ def make_compound(text: str, modifier: str = "", head: str = "", *, head_first: 
             f"{shorten(name)} is longer than the limit of {_MAX_LENGTH} characters for a compound."
         )
     if not modifier and not head:
-        modifier, head = _infer_parts(tidy(text), name, head_first)
+        modifier, head = _infer_parts(tidy(text), name, head_first, language)
     elif not modifier or not head:
         other = _other_part(name, modifier or head)
         modifier, head = modifier or other, head or other
@@ -86,12 +94,12 @@ def make_compound(text: str, modifier: str = "", head: str = "", *, head_first: 
     return compound
 
 
-def show_splits(texts: Iterable[str]) -> None:
+def show_splits(texts: Iterable[str], language: str) -> None:
     """Log how these compounds were split, unless that is obvious, and name those that could not be split."""
     made, unsplit = [], []
     for text in texts:
         try:
-            compound = make_compound(text)
+            compound = make_compound(text, language=language)
         except NoSplitError:
             unsplit.append(text)
         except NcdbError:
@@ -150,7 +158,7 @@ def _has_phrasal_modifier(name: str) -> bool:
     return bool(start) and any(re.fullmatch(each.phrasal_modifiers, start) for each in LANGUAGES.values())
 
 
-def _infer_parts(typed: str, name: str, head_first: bool) -> tuple[str, str]:
+def _infer_parts(typed: str, name: str, head_first: bool, language: str) -> tuple[str, str]:
     """Return the modifier and the head of a compound for which neither was given."""
     if nouns := _around_preposition(name):
         return nouns[1], nouns[0]
@@ -169,7 +177,7 @@ def _infer_parts(typed: str, name: str, head_first: bool) -> tuple[str, str]:
     if _has_phrasal_modifier(spaced) or (any(map(str.isalnum, start)) and last.istitle()):
         return name[: len(start)], last
     if name.isalpha():
-        return closed_parts(name)
+        return closed_parts(name, language)
     advice = "" if " " in name else ", or mark the joint as in Apfel+Saft"
     raise NoSplitError(
         f"the modifier and head of {shorten(name)} are unknown. "
@@ -198,7 +206,7 @@ def _among_words(name: str, modifier: str, head: str) -> tuple[Span, Span] | Non
     if " " not in name and "-" not in name:
         return None
     words = [word.span() for word in _WORD.finditer(name)]
-    words += [(at + 2, end) for at, end in words if name.startswith(("d'", "l'"), at)]
+    words += [(elided.end(), end) for at, end in words if (elided := _ELIDED.match(name, at, end))]
 
     def similarity(span: Span, word: str) -> float:
         found = name[slice(*span)].replace("-", " ")

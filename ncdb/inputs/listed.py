@@ -55,7 +55,7 @@ def named_by_corpus(corpus: Corpus, inputs: Inputs) -> list[Compound]:
     if not compounds:
         unnamed = NcdbError("The corpus names no compounds. List some, or check --compound-column.")
         raise next(iter(unsplit.values()), unnamed)
-    show_splits(name for name in unsplit if name not in compounds)
+    show_splits((name for name in unsplit if name not in compounds), inputs.language)
     return distinct(compounds.values())
 
 

@@ -195,7 +195,9 @@ def _target(row: Row, cell: str, matching: Matching, is_required: bool) -> str |
         is_modifier = name.startswith(word[:3]) or (is_required and word not in _TARGET_NAMES)
         return "head" if name.endswith(word) else "modifier" if is_modifier else _TARGET_NAMES.get(word)
     try:
-        compound = make_compound(text, modifier, head, head_first=matching.is_head_first(text))
+        compound = make_compound(
+            text, modifier, head, head_first=matching.is_head_first(text), language=matching.language
+        )
     except NcdbError:
         return None
     return {fold(compound.modifier): "modifier", fold(compound.head): "head"}.get(

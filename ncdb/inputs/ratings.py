@@ -58,13 +58,15 @@ def parse_compounds(
         if not text.strip():
             raise NcdbError('a compound is empty. Write it in quotes, as in "flea market".')
         try:
-            compounds[text] = make_compound(text, head_first=matching.is_head_first(text))
+            compounds[text] = make_compound(
+                text, head_first=matching.is_head_first(text), language=matching.language
+            )
         except NoSplitError as error:
             unsplit = unsplit or error
     if unsplit and not (compounds or has_others):
         raise unsplit
     _log_assumed_heads([compound for text, compound in compounds.items() if "+" not in text], matching)
-    show_splits(text.strip() for text in texts)
+    show_splits((text.strip() for text in texts), matching.language)
     return compounds
 
 
@@ -114,7 +116,7 @@ def read_ratings(
         raise unsplit
     if not names_only:
         bare = [key for key, listed in by_compound.items() if not any(map(_has_parts, listed))]
-        show_splits(by_compound[key][0].name for key in bare)
+        show_splits((by_compound[key][0].name for key in bare), inputs.language)
         _log_assumed_heads([compounds[key] for key in bare if key in compounds], inputs)
     if skipped:
         log.warning(
@@ -217,7 +219,11 @@ def _compound(row: Row, matching: Matching) -> Compound:
     try:
         text = row.text("compound")
         return make_compound(
-            text, row.text("modifier"), row.text("head"), head_first=matching.is_head_first(text)
+            text,
+            row.text("modifier"),
+            row.text("head"),
+            head_first=matching.is_head_first(text),
+            language=matching.language,
         )
     except NcdbError as error:
         raise type(error)(str(row.error(str(error)))) from None

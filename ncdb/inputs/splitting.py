@@ -12,11 +12,13 @@ from typing import NamedTuple
 
 from ncdb.errors import NcdbError
 from ncdb.inputs.text import shorten
-from ncdb.languages import LANGUAGES, Language
+from ncdb.languages import LANGUAGES, Language, get_language
 from ncdb.languages.base import SplittingRules
 from ncdb.languages.dictionaries import continuations, lemma_dictionary, zipf_frequency
 
 MAX_WORD_LENGTH = 60
+_GUESSED = (LANGUAGES["en"], LANGUAGES["de"])
+"""The languages among which a word's own is guessed. Dutch is too like both, so it is used only if known."""
 _MIN_PART_FREQUENCY = 1.5
 _FREQUENCY_CAP = 5.5
 """A part's frequency counts only up to this. Commoner words are function words, which prove nothing."""
@@ -66,7 +68,7 @@ def split_word(word: str, language: Language | None = None) -> Split | None:
     """
     if not word.lower().isalpha() or len(word) > MAX_WORD_LENGTH:
         return None
-    languages = [language] if language else _languages_with_splitting()
+    languages = [language] if language else _GUESSED
     frequencies = {each: each.frequency(word.lower()) for each in languages}
     highest = max(frequencies.values())
     # A lower-case "bestseller" is English although German uses it more, since German would capitalise it.
@@ -82,10 +84,12 @@ def split_word(word: str, language: Language | None = None) -> Split | None:
     return None
 
 
-def closed_parts(word: str) -> tuple[str, str]:
+def closed_parts(word: str, code: str) -> tuple[str, str]:
     """Return the modifier and head of a word that the user gave as a compound, or raise `NoSplitError`."""
-    if not (split := split_word(word)):
-        languages = " or ".join(language.name for language in _languages_with_splitting())
+    language = get_language(code)
+    known = language if language.splitting and language not in _GUESSED else None
+    if not (split := split_word(word, known)):
+        languages = known.name if known else " or ".join(each.name for each in _GUESSED)
         raise NoSplitError(
             f"{shorten(word)} has no plausible split in {languages}. Mark its joint, as in Apfel+Saft, "
             'or put a compound of two words in quotes, as in "flea market".'
@@ -133,10 +137,6 @@ def _family_size(start: str, language: Language) -> int:
     )
 
 
-def _languages_with_splitting() -> list[Language]:
-    return [language for language in LANGUAGES.values() if language.splitting]
-
-
 def _plausible_splits(word: str, language: Language) -> list[Split]:
     if not (rules := language.splitting):
         return []
@@ -178,11 +178,15 @@ def _form_doubt(start: str, stem: str, language: Language, rules: SplittingRules
     """Return the penalty for a modifier that is unlikely to start a compound in this form."""
     if start == stem:
         return _FORM_RANKING_PENALTY * bool(re.fullmatch(rules.unlikely_modifiers, start))
+    if rules.unlinker:
+        return 0.0
     return _FORM_RANKING_PENALTY * (start.startswith(stem) and start not in language.plurals(stem))
 
 
 def _stems(start: str, rules: SplittingRules) -> Iterator[tuple[str, float]]:
     """Undo each linking element that fits the start of a compound, and yield the stem with its penalty."""
+    if rules.unlinker and (stem := rules.unlinker(start)):
+        yield stem, _LINK_PENALTY
     for gained, lost in rules.linking_elements:
         if start.endswith(gained) and (len(stem := start.removesuffix(gained)) >= 3 or not lost):
             yield stem + lost, _LINK_PENALTY * (bool(gained) + 2 * bool(lost))

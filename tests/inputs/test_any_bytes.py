@@ -127,7 +127,7 @@ def quiet_and_offline(monkeypatch, caplog):
     caplog.set_level(logging.ERROR, "ncdb")
     monkeypatch.setattr(princeton, "read_wordnet", list)
     # A damaged word would otherwise load the word lists, which takes seconds.
-    monkeypatch.setattr("ncdb.inputs.compounds.closed_parts", lambda name: (name[:1], name[1:]))
+    monkeypatch.setattr("ncdb.inputs.compounds.closed_parts", lambda name, _: (name[:1], name[1:]))
 
 
 @pytest.mark.parametrize("reader", READERS)

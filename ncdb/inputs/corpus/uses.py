@@ -81,7 +81,7 @@ def compound_of(row: Row, matching: Matching) -> Compound:
     name, words = row.text("compound"), [cells.get("modifier", ""), cells.get("head", "")]
     # Columns with these headers may hold ratings instead of words.
     words = [word if any(map(str.isalpha, word)) else "" for word in words]
-    return make_compound(name, *words, head_first=matching.is_head_first(name))
+    return make_compound(name, *words, head_first=matching.is_head_first(name), language=matching.language)
 
 
 def _named_use(

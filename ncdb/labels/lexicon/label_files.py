@@ -66,7 +66,9 @@ def read_labels(path: Path, options: TableOptions, matching: Matching = Matching
         if not modifier and not head:
             unsplit.append(text)
         try:
-            compound = make_compound(text, modifier, head, head_first=matching.is_head_first(text))
+            compound = make_compound(
+                text, modifier, head, head_first=matching.is_head_first(text), language=matching.language
+            )
         except NoSplitError:
             continue
         except NcdbError as error:
@@ -76,7 +78,7 @@ def read_labels(path: Path, options: TableOptions, matching: Matching = Matching
             raise row.error(
                 f"{shorten(compound.name)} has another label or parse on line {first.line}. Keep one."
             )
-    show_splits(unsplit)
+    show_splits(unsplit, matching.language)
     if not labels:
         raise NcdbError(f"{path} has no labelled compound.")
     if n_unlabelled:

@@ -151,7 +151,10 @@ def _add_methods(db: Path, run: str, methods: Iterable[Method]) -> None:
         try:
             driver.score(sample)
         except UnsuitedError as error:
-            log.warning('%s It is left out of run "%s".', error, run)
+            level = logging.WARNING if method.joins_every_run else logging.ERROR
+            log.log(
+                level, '%s It is left out of run "%s". `ncdb load` makes a run from a corpus.', error, run
+            )
             continue
         with driver.method.cache.kept_on_failure(), updating(db) as warehouse:
             warehouse.require("run", run)

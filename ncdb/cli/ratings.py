@@ -29,7 +29,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--run", metavar="NAME", help="default: every run that has some of the compounds")
     parser.add_argument("--remove", metavar="NAME", help="delete a rating set, and its correlations")
-    add_flags(parser, *input_parameters(TableOptions, "head_first"), DB)
+    add_flags(parser, *input_parameters(TableOptions, "head_first", "language"), DB)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -52,7 +52,8 @@ def run(args: argparse.Namespace) -> None:
             lines += [f'Run "{run}":', *best_settings(warehouse, run, name)]
     logging.getLogger("ncdb.summary").info("%s", "\n".join(lines))
     if not runs:
+        flags = shlex.join(["--rating-set", name, *(["--language", args.language] if args.language else [])])
         print(
-            f"No run has any of these compounds yet. `ncdb methods --rating-set {shlex.quote(name)}` scores "
-            "them from their words alone, and `ncdb load` from a corpus."
+            f"No run has any of these compounds yet. `ncdb methods {flags}` scores them from their words "
+            "alone, and `ncdb load` from a corpus."
         )

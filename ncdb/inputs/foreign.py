@@ -20,6 +20,7 @@ _COMMON = 3.0
 """wordfreq's small lists end here. They load quickly enough to try every language."""
 _GAP = 2.0
 """A foreign word is this much more frequent in its own language than in English."""
+_MOST_PARTS = 3
 _WORD = re.compile(r"[^\W\d_]+")
 
 
@@ -43,17 +44,21 @@ def is_foreign(name: str) -> bool:
 
 
 def _may_be_english(word: str) -> bool:
-    """Say whether English has the word, or two words that make it up."""
-    if zipf_frequency(word, DEFAULT_LANGUAGE) >= _KNOWN or len(word) > MAX_WORD_LENGTH:
-        return True
-    return _is_listed(word) or any(
-        all(_is_listed(part) and zipf_frequency(part, DEFAULT_LANGUAGE) >= _KNOWN for part in parts)
-        for parts in ((word[:joint], word[joint:]) for joint in range(3, len(word) - 2))
+    return (
+        zipf_frequency(word, DEFAULT_LANGUAGE) >= _KNOWN
+        or word in lemma_dictionary(DEFAULT_LANGUAGE)
+        or _is_made_of_english(word, _MOST_PARTS)
     )
 
 
-def _is_listed(word: str) -> bool:
-    return word in lemma_dictionary(DEFAULT_LANGUAGE)
+def _is_made_of_english(word: str, n_parts: int) -> bool:
+    """Say whether the word is up to `n_parts` English words in a row, each of three letters or more."""
+    if word in lemma_dictionary(DEFAULT_LANGUAGE) and zipf_frequency(word, DEFAULT_LANGUAGE) >= _KNOWN:
+        return True
+    return n_parts > 1 and any(
+        _is_made_of_english(word[:joint], 1) and _is_made_of_english(word[joint:], n_parts - 1)
+        for joint in range(3, min(len(word), MAX_WORD_LENGTH) - 2)
+    )
 
 
 def _is_common_elsewhere(words: Sequence[str], unknown: Sequence[str]) -> bool:

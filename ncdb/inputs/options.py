@@ -39,7 +39,7 @@ def _by_role(columns: Mapping[str, str]) -> dict[str, str]:
 @dataclass(frozen=True, kw_only=True)
 class LanguageOptions:
     language: Annotated[
-        str, Option("such as de (default: identified from the text)", "CODE", parse=language_code)
+        str, Option("such as de (default: that of the text, or en without any)", "CODE", parse=language_code)
     ] = DEFAULT_LANGUAGE
 
 

@@ -1,7 +1,6 @@
 """Which compounds pass for English where there is no text."""
 
 import csv
-from pathlib import Path
 
 import pytest
 
@@ -44,12 +43,20 @@ def test_ratings_without_sentences_are_english_unless_they_plainly_are_not(tmp_p
     assert inputs_for_ratings([path], {"language": "pt"}).language == "pt"
 
 
-def test_error_rates(data):
-    def share(file, column="compound", delimiter="\t"):
-        with Path(data, file).open(encoding="utf-8-sig", errors="replace") as stream:
-            names = {row[column] for row in csv.DictReader(stream, delimiter=delimiter)}
-        return sum(map(is_foreign, names)) / len(names)
-
-    assert share("ratings/LADECv1-2019.csv", "stim", ",") == share("en280/ratings.tsv") == 0
-    assert share("pt180/ratings.tsv") > 0.7
-    assert share("fr180/ratings.tsv") > 0.4
+@pytest.mark.parametrize(
+    ("file", "column", "lowest", "highest"),
+    [
+        ("ratings/LADECv1-2019.csv", "stim", 0, 0),
+        ("en280/ratings.tsv", "compound", 0, 0),
+        ("ratings/juhasz.csv", "Compound", 0, 0),
+        ("static/labels-de.tsv", "compound", 0.8, 1),
+        ("pt180/ratings.tsv", "compound", 0.7, 1),
+        ("fr180/ratings.tsv", "compound", 0.4, 1),
+    ],
+)
+def test_share_taken_for_foreign(data, file, column, lowest, highest):
+    with (data / file).open(encoding="utf-8-sig", errors="replace") as stream:
+        names = {row[column] for row in csv.DictReader(stream, delimiter="," if ".csv" in file else "\t")}
+    share = sum(map(is_foreign, names)) / len(names)
+    print(f"{file}: {share:.1%} of {len(names):,}")
+    assert lowest <= share <= highest

@@ -144,7 +144,7 @@ def test_runs_without_sentences_differ_only_by_language(tmp_path, scored):
         assert warehouse.rows("select n_compounds, n_sequences from runs order by run") == [(2, 0), (1, 0)]
 
 
-def test_ratings_without_a_run_reach_the_leaderboard_compare_and_the_report(scored, cli):
+def test_ratings_without_a_run_reach_the_leaderboard_compare_and_the_report(scored, cli, tiny_model):
     assert "ncdb methods" in cli("ratings", rate("cups.csv", CUPS)).out
     result = cli("methods", "--add", f"mine={rate('mine.csv', CUPS, 'score')}", "--format", "csv")
     assert {row["method"]: float(row["rho"]) for row in result.rows} == {"mine": 1, "multilingual": 1}
@@ -155,8 +155,9 @@ def test_ratings_without_a_run_reach_the_leaderboard_compare_and_the_report(scor
     page = ncdb.report().read_text(encoding="utf-8")
     assert "words alone" in page
     assert "Not found" not in page
-    ncdb.leaderboard()
-    assert len(scored) == 1
+    refused = cli("methods", "--method", "paper", "--model", tiny_model)
+    assert (refused.code, len(scored)) == (1, 1)
+    assert "paper needs sentences" in refused.err
     cli("ratings", rate("cups.csv", [*CUPS, "flea market"]))
     assert ("words", "multilingual", 13) in [
         (row["run"], row["method"], row["n_compounds"]) for row in ncdb.leaderboard().to_pylist()

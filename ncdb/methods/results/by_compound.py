@@ -50,7 +50,7 @@ def compound_table(rows: Sequence[Subsample], scores: Scores, driver: Driver) ->
     ]
     warnings: list[str | None]
     if all(row.size == 0 for row in rows):
-        log.info("The scores are from the words alone. With --corpus, they are from sentences, and surer.")
+        log.info("The scores are from the words alone. To score them in your own text, add --corpus.")
         warnings = [NO_SCORE if np.isnan(row).all() else "from the words alone" for row in values]
     else:
         _warn_of_rare(rows, n_used, enough)

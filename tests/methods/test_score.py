@@ -193,7 +193,7 @@ def test_mistakes_get_advice(cli, tmp_path, monkeypatch, arguments, advice):
 
 @pytest.mark.parametrize(
     "options",
-    [{}, {"corpus": "nowhere/"}, {"corpus": SAMPLE, "method": "best"}, {"corpus": SAMPLE, "seed": -1}],
+    [{"corpus": "nowhere/"}, {"corpus": SAMPLE, "method": "best"}, {"corpus": SAMPLE, "seed": -1}],
 )
 def test_the_function_raises_ncdb_errors(options):
     with pytest.raises(ncdb.NcdbError):

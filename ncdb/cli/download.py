@@ -1,38 +1,55 @@
-"""Fetch public ratings and sentences, check their sums, and prepare them for `ncdb load`.
+"""Fetch public sets of ratings and sentences, check their sums, and write them in ncdb's own layout.
 
-en280 is the paper's 280 English compounds, with sentences from news and the web (7 MB).
-
-    ncdb download en280
-    ncdb load --ratings data/en280/ratings.tsv --corpus data/en280/sentences.tsv.gz --max-sequences 10
+ncdb download en280
+ncdb load --ratings data/en280/ratings.tsv --corpus data/en280/sentences.tsv.gz --max-sequences 10
 """
 
 import argparse
-import shlex
+import textwrap
 from pathlib import Path
 
-from ncdb.inputs import en280
+from ncdb.inputs.sets import ADDRESS, SETS, PublicSet
+
+_TERMS = (
+    "This is other people's work, which ncdb's licence does not cover. "
+    "Use it for research, cite its authors, and do not redistribute it without checking their terms."
+)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("dataset", choices=["en280"])
+    parser.epilog = "sets:\n" + "\n".join(f"  {name:14}{public.description}" for name, public in SETS.items())
+    parser.add_argument("sets", nargs="+", choices=SETS, metavar="SET", help="one or more of the sets below")
     parser.add_argument(
         "--out",
         type=Path,
-        default=Path("data/en280"),
         metavar="FOLDER",
-        help="where to write (default: %(default)s)",
+        help="where to write; several sets get a folder each within it (default: data/SET)",
     )
     parser.add_argument(
-        "--mirror", default=en280.ADDRESS, metavar="URL", help="the base address (default: %(default)s)"
+        "--mirror", default=ADDRESS, metavar="URL", help="the base address (default: %(default)s)"
     )
 
 
 def run(args: argparse.Namespace) -> None:
-    prepared = en280.prepare(args.out, args.mirror)
-    counts = prepared.n_sentences.values()
-    load = ["ncdb", "load", "--ratings", str(prepared.ratings), "--corpus", str(prepared.sentences)]
-    print(en280.CREDITS)
-    print(f"{prepared.ratings}: {len(counts)} compounds")
-    n_covered = sum(count >= 10 for count in counts)
-    print(f"{prepared.sentences}: {sum(counts):,} sentences, 10 or more for {n_covered} compounds")
-    print(f"\nNext: {shlex.join(load)} --max-sequences 10")
+    names = dict.fromkeys(args.sets)
+    for name in names:
+        folder = args.out if args.out and len(names) == 1 else Path(args.out or "data", name)
+        SETS[name].fetch(folder, args.mirror)
+        print(_summary(SETS[name], folder), end="\n\n")
+    print(textwrap.fill(_TERMS, 100))
+
+
+def _summary(public: PublicSet, folder: Path) -> str:
+    files = public.files(folder)
+    notes = [f"Credit: {public.credit}", f"Terms: {public.terms}"]
+    return "\n  ".join(
+        [
+            f"{public.name}: {public.description}",
+            f"Files: {', '.join(map(str, files))}",
+            *(
+                line
+                for note in notes
+                for line in textwrap.wrap(note, 100, subsequent_indent="  ", break_on_hyphens=False)
+            ),
+        ]
+    )

@@ -16,11 +16,11 @@ from ncdb.errors import NcdbError
 from ncdb.inputs.compounds import make_compound
 from ncdb.inputs.corpus.locating import find_corpus
 from ncdb.inputs.corpus.sampling import sample_corpus
-from ncdb.inputs.en280 import SOURCES
 from ncdb.inputs.matching.forms import find_named
 from ncdb.inputs.options import Inputs, Matching
 from ncdb.inputs.ratings import read_ratings
 from ncdb.inputs.records import WORDS, Occurrence, sequence_id
+from ncdb.inputs.sets import SETS
 from ncdb.inputs.tables.reader import read_table
 from ncdb.methods.marks import looks_like_name
 from ncdb.methods.multilingual.evidence import Centres, Encoded, encode, load_encoder, plain_signals
@@ -57,7 +57,9 @@ def labelled_uses(folder: Path) -> dict[str, Rated]:
     """By language. Names are left out: SemEval labels them literal, and they have a rule of their own."""
     # The task's other files are for testing on.
     [path] = [
-        folder / "upstream" / item.path for item in SOURCES if item.path.endswith("train_zero_shot.csv")
+        folder / "upstream" / item.path
+        for item in SETS["en280"].sources
+        if item.path.endswith("train_zero_shot.csv")
     ]
     uses: dict[str, Rated] = defaultdict(list)
     for row in read_table(path, {role: [] for role in ("language", "mwe", "target", "label")}).rows:

@@ -3,6 +3,7 @@
 # This does not use pooch, which refuses file:// mirrors and writes a reply to disk however large it is.
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import sha256
 from http.client import HTTPException
@@ -15,6 +16,7 @@ from tqdm import tqdm
 from ncdb.drafts import atomic_write
 from ncdb.errors import NcdbError
 
+ADDRESS = "https://raw.githubusercontent.com"
 TIMEOUT_SECONDS = 30
 
 
@@ -28,17 +30,28 @@ class Source:
     def is_sound(self, content: bytes) -> bool:
         return sha256(content).hexdigest() == self.sha256
 
+    def read_from(self, folders: Sequence[Path]) -> bytes | None:
+        """Return the file's content, if one of these folders has a sound copy."""
+        for folder in folders:
+            with suppress(OSError):
+                if self.is_sound(content := (folder / self.path).read_bytes()):
+                    return content
+        return None
 
-def fetch(sources: Sequence[Source], address: str, folder: Path) -> list[Path]:
-    """Download the files that are missing or damaged, verify them, and return all the local paths."""
+
+def fetch(sources: Sequence[Source], address: str, folder: Path, others: Sequence[Path] = ()) -> list[Path]:
+    """Download the files that are missing or damaged, verify them, and return all the local paths.
+
+    A file that one of the `others` folders holds is copied from there instead.
+    """
     if not address.lower().startswith(("https://", "http://", "file://")):
         raise NcdbError(f"--mirror {address} is not an address. Start it with https://, http:// or file://.")
     files = [folder / source.path for source in sources]
     total = sum(source.size for source in sources)
     with tqdm(desc="Downloading", total=total, unit="B", unit_scale=True, leave=False, disable=None) as bar:
         for source, file in zip(sources, files, strict=True):
-            if not (file.is_file() and source.is_sound(file.read_bytes())):
-                content = _get(source, f"{address.rstrip('/')}/{source.path}")
+            if not source.read_from([folder]):
+                content = source.read_from(others) or _get(source, f"{address.rstrip('/')}/{source.path}")
                 with atomic_write(file) as draft:
                     draft.write_bytes(content)
             bar.update(source.size)

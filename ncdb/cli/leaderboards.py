@@ -10,7 +10,7 @@ from ncdb.cli.output import is_for_people, write_result
 log = logging.getLogger(__name__)
 
 _ALWAYS = ["method", "target", "rho", "low", "high", "n_compounds", "coverage", "difference", "p"]
-_WHERE_KNOWN = ["n_sentences", "rho_within", "auc", "auc_within"]
+_WHERE_KNOWN = ["rmse", "n_sentences", "rho_within", "auc", "auc_within"]
 
 
 def write_leaderboard(board: pa.Table, args: argparse.Namespace) -> None:

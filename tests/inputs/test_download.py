@@ -1,19 +1,25 @@
+import gzip
+import re
 import socket
 import threading
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from hashlib import sha256
 from http.server import HTTPServer, SimpleHTTPRequestHandler
+from pathlib import Path
 
 import pytest
 
 from ncdb.errors import NcdbError
-from ncdb.inputs import en280
 from ncdb.inputs.corpus.locating import find_corpus
-from ncdb.inputs.corpus.sampling import sample_corpus
-from ncdb.inputs.download import Source, fetch
-from ncdb.inputs.options import Inputs
+from ncdb.inputs.corpus.uses import find_uses
+from ncdb.inputs.options import USUAL_FORMS, Inputs
 from ncdb.inputs.ratings import read_ratings
+from ncdb.inputs.records import Compound
+from ncdb.inputs.sets import SETS, PublicSet
+from ncdb.inputs.sets.download import Source, fetch
+from ncdb.inputs.tables.reader import read_table
 
 CONTENT = b"some published data"
 SOURCES = [Source(name, len(CONTENT), sha256(CONTENT).hexdigest()) for name in ("a.txt", "b.txt")]
@@ -79,28 +85,138 @@ def test_no_network_is_one_clear_error(cli, tmp_path):
     assert "Check the network" in result.err
 
 
-def test_the_pinned_sums_are_the_published_ones(data):
-    published = {tuple(line.split()) for line in (data / "upstream/SHA256SUMS").read_text().splitlines()}
-    assert {(source.sha256, source.path) for source in en280.SOURCES} <= published
+@pytest.fixture
+def tiny(tmp_path):
+    """A set of one compound, whose published files are in tmp_path."""
+    for source in SOURCES:
+        (tmp_path / source.path).write_bytes(CONTENT)
+    return PublicSet(
+        name="tiny",
+        language="en",
+        description="",
+        credit="",
+        terms="",
+        sources=tuple(SOURCES),
+        build=lambda *_: [[{"compound": "flea market"}], [{"sentence": "A flea market."}]],
+        sentences="corpus",
+        version=sha256(b"compound\nflea market\n\0sentence\nA flea market.\n").hexdigest()[:8],
+    )
 
 
-def test_en280_is_prepared_for_a_load(cli, data, tmp_path):
-    with serve(data / "upstream") as (address, _):
-        result = cli("download", "en280", "--out", tmp_path, "--mirror", address)
-        assert "Cordeiro" in result.out
-        assert "45,342 sentences, 10 or more for 271 compounds" in result.out
+def test_an_intact_set_is_not_built_again_and_a_missing_file_is(tiny, tmp_path, caplog):
+    folder = tmp_path / "out"
+    assert tiny.fetch(folder, tmp_path.as_uri()).read_text() == "compound\nflea market\n"
+    replace(tiny, build=None, sources=None).fetch(folder)
 
-        ratings = read_ratings([tmp_path / "ratings.tsv"])
-        assert ratings.compounds == read_ratings([data / "en280/ratings.tsv"]).compounds
-        assert {rating.columns["subset"] for rating in ratings.ratings} == {
-            "reddy90",
-            "cordeiro90",
-            "cordeiro100",
+    tiny.corpus(folder).unlink()
+    tiny.fetch(folder, (tmp_path / "no mirror").as_uri())
+    assert gzip.decompress(tiny.corpus(folder).read_bytes()) == b"sentence\nA flea market.\n"
+    assert not caplog.records
+
+
+@pytest.mark.parametrize("name", ["ratings.tsv", "sentences.tsv.gz"])
+@pytest.mark.parametrize("content", [b"corrected by me", gzip.compress(b"cut off")[:-6], b""])
+def test_a_different_file_is_kept_and_nothing_is_added(tiny, tmp_path, name, content):
+    (folder := tmp_path / "out").mkdir()
+    (folder / name).write_bytes(content)
+    with pytest.raises(NcdbError, match=f"{name} is there already"):
+        tiny.fetch(folder, tmp_path.as_uri())
+    assert (folder / name).read_bytes() == content
+    assert {path.name for path in folder.iterdir()} == {name, "upstream"}
+
+
+def test_an_interruption_while_writing_leaves_neither_file(tiny, tmp_path, monkeypatch):
+    def write_bytes(path, content, write=Path.write_bytes):
+        write(path, content[:5] if path.name == "ratings.tsv" else content)
+        if path.name == "ratings.tsv":
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(Path, "write_bytes", write_bytes)
+    with pytest.raises(KeyboardInterrupt):
+        tiny.fetch(tmp_path / "out", tmp_path.as_uri())
+    assert [path.name for path in (tmp_path / "out").iterdir()] == ["upstream"]
+
+
+def test_sets_share_the_sound_files_of_their_neighbours(tiny, tmp_path):
+    with serve(tmp_path) as (address, asked):
+        tiny.fetch(tmp_path / "data/tiny", address)
+        (tmp_path / "data/tiny/upstream/b.txt").write_text("damaged")
+        replace(tiny, name="other").fetch(tmp_path / "data/other", address)
+    assert asked == ["/a.txt", "/b.txt", "/b.txt"]
+
+
+def test_where_the_command_writes(cli, tiny, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setitem(SETS, "tiny", tiny)
+    monkeypatch.setitem(SETS, "other", replace(tiny, name="other", credit="By Somebody."))
+    for arguments in ["tiny", "tiny tiny --out one", "tiny other --out two"]:
+        result = cli("download", *arguments.split(), "--mirror", tmp_path.as_uri())
+    assert "By Somebody." in result.out
+    written = {path.parent.as_posix() for path in Path().rglob("ratings.tsv")}
+    assert written == {"data/tiny", "one", "two/tiny", "two/other"}
+
+
+@pytest.fixture(scope="module")
+def built(data, built_once):
+    """The folder of all the sets."""
+
+    def build(folder):
+        for name, public in SETS.items():
+            public.fetch(folder / name, (data / "upstream").as_uri())
+
+    return built_once("public-sets", build)
+
+
+@pytest.mark.parametrize(
+    ("name", "n_compounds", "n_ratings", "n_sentences", "n_matched", "example"),
+    [
+        ("en280", 280, 840, 45_342, None, ("flea market", "flea", "market")),
+        ("fr180", 180, 540, 540, 535, ("fou rire", "fou", "rire")),
+        ("pt180", 180, 540, 11_765, 11_764, ("gatos-pingados", "pingados", "gatos")),
+        ("ladec", 8112, 3 * 8112, None, None, ("truelove", "true", "love")),
+        ("composigen", 200, 400, None, None, ("ball game", "ball", "game")),
+        ("nctti-en", 267, 703, 703, 703, ("double dutch", "double", "dutch")),
+        ("nctti-pt", 180, 540, 540, 540, ("puro-sangue", "puro", "sangue")),
+        ("semeval22-en", 163, 3327, 3327, 3313, ("big cheese", "big", "cheese")),
+        ("semeval22-pt", 73, 1164, 1164, 1162, ("caixa-preta", "preta", "caixa")),
+    ],
+)
+def test_a_set_is_built_as_pinned_and_reads_rightly(
+    built, data, caplog, name, n_compounds, n_ratings, n_sentences, n_matched, example
+):
+    public, folder = SETS[name], built / name
+    inputs = Inputs(language=public.language, **USUAL_FORMS)
+    ratings = read_ratings([public.fetch(folder, (data / "upstream").as_uri())], inputs)
+    assert not caplog.messages
+    assert (ratings.name, len(ratings.compounds), len(ratings.ratings)) == (name, n_compounds, n_ratings)
+    assert Compound(*example) in ratings.compounds
+    assert len(ratings.sentences) == (n_matched if public.sentences == "rated" else 0)
+    sentences = folder / "sentences.tsv.gz"
+    assert sentences.exists() == bool(n_sentences)
+    if n_sentences:
+        text = gzip.decompress(sentences.read_bytes()).decode()
+        assert (text.count("\n") - 1, "strong>" in text) == (n_sentences, False)
+    if n_matched:
+        uses = find_uses(find_corpus([sentences], inputs), ratings.compounds, inputs)
+        assert sum(bool(use.occurrence) for use in uses) == n_matched
+
+
+def test_en280_is_what_the_first_release_built(built):
+    ratings, sentences = SETS["en280"].files(built / "en280")
+    assert sha256(ratings.read_bytes()).hexdigest().startswith("aa7d371975cd0fda")
+    assert sha256(gzip.decompress(sentences.read_bytes())).hexdigest().startswith("a66ff9f23b03c286")
+
+
+@pytest.mark.parametrize("language", ["en", "pt"])
+def test_ncttis_sentences_have_their_own_ratings(built, data, language):
+    def ratings(file):
+        rows = read_table(file, {"compound": [], "sentence": [], "compound_rating": []}).rows
+        # The research data may have another tokenisation and other accents.
+        return {
+            (re.sub("[^bcdfghj-np-tv-z]", "", row.text("sentence")), row.number("compound_rating"))
+            for row in rows
         }
-        corpus = find_corpus([tmp_path / "sentences.tsv.gz"])
-        sample = sample_corpus(corpus, ratings.compounds, Inputs(max_sequences=1))
-        assert sum(sample.n_occurrences.values()) == 45_342
 
-        (tmp_path / "ratings.tsv").write_text("corrected by me")
-        assert "there already" in cli("download", "en280", "--out", tmp_path, "--mirror", address).err
-        assert (tmp_path / "ratings.tsv").read_text() == "corrected by me"
+    assert ratings(built / f"nctti-{language}/ratings.tsv") == ratings(
+        data / f"sentence-ratings/nctti-{language}.tsv"
+    )

@@ -55,7 +55,7 @@ def en280(files: Sequence[Path], language: str) -> list[Rows]:
 
 
 def cordeiro(files: Sequence[Path], language: str) -> list[Rows]:
-    """Take the ratings from one file, and the hyphens and the example sentences from the list of compounds."""
+    """Take the ratings from one file, and the hyphens and example sentences from the list of compounds."""
     rated, listed, *news = files
     entries = _entries(listed)
     ratings, sentences = _ratings(rated), []
@@ -108,7 +108,7 @@ def composigen(files: Sequence[Path], language: str) -> list[Rows]:
 
 
 def nctti(files: Sequence[Path], language: str) -> list[Rows]:
-    """Join each sentence to its rating. One that NCTTI withholds is taken from Cordeiro's list, or left out."""
+    """Join each sentence to its rating. A withheld one comes from Cordeiro's list, or is left out."""
     rated, sentences, listed = files
     means, entries = {row["compound"].lower(): row for row in _rows(rated)}, _entries(listed)
     uses = []
@@ -150,7 +150,7 @@ def _respelled(text: str) -> str:
 
 
 def _compound(name: str, entries: Entries) -> dict[str, str]:
-    """Return a compound's first three cells. Its head is the last word, unless Cordeiro's list says otherwise."""
+    """Return a compound with its words. The head is the last one, unless Cordeiro's list says otherwise."""
     first, last = re.split("[ -]", name)
     is_head_first = (
         entries.get(comparison_key(name), {}).get("order") == "NA"
@@ -175,7 +175,7 @@ def _ratings(file: Path) -> Rows:
 
 
 def _rated_sentences(uses: Iterable[tuple[str, ...]], entries: Entries) -> list[Rows]:
-    """Return the ratings of uses, each an id, a compound, a sentence and a rating, and the same rows unrated."""
+    """Return the uses with and without ratings. A use is an id, a compound, a sentence and a rating."""
     sentences, ratings = [], []
     for key, name, text, rating in uses:
         sentences.append({"id": key, **_compound(name, entries), "sentence": _respelled(text)})
@@ -184,7 +184,7 @@ def _rated_sentences(uses: Iterable[tuple[str, ...]], entries: Entries) -> list[
 
 
 def _sentences(texts: Mapping[str, Iterable[str]], ratings: Rows, **matching: Any) -> Rows:
-    """Search each source's lines for the rated compounds, and return their distinct sentences in hash order."""
+    """Search each source's lines for the compounds, and return their distinct sentences in hash order."""
     compounds = [Compound(row["compound"], row["modifier"], row["head"]) for row in ratings]
     with TemporaryDirectory() as scratch:
         for source, lines in texts.items():

@@ -30,7 +30,7 @@ _ZERO_SHOT = Source(
 
 _CORDEIRO_TERMS = "Cordeiro's files are copies, from github.com/bollu/alok-bollu, and state no licence."
 _NCTTI_TERMS = f"NCTTI is from github.com/marcospln/nctti, and quotes web pages. {_CORDEIRO_TERMS}"
-_GPL = "The repositories under github.com/H-TayyarMadabushi are GPL-3.0, but their sentences are third parties' text."
+_GPL = "The repositories of github.com/H-TayyarMadabushi are GPL-3.0. The sentences are third parties' text."
 
 _BY_CORDEIRO = "Cordeiro, Villavicencio, Idiart and Ramisch (2019)"
 _BY_GARCIA = "Garcia, Kramer Vieira, Scarton, Idiart and Villavicencio (2021), NCTTI"
@@ -43,7 +43,8 @@ _ALL = (
         name="en280",
         language="en",
         description="280 English compounds, and 45,342 sentences, 10 or more for 271 compounds",
-        credit=f"Ratings: Reddy, McCarthy and Manandhar (2011); {_BY_CORDEIRO}. Sentences: {_BY_ASTITCH}; {_BY_SEMEVAL}.",
+        credit=f"Ratings: Reddy, McCarthy and Manandhar (2011); {_BY_CORDEIRO}. "
+        f"Sentences: {_BY_ASTITCH}; {_BY_SEMEVAL}.",
         terms=f"The ratings are a copy, from github.com/prajitdhar/Compounding. {_GPL}",
         sources=(
             Source(
@@ -163,7 +164,8 @@ _ALL = (
         name="composigen",
         language="en",
         description="200 English compounds, rated for the modifier and the head only, without sentences",
-        credit='The authors of "Fruitcakes and Cupcakes Emerging from Noise: The ComposiGen Dataset of Compounds and their Compositionality" (LREC 2026).',
+        credit='The authors of "Fruitcakes and Cupcakes Emerging from Noise: '
+        'The ComposiGen Dataset of Compounds and their Compositionality" (LREC 2026).',
         terms="The file is from github.com/jule-go/ComposiGen.",
         sources=(
             Source(

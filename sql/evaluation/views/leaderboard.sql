@@ -15,7 +15,8 @@ select
     methods.reads_ratings or tests.n_fitted_on > 0 as has_seen_ratings,
     figures.level,
     figures.n_sentences,
-    tests.* exclude (leaderboard_id, method, target, level, low, high, difference, p, against)
+    tests.* exclude (leaderboard_id, method, target, level, low, high, difference, p, against),
+    errors.rmse
 from leaderboard_figures as figures
 inner join methods_per_leaderboard as methods
     on
@@ -25,6 +26,11 @@ inner join methods_per_leaderboard as methods
 left join stored_leaderboard_tests as tests
     on
         methods.leaderboard_id = tests.leaderboard_id
-        and (figures.method, figures.target, figures.level) = (tests.method, tests.target, tests.level);
+        and (figures.method, figures.target, figures.level) = (tests.method, tests.target, tests.level)
+left join leaderboard_rmse as errors
+    on
+        figures.run is not distinct from errors.run
+        and (figures.rating_set, figures.method) = (errors.rating_set, errors.method)
+        and (figures.target, figures.level) = (errors.target, errors.level);
 
 comment on view leaderboard is 'One row per run, rating set, method and target: rho, interval and test.';

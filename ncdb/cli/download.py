@@ -1,7 +1,9 @@
 """Fetch public sets of ratings and sentences, check their sums, and write them in ncdb's own layout.
 
-ncdb download en280
-ncdb load --ratings data/en280/ratings.tsv --corpus data/en280/sentences.tsv.gz --max-sequences 10
+  ncdb download en280 fr180
+  ncdb load --ratings data/en280/ratings.tsv --corpus data/en280/sentences.tsv.gz --max-sequences 10
+
+Each set gets a folder with ratings.tsv, and sentences.tsv.gz if it has sentences.
 """
 
 import argparse

@@ -66,7 +66,7 @@ class PublicSet:
 
 
 def _as_tsv(rows: Rows) -> bytes:
-    lines = [rows[0].keys(), *(row.values() for row in rows)]
+    lines = [list(rows[0]), *(list(row.values()) for row in rows)]
     return "".join("\t".join(cells) + "\n" for cells in lines).encode()
 
 

@@ -33,7 +33,8 @@ described as (
         rating_scales.* exclude (rating_set, target),
         -- --calibrate and `ncdb fit` may describe another scale for each target.
         case
-            when regexp_matches(methods.scale, ' for the [a-z ]*' || errors.target || '[a-z ]*, else ') then ''
+            when regexp_matches(methods.scale, ' for the [a-z ]*' || errors.target || '[a-z ]*, else')
+                then ''
             else regexp_replace(methods.scale, '.*, (\S+ to \S+ \(' || errors.target || '\))', '\1')
         end as own_scale,
         regexp_extract(own_scale, '(-?[\d.]+)(?: \(\w+\))? to (-?[\d.]+)', ['low', 'high']) as ends,

@@ -51,6 +51,10 @@ class Fitting(Method):
         )
         self._obstacles([compound for compound, _ in items], ratings.matrix(items))
 
+    @property
+    def scale(self) -> str:
+        return "that of its ratings"
+
     def is_of_level(self, sequence: str | None) -> bool:
         return bool(sequence) == (self.level == "sentence")
 

@@ -1,6 +1,7 @@
 """Lists a corpus's noun compounds, starting with those whose parts are most strongly associated."""
 
 import logging
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -14,12 +15,13 @@ from tqdm import tqdm
 
 from ncdb.errors import NcdbError
 from ncdb.finding.closed_compounds import ClosedJudge
-from ncdb.finding.counting import FIRST, WindowSample, count_pairs, count_words, unpack
+from ncdb.finding.counting import FIRST, WindowSample, count_pairs, count_words, pack, unpack
 from ncdb.finding.open_compounds import OpenJudge
 from ncdb.finding.tagging import CoarseTagger
 from ncdb.finding.tokens import TokenStream
 from ncdb.finding.uses import Rejection, Use
 from ncdb.finding.vocabulary import Vocabulary
+from ncdb.inputs.compounds import fold
 from ncdb.inputs.corpus.files import Corpus
 from ncdb.inputs.options import USUAL_FORMS, Matching
 from ncdb.inputs.records import Compound
@@ -30,6 +32,10 @@ log = logging.getLogger(__name__)
 
 MIN_COUNT = 5
 _N_PRETAGGED_TOKENS = 2000
+_CLOSED_USES_PER_APART = 100
+_CERTAINLY_APART = 10
+"""A closed word counts as also written apart if that happens once in every 100 uses, or 10 times in all."""
+_MIN_SCORED_LOWER_CASE_SHARE = 0.25
 
 _Candidates = NDArray[np.int64]
 """One row for each candidate: its key, its count, and the counts of its first and last part."""
@@ -47,8 +53,12 @@ def find_compounds(
     min_count: int = MIN_COUNT,
     top: int | None = None,
     matching: Matching = Matching(**USUAL_FORMS),
+    for_scoring: bool = False,
 ) -> list[Found]:
-    """Return the compounds that occur at least `min_count` times, or the `top` most strongly associated."""
+    """Return the compounds that occur at least `min_count` times, or the `top` most strongly associated.
+
+    A list `for_scoring` has one form of each word, and no compound whose score would be that of a name.
+    """
     language = get_language(corpus.language)
     if not (rules := language.finding):
         supported = ", ".join(code for code, known in LANGUAGES.items() if known.finding)
@@ -67,18 +77,40 @@ def find_compounds(
         candidates: _Candidates = np.empty((0, 4), np.int64)
         if rules.has_open_compounds:
             candidates = _open_candidates(stream, vocabulary, open_judge, min_count)
+        apart_keys: dict[int, int] = {}
         if language.splitting:
-            closed = _closed_candidates(stream, vocabulary, closed_judge, min_count)
+            closed, apart_keys = _closed_candidates(stream, vocabulary, closed_judge, min_count)
             candidates = np.concatenate([candidates, closed])
-        windows = WindowSample(stream, vocabulary, candidates[:, 0])
+        windows = WindowSample(
+            stream, vocabulary, np.array([*candidates[:, 0], *apart_keys.values()], np.int64)
+        )
     rejections: Counter[Rejection] = Counter()
+    stems: set[str] = set()
+
+    def unless_misleading(compound: Compound, uses: Sequence[Use]) -> Compound | Rejection:
+        n_lower = sum(use.words[1].islower() for use in uses)
+        if not language.capitalises_nouns and n_lower < _MIN_SCORED_LOWER_CASE_SHARE * len(uses):
+            return Rejection.NAME
+        letters = re.sub("[ -]", "", fold(compound.name))
+        stem = re.sub(f"(?:{rules.derived_endings})$", "", letters)
+        if stem in stems:
+            return Rejection.OTHER_FORM
+        stems.add(stem)
+        return compound
 
     def accepted() -> Iterator[Found]:
         for key, first, last, count, strength in _by_association(candidates, vocabulary):
             uses = [_as_use(window, bool(first), stream, vocabulary) for window in windows.of(key)]
             if vocabulary.is_capitalised or all(use.is_in_capitals for use in uses):
                 uses = [use.in_usual_case(language) for use in uses]
-            verdict = open_judge.judge(uses, (first, last)) if first else closed_judge.judge(uses, last)
+            if first:
+                verdict = open_judge.judge(uses, (first, last))
+            else:
+                n_apart = len(windows.of(apart_keys[key])) if key in apart_keys else 0
+                is_also_apart = n_apart >= min(count / _CLOSED_USES_PER_APART, _CERTAINLY_APART)
+                verdict = closed_judge.judge(uses, last, is_also_apart)
+            if for_scoring and isinstance(verdict, Compound):
+                verdict = unless_misleading(verdict, uses)
             if isinstance(verdict, Rejection):
                 rejections[verdict] += 1
             else:
@@ -91,6 +123,8 @@ def find_compounds(
         f"Left out {rejections[Rejection.NAME]:,} name(s) "
         f"and {rejections[Rejection.FRAGMENT]:,} fragment(s) of longer terms."
     )
+    if n_forms := rejections[Rejection.OTHER_FORM]:
+        summary += f" {n_forms:,} other form(s) of these compounds are listed only without --score."
     log.info("%s", summary if found else f"{summary} Lower --min-count, or check --language.")
     return found
 
@@ -124,14 +158,20 @@ def _open_candidates(
 
 def _closed_candidates(
     stream: TokenStream, vocabulary: Vocabulary, judge: ClosedJudge, min_count: int
-) -> _Candidates:
-    """Return the frequent words that can be split. A part is counted both alone and inside this word."""
-    rows, counts = [], count_words(stream, vocabulary)
+) -> tuple[_Candidates, dict[int, int]]:
+    """Return the frequent words that can be split, and the keys that they would have if written apart.
+
+    A part is counted both alone and inside this word.
+    """
+    rows, apart_keys, counts = [], {}, count_words(stream, vocabulary)
     for word in np.flatnonzero(counts >= min_count).tolist():
-        if split := judge.split(vocabulary.words[word]):
+        if split := judge.split(spelling := vocabulary.words[word], is_also_apart=True):
+            first, last = map(vocabulary.ids.get, (spelling[: -len(split.head)], split.head.lower()))
+            if first and last:
+                apart_keys[word] = pack(first, last)
             alone = (vocabulary.count(part.lower()) for part in (split.modifier, split.head))
             rows.append([word, counts[word], *(counts[word] + count for count in alone)])
-    return np.array(rows, np.int64).reshape(-1, 4)
+    return np.array(rows, np.int64).reshape(-1, 4), apart_keys
 
 
 def _by_association(

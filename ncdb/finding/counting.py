@@ -31,6 +31,11 @@ _WINDOW = np.dtype([("key_index", np.int32), ("hash", np.uint64), ("tokens", np.
 _MEMORY_LIMIT = "500MB"
 
 
+def pack(first: int, last: int) -> int:
+    """Return the key of two words that have no link between them."""
+    return first << (_WORD_BITS + _LINK_BITS) | last
+
+
 def unpack(keys: Keys) -> tuple[Keys, Keys]:
     """Return the ids of each key's first and last word. A single word has 0 as its first."""
     return keys >> (_WORD_BITS + _LINK_BITS), keys & ((1 << _WORD_BITS) - 1)

@@ -19,6 +19,7 @@ class Rejection(Enum):
 
     NAME = auto()
     FRAGMENT = auto()
+    OTHER_FORM = auto()
     OTHER = auto()
 
 

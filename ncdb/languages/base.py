@@ -49,6 +49,8 @@ class FindingRules:
     """A pattern for last parts that make a derived word rather than a compound: friendship."""
     adjective_endings: str = ""
     """A pattern for adjective endings that are spelled like nouns. Its first group is the bare ending."""
+    derived_endings: str = ""
+    """A pattern for the endings that make another form of the same compound: kidnap, kidnapper."""
     plural_suffix: str = ""
     """The regular plural ending. It groups the forms of words that the dictionary lacks."""
     name_suffix: str = ""

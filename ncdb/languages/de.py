@@ -88,6 +88,7 @@ LANGUAGE = Language(
         "|mit|nach|rück|über|unter|vor|voraus|weg|wie?der|zurück|zusammen",
         # Vorsitzende is not a compound of Ende, nor Arbeitslose of Los.
         adjective_endings="(end|los)(e[nr]?)?",
+        derived_endings="e?|(er)?(in)?",
         name_suffix="s",
         gender_mark=rf"(?<=\w)({'|'.join(map(re.escape, _GENDER_MARKS))})(?=in(nen)?\b)",
         linking_letter="s",

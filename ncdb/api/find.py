@@ -51,4 +51,5 @@ def find(
     if not (score or explain):
         return found_table(find_compounds(text, min_count, top, inputs))
     driver = Driver(choose_method(method, MethodOptions(inputs.language, device, model)))
-    return ranked(find_compounds(text, min_count, top or N_SCORED, inputs), text, inputs, driver, explain)
+    found = find_compounds(text, min_count, top or N_SCORED, inputs, for_scoring=True)
+    return ranked(found, text, inputs, driver, explain)

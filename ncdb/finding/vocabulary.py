@@ -43,9 +43,8 @@ class Vocabulary:
         """Whether a compound's hyphenated spelling is counted with its others."""
         if matching.spellings and language.substitutes:
             bases = _in_commonest_spelling(bases, stream.counts, language)
-        declines = matching.plurals and language.modifier_rules and rules.has_open_compounds
         firsts = bases if language.head_first else spelled
-        if declines and not language.head_first:
+        if matching.plurals and rules.has_open_compounds and language.closes_compounds:
             firsts = [_undeclined(word, language) for word in spelled]
         self.words = list(dict.fromkeys(["", *spelled, *bases, *firsts]))
         self.ids = {word: index for index, word in enumerate(self.words)}

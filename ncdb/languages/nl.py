@@ -20,6 +20,7 @@ _IRREGULAR_PLURALS = (
     ("schip", "schepen"),
     ("smid", "smeden"),
     ("stad", "steden"),
+    ("vlo", "vlooien"),
 )
 
 
@@ -118,7 +119,7 @@ LANGUAGE = Language(
     splitting=SplittingRules(
         affixes=r"^(con|des|dis|her|inter|ont|per|pre|pro|sub|trans|ver)\+|(.)\+\2(en|er|ing)$"
         r"|\+(aar|achtig|ant|baar|der|dom|den|eer|end|ent|eren|heid|ier|ing|innen|isme|ist|lijk|ling|loos|naar"
-        r"|nis|schap|sel|ster|ten|ter)(s|e|en|pen|sen)?$",
+        r"|nis|schap|sel|ten|ter)(s|e|en|pen|sen)?$",
         short_words=("as", "ei", "ui"),
         unlinker=_unlinked,
     ),
@@ -127,6 +128,8 @@ LANGUAGE = Language(
         tagger=HanoverTagger("morphmodel_dutch.pgz"),
         prefixes=f"{CLASSICAL_PREFIXES}|aan|achter|bij|door|ex|mede|mee|mis|neer|niet|onder|over|samen|tegen"
         "|terug|toe|uit|voor|voort|vooruit|wan|weder",
+        # It ends verpleegster far more often than zeester.
+        suffixes="sters?",
         plural_suffix="s",
         linking_letter="s",
     ),

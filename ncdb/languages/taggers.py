@@ -28,10 +28,10 @@ class HanoverTagger:
     model_file: str
 
     def tag(self, words: Sequence[str]) -> list[str]:
-        return list(self._model.tag_sent(list(words), taglevel=0))
+        return list(map(_unless_false_name, words, self._model.tag_sent(list(words), taglevel=0)))
 
     def possible_tags(self, word: str) -> list[str]:
-        return [tag for tag, _ in self._model.tag_word(word)]
+        return [_unless_false_name(word, tag) for tag, _ in self._model.tag_word(word)]
 
     @cached_property
     def _model(self) -> Any:
@@ -39,6 +39,11 @@ class HanoverTagger:
 
         # Given a bare file name, HanTa would first look in the working folder.
         return hanta.HanoverTagger(str(files("HanTa") / self.model_file))
+
+
+def _unless_false_name(word: str, tag: str) -> str:
+    """Correct the Dutch model, which takes zonnebloem for a name because it has seen only Zonnebloem."""
+    return tag.replace("N(eigen", "N(soort") if word.islower() else tag
 
 
 @dataclass

@@ -78,6 +78,7 @@ def test_dutch_compounds_are_found_without_phrases_or_derived_words():
         *("een muurbloempje", "de zee-egel", "de zee-egels", "de fietsenkelder", "de fietsenkelders"),
         *("een zwart schaap", "dat zwart schaap", "de zwarte schapen", "de klimaatwet", "de klimaatwetten"),
         *("een kop koffie", "de vriendschap", "het onderzoek", "de stukken", "de Tweede Kamer"),
+        *("een zonnebloem", "de paddenstoelen", "de ideeënbus"),
     ) == {
         "boekenkast": ("boek", "kast", 6),
         "dorpsplein": ("dorp", "plein", 3),
@@ -86,6 +87,9 @@ def test_dutch_compounds_are_found_without_phrases_or_derived_words():
         "zee-egel": ("zee", "egel", 6),
         "fietsenkelder": ("fiets", "kelder", 6),
         "zwart schaap": ("zwart", "schaap", 9),
+        "zonnebloem": ("zon", "bloem", 3),
+        "paddenstoel": ("pad", "stoel", 3),
+        "ideeënbus": ("idee", "bus", 3),
         "klimaatwet": ("klimaat", "wet", 6),
     }
 

@@ -43,6 +43,8 @@ class OpenJudge:
             return Rejection.OTHER
         if not (order := self._majority_order(common)):
             return Rejection.OTHER
+        if self._is_adjective(common):
+            return Rejection.OTHER
         if self._is_fragment(common):
             return Rejection.FRAGMENT
         head, modifier = (0, 1) if order is _Order.HEAD_FIRST else (1, 0)
@@ -114,6 +116,16 @@ class OpenJudge:
         is_verb = first is Pos.VERB and tags[FIRST - 1] in (Pos.DETERMINER, Pos.ADJECTIVE)
         is_modifier = is_noun or is_verb or first is Pos.ADJECTIVE
         return _Order.HEAD_LAST if is_modifier and last is Pos.NOUN else None
+
+    def _is_adjective(self, uses: Sequence[Use]) -> bool:
+        """Say whether the pair is mostly hyphenated and describes what follows: a high-profile court case."""
+        n_attributive = sum(
+            use.tokens[FIRST + 1].word == HYPHEN
+            and self._likeliest_pos(use.tokens[FIRST]) is not Pos.NOUN
+            and self._likeliest_pos(use.tokens[use.last + 1]) in (Pos.NOUN, Pos.NAME, Pos.ADJECTIVE)
+            for use in uses
+        )
+        return not self.language.head_first and n_attributive > max(len(uses) / 2, 2)
 
     def _is_fragment(self, uses: Sequence[Use]) -> bool:
         """Say whether the pair is nearly always part of a longer term.

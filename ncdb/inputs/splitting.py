@@ -178,7 +178,7 @@ def _form_doubt(start: str, stem: str, language: Language, rules: SplittingRules
     """Return the penalty for a modifier that is unlikely to start a compound in this form."""
     if start == stem:
         return _FORM_RANKING_PENALTY * bool(re.fullmatch(rules.unlikely_modifiers, start))
-    if rules.unlinker:
+    if rules.unlinker:  # It accepts only forms that the modifier takes.
         return 0.0
     return _FORM_RANKING_PENALTY * (start.startswith(stem) and start not in language.plurals(stem))
 

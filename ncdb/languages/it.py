@@ -26,7 +26,8 @@ LANGUAGE = Language(
     code="it",
     name="Italian",
     head_first=True,
-    leading_adjectives=r"be[il]|begli|buon|gran|(brev|fort|grand)[ei]|(doppi|mezz|vecchi)[oae]?|lung([oa]|h[ie])"
+    leading_adjectives=r"be[il]|begli|buon|gran|(brev|fort|grand)[ei]"
+    r"|(doppi|mezz|vecchi)[oae]?|lung([oa]|h[ie])"
     r"|(alt|bass|bell|brutt|buon|cattiv|fals|liber|nuov|piccol|ultim|prim|second|terz|quart|quint)[oaie]",
     # These are tried on every language's names, and "generative AI model" has no preposition.
     prepositions=("di", "d'", "a", "da", "in", "senza", *(word for word in _CONTRACTIONS if word != "ai")),

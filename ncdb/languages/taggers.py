@@ -43,7 +43,8 @@ class HanoverTagger:
 
 def _unless_false_name(word: str, tag: str) -> str:
     """Correct the Dutch model, which takes zonnebloem for a name because it has seen only Zonnebloem."""
-    return tag.replace("N(eigen", "N(soort") if word.islower() else tag
+    # The days of the week are the names that Dutch writes in lower case.
+    return tag.replace("N(eigen", "N(soort") if word.islower() and not word.endswith("dag") else tag
 
 
 @dataclass

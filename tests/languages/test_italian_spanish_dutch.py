@@ -78,7 +78,7 @@ def test_dutch_compounds_are_found_without_phrases_or_derived_words():
         *("een muurbloempje", "de zee-egel", "de zee-egels", "de fietsenkelder", "de fietsenkelders"),
         *("een zwart schaap", "dat zwart schaap", "de zwarte schapen", "de klimaatwet", "de klimaatwetten"),
         *("een kop koffie", "de vriendschap", "het onderzoek", "de stukken", "de Tweede Kamer"),
-        *("een zonnebloem", "de paddenstoelen", "de ideeënbus"),
+        *("een zonnebloem", "de paddenstoelen", "de ideeënbus", "maandag"),
     ) == {
         "boekenkast": ("boek", "kast", 6),
         "dorpsplein": ("dorp", "plein", 3),

@@ -24,6 +24,12 @@ def zipf_frequency(word: str, code: str) -> float:
     return 9 + log10(frequency) if frequency else 0.0
 
 
+def noun_lemma(word: str, code: str, rules: Iterable[tuple[str, str]]) -> str:
+    """Return the lemma of a lower-case word, reading an inflected one as a plural if it can be one."""
+    lemma = lemma_dictionary(code).get(word, "")
+    return lemma if lemma == word else commonest_singular(word, code, rules) or lemma
+
+
 def commonest_singular(word: str, code: str, rules: Iterable[tuple[str, str]]) -> str:
     """Undo a plural ending by each pattern and replacement, and return the commonest known word, or ""."""
     forms = sorted({re.sub(pattern, ending, word, count=1) for pattern, ending in rules} - {word})

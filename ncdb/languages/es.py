@@ -1,7 +1,9 @@
 """Spanish."""
 
+from functools import partial
+
 from ncdb.languages.base import FindingRules, Language
-from ncdb.languages.dictionaries import commonest_singular, lemma_dictionary
+from ncdb.languages.dictionaries import noun_lemma
 from ncdb.languages.taggers import BrillTagger
 
 _PREPOSITIONS = ("de", "del", "a", "al", "en", "sin")
@@ -12,13 +14,6 @@ _SINGULAR_RULES = (
     ("ces$", "z"),
     *((f"{plain}([ns])es$", rf"{accented}\1") for plain, accented in _ACCENTS),
 )
-
-
-def _lemma(word: str) -> str:
-    """Return the lemma of a lower-case word. The dictionary alone takes ratones for a form of ratonar."""
-    lemma = lemma_dictionary("es").get(word, "")
-    return lemma if lemma == word else commonest_singular(word, "es", _SINGULAR_RULES) or lemma
-
 
 LANGUAGE = Language(
     code="es",
@@ -40,7 +35,8 @@ LANGUAGE = Language(
         ("^régimen$", "regímenes"),
     ),
     modifier_agrees=True,
-    lemmatiser=_lemma,
+    # The dictionary alone takes ratones for a form of ratonar.
+    lemmatiser=partial(noun_lemma, code="es", rules=_SINGULAR_RULES),
     finding=FindingRules(
         tagger=BrillTagger("es", contractions="al|del", preposition="de"),
         prepositions=_PREPOSITIONS,

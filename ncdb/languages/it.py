@@ -1,7 +1,9 @@
 """Italian."""
 
+from functools import partial
+
 from ncdb.languages.base import FindingRules, Language
-from ncdb.languages.dictionaries import commonest_singular, lemma_dictionary
+from ncdb.languages.dictionaries import noun_lemma
 from ncdb.languages.taggers import BrillTagger
 
 _ARTICLE_ENDINGS = ("l", "llo", "lla", "ll'", "i", "gli", "lle")
@@ -14,13 +16,6 @@ _SINGULAR_RULES = (
     ("h?e$", "a"),
     ("(?<=[cg])e$", "ia"),
 )
-
-
-def _lemma(word: str) -> str:
-    """Return the lemma of a lower-case word. The dictionary alone takes partite for a form of partire."""
-    lemma = lemma_dictionary("it").get(word, "")
-    return lemma if lemma == word else commonest_singular(word, "it", _SINGULAR_RULES) or lemma
-
 
 LANGUAGE = Language(
     code="it",
@@ -50,7 +45,8 @@ LANGUAGE = Language(
     modifier_agrees=True,
     # A noun with a plural in -a becomes feminine: uovo sodo, uova sode.
     modifier_rules=(("o$", "e"), ("(?<=[cg])o$", "he")),
-    lemmatiser=_lemma,
+    # The dictionary alone takes partite for a form of partire.
+    lemmatiser=partial(noun_lemma, code="it", rules=_SINGULAR_RULES),
     elisions=(("di", "d'"),),
     finding=FindingRules(
         tagger=BrillTagger("it", contractions="|".join(_CONTRACTIONS), preposition="di"),

@@ -1,6 +1,6 @@
 """Measures how many known compounds `ncdb find` lists, how fast it counts, and how much memory it takes.
 
-    python benchmarks/finding.py $DATA [recall] [idioms] [speed]
+    python benchmarks/finding.py $DATA [recall] [idioms-en] [idioms-de] [speed]
 
 `speed` repeats the English prose until it is ten times the size of `corpora/`. Each copy respells the words
 that occur only once, so that the vocabulary grows as a real one does.
@@ -11,8 +11,9 @@ import gzip
 import string
 import sys
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from itertools import product
 from multiprocessing import get_context
 from pathlib import Path
@@ -32,7 +33,7 @@ from ncdb.languages import get_language
 SETS = {"en280": "en", "farahmand": "en", "fr180": "fr", "pt180": "pt"}
 MIN_SENTENCES = 10
 NEWS = {"en": "wikinews_en.txt.gz", "de": "10kgnad-test.csv.gz"}
-N_LEAST_LITERAL = 50
+N_LEAST_LITERAL = 40
 
 
 def recall(data: Path, folder: Path) -> None:
@@ -66,19 +67,26 @@ def recall(data: Path, folder: Path) -> None:
         )
 
 
-def idioms(data: Path, folder: Path) -> None:
-    """Print the labels of the compounds that are ranked least literal.
+def idioms(data: Path, folder: Path, language: str) -> None:
+    """Print the labels of the compounds that are ranked least literal in news, and those that lack one.
 
-    The labels were made by a model. "yes" marks a compound, other than a name, whose meaning does not follow
-    from its parts.
+    The labels were made by a model. An entry is "useful" if a dictionary would have to explain it, because
+    its meaning does not follow from its parts. The others are a "false split", a "name", "not a noun", or
+    "plain" in meaning. An entry is a "repeat" if a higher one has the same `word`.
     """
     with Path(__file__).with_name("idioms-model-labelled.tsv").open(encoding="utf-8") as stream:
         rows = csv.DictReader(stream, delimiter="\t")
-        labels = {(row["language"], row["compound"]): row["needs_dictionary"] for row in rows}
-    for language, name in NEWS.items():
-        found = ncdb.find(data / "corpora" / name, language=language, score=True)["compound"].to_pylist()
-        counts = Counter(labels.get((language, item), "unlabelled") for item in found[:N_LEAST_LITERAL])
-        print(f"{name}: would a dictionary have to explain the least literal? {dict(counts)}")
+        labels = {row["compound"]: row for row in rows if row["language"] == language}
+    found = ncdb.find(data / "corpora" / NEWS[language], language=language, score=True)
+    entries, seen = defaultdict(list), set()
+    for compound in found["compound"].to_pylist()[:N_LEAST_LITERAL]:
+        row = labels.get(compound, {"label": "unlabelled", "word": ""})
+        word = row["word"] or compound
+        entries["repeat" if word in seen else row["label"]].append(compound)
+        seen.add(word)
+    print(f"{NEWS[language]}, the {N_LEAST_LITERAL} least literal:")
+    for label, compounds in sorted(entries.items()):
+        print(f"  {len(compounds)} {label}: {', '.join(compounds)}")
 
 
 def speed(data: Path, folder: Path) -> None:
@@ -124,7 +132,8 @@ def _find(corpus: Path) -> tuple[float, float]:
 
 
 if __name__ == "__main__":
-    measures = {"recall": recall, "idioms": idioms, "speed": speed}
+    measures = {"recall": recall, "speed": speed}
+    measures |= {f"idioms-{language}": partial(idioms, language=language) for language in NEWS}
     with TemporaryDirectory() as scratch:
         for chosen in sys.argv[2:] or measures:
             measures[chosen](Path(sys.argv[1]), Path(scratch))

@@ -1,7 +1,6 @@
 """Lists a corpus's noun compounds, starting with those whose parts are most strongly associated."""
 
 import logging
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -16,12 +15,12 @@ from tqdm import tqdm
 from ncdb.errors import NcdbError
 from ncdb.finding.closed_compounds import ClosedJudge
 from ncdb.finding.counting import FIRST, WindowSample, count_pairs, count_words, pack, unpack
+from ncdb.finding.entries import EntryJudge
 from ncdb.finding.open_compounds import OpenJudge
 from ncdb.finding.tagging import CoarseTagger
 from ncdb.finding.tokens import TokenStream
 from ncdb.finding.uses import Rejection, Use
 from ncdb.finding.vocabulary import Vocabulary
-from ncdb.inputs.compounds import fold
 from ncdb.inputs.corpus.files import Corpus
 from ncdb.inputs.options import USUAL_FORMS, Matching
 from ncdb.inputs.records import Compound
@@ -35,7 +34,6 @@ _N_PRETAGGED_TOKENS = 2000
 _CLOSED_USES_PER_APART = 100
 _CERTAINLY_APART = 10
 """A closed word counts as also written apart if that happens once in every 100 uses, or 10 times in all."""
-_MIN_SCORED_LOWER_CASE_SHARE = 0.25
 
 _Candidates = NDArray[np.int64]
 """One row for each candidate: its key, its count, and the counts of its first and last part."""
@@ -57,7 +55,7 @@ def find_compounds(
 ) -> list[Found]:
     """Return the compounds that occur at least `min_count` times, or the `top` most strongly associated.
 
-    A list `for_scoring` has one form of each word, and no compound whose score would be that of a name.
+    A list `for_scoring` leaves out what would clutter a ranking of the least literal.
     """
     language = get_language(corpus.language)
     if not (rules := language.finding):
@@ -81,22 +79,10 @@ def find_compounds(
         if language.splitting:
             closed, apart_keys = _closed_candidates(stream, vocabulary, closed_judge, min_count)
             candidates = np.concatenate([candidates, closed])
-        windows = WindowSample(
-            stream, vocabulary, np.array([*candidates[:, 0], *apart_keys.values()], np.int64)
-        )
+        keys = np.array([*candidates[:, 0], *apart_keys.values()], np.int64)
+        windows = WindowSample(stream, vocabulary, keys)
     rejections: Counter[Rejection] = Counter()
-    stems: set[str] = set()
-
-    def unless_misleading(compound: Compound, uses: Sequence[Use]) -> Compound | Rejection:
-        n_lower = sum(use.words[1].islower() for use in uses)
-        if not language.capitalises_nouns and n_lower < _MIN_SCORED_LOWER_CASE_SHARE * len(uses):
-            return Rejection.NAME
-        letters = re.sub("[ -]", "", fold(compound.name))
-        stem = re.sub(f"(?:{rules.derived_endings})$", "", letters)
-        if stem in stems:
-            return Rejection.OTHER_FORM
-        stems.add(stem)
-        return compound
+    entry_judge = EntryJudge(language, rules, matching)
 
     def accepted() -> Iterator[Found]:
         for key, first, last, count, strength in _by_association(candidates, vocabulary):
@@ -110,7 +96,7 @@ def find_compounds(
                 is_also_apart = n_apart >= min(count / _CLOSED_USES_PER_APART, _CERTAINLY_APART)
                 verdict = closed_judge.judge(uses, last, is_also_apart)
             if for_scoring and isinstance(verdict, Compound):
-                verdict = unless_misleading(verdict, uses)
+                verdict = entry_judge.judge(verdict, uses)
             if isinstance(verdict, Rejection):
                 rejections[verdict] += 1
             else:
@@ -123,8 +109,11 @@ def find_compounds(
         f"Left out {rejections[Rejection.NAME]:,} name(s) "
         f"and {rejections[Rejection.FRAGMENT]:,} fragment(s) of longer terms."
     )
-    if n_forms := rejections[Rejection.OTHER_FORM]:
-        summary += f" {n_forms:,} other form(s) of these compounds are listed only without --score."
+    if n_unscored := rejections[Rejection.CLUTTER]:
+        summary += (
+            f" Another {n_unscored:,} are mostly names, free phrases or other forms of a listed word, "
+            "and are listed only without --score."
+        )
     log.info("%s", summary if found else f"{summary} Lower --min-count, or check --language.")
     return found
 

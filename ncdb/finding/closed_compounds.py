@@ -31,12 +31,8 @@ class ClosedJudge:
 
     def split(self, word: str, is_also_apart: bool = False) -> Split | None:
         """Return the word's split, unless it looks like a derivation or an accident."""
-        split = self.candidate_split(word)
-        return (
-            split
-            if split and plausibility(word, split, self.language) >= -_APART_BONUS * is_also_apart
-            else None
-        )
+        split, bonus = self.candidate_split(word), _APART_BONUS * is_also_apart
+        return split if split and plausibility(word, split, self.language) + bonus >= 0 else None
 
     def candidate_split(self, word: str) -> Split | None:
         """Return the word's split, unless it looks like a derivation."""

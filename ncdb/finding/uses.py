@@ -19,7 +19,7 @@ class Rejection(Enum):
 
     NAME = auto()
     FRAGMENT = auto()
-    OTHER_FORM = auto()
+    CLUTTER = auto()
     OTHER = auto()
 
 

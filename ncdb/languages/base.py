@@ -54,6 +54,8 @@ class FindingRules:
     """A pattern for last parts that make a derived word rather than a compound: friendship."""
     adjective_endings: str = ""
     """A pattern for adjective endings that are spelled like nouns. Its first group is the bare ending."""
+    degree_words: str = ""
+    """A pattern for the words that grade the adjective after them, and so show a free phrase: very."""
     derived_endings: str = ""
     """A pattern for the endings that make another form of the same compound: kidnap, kidnapper."""
     plural_suffix: str = ""

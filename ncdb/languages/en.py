@@ -51,6 +51,7 @@ LANGUAGE = Language(
         prefixes=f"{CLASSICAL_PREFIXES}|after|any|arch|auto|bio|co|counter|down|every|ex|fore?"
         "|mal|mid|non|off|out|over|post|pre|pro|re|self|some|under|ups?|with",
         suffixes=r"ability|age|aire|arian|.?ation|hood|let|ology|ship|thing|.{1,2}ing|self",
+        degree_words="very|relatively|fairly|extremely|increasingly|somewhat|an? (more|less|much|rather)",
         derived_endings=r"e?s?|(?:(?<=(.))\1)?(?:er|ing)s?",
         plural_suffix="s",
         linking_letter="s",

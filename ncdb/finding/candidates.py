@@ -14,7 +14,8 @@ from tqdm import tqdm
 
 from ncdb.errors import NcdbError
 from ncdb.finding.closed_compounds import ClosedJudge
-from ncdb.finding.counting import FIRST, WindowSample, count_pairs, count_words, unpack
+from ncdb.finding.counting import FIRST, WindowSample, count_pairs, count_words, pack, unpack
+from ncdb.finding.entries import EntryJudge
 from ncdb.finding.open_compounds import OpenJudge
 from ncdb.finding.tagging import CoarseTagger
 from ncdb.finding.tokens import TokenStream
@@ -30,6 +31,9 @@ log = logging.getLogger(__name__)
 
 MIN_COUNT = 5
 _N_PRETAGGED_TOKENS = 2000
+_CLOSED_USES_PER_APART = 100
+_CERTAINLY_APART = 10
+"""A closed word counts as also written apart if that happens once in every 100 uses, or 10 times in all."""
 
 _Candidates = NDArray[np.int64]
 """One row for each candidate: its key, its count, and the counts of its first and last part."""
@@ -47,8 +51,12 @@ def find_compounds(
     min_count: int = MIN_COUNT,
     top: int | None = None,
     matching: Matching = Matching(**USUAL_FORMS),
+    for_scoring: bool = False,
 ) -> list[Found]:
-    """Return the compounds that occur at least `min_count` times, or the `top` most strongly associated."""
+    """Return the compounds that occur at least `min_count` times, or the `top` most strongly associated.
+
+    A list `for_scoring` leaves out what would clutter a ranking of the least literal.
+    """
     language = get_language(corpus.language)
     if not (rules := language.finding):
         supported = ", ".join(code for code, known in LANGUAGES.items() if known.finding)
@@ -67,18 +75,28 @@ def find_compounds(
         candidates: _Candidates = np.empty((0, 4), np.int64)
         if rules.has_open_compounds:
             candidates = _open_candidates(stream, vocabulary, open_judge, min_count)
+        apart_keys: dict[int, int] = {}
         if language.splitting:
-            closed = _closed_candidates(stream, vocabulary, closed_judge, min_count)
+            closed, apart_keys = _closed_candidates(stream, vocabulary, closed_judge, min_count)
             candidates = np.concatenate([candidates, closed])
-        windows = WindowSample(stream, vocabulary, candidates[:, 0])
+        keys = np.array([*candidates[:, 0], *apart_keys.values()], np.int64)
+        windows = WindowSample(stream, vocabulary, keys)
     rejections: Counter[Rejection] = Counter()
+    entry_judge = EntryJudge(language, rules, matching)
 
     def accepted() -> Iterator[Found]:
         for key, first, last, count, strength in _by_association(candidates, vocabulary):
             uses = [_as_use(window, bool(first), stream, vocabulary) for window in windows.of(key)]
             if vocabulary.is_capitalised or all(use.is_in_capitals for use in uses):
                 uses = [use.in_usual_case(language) for use in uses]
-            verdict = open_judge.judge(uses, (first, last)) if first else closed_judge.judge(uses, last)
+            if first:
+                verdict = open_judge.judge(uses, (first, last))
+            else:
+                n_apart = len(windows.of(apart_keys[key])) if key in apart_keys else 0
+                is_also_apart = n_apart >= min(count / _CLOSED_USES_PER_APART, _CERTAINLY_APART)
+                verdict = closed_judge.judge(uses, last, is_also_apart)
+            if for_scoring and isinstance(verdict, Compound):
+                verdict = entry_judge.judge(verdict, uses)
             if isinstance(verdict, Rejection):
                 rejections[verdict] += 1
             else:
@@ -91,6 +109,11 @@ def find_compounds(
         f"Left out {rejections[Rejection.NAME]:,} name(s) "
         f"and {rejections[Rejection.FRAGMENT]:,} fragment(s) of longer terms."
     )
+    if n_unscored := rejections[Rejection.CLUTTER]:
+        summary += (
+            f" Another {n_unscored:,} are mostly names, free phrases or other forms of a listed word, "
+            "and are listed only without --score."
+        )
     log.info("%s", summary if found else f"{summary} Lower --min-count, or check --language.")
     return found
 
@@ -124,14 +147,20 @@ def _open_candidates(
 
 def _closed_candidates(
     stream: TokenStream, vocabulary: Vocabulary, judge: ClosedJudge, min_count: int
-) -> _Candidates:
-    """Return the frequent words that can be split. A part is counted both alone and inside this word."""
-    rows, counts = [], count_words(stream, vocabulary)
+) -> tuple[_Candidates, dict[int, int]]:
+    """Return the frequent words that can be split, and the keys that they would have if written apart.
+
+    A part is counted both alone and inside this word.
+    """
+    rows, apart_keys, counts = [], {}, count_words(stream, vocabulary)
     for word in np.flatnonzero(counts >= min_count).tolist():
-        if split := judge.split(vocabulary.words[word]):
+        if split := judge.split(spelling := vocabulary.words[word], is_also_apart=True):
+            first, last = map(vocabulary.ids.get, (spelling[: -len(split.head)], split.head.lower()))
+            if first and last:
+                apart_keys[word] = pack(first, last)
             alone = (vocabulary.count(part.lower()) for part in (split.modifier, split.head))
             rows.append([word, counts[word], *(counts[word] + count for count in alone)])
-    return np.array(rows, np.int64).reshape(-1, 4)
+    return np.array(rows, np.int64).reshape(-1, 4), apart_keys
 
 
 def _by_association(

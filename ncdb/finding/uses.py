@@ -19,6 +19,7 @@ class Rejection(Enum):
 
     NAME = auto()
     FRAGMENT = auto()
+    CLUTTER = auto()
     OTHER = auto()
 
 

@@ -78,14 +78,14 @@ def sampled(compounds, ratings, paths, inputs, fewest, most):
     return RatedSet(inputs.language, "compound", [row[0] for row in rows], np.array([row[1] for row in rows]))
 
 
-def of_folder(folder, language, fewest, most, order="first"):
+def of_folder(folder, language, fewest, most):
     rated = read_ratings([folder / "ratings.tsv"])
-    corpus, inputs = [folder / "sentences.tsv.gz"], Inputs(language=language, sample=order)
+    corpus, inputs = [folder / "sentences.tsv.gz"], Inputs(language=language, sample="first")
     return sampled(rated.compounds, rated.matrix(), corpus, inputs, fewest, most)
 
 
 def ladec(data):
-    """Closed compounds with five paragraphs or more, but for those on which their weights were chosen."""
+    """Closed compounds with five paragraphs or more, but for those that steered the default's design."""
     rated = {
         row["stim"]: [float(row[column]) for column in ("ratingcmp", "ratingC2", "ratingC1")]
         for row in read_rows(data / "ratings" / "LADECv1-2019.csv", delimiter=",")
@@ -129,7 +129,7 @@ def of_sentences(path, language, column):
 
 
 SETS = {
-    "en280": lambda data: of_folder(data / "en280", "en", 1, 100),
+    "en280": lambda data: of_folder(data / "en280", "en", 1, 10),
     "farahmand": lambda data: of_folder(data / "farahmand", "en", 1, 100),
     "ladec": ladec,
     "pt180": lambda data: of_folder(data / "pt180", "pt", 10, 20),

@@ -139,10 +139,3 @@ def test_a_method_names_what_it_was_trained_on_in_any_spelling(study, monkeypatc
     load_random(db := tmp_path / "w.duckdb", *study, layers=(1, 1))
     seen = {row["method"]: row["has_seen_ratings"] for row in ncdb.leaderboard(db=db).to_pylist()}
     assert (seen["alphabet"], seen["wordy"]) == (True, False)
-
-
-def test_the_shipped_weights_have_seen_a_compound_in_any_spelling():
-    names = ["flea-market", "moda heada", "modb headb", "modc headc", "modd headd", "mode heade"]
-    scores = pd.DataFrame({"compound": names, "compound_score": range(6), "method": "multilingual"})
-    ratings = pd.DataFrame({"compound": names, "compound_rating": [1, 0, 2, 3, 5, 4]})
-    assert ncdb.evaluate({"mine": scores}, ratings=ratings)["has_seen_ratings"].to_pylist() == [True]

@@ -14,6 +14,7 @@ from ncdb.errors import NcdbError
 from ncdb.evaluation.leaderboards import finish_without_warehouse, without_warehouse
 from ncdb.inputs.options import USUAL_FORMS, Inputs
 from ncdb.inputs.ratings import read_ratings, require_ratings
+from ncdb.inputs.records import Sample
 from ncdb.inputs.sources import Place, Sources, as_readables
 from ncdb.methods.base import MethodOptions
 from ncdb.methods.driver import Driver, draw_sample, log_notes, rated_sample
@@ -46,7 +47,8 @@ def fit(
         ncdb.fit("ratings.csv", "news/", out="mine.json")
         ncdb.score("red flag", "news/", method="mine.json")
 
-    Ratings of sentences need no corpus. The other keywords are the flags of `ncdb fit`.
+    Without a corpus, it learns from rated sentences, or else from the words alone. The other keywords are
+    the flags of `ncdb fit`.
     """
     path = Path(out)
     if not is_method_file(path):
@@ -70,7 +72,8 @@ def fit(
     elif text:
         sample = draw_sample(text, rated.compounds, inputs)
     else:
-        raise NcdbError(f"{sources[0]} rates compounds, not sentences. Give text for them with --corpus.")
+        log.info("There is no --corpus, so the method learns to score compounds from their words alone.")
+        sample = Sample.without_corpus(rated.compounds)
     log_notes(sample)
 
     # Opened first, so that a folder that can't be written to shows before the encoding.

@@ -29,15 +29,17 @@ Vectors = dict[str, NDArray[np.float32]]
 # Figurative use is clearest two thirds of the way up. The last layers encode the sentence, not its words.
 _MINILM_LAYERS = (8, 10)
 _GRANITE_LAYER = 4
+_UPPER = _MINILM_LAYERS[1] - _MINILM_LAYERS[0]
+"""The place of the second of those layers, among the layers that are kept."""
 # Subwords kept on each side of the compound. Neighbours decide a word's sense, but the topic needs more text.
 _WORD_RADIUS = 16
 _TOPIC_RADIUS = 32
 
 
 class MultilingualEncoder:
-    """Embeds text in three vector spaces.
+    """Embeds text in several vector spaces.
 
-    `granite` and `minilm` are the two models' sentence embeddings, and `middle` is a middle layer of MiniLM.
+    `granite` and `minilm` are the two models' sentence embeddings. `middle` and `upper` are layers of MiniLM.
     """
 
     def __init__(self, device: str) -> None:
@@ -51,29 +53,36 @@ class MultilingualEncoder:
         top = granite.spec.last_layer
         self._minilm_alone = minilm.with_layers(_MINILM_LAYERS[0], minilm.spec.last_layer)
         self._minilm_words = minilm.with_layers(*_MINILM_LAYERS, words)
-        self._granite_alone = granite.with_layers(top, top)
+        self._granite_alone = granite.with_layers(_GRANITE_LAYER, top)
         self._granite_topic = granite.with_layers(top, top, topic)
         self._granite_words = granite.with_layers(_GRANITE_LAYER, _GRANITE_LAYER, words)
         self.fingerprints = {item.spec.model: _fingerprint(item.spec) for item in (minilm, granite)}
 
-    def embed_alone(self, texts: Sequence[str]) -> Vectors:
-        """Embed words or phrases without any context, in each of the three spaces."""
-        passages = [Passage(text, (0, 0), (0, len(text))) for text in texts]
-        minilm = self._minilm_alone.encode(passages)
-        return {
-            "granite": unit(self._granite_alone.encode(passages).means[:, CLS, 0]),
+    def embed_alone(self, passages: Sequence[Passage]) -> tuple[Vectors, Vectors]:
+        """Return the embeddings of words or phrases by space, and the states of `modifier` and `head`."""
+        minilm, granite = self._minilm_alone.encode(passages), self._granite_alone.encode(passages)
+        embeddings = {
+            "granite": unit(granite.means[:, CLS, -1]),
             "minilm": unit(np.einsum("prw,pr->pw", minilm.means[:, :, -1], minilm.n_pieces)),
             "middle": unit(minilm.means[:, HEAD, 0]),
         }
+        return embeddings, _states(_layers(minilm.means, granite.means))
 
     def embed_in_context(self, passages: Sequence[Passage]) -> tuple[Vectors, Vectors]:
-        """Return the context's embeddings by space, and the hidden states of the `modifier` and `head`."""
-        minilm, granite = (item.encode(passages).means for item in (self._minilm_words, self._granite_words))
-        layers = unit(np.concatenate([minilm[:, :, [0, -1]], granite], axis=2))
-        states = layers.reshape(*layers.shape[:2], -1) / np.float32(np.sqrt(layers.shape[2]))
+        """Return the context's embeddings by space, and the states of the `modifier` and the `head`."""
+        layers = _layers(*(item.encode(passages).means for item in (self._minilm_words, self._granite_words)))
         topic = unit(self._granite_topic.encode(passages).means[:, CLS, 0])
-        context = {"granite": topic, "middle": layers[:, CONT, 0]}
-        return context, {"modifier": states[:, MODIF], "head": states[:, HEAD]}
+        return {"granite": topic, "middle": layers[:, CONT, 0], "upper": layers[:, CONT, 1]}, _states(layers)
+
+
+def _layers(minilm: NDArray[np.float32], granite: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Return the three layers that make up a word's state, as [passage, role, layer, width]."""
+    return unit(np.concatenate([minilm[:, :, [0, _UPPER]], granite[:, :, :1]], axis=2))
+
+
+def _states(layers: NDArray[np.float32]) -> Vectors:
+    states = layers.reshape(*layers.shape[:2], -1) / np.float32(np.sqrt(layers.shape[2]))
+    return {"modifier": states[:, MODIF], "head": states[:, HEAD]}
 
 
 def _fingerprint(spec: EncoderSpec) -> str:

@@ -39,6 +39,7 @@ _ALL_ROLES = {
     "group_name": [],
     "ncdb_method": ["method"],
     "ncdb_scale": ["scale"],
+    "ncdb_version": [],
 }
 _METHOD = "score of "
 """The start of the role of a column that is a method of its own."""

@@ -27,6 +27,8 @@ class _Group:
     written_by: str
     """The method that `ncdb score` names in its output."""
     scale: str
+    version: str
+    """That of ncdb, which it has named in its output since 0.3."""
     by_target: dict[str, dict[Item, float]] = field(default_factory=dict)
 
 
@@ -73,7 +75,7 @@ def read_score_file(
             scale=group.scale or f"that of {Path(origin).name}",
             source=origin,
             reads_ratings=None if group.written_by.partition(":")[0] == CHAT else False,
-            fitted_on=_training_of(group.written_by),
+            fitted_on=_training_of(group.written_by, group.version),
         )
         items = list(dict.fromkeys(item for scores in group.by_target.values() for item in scores))
         values = [[group.by_target.get(target, {}).get(item, np.nan) for target in TARGETS] for item in items]
@@ -110,7 +112,7 @@ def _grouped(scores: Iterable[Score], known: list[Names[str]]) -> dict[tuple[str
         if not name:
             raise row.error("the compound is missing. Fill it in, or remove the row.")
         if (key := (score.column, row.text("group_name"))) not in groups:
-            groups[key] = _Group(row.text("ncdb_method"), row.text("ncdb_scale"))
+            groups[key] = _Group(row.text("ncdb_method"), row.text("ncdb_scale"), row.text("ncdb_version"))
         values, item = groups[key].by_target.setdefault(score.target, {}), (name, sequence)
         line, earlier, was_exact = firsts.setdefault((*key, score.target, item), (row.line, own, is_exact))
         if is_exact and not was_exact:
@@ -143,7 +145,7 @@ def _add_means(scores: dict[Item, float]) -> None:
         scores.setdefault((compound, None), sum(values) / len(values))
 
 
-def _training_of(written_by: str) -> list[str]:
+def _training_of(written_by: str, version: str) -> list[str]:
     """Return what the method that wrote a file was trained on, since the file has then seen the same."""
     if written_by == "fitted":
         # That method no longer ships, but users still have its files.
@@ -152,8 +154,11 @@ def _training_of(written_by: str) -> list[str]:
     if written_by in ("", CHAT):
         return []
     from ncdb.methods.base import MethodOptions
+    from ncdb.methods.multilingual.weights import earlier_training
     from ncdb.methods.registry import METHODS
 
+    if written_by == "multilingual" and not version:
+        return earlier_training()
     return list(METHODS[written_by](MethodOptions()).fitted_on) if written_by in METHODS else []
 
 

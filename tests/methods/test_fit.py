@@ -133,7 +133,7 @@ def test_rated_sentences_need_no_corpus_and_teach_the_users_own_notion(tmp_path)
     [
         ([1, 2, 3], ["--corpus", CORPUS], "at least 10"),
         ([2] * 12, ["--corpus", CORPUS], "all equal"),
-        (range(12), [], "--corpus"),
+        (range(3), [], "at least 10"),
         (range(12), ["--corpus", CORPUS], "has a sentence"),
         (range(12), ["--corpus", CORPUS, "--hold-out", "head"], "different heads"),
         (range(12), ["--corpus", CORPUS, "--out", "m.csv"], ".json"),
@@ -163,7 +163,7 @@ def changed(change):
         (SHIPPED.read_text()[:5000], "cut short"),
         (changed(lambda fields: fields.update(format="ncdb method 99")), "format"),
         (changed(lambda fields: fields.pop("centres")), "centres"),
-        (changed(lambda fields: fields["probes"]["word"]["weights"].pop()), "1151"),
+        (changed(lambda fields: fields["probes"]["word"]["weights"].pop()), "2303"),
         (changed(lambda fields: fields["probes"]["use"].update(intercept=float("nan"))), "malformed"),
         pytest.param(
             changed(lambda fields: fields.update(models={"gpt2": "0"})),

@@ -1,6 +1,5 @@
 """The default method: its models' vectors, its sums, its languages and its weights."""
 
-import gzip
 import logging
 from pathlib import Path
 
@@ -15,10 +14,9 @@ from ncdb.encode.multilingual import GRANITE, MINILM
 from ncdb.inputs.matching.forms import find_sequence
 from ncdb.inputs.records import Compound, Sample, Subsample
 from ncdb.methods.base import MethodOptions
-from ncdb.methods.multilingual import rebuild
 from ncdb.methods.multilingual.evidence import SIGNALS, load_encoder
 from ncdb.methods.multilingual.method import Multilingual
-from ncdb.methods.multilingual.weights import SHIPPED, SPELLINGS, read_weights, shipped_weights
+from ncdb.methods.multilingual.weights import SHIPPED, SPELLINGS, shipped_weights
 from ncdb.methods.results.explaining import in_words
 
 SAMPLE = Path(ncdb.__file__).parent / "sample"
@@ -80,7 +78,7 @@ def test_names_count_little_towards_a_compounds_score():
 
 
 def test_the_shipped_weights_are_small_and_are_written_as_they_are_read():
-    assert SHIPPED.stat().st_size < 100_000
+    assert SHIPPED.stat().st_size < 200_000
     assert shipped_weights().text == SHIPPED.read_text(encoding="utf-8")
 
 
@@ -131,20 +129,3 @@ def test_capitals_mark_no_name_in_german():
 def test_the_caveat_depends_on_the_language(language, words):
     caveat = Multilingual(MethodOptions(language)).caveat()
     assert words in caveat if words else caveat is None
-
-
-def test_the_weights_can_be_rebuilt_from_a_download(data, tmp_path):
-    """On a small part of it, whose probe must still resemble the shipped one."""
-    lines = (SAMPLE / "ratings.tsv").read_text().splitlines(keepends=True)
-    (tmp_path / "ratings.tsv").write_text("".join(lines[::2]))
-    (tmp_path / "sentences.tsv.gz").write_bytes(gzip.compress((SAMPLE / "sentences.tsv").read_bytes()))
-    [source] = (data / "upstream").rglob("train_zero_shot.csv")
-    labels = tmp_path / source.relative_to(data)
-    labels.parent.mkdir(parents=True)
-    rows = source.read_text(encoding="utf-8").splitlines(keepends=True)
-    labels.write_text(rows[0] + "".join(row for row in rows[1::40] if row.count('"') % 2 == 0), "utf-8")
-    (tmp_path / "w.json").write_text(rebuild.build_weights(*rebuild.training_data(tmp_path)).text)
-    rebuilt, shipped = read_weights(tmp_path / "w.json"), shipped_weights()
-    assert rebuilt.models == shipped.models
-    assert np.corrcoef(rebuilt.probes["word"].weights, shipped.probes["word"].weights)[0, 1] > 0.2
-    assert np.corrcoef(rebuilt.centres.word["granite"], shipped.centres.word["granite"])[0, 1] > 0.9

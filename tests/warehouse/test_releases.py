@@ -203,7 +203,7 @@ def test_a_users_own_table_keeps_a_name_that_a_later_view_has(cli, db, name):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["multilingual", "paper", "method.json"])
+@pytest.mark.parametrize("name", ["paper", "method.json"])
 def test_a_released_method_keeps_its_numbers(name):
     pinned = json.loads((RELEASES / "2" / "scores.json").read_text())[name]
     method, corpus = RELEASES / "2" / name if "." in name else name, SAMPLE_FOLDER / "sentences.tsv"

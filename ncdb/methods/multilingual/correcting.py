@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ncdb.inputs.records import TARGETS
-from ncdb.methods.multilingual.evidence import SIGNALS, states_of
+from ncdb.methods.multilingual.evidence import SIGNALS, STATE_WIDTH, states_of
 from ncdb.methods.multilingual.method import total
 from ncdb.methods.multilingual.training import Examples
 from ncdb.methods.multilingual.weights import Correction, LinearModel, Probe, Weights
@@ -44,7 +44,7 @@ class CorrectionFitter:
         shipped = total(start, examples.signals, level)[:, column]
         self._scales = np.array([_SIGNAL_SCALE / signal.spread for signal in SIGNALS.values()])
         signals = np.column_stack([examples.signals[name] for name in SIGNALS]) * self._scales
-        features = np.hstack([signals, states_of(examples.states, target)])
+        features = np.hstack([signals, states_of(examples.states, target)[:, :STATE_WIDTH]])
         self._means = features.mean(axis=0)
         self._design = np.column_stack([np.ones(len(groups)), shipped, features - self._means])
         self._ratings, self._owners, self._groups = (

@@ -8,15 +8,19 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from ncdb.inputs.compounds import word_spans
 from ncdb.inputs.records import WORDS, Compound, Occurrence, Passage
 from ncdb.languages import get_language
 from ncdb.methods.marks import is_quoted, looks_like_name
 from ncdb.methods.signals import Signals
-from ncdb.stats.cosine import cosine
+from ncdb.stats.cosine import cosine, unit
 from ncdb.stats.ranks import Floats
 
 if TYPE_CHECKING:
     from ncdb.encode.multilingual import MultilingualEncoder, Vectors
+
+EMBEDDING_WIDTH = 384
+STATE_WIDTH = 3 * EMBEDDING_WIDTH
 
 
 class Signal(NamedTuple):
@@ -34,6 +38,7 @@ def _for_each_word(name: str, spread: float, *meanings: str) -> dict[str, Signal
     }
 
 
+_NEARBY = ("{} does not fit the words around it", "{} fits the words around it")
 _PHRASE = ("the compound means something unlike {}", "the compound means something like {}")
 _APART = ("its two words, written apart, mean something else", "its two words, written apart, mean the same")
 
@@ -43,7 +48,8 @@ SIGNALS = {
     ),
     "probe_use": Signal(1.0, "its uses look like an idiom's", "its uses look like a literal phrase's"),
     **_for_each_word("theme", 0.07, "{} is far from the sentences' topic", "{} fits the sentences' topic"),
-    **_for_each_word("nearby", 0.07, "{} does not fit the words around it", "{} fits the words around it"),
+    **_for_each_word("nearby", 0.07, *_NEARBY),
+    **_for_each_word("cohesion", 0.1, *_NEARBY),
     **_for_each_word("phrase_granite", 0.15, *_PHRASE),
     **_for_each_word("phrase_minilm", 0.25, *_PHRASE),
     "apart_granite": Signal(0.2, *_APART),
@@ -60,12 +66,14 @@ _NAME_WEIGHT = 0.1
 
 @dataclass(frozen=True)
 class Encoded:
-    """A row for each occurrence throughout."""
+    """A row for each occurrence throughout, or for each compound if there are no sentences."""
 
     forms: Mapping[str, "Vectors"]
     """The `modifier`, the `head`, the `compound`, and the compound written `apart`, each on its own."""
     context: "Vectors"
+    """Empty if there are no sentences."""
     states: "Vectors"
+    """Each word's hidden state in the sentence, or else in the compound, followed by its state on its own."""
     marks: Signals
 
 
@@ -85,50 +93,66 @@ def load_encoder(device: str) -> "MultilingualEncoder":
     return MultilingualEncoder(device)
 
 
+def encode_words(encoder: "MultilingualEncoder", listed: Sequence[Compound], language: str) -> Encoded:
+    """Encode compounds and their words without any sentence."""
+    compounds = [_as_in_text(compound, language) for compound in listed]
+    apart = list(map(_written_apart, compounds))
+    passages = {
+        **{word: [_whole(getattr(item, word)) for item in compounds] for word in WORDS},
+        "compound": [
+            _whole(item.name) if _is_closed(item) else own for item, own in zip(compounds, apart, strict=True)
+        ],
+        "apart": apart,
+    }
+    places = {passage: row for row, passage in enumerate(dict.fromkeys(chain(*passages.values())))}
+    rows = {form: [places[passage] for passage in own] for form, own in passages.items()}
+    embeddings, states = encoder.embed_alone(list(places))
+    forms = {form: {space: part[own] for space, part in embeddings.items()} for form, own in rows.items()}
+    both = {word: np.hstack([states[word][rows["apart"]], states["head"][rows[word]]]) for word in WORDS}
+    return Encoded(forms, {}, both, {"closed": np.array(list(map(_is_closed, compounds)), float)})
+
+
 def encode(encoder: "MultilingualEncoder", occurrences: Sequence[Occurrence], language: str) -> Encoded:
-    has_capitals = get_language(language).capitalises_nouns
-    compounds = [_as_in_text(compound, has_capitals) for compound, _ in occurrences]
-    passages = [passage for _, passage in occurrences]
-    texts = {
-        "modifier": [item.modifier for item in compounds],
-        "head": [item.head for item in compounds],
-        "compound": [item.name for item in compounds],
-        "apart": [f"{item.modifier} {item.head}" if _is_closed(item) else item.name for item in compounds],
-    }
-    rows = {text: row for row, text in enumerate(dict.fromkeys(chain(*texts.values())))}
-    alone = encoder.embed_alone(list(rows))
-    forms = {
-        form: {space: vectors[[rows[text] for text in written]] for space, vectors in alone.items()}
-        for form, written in texts.items()
-    }
+    alone = encode_words(encoder, [compound for compound, _ in occurrences], language)
+    context, states = encoder.embed_in_context(
+        [_as_listed(_as_in_text(compound, language), passage) for compound, passage in occurrences]
+    )
+    for word in WORDS:
+        alone.states[word][:, :STATE_WIDTH] = states[word]
     marks = {
-        "in_quotes": [is_quoted(passage) for passage in passages],
-        "as_name": [looks_like_name(passage, language) for passage in passages],
-        "closed": [_is_closed(compound) for compound in compounds],
+        "in_quotes": np.array([is_quoted(passage) for _, passage in occurrences], float),
+        "as_name": np.array([looks_like_name(passage, language) for _, passage in occurrences], float),
     }
-    context, states = encoder.embed_in_context(list(map(_as_listed, compounds, passages)))
-    return Encoded(forms, context, states, {name: np.array(values, float) for name, values in marks.items()})
+    return replace(alone, context=context, marks={**alone.marks, **marks})
 
 
 def plain_signals(encoded: Encoded, centres: Centres) -> Signals:
-    """All but the probes."""
+    """Return all signals but the probes. Those that need a sentence are 0 if there is none."""
 
     def form(name: str, space: str) -> Floats:
         return encoded.forms[name][space] - centres.word[space]
 
-    signals = {"kinship": cosine(form("modifier", "minilm"), form("head", "minilm")), **encoded.marks}
-    for name, space in (("theme", "granite"), ("nearby", "middle")):
-        context = encoded.context[space] - centres.context[space]
-        signals |= {f"{name}_{word}": cosine(form(word, space), context) for word in WORDS}
+    signals = {name: np.zeros(len(encoded.marks["closed"])) for name in SIGNALS if "probe" not in name}
+    signals |= {"kinship": cosine(form("modifier", "minilm"), form("head", "minilm")), **encoded.marks}
     for space in ("granite", "minilm"):
         whole = form("compound", space)
         signals |= {f"phrase_{space}_{word}": cosine(form(word, space), whole) for word in WORDS}
         signals[f"apart_{space}"] = cosine(form("apart", space), whole)
+    if not encoded.context:
+        return signals
+    for name, space in (("theme", "granite"), ("nearby", "middle")):
+        context = encoded.context[space] - centres.context[space]
+        signals |= {f"{name}_{word}": cosine(form(word, space), context) for word in WORDS}
+    # The two layers are so alike that one centre serves both.
+    centre = centres.context["middle"]
+    for word in WORDS:
+        in_sentence = unit(encoded.states[word][:, EMBEDDING_WIDTH : 2 * EMBEDDING_WIDTH])
+        signals[f"cohesion_{word}"] = cosine(in_sentence - centre, encoded.context["upper"] - centre)
     return signals
 
 
 def states_of(states: Mapping[str, Floats], target: str) -> Floats:
-    """What a probe for this target reads."""
+    """Return the states that a probe for this target reads."""
     return states[target] if target in WORDS else (states["modifier"] + states["head"]) / 2
 
 
@@ -141,9 +165,21 @@ def _is_closed(compound: Compound) -> bool:
     return " " not in compound.name and "-" not in compound.name
 
 
-def _as_in_text(compound: Compound, has_capitals: bool) -> Compound:
+def _whole(text: str) -> Passage:
+    return Passage(text, (0, 0), (0, len(text)))
+
+
+@lru_cache(maxsize=64)
+def _written_apart(compound: Compound) -> Passage:
+    if _is_closed(compound):
+        compound = replace(compound, name=f"{compound.modifier} {compound.head}")
+    return Passage(compound.name, *word_spans(compound))
+
+
+def _as_in_text(compound: Compound, language: str) -> Compound:
     """The models tell cases apart: they know Krieg but not krieg, and take Flea Market for a name."""
     name, modifier, head = compound.name, compound.modifier, compound.head
+    has_capitals = get_language(language).capitalises_nouns
     if name.isupper() or not (has_capitals or _is_closed(compound)):
         name, modifier, head = name.lower(), modifier.lower(), head.lower()
     if has_capitals:

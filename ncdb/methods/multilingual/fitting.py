@@ -3,16 +3,17 @@
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
 from ncdb.errors import NcdbError
 from ncdb.inputs.compounds import fold
-from ncdb.inputs.records import TARGETS, RatingSet, Sample, sequence_id
+from ncdb.inputs.records import TARGETS, Compound, RatingSet, Sample, sequence_id
 from ncdb.inputs.text import list_some
 from ncdb.methods.base import Method
 from ncdb.methods.multilingual.correcting import CorrectionFitter
-from ncdb.methods.multilingual.method import Multilingual
+from ncdb.methods.multilingual.method import Multilingual, signals_from
 from ncdb.methods.multilingual.training import Examples
 from ncdb.methods.multilingual.weights import Weights
 from ncdb.methods.signals import SENTENCES_PER_STEP, is_encoded, progress
@@ -45,6 +46,7 @@ class Fitting(Method):
         """What no fold splits."""
         self.level = "sentence" if ratings.sentences else "compound"
         self._learners: dict[str, CorrectionFitter] = {}
+        self._has_sentences = True
         self._learned_from: set[str] = set()
         items = list(
             {(item.compound, item.sequence) for item in ratings.ratings if self.is_of_level(item.sequence)}
@@ -70,7 +72,18 @@ class Fitting(Method):
     def score(self, sample: Sample) -> Scores:
         if missing := [item.name for item in sample.compounds if not sample.sequences[item.name]]:
             log.warning("No sentence for %s, whose ratings are left out.", list_some(missing))
-        examples, sequences = self._examples(sample)
+        return self._held_out(*self._examples(sample))
+
+    def score_words(self, compounds: Sequence[Compound]) -> Scores:
+        self._has_sentences, names = False, iter(compound.name for compound in compounds)
+        parts = []
+        for signals, states in self._start.encode_words(compounds):
+            own = list(islice(names, len(signals["closed"])))
+            parts.append(Examples(own, signals, states, self._ratings.matrix((name, None) for name in own)))
+        examples = Examples.joined(parts).without_nan()
+        return self._held_out(examples, [None] * len(examples.compounds))
+
+    def _held_out(self, examples: Examples, sequences: Sequence[str | None]) -> Scores:
         held_out = np.full(examples.ratings.shape, np.nan)
         for target, obstacle in self._obstacles(examples.compounds, examples.ratings).items():
             if obstacle:
@@ -92,12 +105,18 @@ class Fitting(Method):
                 log.warning("The %s ratings fall as literalness rises, and so will the scores.", target)
             log.info("The %s ratings set the scale, but give no clear reason to rank otherwise.", target)
         first = self.targets[0]
+        lines = {target: self._learners.get(target, self._learners[first]).rescaling() for target in TARGETS}
         for target in (target for target in TARGETS if target not in corrections):
             log.info("%s_score is the default's, on the scale of the %s ratings.", target, first)
-            corrections[target] = self._learners[first].rescaling()
+        # What was learned with sentences does not hold without them, nor the reverse. The scale does.
+        with_sentences, without = (
+            (lines | corrections, lines) if self._has_sentences else (lines, lines | corrections)
+        )
+        start = self._start.weights
         return replace(
-            self._start.weights,
-            corrections=corrections,
+            start,
+            corrections=with_sentences,
+            words_alone=start.words_alone and replace(start.words_alone, corrections=without),
             fitted_on=sorted({*self.fitted_on, *map(sequence_id, self._learned_from)}),
             languages=[self.options.language],
         )
@@ -114,7 +133,8 @@ class Fitting(Method):
                 *(target, n),
             )
             groups, strata, self.kept_whole = compounds, heads, "compound"
-        return CorrectionFitter(self._start.weights, examples, self.level, target, groups, strata)
+        start = self._start.weights if self._has_sentences else self._start.weights.without_sentences
+        return CorrectionFitter(start, examples, self.level, target, groups, strata)
 
     def _examples(self, sample: Sample) -> tuple[Examples, list[str | None]]:
         """Encode the sample, and return an example for each compound or sentence, with the sentence's id."""
@@ -123,7 +143,7 @@ class Fitting(Method):
         with progress(len(sample.occurrences)) as bar:
             for rows in _batches_of_whole_compounds(sample):
                 encoded = self._start.encode(sample.occurrences[rows])
-                signals.append(self._start.signals_from(encoded))
+                signals.append(signals_from(self._start.weights, encoded))
                 by_sentence = self.level == "sentence"
                 items = [
                     (item.compound, item.id if by_sentence else None) for item in sample.all_sequences[rows]
@@ -162,8 +182,8 @@ class Fitting(Method):
     def _obstacle(self, compounds: list[str], values: Floats, target: str) -> str | None:
         if (n := len(set(compounds))) < MIN_COMPOUNDS:
             return (
-                f"too few ratings. Fitting needs {target} ratings and sentences for at least "
-                f"{MIN_COMPOUNDS} different compounds, and has {n}. Rate more, or add text that holds them."
+                f"too few ratings. Fitting needs {target} ratings of at least {MIN_COMPOUNDS} different "
+                f"compounds, and has {n}. Rate more or, with --corpus, add text that holds them."
             )
         if not np.ptp(values):
             return (

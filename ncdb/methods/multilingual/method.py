@@ -1,12 +1,13 @@
 """The default method: it computes each sentence's signals, and adds them up with a set of weights."""
 
-from collections import ChainMap, defaultdict
-from collections.abc import Mapping, Sequence
+from collections import ChainMap, defaultdict, deque
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ncdb.errors import NcdbError
-from ncdb.inputs.records import TARGETS, WORDS, Compound, Occurrence, Passage, Sample, Subsample
+from ncdb.inputs.records import TARGETS, WORDS, Compound, Occurrence, Sample, Subsample
 from ncdb.languages import get_language
 from ncdb.methods.aggregation import aggregate
 from ncdb.methods.base import RATING_SCALE, TOP_RATING, Method, MethodOptions
@@ -14,10 +15,14 @@ from ncdb.methods.calibration import Line
 from ncdb.methods.multilingual import evidence
 from ncdb.methods.multilingual.evidence import SIGNALS, states_of
 from ncdb.methods.multilingual.weights import SPELLINGS, LinearModel, Probe, Weights, shipped_weights
-from ncdb.methods.signals import Features, Signals, is_encoded, select
+from ncdb.methods.signals import Features, Signals, is_encoded, progress, select
 from ncdb.stats.ranks import Floats, Indices
 from ncdb.warehouse.scores import Scores
 
+if TYPE_CHECKING:
+    from ncdb.encode.multilingual import MultilingualEncoder
+
+_COMPOUNDS_PER_STEP = 2048
 BASELINE = "baseline"
 _OWN = tuple(f"own_{target}" for target in TARGETS)
 """The signals of the probes that `ncdb fit` adds."""
@@ -32,7 +37,7 @@ _WITHIN_SCALE = Line(1, 0, 0, TOP_RATING)
 
 class Multilingual(Method):
     name = "multilingual"
-    description = "A weighted sum of signals from two small multilingual encoders."
+    description = "A weighted sum of signals from two small encoders, taught by model-labelled examples."
 
     def __init__(
         self, options: MethodOptions, weights: Weights | None = None, name: str | None = None
@@ -42,6 +47,11 @@ class Multilingual(Method):
         self.weights, self.name = weights or shipped_weights(), name or self.name
         # A file has weights of its own, so its signals are stored under names of their own.
         self._prefix = f"{name}:" if name else ""
+        self._names = [*SIGNALS, *(_OWN if self.weights.corrections else ())]
+        if not self.weights.words_alone:
+            # Warehouses hold the signals of an older file without this one, and would encode them again.
+            self._names = [name for name in self._names if not name.startswith("cohesion")]
+        self._of_words: dict[Compound, Floats] = {}
 
     def score(self, sample: Sample) -> Scores:
         signals = self._signals(sample)
@@ -57,20 +67,8 @@ class Multilingual(Method):
         )
 
     def score_words(self, compounds: Sequence[Compound]) -> Scores:
-        alone = [
-            (
-                item,
-                Passage(
-                    f"{item.modifier} {item.head} .",
-                    (0, n := len(item.modifier)),
-                    (n + 1, n + 1 + len(item.head)),
-                ),
-            )
-            for item in compounds
-        ]
-        signals = self.signals_from(self.encode(alone))
-        scores = self._levelled(total(self.weights, signals, "compound"))
-        return Scores.of(scores, compound=[item.name for item in compounds], n_used=[0] * len(compounds))
+        sums = total(self.weights.without_sentences, self._signals_of_words(compounds), "compound")
+        return Scores.of(self._levelled(sums), compound=[compound.name for compound in compounds])
 
     def sentence_scores(self, signals: Signals) -> Floats:
         return self._levelled(total(self.weights, signals, "sentence"))
@@ -80,20 +78,19 @@ class Multilingual(Method):
         return self._levelled(self._sums(signals, shares))
 
     def encode(self, occurrences: Sequence[Occurrence]) -> evidence.Encoded:
-        encoder = evidence.load_encoder(self.options.device)
-        for model in sorted(self.weights.models.keys() | encoder.fingerprints.keys()):
-            if encoder.fingerprints.get(model) != self.weights.models.get(model):
-                advice = "Fit it again." if self._prefix else "Upgrade ncdb, or use --method paper."
-                raise NcdbError(f"The method's weights were made for another model than {model}. {advice}")
-        return evidence.encode(encoder, occurrences, self.options.language)
+        return evidence.encode(self._encoder(), occurrences, self.options.language)
 
-    def signals_from(self, encoded: evidence.Encoded) -> Signals:
-        own = {
-            f"own_{target}": correction.probe(states_of(encoded.states, target))
-            for target, correction in self.weights.corrections.items()
-        }
-        plain = evidence.plain_signals(encoded, self.weights.centres)
-        return {**plain, **probe_signals(self.weights.probes, encoded.states), **own}
+    def encode_words(self, compounds: Sequence[Compound]) -> Iterator[tuple[Signals, Mapping[str, Floats]]]:
+        """Yield the signals and the states of compounds without sentences, in batches. Signals are kept."""
+        with progress(len(compounds), "compound") as bar:
+            for start in range(0, len(compounds), _COMPOUNDS_PER_STEP):
+                step = compounds[start : start + _COMPOUNDS_PER_STEP]
+                encoded = evidence.encode_words(self._encoder(), step, self.options.language)
+                signals = signals_from(self.weights.without_sentences, encoded)
+                rows = np.column_stack([signals[name] for name in self._names])
+                self._of_words.update(zip(step, rows, strict=True))
+                bar.update(len(step))
+                yield signals, encoded.states
 
     @property
     def fingerprint(self) -> str:
@@ -130,9 +127,13 @@ class Multilingual(Method):
         )
 
     def reasons(self, sample: Sample, subsample: Subsample) -> Mapping[str, float]:
-        signals, weights, compound = self._signals(sample), self.weights, subsample.compound
-        rows: Indices = np.array(subsample.rows)[is_encoded(signals)[subsample.rows]]
-        means = _means(select(signals, rows), np.full((1, len(rows)), 1 / len(rows)))
+        compound = subsample.compound
+        if sample.has_corpus:
+            signals, weights = self._signals(sample), self.weights
+            rows: Indices = np.array(subsample.rows)[is_encoded(signals)[subsample.rows]]
+            means = _means(select(signals, rows), np.full((1, len(rows)), 1 / len(rows)))
+        else:
+            weights, means = self.weights.without_sentences, self._signals_of_words([compound])
         sums = [weights.sums["compound"]["closed" if means["closed"][0] > 0.5 else "open"]["compound"]]
         sums += [weights.corrections["compound"].added] if weights.corrections else []
         usual = ChainMap(*({**one.usual} for one in sums))
@@ -146,12 +147,23 @@ class Multilingual(Method):
                 points["the probe that was fitted to your ratings"] = term[0, 0]
         return {meaning: value for meaning, value in points.items() if meaning}
 
+    def _encoder(self) -> "MultilingualEncoder":
+        encoder = evidence.load_encoder(self.options.device)
+        for model in sorted(self.weights.models.keys() | encoder.fingerprints.keys()):
+            if encoder.fingerprints.get(model) != self.weights.models.get(model):
+                advice = "Fit it again." if self._prefix else "Upgrade ncdb, or use --method paper."
+                raise NcdbError(f"The method's weights were made for another model than {model}. {advice}")
+        return encoder
+
     def _signals(self, sample: Sample) -> Signals:
-        names = [*SIGNALS, *(_OWN if self.weights.corrections else ())]
-        stored = self.cache.signals(
-            sample, self.fingerprint, [self._prefix + name for name in names], self._features
-        )
-        return {name: stored[self._prefix + name] for name in names}
+        names = [self._prefix + name for name in self._names]
+        stored = self.cache.signals(sample, self.fingerprint, names, self._features)
+        return {name: stored[self._prefix + name] for name in self._names}
+
+    def _signals_of_words(self, compounds: Sequence[Compound]) -> Signals:
+        deque(self.encode_words([item for item in compounds if item not in self._of_words]), maxlen=0)
+        rows = np.reshape([self._of_words[compound] for compound in compounds], (-1, len(self._names)))
+        return dict(zip(self._names, rows.T, strict=True))
 
     def _features(self, occurrences: Sequence[Occurrence]) -> Features:
         encoded, centres = self.encode(occurrences), self.weights.centres
@@ -163,7 +175,7 @@ class Multilingual(Method):
             )
         }
         return Features(
-            {self._prefix + name: rows for name, rows in self.signals_from(encoded).items()}, vectors
+            {self._prefix + name: rows for name, rows in signals_from(self.weights, encoded).items()}, vectors
         )
 
     def _sums(self, signals: Signals, shares: Floats) -> Floats:
@@ -176,6 +188,15 @@ class Multilingual(Method):
         }
         pairs = zip(TARGETS, sums.T, strict=True)
         return np.column_stack([lines.get(target, _WITHIN_SCALE)(column) for target, column in pairs])
+
+
+def signals_from(weights: Weights, encoded: evidence.Encoded) -> Signals:
+    own = {
+        f"own_{target}": correction.probe(states_of(encoded.states, target))
+        for target, correction in weights.corrections.items()
+    }
+    plain = evidence.plain_signals(encoded, weights.centres)
+    return {**plain, **probe_signals(weights.probes, encoded.states), **own}
 
 
 def probe_signals(probes: Mapping[str, Probe], states: Mapping[str, Floats]) -> dict[str, Floats]:

@@ -1,49 +1,42 @@
 """Fits the shipped probes and linear models to rated compounds and labelled uses."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ncdb.inputs.records import TARGETS, WORDS
 from ncdb.methods.multilingual.evidence import SIGNALS, sentence_weights, states_of
-from ncdb.methods.multilingual.method import features_of, probe_signals
+from ncdb.methods.multilingual.method import probe_signals
 from ncdb.methods.multilingual.weights import LinearModel, Probe, rounded
 from ncdb.methods.signals import Signals
 from ncdb.stats.folds import grouped_folds
 from ncdb.stats.ranks import Floats, Indices, Mask
 from ncdb.stats.ridge import group_means, ridge
 
-_N_FOLDS = 10
-_WORD_PENALTY, _USE_PENALTY = 1.0, 2.0
-_SUM_PENALTY = 0.25
-"""The ridge penalty per example."""
+_N_FOLDS = 5
+_PROBE_PENALTY = 3.0
 
 # A kind of signal, such as "theme", has one signal for each word. A word's score uses that word's signal,
 # and the compound's score uses the mean of the two.
-_COMPOUND_KINDS = ("probe", "probe_use", "theme", "phrase_granite", "kinship", "in_quotes")
-_WORD_KINDS = ("probe", "theme", "nearby", "in_quotes")
-
-# These weights are constants. Few compounds have both literal and figurative labelled uses, so a fit would
-# learn how compounds differ from each other, and not how the uses of one compound differ.
-_SENTENCE_WEIGHTS = {"probe_use": 0.8, "nearby": 3.2, "probe": 0.25}
-
-# These are constants too, because the training data has no closed compounds. They are round numbers that did
-# well on half of a sample of LADEC and on model-labelled German compounds. A closed compound's embedding is
-# distinct from those of its words, so the phrase signals are much more informative than for open compounds.
-_CLOSED_BASELINE = 3.4
-_CLOSED = {
-    # kind: (its usual value, its weight for the compound, for the head, for the modifier)
-    "probe": (3.2, 0.35, 0.2, 0.3),
-    "probe_use": (2.5, 0.15, 0.15, 0),
-    "theme": (0.07, 3, 3.5, 4),
-    "nearby": (0.1, 0, 0, 0),
-    "phrase_granite": (0.52, 0.7, 0.4, 1),
-    "phrase_minilm": (0.43, 0.5, 1, 0.6),
-    "apart_granite": (0.77, 0.6, 0.8, 0.2),
-    "apart_minilm": (0.67, 0.6, 0.4, 0.3),
+_PHRASE = ("phrase_granite", "phrase_minilm")
+_APART = ("apart_granite", "apart_minilm")
+_OPEN = ("probe", "probe_use", "theme", "nearby", "cohesion", "phrase_granite")
+_KINDS = {
+    "open": dict.fromkeys(TARGETS, _OPEN),
+    # A closed compound's embedding is distinct from those of its words, so comparing them tells much more.
+    "closed": {
+        "compound": ("probe", "probe_use", "theme", *_PHRASE, *_APART),
+        "head": ("probe", "theme", *_PHRASE, *_APART),
+        "modifier": ("probe", "theme", *_PHRASE),
+    },
 }
-_WITHOUT_CONTEXT = ("phrase_granite", "phrase_minilm", "apart_granite", "apart_minilm")
+_USE_KINDS = ("probe_use", "nearby")
+_SUM_PENALTIES = {"open": 0.3, "closed": 10.0}
+"""The ridge penalty per example. The probes do better on teaching examples than on real text, and would
+drown the other signals of closed compounds. A high penalty weighs each signal by its own correlation."""
+
+Sums = dict[str, dict[str, dict[str, LinearModel]]]
 
 
 @dataclass(frozen=True)
@@ -96,59 +89,58 @@ class Examples:
         return Examples(names.tolist(), signals, states, self.ratings[firsts])
 
 
-def train(
-    rated: Examples, uses: Examples
-) -> tuple[dict[str, Probe], dict[str, dict[str, dict[str, LinearModel]]]]:
-    """Fit and return the `probes` and the `sums` of `Weights`."""
-    signals = features_of({**rated.signals, **_held_out_probes(rated, uses)})
-    kinds = (*_COMPOUND_KINDS, *_WORD_KINDS)
-    usual = {kind: _mean_of_kind(signals, kind, "compound").mean() for kind in kinds}
-    # The head and the modifier share their weights, since languages differ in which comes first.
-    baseline, weights = _fit_weights(signals, rated.ratings, WORDS, _WORD_KINDS)
-    open_compound = {word: _as_sum(word, baseline, weights, usual) for word in WORDS}
-    # Quotation marks are useful as a rate over many sentences. In one sentence they would dominate the score.
-    open_sentence = {word: _as_sum(word, baseline, weights | {"in_quotes": 0}, usual) for word in WORDS}
-    baseline, weights = _fit_weights(signals, rated.ratings, ["compound"], _COMPOUND_KINDS)
-    open_compound["compound"] = _as_sum("compound", baseline, weights, usual)
-    open_sentence["compound"] = _as_sum("compound", baseline, _SENTENCE_WEIGHTS, usual)
-    usual, *by_target = (dict(zip(_CLOSED, row, strict=True)) for row in zip(*_CLOSED.values(), strict=True))
-    closed_compound: dict[str, LinearModel] = {
-        target: _as_sum(target, _CLOSED_BASELINE, weights, usual)
-        for target, weights in zip(TARGETS, by_target, strict=True)
+def train(rated: Examples, uses: Examples | None, frequent: Collection[str]) -> tuple[dict[str, Probe], Sums]:
+    """Fit and return the `probes` and the `sums` of `Weights`. Without `uses`, there are no sentences.
+
+    Only `frequent` closed compounds set the sums. The encoders read a rare one as its two words, and so take
+    it for literal. That is mostly right in real text, but the rare teaching examples were picked as idioms.
+    """
+    parts = [rated, *filter(None, [uses])]
+    held_out, *held_out_uses = _with_held_out_probes(parts)
+    is_closed = rated.signals["closed"] > 0.5
+    rows = {"open": ~is_closed, "closed": is_closed & np.isin(rated.compounds, list(frequent))}
+    by_spelling = {
+        spelling: {
+            target: _fit_sum(held_out.where(rows[spelling]), target, kinds, _SUM_PENALTIES[spelling])
+            for target, kinds in by_target.items()
+        }
+        for spelling, by_target in _KINDS.items()
     }
-    weights = _SENTENCE_WEIGHTS | {kind: by_target[0][kind] for kind in _WITHOUT_CONTEXT}
-    closed_sentence = closed_compound | {"compound": _as_sum("compound", _CLOSED_BASELINE, weights, usual)}
-    return _fit_probes(rated, uses), {
-        "compound": {"open": open_compound, "closed": closed_compound},
-        "sentence": {"open": open_sentence, "closed": closed_sentence},
-    }
+    sums = {"compound": by_spelling}
+    for own in held_out_uses:
+        of_uses = _fit_sum(own, "compound", _USE_KINDS, _SUM_PENALTIES["open"])
+        sums["sentence"] = by_spelling | {"open": by_spelling["open"] | {"compound": of_uses}}
+    return _fit_probes(parts), sums
 
 
-def _fit_probes(rated: Examples, uses: Examples) -> dict[str, Probe]:
-    def fit(states: Floats, values: Floats, penalty: float, owners: Indices | None = None) -> Probe:
-        [weights] = ridge(np.ones((len(values), 1)), states, values, [penalty], owners)
-        return Probe(float(weights[0]), weights[1:])
+def _fit_probes(parts: Sequence[Examples]) -> dict[str, Probe]:
+    """Fit the probes to the rated compounds, which are the first part, and to any labelled uses."""
+
+    def fit(states: Floats, values: Floats, owners: Indices | None = None) -> Probe:
+        [weights] = ridge(np.ones((len(values), 1)), states, values, [_PROBE_PENALTY], owners)
+        return Probe(rounded(weights[0]), weights[1:])
 
     # One probe for both words has twice the examples, and does not learn which of them comes first.
+    rated, both = parts[0], Examples.joined(parts)
     words = np.vstack([rated.states[word] for word in WORDS])
     word_ratings = np.concatenate([rated.ratings[:, TARGETS.index(word)] for word in WORDS])
-    compounds = np.vstack([states_of(part.states, "compound") for part in (rated, uses)])
-    compound_ratings = np.concatenate([part.ratings[:, 0] for part in (rated, uses)])
-    owners = np.concatenate([np.arange(len(rated.compounds)), len(rated.compounds) + uses.owners])
-    word_probe = fit(words, word_ratings, _WORD_PENALTY)
-    return {"word": word_probe, "use": fit(compounds, compound_ratings, _USE_PENALTY, owners)}
+    of_uses = fit(states_of(both.states, "compound"), both.ratings[:, 0], both.owners)
+    return {"word": fit(words, word_ratings), "use": of_uses}
 
 
-def _held_out_probes(rated: Examples, uses: Examples) -> Signals:
-    """Return cross-validated probe outputs. In-sample outputs would earn the probes too much weight."""
-    folds = grouped_folds([*rated.compounds, *uses.compounds], _N_FOLDS)
-    rated_folds, use_folds = np.split(folds, [len(rated.compounds)])
-    held_out: dict[str, Floats] = {}
-    for fold in np.unique(rated_folds):
-        probes = _fit_probes(rated.where(rated_folds != fold), uses.where(use_folds != fold))
-        for name, values in probe_signals(probes, rated.where(rated_folds == fold).states).items():
-            held_out.setdefault(name, np.zeros(len(rated_folds)))[rated_folds == fold] = values
-    return held_out
+def _with_held_out_probes(parts: Sequence[Examples]) -> list[Examples]:
+    """Add cross-validated probe outputs. In-sample outputs would earn the probes too much weight."""
+    names = [name for part in parts for name in part.compounds]
+    folds = np.split(
+        grouped_folds(names, _N_FOLDS), np.cumsum([len(part.compounds) for part in parts[:-1]], dtype=int)
+    )
+    outputs: list[dict[str, Floats]] = [{} for _ in parts]
+    for fold in range(_N_FOLDS):
+        probes = _fit_probes([part.where(own != fold) for part, own in zip(parts, folds, strict=True)])
+        for part, own, held_out in zip(parts, folds, outputs, strict=True):
+            for name, values in probe_signals(probes, part.where(own == fold).states).items():
+                held_out.setdefault(name, np.zeros(len(own)))[own == fold] = values
+    return [replace(part, signals={**part.signals, **own}) for part, own in zip(parts, outputs, strict=True)]
 
 
 def _signals_of_kind(kind: str, target: str) -> list[str]:
@@ -156,33 +148,24 @@ def _signals_of_kind(kind: str, target: str) -> list[str]:
     return [kind] if kind in SIGNALS else [f"{kind}_{word}" for word in WORDS if target in (word, "compound")]
 
 
-def _mean_of_kind(signals: Signals, kind: str, target: str) -> Floats:
-    return np.asarray(np.mean([signals[name] for name in _signals_of_kind(kind, target)], axis=0))
+def _fit_sum(examples: Examples, target: str, kinds: Sequence[str], penalty: float) -> LinearModel:
+    """Fit a weight for each kind of signal, and divide it equally among the signals of that kind."""
 
+    def column(kind: str, own: str) -> Floats:
+        return np.asarray(np.mean([examples.signals[name] for name in _signals_of_kind(kind, own)], axis=0))
 
-def _fit_weights(
-    signals: Signals, ratings: Floats, targets: Sequence[str], kinds: Sequence[str]
-) -> tuple[float, dict[str, float]]:
-    """Fit a baseline and a weight for each kind of signal, shared by all the given targets."""
-    features = np.hstack([[_mean_of_kind(signals, kind, target) for kind in kinds] for target in targets]).T
-    values = np.concatenate([ratings[:, TARGETS.index(target)] for target in targets])
-    deviations = features.std(axis=0).clip(min=1e-6)
-    standardised = (features - features.mean(axis=0)) / deviations
-    [fitted] = ridge(np.ones((len(values), 1)), standardised, values, [_SUM_PENALTY * len(values)])
+    # Each word's model learns from both words, since languages differ in which comes first.
+    targets = WORDS if target in WORDS else [target]
+    kinds = [kind for kind in kinds if np.ptp(column(kind, target))]
+    features = np.hstack([[column(kind, own) for kind in kinds] for own in targets]).T
+    values = np.concatenate([examples.ratings[:, TARGETS.index(own)] for own in targets])
+    means, deviations = features.mean(axis=0), features.std(axis=0)
+    standardised = (features - means) / deviations
+    [fitted] = ridge(np.ones((len(values), 1)), standardised, values, [penalty * len(values)])
     # The penalty also shrinks every score towards the mean, so refit the slope to undo that.
     slope, baseline = np.polyfit(standardised @ fitted[1:], values, 1)
-    return baseline, dict(zip(kinds, slope * fitted[1:] / deviations, strict=True))
-
-
-def _as_sum(
-    target: str, baseline: float, weights: Mapping[str, float], usual: Mapping[str, float]
-) -> LinearModel:
-    """Build a target's model, dividing the weight of each kind of signal equally among its signals."""
-    kinds = {
-        name: kind for kind, weight in weights.items() if weight for name in _signals_of_kind(kind, target)
-    }
-    return LinearModel(
-        rounded(baseline),
-        {name: rounded(weights[kind] / len(_signals_of_kind(kind, target))) for name, kind in kinds.items()},
-        {name: rounded(usual[kind]) for name, kind in kinds.items()},
-    )
+    weights, usual = {}, {}
+    for kind, weight, mean in zip(kinds, slope * fitted[1:] / deviations, means, strict=True):
+        for name in (names := _signals_of_kind(kind, target)):
+            weights[name], usual[name] = rounded(weight / len(names)), rounded(mean)
+    return LinearModel(rounded(baseline), weights, usual)

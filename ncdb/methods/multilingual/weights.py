@@ -12,21 +12,20 @@ from typing import Annotated
 import msgspec
 import numpy as np
 
-from ncdb.errors import NcdbError
+from ncdb.errors import NcdbError, UnsuitedError
 from ncdb.inputs.records import TARGETS
 from ncdb.inputs.text import open_bytes
 from ncdb.languages import language_code
-from ncdb.methods.multilingual.evidence import SIGNALS, Centres
+from ncdb.methods.multilingual.evidence import EMBEDDING_WIDTH, SIGNALS, STATE_WIDTH, Centres
 from ncdb.stats.ranks import Floats
 
 SHIPPED = Path(__file__).with_name("weights.json")
-FORMAT = "ncdb method 1"
-"""The number must be raised whenever a signal's definition changes."""
+FORMATS = ("ncdb method 1", "ncdb method 2")
+"""The first has no weights for the words alone. Users' files rely on each signal's definition staying."""
 
 LEVELS = ("compound", "sentence")
 SPELLINGS = ("open", "closed")
 
-_EMBEDDING_WIDTH, _STATE_WIDTH = 384, 3 * 384
 _MAX_BYTES = 50_000_000
 _Number = Annotated[float, msgspec.Meta(gt=-1e100, lt=1e100)]
 """A number small enough that scoring can't overflow."""
@@ -34,13 +33,13 @@ _Number = Annotated[float, msgspec.Meta(gt=-1e100, lt=1e100)]
 
 @dataclass(frozen=True)
 class Probe:
-    """A linear function of a word's hidden states."""
+    """A linear function of a word's hidden states. A short one reads only the state in the sentence."""
 
     intercept: _Number
     weights: Floats
 
     def __call__(self, states: Floats) -> Floats:
-        return np.asarray(states @ self.weights + self.intercept)
+        return np.asarray(states[:, : len(self.weights)] @ self.weights + self.intercept)
 
 
 @dataclass(frozen=True)
@@ -67,6 +66,15 @@ class Correction:
 
 
 @dataclass(frozen=True)
+class WordsAlone:
+    """What takes the place of the same fields of `Weights` where there are no sentences."""
+
+    probes: Mapping[str, Probe]
+    sums: Mapping[str, Mapping[str, Mapping[str, LinearModel]]]
+    corrections: Mapping[str, Correction] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class Weights:
     models: Mapping[str, str]
     """The fingerprint of each encoder that the weights were fitted for, by the model's name."""
@@ -81,13 +89,22 @@ class Weights:
     """The languages in which the method has been evaluated against people's ratings."""
     corrections: Mapping[str, Correction] = field(default_factory=dict)
     """The correction for each target. The shipped weights have none."""
+    words_alone: WordsAlone | None = None
+
+    @cached_property
+    def without_sentences(self) -> "Weights":
+        """The weights that score compounds from their words alone, at the level `compound`."""
+        if not self.words_alone:
+            raise UnsuitedError("A method that ncdb 0.2 fitted needs sentences. Run `ncdb fit` again.")
+        return replace(self, **vars(self.words_alone))
 
     @cached_property
     def text(self) -> str:
         """Return the contents of the method file. Warehouses store its digest, so the layout is fixed."""
         lines = (
             f'"{key}": {json.dumps(value, default=lambda vector: list(map(rounded, vector)), sort_keys=True)}'
-            for key, value in {"format": FORMAT, **asdict(self)}.items()
+            for key, value in {"format": FORMATS[bool(self.words_alone)], **asdict(self)}.items()
+            if value is not None
         )
         return "{\n" + ",\n".join(lines) + "\n}\n"
 
@@ -99,6 +116,11 @@ class Weights:
 def rounded(value: float) -> float:
     """Round a number to the five significant digits that a method file keeps."""
     return float(f"{value:.5g}")
+
+
+def earlier_training() -> list[str]:
+    """Return the hashes of the compounds of en280 and SemEval, from which ncdb 0.2's default had learned."""
+    return SHIPPED.with_name("earlier_training.txt").read_text(encoding="utf-8").split()
 
 
 @cache
@@ -121,11 +143,13 @@ def read_weights(path: Path) -> Weights:
         raise NcdbError(f"{path} is not a method file. {advice}") from None
     except msgspec.DecodeError as error:
         raise NcdbError(f"{path} is not a method file, or is cut short: {error}. {advice}") from None
-    if found != FORMAT:
-        raise NcdbError(f"{path} has the format {found!r:.40}, and this ncdb reads {FORMAT!r}. {advice}")
+    if found not in FORMATS:
+        raise NcdbError(f"{path} has the format {found!r:.40}, and this ncdb reads {FORMATS[-1]!r}. {advice}")
     try:
         weights = msgspec.json.decode(content, type=Weights, dec_hook=_decode_vector)
-        _check_consistency(weights)
+        _check_consistency(weights, LEVELS)
+        if weights.words_alone:
+            _check_consistency(weights.without_sentences, LEVELS[:1])
         return replace(weights, languages=list(map(language_code, weights.languages)))
     except (msgspec.DecodeError, ValueError, NcdbError) as error:
         raise NcdbError(f"{path} is damaged: {error!s:.200}. {advice}") from None
@@ -139,14 +163,14 @@ def _decode_vector(_type: type, values: object) -> Floats:
         raise ValueError("Expected an array of numbers between -1e100 and 1e100") from None
 
 
-def _check_consistency(weights: Weights) -> None:
+def _check_consistency(weights: Weights, levels: Collection[str]) -> None:
     """Raise a ValueError unless the weights have the keys and vector lengths that scoring relies on."""
     centres, corrections = weights.centres, weights.corrections.values()
     _require_keys("centres.word", centres.word, ("granite", "minilm", "middle"))
     _require_keys("centres.context", centres.context, ("granite", "middle"))
     _require_keys("probes", weights.probes, ("word", "use"))
     _require_keys("corrections", weights.corrections, TARGETS if corrections else ())
-    _require_keys("sums", weights.sums, LEVELS)
+    _require_keys("sums", weights.sums, levels)
     sums = [correction.added for correction in corrections]
     for level, by_spelling in weights.sums.items():
         _require_keys(f"sums.{level}", by_spelling, SPELLINGS)
@@ -158,9 +182,9 @@ def _check_consistency(weights: Weights) -> None:
             raise ValueError(f"{min(unknown)!r:.30} is not a signal")
         _require_keys("usual", one.usual, one.weights)
     for centre in (*centres.word.values(), *centres.context.values()):
-        _require_length(centre, _EMBEDDING_WIDTH)
+        _require_length(centre, EMBEDDING_WIDTH)
     for probe in (*weights.probes.values(), *(correction.probe for correction in corrections)):
-        _require_length(probe.weights, _STATE_WIDTH)
+        _require_length(probe.weights, STATE_WIDTH, 2 * STATE_WIDTH)
     if any(correction.lowest >= correction.highest for correction in corrections):
         raise ValueError("the lowest rating of its scale is not below the highest")
 
@@ -171,6 +195,6 @@ def _require_keys(name: str, found: Collection[str], expected: Collection[str]) 
         raise ValueError(f"`{name}` {'lacks the' if key in expected else 'has the unknown'} key {key!r:.30}")
 
 
-def _require_length(vector: Floats, length: int) -> None:
-    if len(vector) != length:
-        raise ValueError(f"a vector has {len(vector)} numbers, and its models need {length}")
+def _require_length(vector: Floats, *lengths: int) -> None:
+    if len(vector) not in lengths:
+        raise ValueError(f"a vector has {len(vector)} numbers, and its models need {lengths[-1]}")

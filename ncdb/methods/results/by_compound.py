@@ -3,6 +3,7 @@
 import logging
 from collections import defaultdict
 from collections.abc import Sequence
+from importlib.metadata import version
 
 import numpy as np
 import pyarrow as pa
@@ -68,6 +69,7 @@ def compound_table(rows: Sequence[Subsample], scores: Scores, driver: Driver) ->
             "method": pa.array([method.method] * len(rows), pa.string()),
             "warning": pa.array(warnings, pa.string()),
             "scale": pa.array([method.scale] * len(rows), pa.string()),
+            "ncdb_version": pa.array([version("ncdb")] * len(rows), pa.string()),
         }
     )
 

@@ -4,6 +4,7 @@ import logging
 import pickle
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from importlib.metadata import version
 from itertools import chain, islice
 from tempfile import TemporaryFile
 
@@ -141,6 +142,7 @@ def _record_batch(driver: Driver, whole: SpooledUses, uses: list[Use], scores: F
         "looks_like_name": pa.array(names, pa.bool_()),
         "method": pa.array([method.method] * len(uses), pa.string()),
         "scale": pa.array([method.scale] * len(uses), pa.string()),
+        "ncdb_version": pa.array([version("ncdb")] * len(uses), pa.string()),
         "reason": pa.array(reasons, pa.string()),
     }
     if "compound" in map(str.lower, given) and not whole.lacks_compound:

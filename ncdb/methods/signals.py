@@ -75,6 +75,8 @@ class SignalCache:
         """The fingerprint and the signals of each call for that sample."""
         self._vector_file: IO[bytes] | None = None
         self._is_locked = False
+        self.survives_kill = False
+        """Whether each step's signals go to disk at once. Set it only if every sample will be stored."""
 
     def signals(
         self,
@@ -112,6 +114,9 @@ class SignalCache:
                     self._keep_vectors(
                         sample, rows, {key: part[places] for key, part in features.vectors.items()}
                     )
+                elif self._db and self.survives_kill:
+                    done = {_key(item): values[:, rows_of[item][0]].tolist() for item in step}
+                    self._unstored(self._db, sample, fingerprint, names).keep(done, None)
                 bar.update(len(step))
         values[:, np.isnan(values).any(axis=0)] = np.nan
         return self.remember(sample, fingerprint, dict(zip(names, values, strict=True)))

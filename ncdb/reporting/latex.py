@@ -19,6 +19,8 @@ _ESCAPES = str.maketrans(
         "ρ": r"$\rho$",
         "±": r"$\pm$",
         "−": "$-$",
+        "†": r"\dag{}",
+        "‡": r"\ddag{}",
     }
 )
 _LINES_PER_PAGE = 30
@@ -56,11 +58,12 @@ def lay_out(headings: Row, rows: list[Row], is_number: list[bool]) -> tuple[Row,
         if (n_lines := n_lines + height) > _LINES_PER_PAGE and pages[-1]:
             pages.append([])
             n_lines = height
-        pages[-1].append(list(map(_cell, row, widths)))
+        pages[-1].append(list(map(cell, row, widths)))
     return list(map(_heading, headings, widths, is_number)), pages
 
 
-def _cell(text: str, width: int) -> str:
+def cell(text: str, width: int) -> str:
+    """Escape a cell's text, and wrap it if it has more than `width` characters."""
     if len(text) <= width:
         return text.translate(_ESCAPES)
     return rf"\parbox[t]{{{width * _EM_PER_CHARACTER:.1f}em}}{{\raggedright {escape(text)}\strut}}"

@@ -5,7 +5,7 @@ import json
 import math
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from decimal import Decimal
 from itertools import chain, islice
@@ -47,7 +47,7 @@ def write_result(
             _write_text(batches, output_format, draft)
 
 
-def choose_format(asked: str | None, out: Path | None) -> str:
+def choose_format(asked: str | None, out: Path | None, formats: Sequence[str] = FORMATS) -> str:
     if out is None:
         if asked == "xlsx" or (asked == "parquet" and sys.stdout.isatty()):
             raise NcdbError(f"--format {asked} is not text. Name a file with --out.")
@@ -58,10 +58,10 @@ def choose_format(asked: str | None, out: Path | None) -> str:
         return asked
     if is_stream(out):
         return "csv"
-    if (ending := out.suffix.lower().removeprefix(".")) not in FORMATS[1:]:
+    if (ending := out.suffix.lower().removeprefix(".")) not in formats[1:]:
         raise NcdbError(
             f"{out}: the name does not say which format to write. "
-            f"End the name with .{', .'.join(FORMATS[1:])}, or give --format."
+            f"End the name with .{', .'.join(formats[1:])}, or give --format."
             + (" `ncdb report` writes its tables as LaTeX." if ending == "tex" else "")
         )
     return ending

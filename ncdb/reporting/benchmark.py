@@ -1,0 +1,203 @@
+"""Writes a benchmark's rows as a table of methods by sets, for a paper, a Markdown file or a page."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from math import floor
+from string import ascii_lowercase
+
+import pyarrow as pa
+
+from ncdb.reporting import latex
+from ncdb.reporting.tables import Table, headings_for
+from ncdb.reporting.templating import count, render, show
+from ncdb.stats.student import SIGNIFICANT
+from ncdb.warehouse.database import Record
+
+_MARKS = {
+    "*": f"Differs from the best (paired test, p < {SIGNIFICANT} after Holm's correction).",
+    "†": "Has seen ratings of these compounds, so it is neither ranked nor tested.",
+    "‡": "Its setting was chosen on ratings of some of these compounds.",
+    "?": "Whether it has seen these ratings is unknown.",
+}
+_SECTIONS = {
+    ("compound", "rho"): "ρ, compound",
+    ("head", "rho"): "ρ, head",
+    ("modifier", "rho"): "ρ, modifier",
+    ("compound", "auc"): "AUC, where each use is either literal or idiomatic",
+}
+"""The title of each part of the table, by its target and its measure."""
+_DETAILS = (
+    "rating_set target method rho low high n_compounds n_sentences coverage difference p has_seen_ratings "
+    "rho_within auc auc_within reason"
+)
+_ROWS_PER_PAGE = 20
+_NAME_WIDTH = 18
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One method's figure on one set. It is blank where the set has no such ratings."""
+
+    value: str = ""
+    marks: str = ""
+    interval: str = ""
+    coverage: str = ""
+    is_best: bool = False
+
+
+@dataclass(frozen=True)
+class BenchmarkTable(Table):
+    """Its CSV has the benchmark's rows, and its other forms have a column for each set."""
+
+    @cached_property
+    def sets(self) -> dict[str, str]:
+        """Return the size of each set, such as "280 compounds"."""
+        sizes = dict.fromkeys((row["rating_set"] for row in self.records), "")
+        for row in reversed([row for row in self.records if row["coverage"]]):
+            n_rated = round((row["n_sentences"] or row["n_compounds"]) / row["coverage"])
+            sizes[row["rating_set"]] = count(n_rated, row["level"])
+        return sizes
+
+    @cached_property
+    def sections(self) -> dict[str, dict[str, list[Cell]]]:
+        """Return each method's cells, under the title of each part of the table."""
+        rows = {(row["target"], row["method"], row["rating_set"]): row for row in self.records}
+        methods = list(dict.fromkeys(row["method"] for row in self.records))
+        sections = {}
+        for (target, measure), title in _SECTIONS.items():
+            own = [row for row in self.records if row["target"] == target]
+            if sets := {row["rating_set"] for row in own if measure == "rho" or row[measure] is not None}:
+                sections[title] = {
+                    method: [
+                        self._cell(rows[target, method, name], measure) if name in sets else Cell()
+                        for name in self.sets
+                    ]
+                    for method in methods
+                }
+        return sections
+
+    @cached_property
+    def notes(self) -> list[str]:
+        """Explain the marks that the table uses."""
+        cells = [cell for rows in self.sections.values() for row in rows.values() for cell in row]
+        notes = ["The best method is bold."] if any(cell.is_best for cell in cells) else []
+        if any(cell.coverage for cell in cells):
+            notes.append("A percentage is the share of the set that a method scores, where that is not all.")
+        used = {mark for cell in cells for mark in cell.marks}
+        notes += [f"{mark} {meaning}" for mark, meaning in _MARKS.items() if mark in used]
+        return notes + [f"({letter}) {reason}" for reason, letter in self._letters.items()]
+
+    @cached_property
+    def files(self) -> dict[str, bytes]:
+        return {"csv": self._csv().encode(), "tex": self.as_tex().encode()}
+
+    def as_tex(self) -> str:
+        pages: list[list[latex.Row]] = [[]]
+        for title, rows in self.sections.items():
+            for place, (method, cells) in enumerate(rows.items()):
+                if len(pages[-1]) >= 2 * _ROWS_PER_PAGE:
+                    pages.append([])
+                if not (place and pages[-1]):
+                    rule = r"\midrule" if pages[-1] else ""
+                    span = rf"\multicolumn{{{len(cells) + 1}}}{{@{{}}l}}"
+                    pages[-1].append([rf"{rule}{span}{{\emph{{{latex.escape(title)}}}}}"])
+                pages[-1].append([latex.cell(method, _NAME_WIDTH), *map(_tex_figure, cells)])
+                pages[-1].append(["", *(_tex_small("super", _bare(cell.interval)) for cell in cells)])
+        headings = [
+            r"\shortstack[l]{" + r"\\".join(_tex_heading(name, size)) + "}" for name, size in self.sets.items()
+        ]
+        caption = " ".join([self.caption, *self.notes])
+        columns = headings_for(["method", *self.sets])
+        table = Table(self.name, caption, pa.table({}), columns, self.provenance)
+        return render("table.tex", table=table, headings=["method", *headings], pages=pages)
+
+    def as_md(self) -> str:
+        from tabulate import tabulate
+
+        headings = ["method", *(f"{name} ({size})" if size else name for name, size in self.sets.items())]
+        rows = []
+        for title, methods in self.sections.items():
+            rows.append([f"*{title}*"] + [""] * len(self.sets))
+            rows += [[_md_text(method), *map(_md_figure, cells)] for method, cells in methods.items()]
+        parts = [
+            tabulate(rows, headings, "github", disable_numparse=True),
+            _md_text(" ".join([self.caption, *self.notes])),
+            f"Signature: {_md_text(self.provenance['signature'])}",
+        ]
+        return "\n\n".join(parts) + "\n"
+
+    def as_html(self) -> str:
+        shown = [name for name in _DETAILS.split() if self.rows[name].null_count < len(self.rows)]
+        headings = headings_for(shown, rating_set="set", rho_within="ρ within", auc_within="AUC within")
+        caption = "Every figure. The difference and p are against the best method."
+        details = Table(
+            "benchmark-rows", caption, self.rows, headings, self.provenance, searchable=True, is_saved=False
+        )
+        return render("benchmark.html", table=self, details=details)
+
+    @cached_property
+    def _letters(self) -> dict[str, str]:
+        """Return the mark of each reason for an empty cell."""
+        reasons = dict.fromkeys(row["reason"] for row in self.records if row["reason"])
+        return {reason: ascii_lowercase[n % 26] * (n // 26 + 1) for n, reason in enumerate(reasons)}
+
+    def _cell(self, row: Record, measure: str) -> Cell:
+        if row["reason"]:
+            return Cell(show(None), self._letters[row["reason"]])
+        # The test is of rho, so an AUC has no mark for it.
+        is_rho = measure == "rho"
+        applies = {
+            "*": is_rho and row["p"] is not None and row["p"] < SIGNIFICANT,
+            "†": row["has_seen_ratings"],
+            "‡": row["n_chosen_on"],
+            "?": row["has_seen_ratings"] is None,
+        }
+        low, high = (row[bound if is_rho else f"{measure}_{bound}"] for bound in ("low", "high"))
+        return Cell(
+            show(row[measure], digits=2),
+            "".join(mark for mark in _MARKS if applies[mark]),
+            "" if low is None else f"[{show(low, digits=2)}, {show(high, digits=2)}]",
+            f"{floor(round(100 * row['coverage'], 6))}%" if row["coverage"] < 1 else "",
+            is_rho and row["method"] == row["against"] and len(self.rows["method"].unique()) > 1,
+        )
+
+
+def benchmark_text(board: pa.Table, output_format: str) -> str:
+    """Return the table as `tex`, `md` or `html`."""
+    caption = "Spearman's ρ with people's ratings, and its 95% interval. A blank cell has no such ratings."
+    provenance = {"signature": board["signature"][0].as_py()}
+    table = BenchmarkTable("benchmark", caption, board, {}, provenance, is_saved=False)
+    return {"tex": table.as_tex, "md": table.as_md, "html": table.as_html}[output_format]()
+
+
+def _bare(figures: str) -> str:
+    """Drop the zeros before decimal points, which lets nine sets fit a page."""
+    return figures.replace("0.", ".")
+
+
+def _tex_small(position: str, text: str) -> str:
+    return rf"\text{position}script{{{latex.escape(text)}}}" if text else ""
+
+
+def _tex_figure(cell: Cell) -> str:
+    value = latex.escape(_bare(cell.value))
+    value = rf"\textbf{{{value}}}" if cell.is_best else value
+    return f"{value}{_tex_small('super', cell.marks)} {_tex_small('sub', cell.coverage)}".strip()
+
+
+def _tex_heading(name: str, size: str) -> Iterator[str]:
+    for line in name.replace("-", " -").split() if len(name) > 10 else [name]:
+        yield rf"\strut {latex.escape(line)}"
+    yield r"\strut" + _tex_small("super", re.sub("ounds?|ences?", ".", size))
+
+
+def _md_text(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", text)
+
+
+def _md_figure(cell: Cell) -> str:
+    value = f"**{cell.value}**" if cell.is_best else cell.value
+    marks = f" ({cell.marks})" if cell.marks.isalpha() else _md_text(cell.marks)
+    return " ".join(filter(None, [value + marks, cell.interval, cell.coverage]))

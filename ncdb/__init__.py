@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from ncdb.errors import NcdbError
 
 if TYPE_CHECKING:
+    from ncdb.api.benchmark import benchmark
     from ncdb.api.compare import compare
     from ncdb.api.connect import connect
     from ncdb.api.evaluate import evaluate
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "NcdbError",
+    "benchmark",
     "compare",
     "connect",
     "evaluate",

@@ -74,7 +74,7 @@ def _keywords_for(parameter: inspect.Parameter) -> list[inspect.Parameter]:
 
 
 def public(
-    *kinds: type, without: Collection[str] = (), **defaults: Any
+    *kinds: type | str, without: Collection[str] = (), **defaults: Any
 ) -> Callable[[Callable[_Parameters, _Result]], Callable[_Parameters, _Result]]:
     """Make a function check each argument by its `Option`, and take `input_parameters` as its `**options`.
 

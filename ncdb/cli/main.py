@@ -24,6 +24,7 @@ COMMANDS = {
     "score": "say how literal compounds are, from your own text",
     "fit": "learn a scoring method from your own ratings",
     "evaluate": "judge files of scores against ratings",
+    "benchmark": "run methods over the public sets, and write a paper's table",
     "download": "fetch public ratings and sentences",
     "load": "find, encode and store sentences, and sweep every setting",
     "query": "run SQL on the warehouse",

@@ -38,7 +38,7 @@ def check_outputs(args: argparse.Namespace) -> None:
         others = (path for name in given if name != output for path in _paths(name, given[name]))
         refuse_to_replace(given[output], others)
     if "format" in given and not wants_page(args):
-        choose_format(args.format, args.out)
+        choose_format(args.format, args.out, given.get("formats", FORMATS))
 
 
 def _paths(name: str, value: object) -> Iterator[Path]:

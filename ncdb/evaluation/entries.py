@@ -16,14 +16,19 @@ _REMOVED_ELSEWHERE = {
 }
 
 
+def require_usable_name(name: str, runs: Collection[str] = ()) -> None:
+    """Refuse a name that no method of a user's may have."""
+    if not name.strip() or not name.isprintable() or re.search("[:=]", name):
+        raise NcdbError(f'"{name}" cannot name a method. Choose a name without a colon or an equals sign.')
+    if name.lower() in (*METHODS, GRID, BEST) or name in runs:
+        raise NcdbError(f'The name "{name}" is taken by a run or by a method of ncdb\'s. Choose another.')
+
+
 def require_free_name(
     warehouse: Warehouse, name: str, run: str | None, leaving: Collection[str] = ()
 ) -> None:
     """Refuse a name that is taken in the run. A method without a run needs one that is free in all."""
-    if not name.strip() or not name.isprintable() or re.search("[:=]", name):
-        raise NcdbError(f'"{name}" cannot name a method. Choose a name without a colon or an equals sign.')
-    if name.lower() in (*METHODS, GRID, BEST) or name in warehouse.names("run"):
-        raise NcdbError(f'The name "{name}" is taken by a run or by a method of ncdb\'s. Choose another.')
+    require_usable_name(name, warehouse.names("run"))
     if name not in leaving and kinds_named(warehouse, name, run):
         raise NcdbError(
             f'The name "{name}" is taken. Choose another, or replace that method by adding --remove {name}.'

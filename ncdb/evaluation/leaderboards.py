@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from math import isnan
 
@@ -81,6 +81,22 @@ def read_leaderboard(warehouse: Warehouse) -> pa.Table:
     )
 
 
+def read_leaderboard_of(warehouse: Warehouse, methods: Collection[str]) -> pa.Table:
+    """Return the selected leaderboard as it would be with only these methods, which changes its tests."""
+    board = read_leaderboard(warehouse)
+    rows = [row for row in board.to_pylist() if row["method"] in methods]
+    if len(rows) == len(board):
+        return board
+    for rated in read_rated_items(warehouse, str(warehouse.rating_set)):
+        predictions = read_predictions(warehouse, warehouse.run, rated).items()
+        ranked = {name: own for name, own in predictions if name in methods and not own.has_seen_ratings}
+        tests = _against_best(warehouse, warehouse.run, rated, ranked)
+        for row in rows:
+            if (row["level"], row["target"]) == (rated.level, rated.target):
+                row |= {"p": None} | _without_nan(tests.get(row["method"], {}))
+    return pa.Table.from_pylist(rows, board.schema)
+
+
 def caveats(board: pa.Table) -> Iterator[str]:
     """Yield what a reader of these rows should be told."""
     rows = board.to_pylist()
@@ -135,14 +151,11 @@ def _test_new_leaderboards(warehouse: Warehouse, ranks_all: bool = False) -> Non
     )
     for leaderboard_id, run, rating_set in untested:
         tests = [
-            row
+            _without_nan(row)
             for rated in read_rated_items(warehouse, rating_set)
             for row in _tests(warehouse, run, rated, ranks_all)
         ]
-        without_nan = [
-            {name: None if _is_nan(value) else value for name, value in row.items()} for row in tests
-        ]
-        warehouse.insert("stored_leaderboard_tests", without_nan, leaderboard_id=leaderboard_id)
+        warehouse.insert("stored_leaderboard_tests", tests, leaderboard_id=leaderboard_id)
 
 
 def _tests(warehouse: Warehouse, run: str | None, rated: RatedItems, ranks_all: bool) -> Iterator[Record]:
@@ -196,5 +209,5 @@ def _against_best(
     }
 
 
-def _is_nan(value: object) -> bool:
-    return isinstance(value, float) and isnan(value)
+def _without_nan(row: Record) -> Record:
+    return {name: None if isinstance(value, float) and isnan(value) else value for name, value in row.items()}

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ncdb.errors import NcdbError
+from ncdb.errors import NcdbError, UnsuitedError
 from ncdb.inputs.compounds import compound_key, compound_name
 from ncdb.inputs.names import Names
 from ncdb.inputs.normalising import original_ids
@@ -51,7 +51,7 @@ def read_score_file(
     rated_rows = [((compound, sequence), cells) for _, compound, sequence, cells in rows]
     groups = _grouped(read_scores(source, columns, encoding, rated_rows), _known_names(warehouse))
     if not groups:
-        raise NcdbError(f"{source} has no scores.")
+        raise UnsuitedError(f"{source} has no scores.")
     has_groups = len({group_name for _, group_name in groups}) > 1
     origin = str(source) if isinstance(source, Path) else "a table"
     if warehouse.run:
@@ -166,7 +166,7 @@ def _require_overlap(
     targets, compounds = sorted({target for target, _, _ in rated}), {compound for _, compound, _ in rated}
     scored = {compound for scores in by_target.values() for compound, _ in scores}
     if not by_target.keys() & targets:
-        raise NcdbError(
+        raise UnsuitedError(
             f"{source} scores the {' and '.join(by_target)}, but the ratings are of the "
             f"{' and '.join(targets)}. Name its column with --column {targets[0]}_score=NAME."
         )

@@ -58,8 +58,8 @@ def is_encoded(signals: Signals) -> Mask:
     return np.asarray(~np.isnan(next(iter(signals.values()))))
 
 
-def progress(total: int) -> "tqdm[Any]":
-    return tqdm(None, "Scoring", total, unit="sentence", delay=2, leave=False, disable=None)
+def progress(total: int, unit: str = "sentence") -> "tqdm[Any]":
+    return tqdm(None, "Scoring", total, unit=unit, delay=2, leave=False, disable=None)
 
 
 class SignalCache:

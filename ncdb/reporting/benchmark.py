@@ -1,15 +1,19 @@
 """Writes a benchmark's rows as a table of methods by sets, for a paper, a Markdown file or a page."""
 
+import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from math import floor
+from pathlib import Path
 from string import ascii_lowercase
 
 import pyarrow as pa
 
+from ncdb.drafts import atomic_write
 from ncdb.reporting import latex
+from ncdb.reporting.output import BENCHMARK_FORMATS, CONTROL_ESCAPES, choose_format, write_result, write_table
 from ncdb.reporting.tables import Table, headings_for
 from ncdb.reporting.templating import count, render, show
 from ncdb.stats.student import SIGNIFICANT
@@ -28,6 +32,8 @@ _SECTIONS = {
     ("compound", "auc"): "AUC, where each use is either literal or idiomatic",
 }
 """The title of each part of the table, by its target and its measure."""
+_MAIN = "rating_set target method rho low high n_compounds coverage difference p auc note"
+_LEGEND = "rho lies within low and high (95%). difference and p (Holm's) are against the best method."
 _DETAILS = (
     "rating_set target method rho low high n_compounds n_sentences coverage difference p has_seen_ratings "
     "rho_within auc auc_within reason"
@@ -83,6 +89,8 @@ class BenchmarkTable(Table):
         """Explain the marks that the table uses."""
         cells = [cell for rows in self.sections.values() for row in rows.values() for cell in row]
         notes = ["The best method is bold."] if any(cell.is_best for cell in cells) else []
+        if not all(cell.value for cell in cells):
+            notes.append("A cell is blank where the set has no such ratings.")
         if any(cell.coverage for cell in cells):
             notes.append("A percentage is the share of the set that a method scores, where that is not all.")
         used = {mark for cell in cells for mark in cell.marks}
@@ -92,6 +100,15 @@ class BenchmarkTable(Table):
     @cached_property
     def files(self) -> dict[str, bytes]:
         return {"csv": self._csv().encode(), "tex": self.as_tex().encode()}
+
+    def as_text(self) -> str:
+        """Return the main columns, for a terminal."""
+        seen = {True: "has seen the ratings", None: "unknown if it has seen the ratings", False: None}
+        notes = [row["reason"] or seen[row["has_seen_ratings"]] for row in self.records]
+        shown = self.rows.append_column("note", pa.array(notes, pa.string()))
+        shown = shown.select([name for name in _MAIN.split() if shown[name].null_count < len(shown)])
+        write_table(shown.to_reader(), text := io.StringIO())
+        return f"{text.getvalue()}\n{_LEGEND}\n{self.provenance['signature'].translate(CONTROL_ESCAPES)}\n"
 
     def as_tex(self) -> str:
         pages: list[list[latex.Row]] = [[]]
@@ -106,7 +123,8 @@ class BenchmarkTable(Table):
                 pages[-1].append([latex.cell(method, _NAME_WIDTH), *map(_tex_figure, cells)])
                 pages[-1].append(["", *(_tex_small("super", _bare(cell.interval)) for cell in cells)])
         headings = [
-            r"\shortstack[l]{" + r"\\".join(_tex_heading(name, size)) + "}" for name, size in self.sets.items()
+            r"\shortstack[l]{" + r"\\".join(_tex_heading(name, size)) + "}"
+            for name, size in self.sets.items()
         ]
         caption = " ".join([self.caption, *self.notes])
         columns = headings_for(["method", *self.sets])
@@ -164,12 +182,20 @@ class BenchmarkTable(Table):
         )
 
 
-def benchmark_text(board: pa.Table, output_format: str) -> str:
-    """Return the table as `tex`, `md` or `html`."""
-    caption = "Spearman's ρ with people's ratings, and its 95% interval. A blank cell has no such ratings."
+def write_benchmark(board: pa.Table, output_format: str | None = None, out: Path | None = None) -> None:
+    """Write the benchmark's rows in any of the `BENCHMARK_FORMATS`, to a file or to standard output."""
+    output_format = choose_format(output_format, out, BENCHMARK_FORMATS)
+    caption = "Spearman's ρ with people's ratings, and its 95% interval."
     provenance = {"signature": board["signature"][0].as_py()}
     table = BenchmarkTable("benchmark", caption, board, {}, provenance, is_saved=False)
-    return {"tex": table.as_tex, "md": table.as_md, "html": table.as_html}[output_format]()
+    texts = {"table": table.as_text, "tex": table.as_tex, "md": table.as_md, "html": table.as_html}
+    if output_format not in texts:
+        write_result(board, output_format, out)
+    elif out:
+        with atomic_write(out) as draft:
+            draft.write_text(texts[output_format](), encoding="utf-8")
+    else:
+        print(texts[output_format](), end="")
 
 
 def _bare(figures: str) -> str:

@@ -20,6 +20,7 @@ from ncdb.errors import NcdbError
 from ncdb.inputs.tables.formulas import guard
 
 FORMATS = ("table", "csv", "tsv", "json", "parquet", "xlsx")
+BENCHMARK_FORMATS = (*FORMATS, "tex", "md", "html")
 MAX_TABLE_ROWS = 1000
 _MAX_LIST_ITEMS = 6
 _DELIMITERS = {"csv": ",", "tsv": "\t"}
@@ -62,7 +63,7 @@ def choose_format(asked: str | None, out: Path | None, formats: Sequence[str] = 
         raise NcdbError(
             f"{out}: the name does not say which format to write. "
             f"End the name with .{', .'.join(formats[1:])}, or give --format."
-            + (" `ncdb report` writes its tables as LaTeX." if ending == "tex" else "")
+            + (" `ncdb benchmark` and `ncdb report` write LaTeX." if ending == "tex" else "")
         )
     return ending
 
@@ -74,7 +75,7 @@ def is_number(kind: pa.DataType) -> bool:
 def _write_text(batches: pa.RecordBatchReader, output_format: str, out: Path | None) -> None:
     with out.open("w", encoding="utf-8", newline="") if out else nullcontext(sys.stdout) as stream:
         if output_format == "table":
-            _write_table(batches, stream)
+            write_table(batches, stream)
         elif output_format == "json":
             _write_json(batches, stream)
         else:
@@ -98,7 +99,7 @@ def _values(column: pa.Array) -> list[Any]:
     return list(column.to_pylist(maps_as_pydicts="lossy"))
 
 
-def _write_table(batches: pa.RecordBatchReader, stream: TextIO) -> None:
+def write_table(batches: pa.RecordBatchReader, stream: TextIO) -> None:
     from tabulate import tabulate
 
     rows = _rows(batches)

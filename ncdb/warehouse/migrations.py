@@ -27,6 +27,7 @@ from ncdb.warehouse.views import (
 FORMAT_VERSION = 3
 _NEW_MACROS = {
     "grid_method_scores",
+    "is_of_benchmark",
     "item_estimates",
     "mean_rho",
     "method_id",

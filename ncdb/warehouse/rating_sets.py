@@ -9,7 +9,10 @@ from ncdb.inputs.records import Compound, RatingSet
 from ncdb.warehouse import Warehouse
 from ncdb.warehouse.runs import digest, unused_name
 
-_OVERLAP = "covered_compounds inner join stored_rated_compounds using (compound)"
+_OVERLAP = """(
+    from covered_compounds inner join stored_rated_compounds using (compound)
+    where not is_of_benchmark(run) and not is_of_benchmark(rating_set)
+)"""
 
 
 @dataclass(frozen=True)

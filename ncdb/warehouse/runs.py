@@ -12,6 +12,9 @@ from typing import Any
 from ncdb.inputs.options import Inputs, Matching, Sampling
 from ncdb.warehouse import Warehouse
 
+BENCHMARK = "benchmark/"
+"""Starts the names of the benchmark's runs and rating sets. The macro is_of_benchmark tests for it."""
+
 _FORMAT_1_MATCHING = ("plurals", "spellings", "lemmas", "lowercase", "head_first", "language")
 _FORMAT_1_SAMPLING = ("sample", "seed", "max_sequences")
 

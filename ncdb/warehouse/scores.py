@@ -118,8 +118,8 @@ def store_method(
 
 
 def kinds_named(warehouse: Warehouse, name: str, run: str | None) -> set[str]:
-    """Return the kinds of the methods that have this name in the run, or without one in any run."""
-    query = "select kind from method_sources where method = ? and coalesce(run = ?, true)"
+    """Return the kinds of the methods that have this name in the run, or without one in a user's runs."""
+    query = "select kind from method_sources where method = ? and coalesce(run = ?, not is_of_benchmark(run))"
     return set(warehouse.column(query, name, run))
 
 

@@ -1,0 +1,256 @@
+"""`ncdb.benchmark`."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Annotated, Any
+
+import pyarrow as pa
+
+from ncdb.api.keywords import Db, Device, home_expanded, public
+from ncdb.errors import NcdbError, UnsuitedError, UsageError
+from ncdb.evaluation.benchmark import SetRun
+from ncdb.evaluation.entries import require_usable_name
+from ncdb.evaluation.leaderboards import log_caveats
+from ncdb.inputs import score_tables
+from ncdb.inputs.options import Inputs, TableOptions
+from ncdb.inputs.sets import ADDRESS, SETS
+from ncdb.inputs.sources import Place, several
+from ncdb.inputs.tables.columns import share_columns
+from ncdb.methods.base import Method, MethodOptions
+from ncdb.methods.driver import Driver
+from ncdb.methods.functions import Function, call_function
+from ncdb.methods.paper import Paper
+from ncdb.methods.registry import DEFAULT_METHOD, METHODS, choose_methods
+from ncdb.methods.score_files import read_score_file
+from ncdb.options import Option
+from ncdb.reporting.output import BENCHMARK_FORMATS, choose_format
+from ncdb.reporting.output_files import refuse_to_replace
+from ncdb.reporting.signature import Version, benchmark_signature
+from ncdb.warehouse.connection import DEFAULT_PATH
+
+log = logging.getLogger(__name__)
+
+BASELINES = (DEFAULT_METHOD, Paper.name)
+_ENDINGS = ("csv", "tsv", "parquet", "xlsx")
+
+
+@dataclass
+class _Outcome:
+    """What became of one method."""
+
+    reasons: dict[str, str | None] = field(default_factory=dict)
+    """For each set, why the method could not run on it, or None if it did."""
+    versions: list[Version] = field(default_factory=list)
+    """Its models and its fingerprint, for each set on which it ran."""
+
+
+@public(TableOptions, "max_sequences", max_sequences=10)
+def benchmark(
+    sets: str | Iterable[str] = (),
+    *,
+    method: Annotated[
+        Place | Function | Iterable[Place | Function],
+        Option(f"{', '.join(METHODS)}, or a file from `ncdb fit`", "NAME|FILE.json", is_repeatable=True),
+    ] = (),
+    add: Annotated[
+        Mapping[str, Place | Function],
+        Option("a folder with a score file SET.csv for each set", "NAME=FOLDER", is_repeatable=True),
+    ] = {},
+    seen: Annotated[
+        str | Iterable[str],
+        Option("mark an added method as fitted to every set, or to one", "NAME[:SET]", is_repeatable=True),
+    ] = (),
+    no_baselines: Annotated[bool, Option(f"don't add {' and '.join(BASELINES)}")] = False,
+    out: Annotated[Place | None, Option("write the table to a file", "FILE", parse=home_expanded)] = None,
+    format: Annotated[
+        str | None, Option("default: the ending of --out, or else table", choices=BENCHMARK_FORMATS)
+    ] = None,
+    db: Db = DEFAULT_PATH,
+    data: Annotated[
+        Place, Option("where the sets are downloaded to", "FOLDER", parse=home_expanded)
+    ] = "data",
+    mirror: Annotated[str, Option("the base address of the downloads", "URL")] = ADDRESS,
+    method_options: MethodOptions = MethodOptions(),
+    device: Device = MethodOptions.device,
+    **options: Any,
+) -> pa.Table:
+    """Run methods over the public sets, and return a row for each set, target and method.
+
+        ncdb.benchmark(["en280", "fr180"], method=["mine.json", my_function], out="table.tex")
+
+    A function takes a list of compounds, and returns their scores. The baselines are added, unless `method`
+    names one of ncdb's own methods. The work is kept in `db`, so another call computes only what is new.
+    """
+    chosen = [SETS[name] for name in _set_names(sets)]
+    named, added = _entrants([method] if callable(method) else several(method), add)
+    if not (no_baselines or any(name in METHODS for name in named)):
+        named += BASELINES
+    method_options = replace(method_options, device=device, db=Path(db))
+    methods = {
+        language: _told_apart(choose_methods(named, replace(method_options, language=language)), added)
+        for language in {one.language for one in chosen}
+    }
+    if not (named or added):
+        raise UsageError("There is no method to run. Give --method or --add, or leave out --no-baselines.")
+    names = [one.name for one in chosen]
+    marked = _marked(several(seen), added, names)
+    files = {name: _score_files(name, one, names) for name, one in added.items() if not callable(one)}
+    paths = [path for own in files.values() for path in own.values()]
+    if options["columns"] and not paths:
+        raise NcdbError("--column names a column of a score file. Give --add NAME=FOLDER too.")
+    if out:
+        choose_format(format, Path(out), BENCHMARK_FORMATS)
+        downloads = [Path(data, name) for name in names]
+        refuse_to_replace(Path(out), [Path(db), *paths, *downloads, *map(Path, set(named) - set(METHODS))])
+
+    inputs = Inputs(**options)
+    runs = [
+        SetRun.prepare(Path(db), one, Path(data, one.name), mirror, inputs.max_sequences) for one in chosen
+    ]
+    outcomes: dict[str, _Outcome] = {}
+    # Mistakes in these should show before minutes of encoding.
+    for name, source in added.items():
+        outcomes |= _add(name, source if callable(source) else files[name], runs, marked, inputs)
+    for by_language in zip(*methods.values(), strict=True):
+        outcomes[by_language[0].name] = _score(by_language, runs)
+
+    board = pa.concat_tables(
+        run.rows({name: one.reasons[run.public.name] for name, one in outcomes.items()}) for run in runs
+    )
+    log_caveats(board.filter(board["reason"].is_null()))
+    versions = {name: one.versions for name, one in outcomes.items()}
+    signature = benchmark_signature(chosen, inputs.max_sequences, versions)
+    board = board.append_column("signature", pa.repeat(signature, len(board)))
+    if out:
+        from ncdb.reporting.benchmark import write_benchmark
+
+        write_benchmark(board, format, Path(out))
+    return board
+
+
+def _set_names(sets: str | Iterable[str]) -> list[str]:
+    names = list(dict.fromkeys(several(sets) or SETS))
+    if unknown := [name for name in names if name not in SETS]:
+        raise UsageError(f'There is no set "{unknown[0]}". The sets are {", ".join(SETS)}.')
+    return names
+
+
+def _entrants(
+    methods: Sequence[Place | Function], add: Mapping[str, Place | Function]
+) -> tuple[list[Place], dict[str, Place | Function]]:
+    """Return the methods that ncdb runs, and by name the folders and functions that give ready scores."""
+    added = dict(add)
+    for function in filter(callable, methods):
+        name = getattr(function, "__name__", type(function).__name__).strip("<>")
+        if added.setdefault(name, function) != function:
+            raise NcdbError(
+                f'Two methods would be called "{name}". Name them, as in add={{"mine": function}}.'
+            )
+    for name in added:
+        require_usable_name(name)
+    named = [one for one in methods if not callable(one)]
+    if sets := [one for one in named if one in SETS]:
+        raise UsageError(f'"{sets[0]}" is a set, not a method. Name the sets before --method.')
+    return named, added
+
+
+def _told_apart(methods: list[Method], added: Iterable[str]) -> list[Method]:
+    """Call a method from mine.json by its whole file name, if `--add mine=…` has the stem."""
+    taken = set(added)
+    for method in methods:
+        if method.name in added:
+            method.name += ".json"
+        if method.name in taken:
+            raise NcdbError(f'Two methods would be called "{method.name}". Rename the file of one.')
+        taken.add(method.name)
+    return methods
+
+
+def _marked(seen: Iterable[str], added: Iterable[str], sets: Sequence[str]) -> set[tuple[str, str]]:
+    """Return each added method with each set that it has seen."""
+    marked = set()
+    for text in seen:
+        name, _, only = text.partition(":")
+        if name not in added:
+            raise NcdbError(f"--seen {text}: it marks an added method. Give --add {name}=FOLDER too.")
+        marked |= {(name, one) for one in (_set_names(only) if only else sets)}
+    return marked
+
+
+def _score_files(name: str, folder: Place, sets: Sequence[str]) -> dict[str, Path]:
+    """Return the folder's score file for each set that it has."""
+    if not (isinstance(folder, str | Path) and (path := home_expanded(folder)).is_dir()):
+        raise NcdbError(f"--add {name}: {folder!s:.200} is not a folder. Name one that has {sets[0]}.csv.")
+    files = {
+        one: file for one in sets for end in reversed(_ENDINGS) if (file := path / f"{one}.{end}").is_file()
+    }
+    if not files:
+        wanted = ", ".join(f"{one}.csv" for one in sets)
+        raise NcdbError(f"--add {name}: {path} has none of {wanted}. Name each score file after its set.")
+    return files
+
+
+def _add(
+    name: str,
+    source: Mapping[str, Path] | Function,
+    runs: Sequence[SetRun],
+    marked: set[tuple[str, str]],
+    inputs: Inputs,
+) -> dict[str, _Outcome]:
+    """Store the scores of a function or of a folder's files. A file may have several methods."""
+    files = {} if callable(source) else source
+    with_roles = [(file, score_tables.ROLES) for file in files.values()]
+    shares = share_columns(inputs.columns, with_roles, inputs.encoding) if files else []
+    columns = dict(zip(files, shares, strict=True))
+    lacking = {run.public.name: "The method has no score file for this set." for run in runs}
+    stored = defaultdict(dict[str, str | None])
+    for run in (run for run in runs if callable(source) or run.public.name in files):
+        key, language = run.public.name, run.public.language
+        table = (
+            call_function(source, name, run.sample().compounds, language) if callable(source) else files[key]
+        )
+        try:
+            with run.open() as warehouse:
+                methods = read_score_file(warehouse, name, table, inputs.encoding, columns.get(key, {}))
+        except UnsuitedError as error:
+            if files:
+                log.warning("%s", error)
+            lacking[key] = "The method scores nothing that this set rates."
+            continue
+        for record, scores in methods:
+            record = run.add(
+                replace(record, reads_ratings=(name, key) in marked or record.reads_ratings), scores
+            )
+            stored[record.method][key] = record.fingerprint
+    return {
+        method: _Outcome({**lacking, **dict.fromkeys(own)}, [((), one) for one in own.values()])
+        for method, own in (stored or {name: {}}).items()
+    }
+
+
+def _score(methods: Sequence[Method], runs: Sequence[SetRun]) -> _Outcome:
+    """Score each run that lacks this method's scores. `methods` has the method once for each language."""
+    drivers = {method.options.language: Driver(method) for method in methods}
+    outcome, due = _Outcome(), []
+    for run in runs:
+        method = drivers[run.public.language].method
+        if not run.public.sentences and type(method).score_words is Method.score_words:
+            outcome.reasons[run.public.name] = "The method needs sentences, and this set has none."
+            continue
+        outcome.reasons[run.public.name] = None
+        outcome.versions.append((method.models, method.fingerprint))
+        if not run.has(method.record):
+            due.append((run, run.sample()))
+    for language, driver in drivers.items():
+        driver.method.foresee([sample for run, sample in due if run.public.language == language])
+    for number, (run, sample) in enumerate(due, 1):
+        driver = drivers[run.public.language]
+        log.info("Scoring %s with %s (set %d of %d).", run.public.name, driver.method.name, number, len(due))
+        try:
+            run.score(driver, sample, is_default=driver.method.name == DEFAULT_METHOD)
+        except UnsuitedError as error:
+            outcome.reasons[run.public.name] = str(error)
+    return outcome

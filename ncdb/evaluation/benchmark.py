@@ -1,0 +1,151 @@
+"""One public set in the benchmark: its run in the warehouse, the methods' scores, and its rows of the table."""
+
+import logging
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
+from importlib.metadata import version
+from pathlib import Path
+
+import pyarrow as pa
+
+from ncdb.evaluation.leaderboards import read_leaderboard_of, updating
+from ncdb.grid.analysis.correlating import correlate, store_ratings
+from ncdb.inputs.corpus.locating import find_corpus
+from ncdb.inputs.options import USUAL_FORMS, Inputs
+from ncdb.inputs.ratings import read_ratings
+from ncdb.inputs.records import Sample
+from ncdb.inputs.sets import PublicSet
+from ncdb.methods.driver import WORDS_ALONE, Driver, draw_sample, rated_sample
+from ncdb.methods.signals import progress
+from ncdb.methods.unstored import UnstoredWork
+from ncdb.warehouse import Warehouse, runs
+from ncdb.warehouse.rating_sets import NewRatings
+from ncdb.warehouse.samples import merge_sample, stored_sample
+from ncdb.warehouse.scores import MethodRecord, Scores, store_method
+
+log = logging.getLogger(__name__)
+
+COMPOUNDS_PER_STEP = 1024
+
+
+@dataclass(frozen=True)
+class SetRun:
+    """The run that holds a set's sentences and every method's scores. Its rating set has the same name."""
+
+    db: Path
+    public: PublicSet
+    run: str
+
+    @classmethod
+    def prepare(
+        cls, db: Path, public: PublicSet, folder: Path, mirror: str | None, max_sequences: int
+    ) -> "SetRun":
+        """Find the set's run, or else download the set into the folder, sample it, and store it."""
+        size = {"corpus": max_sequences, "rated": Inputs.max_sequences, None: 0}[public.sentences]
+        inputs = Inputs(language=public.language, max_sequences=size, **USUAL_FORMS)
+        # Another release of ncdb may match other sentences.
+        corpus = {"set": public.name, "version": public.version, "ncdb": version("ncdb")}
+        signature = runs.run_signature(corpus, inputs, max_sequences=size)
+
+        def find(warehouse: Warehouse) -> str | None:
+            return next((one.name for one in runs.stored_runs(warehouse) if one.signature == signature), None)
+
+        if db.exists():
+            with Warehouse.open(db, patiently=True) as warehouse:
+                if (run := find(warehouse)) and run in warehouse.names("rating_set"):
+                    return cls(db, public, run)
+        log.info("Preparing %s in %s. %s %s", public.name, folder, public.credit, public.terms)
+        file, text = public.fetch(folder, mirror), public.corpus(folder)
+        ratings = read_ratings([file], inputs, has_corpus=bool(text))
+        if text:
+            sample = draw_sample(find_corpus([text], inputs), ratings.compounds, inputs)
+        else:
+            sample = rated_sample(ratings) if public.sentences else Sample.without_corpus(ratings.compounds)
+        with updating(db) as warehouse:
+            if not (run := find(warehouse)):
+                runs.insert_run(
+                    warehouse,
+                    signature,
+                    run=(run := runs.unused_name(runs.BENCHMARK + public.name, warehouse.names("run"))),
+                    model="benchmark",
+                    revision=public.version,
+                    has_cls=False,
+                    has_vectors=False,
+                    max_sequences=size,
+                    language=public.language,
+                    note=None if sample.has_corpus else WORDS_ALONE,
+                    remarks=sample.remarks,
+                )
+                merge_sample(warehouse, run, sample)
+            store_ratings(warehouse, NewRatings(ratings, chosen_name=run))
+            correlate(warehouse, run, run, as_default=True)
+        return cls(db, public, run)
+
+    def open(self) -> Warehouse:
+        return Warehouse.open(self.db, self.run, self.run, patiently=True)
+
+    def sample(self) -> Sample:
+        with self.open() as warehouse:
+            return replace(stored_sample(warehouse, self.run), per_sentence=self.public.sentences == "rated")
+
+    def has(self, record: MethodRecord) -> bool:
+        """Say whether the run has the scores of this very version of a method."""
+        query = "from stored_methods where method_id = method_id(?, ?) and fingerprint = ?"
+        with self.open() as warehouse:
+            return bool(warehouse.rows(query, self.run, record.method, record.fingerprint))
+
+    def add(self, record: MethodRecord, scores: Scores) -> MethodRecord:
+        """Store ready scores, unless the run has the same. Return the record, with their fingerprint."""
+        record = replace(record, fingerprint=runs.digest([asdict(record), scores.table.to_pydict()]))
+        if not self.has(record):
+            with updating(self.db) as warehouse:
+                store_method(warehouse, record, scores, self.run)
+        return record
+
+    def score(self, driver: Driver, sample: Sample, is_default: bool) -> None:
+        """Score the run's sample, and store the scores. Each step waits on disk until they are stored."""
+        driver.method.cache.survives_kill = True
+        if sample.has_corpus:
+            driver.score(sample)
+            with driver.method.cache.kept_on_failure(), updating(self.db) as warehouse:
+                driver.store(warehouse, self.run, sample, is_default)
+            return
+        # Without sentences there are no signals to keep, so the scores themselves are kept.
+        unstored = UnstoredWork(self.db, [driver.record.fingerprint, self.run, self.public.version])
+        known = unstored.signals() if driver.record.fingerprint else {}
+        missing = [compound for compound in sample.compounds if compound.name not in known]
+        with progress(len(missing), "compound") as bar:
+            for start in range(0, len(missing), COMPOUNDS_PER_STEP):
+                step = Sample.without_corpus(missing[start : start + COMPOUNDS_PER_STEP])
+                values = driver.score(step).look_up([(name, None, None) for name in step.sequences])
+                known |= zip(step.sequences, values.tolist(), strict=True)
+                unstored.keep(known, None)
+                bar.update(len(values))
+        zeros = [0] * len(known)
+        scores = Scores.of(list(known.values()), compound=list(known), n_sequences=zeros, n_used=zeros)
+        with updating(self.db) as warehouse:
+            store_method(warehouse, driver.record, scores, self.run, is_default=is_default)
+        unstored.forget(known)
+
+    def rows(self, reasons: Mapping[str, str | None]) -> pa.Table:
+        """Return a row for each rated target and each of these methods, which are tested among themselves.
+
+        `reasons` says why a method could not run on the set, or has None if it did.
+        """
+        with self.open() as warehouse:
+            board = read_leaderboard_of(warehouse, [name for name, reason in reasons.items() if not reason])
+            query = "select distinct level, target from rated_items where rating_set = ? order by all"
+            rated = warehouse.rows(query, self.run)
+        rows = []
+        for level, target in rated:
+            own = {row["method"]: row for row in board.to_pylist() if row["target"] == target}
+            for name in own | dict(reasons):
+                row = own.get(name, {"method": name, "target": target, "level": level})
+                if name not in own:
+                    row["reason"] = reasons[name] or f"The method gives no score for the {target}."
+                elif row["rho"] is None:
+                    row["reason"] = "The method's scores are too few or all the same."
+                rows.append(row | {"rating_set": self.public.name})
+        return pa.Table.from_pylist(
+            rows, board.drop_columns("run").schema.append(pa.field("reason", "string"))
+        )

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from ncdb.api.keywords import Db, Device, home_expanded, public
 from ncdb.errors import NcdbError, UnsuitedError, UsageError
-from ncdb.evaluation.benchmark import SetRun
+from ncdb.evaluation.benchmark import NO_SCORE, SetRun
 from ncdb.evaluation.entries import require_usable_name
 from ncdb.evaluation.leaderboards import log_caveats
 from ncdb.inputs import score_tables
@@ -24,7 +24,6 @@ from ncdb.methods.driver import Driver
 from ncdb.methods.functions import Function, call_function
 from ncdb.methods.paper import Paper
 from ncdb.methods.registry import DEFAULT_METHOD, METHODS, choose_methods
-from ncdb.methods.score_files import read_score_file
 from ncdb.options import Option
 from ncdb.reporting.output import BENCHMARK_FORMATS, choose_format
 from ncdb.reporting.output_files import refuse_to_replace
@@ -206,28 +205,23 @@ def _add(
     shares = share_columns(inputs.columns, with_roles, inputs.encoding) if files else []
     columns = dict(zip(files, shares, strict=True))
     lacking = {run.public.name: "The method has no score file for this set." for run in runs}
-    stored = defaultdict(dict[str, str | None])
+    stored: dict[str, dict[str, str]] = defaultdict(dict)
     for run in (run for run in runs if callable(source) or run.public.name in files):
         key, language = run.public.name, run.public.language
         table = (
             call_function(source, name, run.sample().compounds, language) if callable(source) else files[key]
         )
         try:
-            with run.open() as warehouse:
-                methods = read_score_file(warehouse, name, table, inputs.encoding, columns.get(key, {}))
+            own = run.add(name, table, inputs.encoding, columns.get(key, {}), (name, key) in marked)
         except UnsuitedError as error:
             if files:
                 log.warning("%s", error)
-            lacking[key] = "The method scores nothing that this set rates."
-            continue
-        for record, scores in methods:
-            record = run.add(
-                replace(record, reads_ratings=(name, key) in marked or record.reads_ratings), scores
-            )
-            stored[record.method][key] = record.fingerprint
+            lacking[key], own = NO_SCORE, {}
+        for method, fingerprint in own.items():
+            stored[method][key] = fingerprint
     return {
-        method: _Outcome({**lacking, **dict.fromkeys(own)}, [((), one) for one in own.values()])
-        for method, own in (stored or {name: {}}).items()
+        method: _Outcome({**lacking, **dict.fromkeys(sets)}, [((), one) for one in sets.values()])
+        for method, sets in (dict(sorted(stored.items())) or {name: {}}).items()
     }
 
 

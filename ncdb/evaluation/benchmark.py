@@ -1,8 +1,8 @@
-"""One public set in the benchmark: its run in the warehouse, the methods' scores, and its rows of the table."""
+"""One public set in the benchmark: its run in the warehouse, the methods' scores, and its rows."""
 
 import logging
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
 
@@ -11,11 +11,14 @@ import pyarrow as pa
 from ncdb.evaluation.leaderboards import read_leaderboard_of, updating
 from ncdb.grid.analysis.correlating import correlate, store_ratings
 from ncdb.inputs.corpus.locating import find_corpus
+from ncdb.inputs.corpus.signature import checksum
 from ncdb.inputs.options import USUAL_FORMS, Inputs
 from ncdb.inputs.ratings import read_ratings
 from ncdb.inputs.records import Sample
 from ncdb.inputs.sets import PublicSet
-from ncdb.methods.driver import WORDS_ALONE, Driver, draw_sample, rated_sample
+from ncdb.inputs.sources import Readable
+from ncdb.methods.driver import Driver, draw_sample, rated_sample
+from ncdb.methods.score_files import read_score_file
 from ncdb.methods.signals import progress
 from ncdb.methods.unstored import UnstoredWork
 from ncdb.warehouse import Warehouse, runs
@@ -26,6 +29,7 @@ from ncdb.warehouse.scores import MethodRecord, Scores, store_method
 log = logging.getLogger(__name__)
 
 COMPOUNDS_PER_STEP = 1024
+NO_SCORE = "The method gives no score for this target."
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,8 @@ class SetRun:
     db: Path
     public: PublicSet
     run: str
+    fingerprints: Mapping[str, str | None]
+    """Those of the methods that the run had when it was prepared."""
 
     @classmethod
     def prepare(
@@ -46,14 +52,15 @@ class SetRun:
         # Another release of ncdb may match other sentences.
         corpus = {"set": public.name, "version": public.version, "ncdb": version("ncdb")}
         signature = runs.run_signature(corpus, inputs, max_sequences=size)
-
-        def find(warehouse: Warehouse) -> str | None:
-            return next((one.name for one in runs.stored_runs(warehouse) if one.signature == signature), None)
-
         if db.exists():
             with Warehouse.open(db, patiently=True) as warehouse:
-                if (run := find(warehouse)) and run in warehouse.names("rating_set"):
-                    return cls(db, public, run)
+                for stored in runs.stored_runs(warehouse):
+                    if stored.signature == signature and stored.name in warehouse.names("rating_set"):
+                        query = """
+                            select method, fingerprint from stored_run_methods
+                            inner join stored_methods using (method_id) where run = ?
+                        """
+                        return cls(db, public, stored.name, dict(warehouse.rows(query, stored.name)))
         log.info("Preparing %s in %s. %s %s", public.name, folder, public.credit, public.terms)
         file, text = public.fetch(folder, mirror), public.corpus(folder)
         ratings = read_ratings([file], inputs, has_corpus=bool(text))
@@ -62,24 +69,20 @@ class SetRun:
         else:
             sample = rated_sample(ratings) if public.sentences else Sample.without_corpus(ratings.compounds)
         with updating(db) as warehouse:
-            if not (run := find(warehouse)):
-                runs.insert_run(
-                    warehouse,
-                    signature,
-                    run=(run := runs.unused_name(runs.BENCHMARK + public.name, warehouse.names("run"))),
-                    model="benchmark",
-                    revision=public.version,
-                    has_cls=False,
-                    has_vectors=False,
-                    max_sequences=size,
-                    language=public.language,
-                    note=None if sample.has_corpus else WORDS_ALONE,
-                    remarks=sample.remarks,
-                )
-                merge_sample(warehouse, run, sample)
+            name = runs.BENCHMARK + public.name
+            run = runs.open_run(
+                warehouse,
+                signature,
+                inputs,
+                "benchmark",
+                name,
+                revision=public.version,
+                remarks=sample.remarks,
+            )
+            merge_sample(warehouse, run, sample)
             store_ratings(warehouse, NewRatings(ratings, chosen_name=run))
             correlate(warehouse, run, run, as_default=True)
-        return cls(db, public, run)
+        return cls(db, public, run, {})
 
     def open(self) -> Warehouse:
         return Warehouse.open(self.db, self.run, self.run, patiently=True)
@@ -90,17 +93,33 @@ class SetRun:
 
     def has(self, record: MethodRecord) -> bool:
         """Say whether the run has the scores of this very version of a method."""
-        query = "from stored_methods where method_id = method_id(?, ?) and fingerprint = ?"
-        with self.open() as warehouse:
-            return bool(warehouse.rows(query, self.run, record.method, record.fingerprint))
+        return bool(record.fingerprint) and self.fingerprints.get(record.method) == record.fingerprint
 
-    def add(self, record: MethodRecord, scores: Scores) -> MethodRecord:
-        """Store ready scores, unless the run has the same. Return the record, with their fingerprint."""
-        record = replace(record, fingerprint=runs.digest([asdict(record), scores.table.to_pydict()]))
-        if not self.has(record):
-            with updating(self.db) as warehouse:
-                store_method(warehouse, record, scores, self.run)
-        return record
+    def add(
+        self, name: str, source: Readable, encoding: str, columns: Mapping[str, str], has_seen: bool
+    ) -> dict[str, str]:
+        """Store a score file, unless the run has it. Return the fingerprint of each method in it."""
+        key = "@" + runs.digest([checksum(source), encoding, columns, has_seen])
+        # A fingerprint counts the file's methods, since another file may have replaced some of them.
+        known = {
+            method: own
+            for method, own in self.fingerprints.items()
+            if own and own.startswith(f"{name}:") and own.endswith(key)
+        }
+        if set(known.values()) == {f"{name}:{len(known)}{key}"}:
+            return known
+        with self.open() as warehouse:
+            methods = read_score_file(warehouse, name, source, encoding, columns)
+        fingerprint = f"{name}:{len(methods)}{key}"
+        with updating(self.db) as warehouse:
+            for record, scores in methods:
+                store_method(
+                    warehouse,
+                    replace(record, fingerprint=fingerprint, reads_ratings=has_seen or record.reads_ratings),
+                    scores,
+                    self.run,
+                )
+        return {record.method: fingerprint for record, _ in methods}
 
     def score(self, driver: Driver, sample: Sample, is_default: bool) -> None:
         """Score the run's sample, and store the scores. Each step waits on disk until they are stored."""
@@ -142,7 +161,7 @@ class SetRun:
             for name in own | dict(reasons):
                 row = own.get(name, {"method": name, "target": target, "level": level})
                 if name not in own:
-                    row["reason"] = reasons[name] or f"The method gives no score for the {target}."
+                    row["reason"] = reasons[name] or NO_SCORE
                 elif row["rho"] is None:
                     row["reason"] = "The method's scores are too few or all the same."
                 rows.append(row | {"rating_set": self.public.name})

@@ -83,10 +83,12 @@ def read_score_file(
 
 
 def _known_names(warehouse: Warehouse) -> list[Names[str]]:
-    """Return the compounds of the selected ratings and run, and then all that the warehouse has."""
+    """Return the compounds of the selected ratings and run, and then all of the user's."""
     query = """
-        select compound from stored_rated_compounds where rating_set = $rating_set or $all
-        union select compound from stored_compounds where run = $run or $all order by all
+        select compound from stored_rated_compounds
+        where rating_set = $rating_set or ($all and not is_of_benchmark(rating_set))
+        union select compound from stored_compounds
+        where run = $run or ($all and not is_of_benchmark(run)) order by all
     """
     return [Names((name, name) for name in warehouse.column(query, all=is_all)) for is_all in (False, True)]
 

@@ -86,9 +86,9 @@ def scored_compounds(warehouse: Warehouse, run: str | None) -> list[Compound]:
             from stored_compounds inner join stored_runs using (run)
             union all by name
             select compound, modifier, head from stored_rated_compounds
-            where compound in (select compound from stored_method_scores)
+            where compound in (select compound from stored_method_scores) and not is_of_benchmark(rating_set)
         )
-        where coalesce(run = $1, $1 is null)
+        where coalesce(run = $1, $1 is null and not is_of_benchmark(run))
         qualify row_number() over (partition by compound order by loaded_at desc, modifier, head) = 1
         order by loaded_at desc, compound
     """

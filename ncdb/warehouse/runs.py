@@ -75,14 +75,20 @@ def insert_run(warehouse: Warehouse, signature: Mapping[str, Any], **columns: ob
 
 
 def open_run(
-    warehouse: Warehouse, signature: Mapping[str, Any], inputs: Inputs, model: str, **columns: object
+    warehouse: Warehouse,
+    signature: Mapping[str, Any],
+    inputs: Inputs,
+    model: str,
+    name: str = "",
+    **columns: object,
 ) -> str:
     """Find or create a run without a grid, make it the latest, and return its name."""
     stored = stored_runs(warehouse)
     if run := next((item.name for item in stored if item.signature == signature), None):
         make_latest(warehouse, run)
         return run
-    run = unused_name("scores" if inputs.max_sequences else "words", (item.name for item in stored))
+    name = name or ("scores" if inputs.max_sequences else "words")
+    run = unused_name(name, (item.name for item in stored))
     insert_run(
         warehouse,
         signature,

@@ -27,7 +27,7 @@ def corpus_signature(
     files, places = [], corpus.file_groups()
     listed = {loose_key(fold(compound.name)) for compound in compounds}
     for file in corpus.files:
-        entry = {"sha256": _sha256(file), "format": corpus.format_of(file)}
+        entry = {"sha256": checksum(file), "format": corpus.format_of(file)}
         is_listed = loose_key(file_key(file)) in listed and corpus.is_reserved_by_name(file)
         if corpus.is_about_its_name(file) or (is_listed and not corpus.is_picked(file)):
             entry["compound"] = file_key(file)
@@ -52,7 +52,7 @@ def corpus_signature(
     return {"files": files} | {name: value for name, value in options.items() if value}
 
 
-def _sha256(file: Readable) -> str:
+def checksum(file: Readable) -> str:
     if isinstance(file, MemoryTable):
         return file.sha256()
     with open_bytes(file, decompress=False) as stream:

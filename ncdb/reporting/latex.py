@@ -19,8 +19,8 @@ _ESCAPES = str.maketrans(
         "ρ": r"$\rho$",
         "±": r"$\pm$",
         "−": "$-$",
-        "†": r"\dag{}",
-        "‡": r"\ddag{}",
+        "†": r"$\dagger$",
+        "‡": r"$\ddagger$",
     }
 )
 _LINES_PER_PAGE = 30

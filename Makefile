@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
-# Further options for `ncdb download`, such as --mirror ADDRESS.
+# Further options for `ncdb benchmark` and `ncdb download`, such as --mirror ADDRESS.
 DOWNLOAD_OPTIONS ?=
 # A process for each core, with one thread each. A file's tests stay together, for their fixtures.
 PYTEST = OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
@@ -16,10 +16,10 @@ demo: .venv/installed
 	$(BIN)/ncdb demo
 
 reproduce: .venv/installed
-	$(BIN)/ncdb download en280 --out data/en280 $(DOWNLOAD_OPTIONS)
+	$(BIN)/ncdb benchmark $(DOWNLOAD_OPTIONS)
+	$(BIN)/ncdb download en280 $(DOWNLOAD_OPTIONS)
 	$(BIN)/ncdb load --ratings data/en280/ratings.tsv --corpus data/en280/sentences.tsv.gz --max-sequences 10
-	$(BIN)/python benchmarks/cross_validate.py data/en280 data/en280/held-out.csv
-	$(BIN)/ncdb methods --no-encode --remove multilingual-cv --add multilingual-cv=data/en280/held-out.csv
+	$(BIN)/ncdb methods
 	$(BIN)/ncdb report
 
 quick: .venv/installed-dev

@@ -90,7 +90,7 @@ def benchmark(
     method_options = replace(method_options, device=device, db=Path(db))
     methods = {
         language: _told_apart(choose_methods(named, replace(method_options, language=language)), added)
-        for language in {one.language for one in chosen}
+        for language in dict.fromkeys(one.language for one in chosen)
     }
     if not (named or added):
         raise UsageError("There is no method to run. Give --method or --add, or leave out --no-baselines.")
@@ -102,7 +102,7 @@ def benchmark(
         raise NcdbError("--column names a column of a score file. Give --add NAME=FOLDER too.")
     if out:
         choose_format(format, Path(out), BENCHMARK_FORMATS)
-        downloads = [Path(data, name) for name in names]
+        downloads = [file for one in chosen for file in one.files(Path(data, one.name))]
         refuse_to_replace(Path(out), [Path(db), *paths, *downloads, *map(Path, set(named) - set(METHODS))])
 
     inputs = Inputs(**options)

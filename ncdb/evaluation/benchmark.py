@@ -51,7 +51,9 @@ class SetRun:
         inputs = Inputs(language=public.language, max_sequences=size, **USUAL_FORMS)
         # Another release of ncdb may match other sentences.
         corpus = {"set": public.name, "version": public.version, "ncdb": version("ncdb")}
-        signature = runs.run_signature(corpus, inputs, max_sequences=size)
+        signature = runs.run_signature(
+            corpus, inputs, max_sequences=size, per_sentence=public.sentences == "rated"
+        )
         if db.exists():
             with Warehouse.open(db, patiently=True) as warehouse:
                 for stored in runs.stored_runs(warehouse):
@@ -89,7 +91,7 @@ class SetRun:
 
     def sample(self) -> Sample:
         with self.open() as warehouse:
-            return replace(stored_sample(warehouse, self.run), per_sentence=self.public.sentences == "rated")
+            return stored_sample(warehouse, self.run)
 
     def has(self, record: MethodRecord) -> bool:
         """Say whether the run has the scores of this very version of a method."""

@@ -2,7 +2,6 @@
 
 import io
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from math import floor
@@ -36,10 +35,11 @@ _MAIN = "rating_set target method rho low high n_compounds coverage difference p
 _LEGEND = "rho lies within low and high (95%). difference and p (Holm's) are against the best method."
 _DETAILS = (
     "rating_set target method rho low high n_compounds n_sentences coverage difference p has_seen_ratings "
-    "rho_within auc auc_within reason"
+    "rmse rho_within auc auc_within reason"
 )
 _ROWS_PER_PAGE = 20
-_NAME_WIDTH = 18
+_NAME_WIDTH = 12
+_LONGEST_HEADING = 10
 
 
 @dataclass(frozen=True)
@@ -120,16 +120,16 @@ class BenchmarkTable(Table):
                     rule = r"\midrule" if pages[-1] else ""
                     span = rf"\multicolumn{{{len(cells) + 1}}}{{@{{}}l}}"
                     pages[-1].append([rf"{rule}{span}{{\emph{{{latex.escape(title)}}}}}"])
-                pages[-1].append([latex.cell(method, _NAME_WIDTH), *map(_tex_figure, cells)])
-                pages[-1].append(["", *(_tex_small("super", _bare(cell.interval)) for cell in cells)])
-        headings = [
-            r"\shortstack[l]{" + r"\\".join(_tex_heading(name, size)) + "}"
-            for name, size in self.sets.items()
-        ]
-        caption = " ".join([self.caption, *self.notes])
+                pages[-1].append([latex.cell(method, _NAME_WIDTH, unbroken=4), *map(_tex_figure, cells)])
+                pages[-1].append(["", *(_tex_small(_bare(cell.interval).replace(" ", "")) for cell in cells)])
+        headings = [_tex_heading(name, size) for name, size in self.sets.items()]
+        units = "Under each set is the number of its rated compounds"
+        if sentences := [name for name, size in self.sets.items() if "sentence" in size]:
+            units += f", or for {', '.join(sentences)} of its rated sentences"
+        caption = " ".join([self.caption, f"{units}.", *self.notes])
         columns = headings_for(["method", *self.sets])
         table = Table(self.name, caption, pa.table({}), columns, self.provenance)
-        return render("table.tex", table=table, headings=["method", *headings], pages=pages)
+        return render("table.tex", table=table, headings=["", *headings], pages=pages)
 
     def as_md(self) -> str:
         from tabulate import tabulate
@@ -148,7 +148,9 @@ class BenchmarkTable(Table):
 
     def as_html(self) -> str:
         shown = [name for name in _DETAILS.split() if self.rows[name].null_count < len(self.rows)]
-        headings = headings_for(shown, rating_set="set", rho_within="ρ within", auc_within="AUC within")
+        headings = headings_for(
+            shown, rating_set="set", rmse="RMSE", rho_within="ρ within", auc_within="AUC within"
+        )
         caption = "Every figure. The difference and p are against the best method."
         details = Table(
             "benchmark-rows", caption, self.rows, headings, self.provenance, searchable=True, is_saved=False
@@ -203,20 +205,21 @@ def _bare(figures: str) -> str:
     return figures.replace("0.", ".")
 
 
-def _tex_small(position: str, text: str) -> str:
-    return rf"\text{position}script{{{latex.escape(text)}}}" if text else ""
+def _tex_small(text: str) -> str:
+    """Raise and shrink text. Unlike a named size, this follows the size that the template chooses."""
+    return rf"\textsuperscript{{{latex.escape(text)}}}" if text else ""
 
 
 def _tex_figure(cell: Cell) -> str:
     value = latex.escape(_bare(cell.value))
     value = rf"\textbf{{{value}}}" if cell.is_best else value
-    return f"{value}{_tex_small('super', cell.marks)} {_tex_small('sub', cell.coverage)}".strip()
+    return value + _tex_small(f"{cell.marks} {cell.coverage}".rstrip())
 
 
-def _tex_heading(name: str, size: str) -> Iterator[str]:
-    for line in name.replace("-", " -").split() if len(name) > 10 else [name]:
-        yield rf"\strut {latex.escape(line)}"
-    yield r"\strut" + _tex_small("super", re.sub("ounds?|ences?", ".", size))
+def _tex_heading(name: str, size: str) -> str:
+    lines = name.replace("-", " -").split() if len(name) > _LONGEST_HEADING else [name]
+    lines = [*map(latex.escape, lines), _tex_small(size.partition(" ")[0]) + r"\strut"]
+    return r"\begin{tabular}[b]{@{}l@{}}" + r"\\".join(lines) + r"\end{tabular}"
 
 
 def _md_text(text: str) -> str:

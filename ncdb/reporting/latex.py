@@ -28,11 +28,12 @@ _LINES_PER_PAGE = 30
 _CHARACTERS_PER_LINE = 88
 _NARROWEST_TEXT = 12
 _EM_PER_CHARACTER = 0.55
+_UNBROKEN = 14
 
 
-def escape(text: str) -> str:
-    """Escape text for LaTeX, and allow line breaks inside long words."""
-    chunks = re.sub(r"\S{14}(?=\S{4})", "\\g<0>\0", text.replace("\0", " ")).split("\0")
+def escape(text: str, unbroken: int = _UNBROKEN) -> str:
+    """Escape text for LaTeX. A line may break after a |, and inside a word after `unbroken` characters."""
+    chunks = re.sub(rf"\||[^\s|]{{{unbroken}}}(?=\S{{4}})", "\\g<0>\0", text.replace("\0", " ")).split("\0")
     return r"\allowbreak{}".join(chunk.translate(_ESCAPES) for chunk in chunks)
 
 
@@ -62,11 +63,11 @@ def lay_out(headings: Row, rows: list[Row], is_number: list[bool]) -> tuple[Row,
     return list(map(_heading, headings, widths, is_number)), pages
 
 
-def cell(text: str, width: int) -> str:
+def cell(text: str, width: int, unbroken: int = _UNBROKEN) -> str:
     """Escape a cell's text, and wrap it if it has more than `width` characters."""
     if len(text) <= width:
         return text.translate(_ESCAPES)
-    return rf"\parbox[t]{{{width * _EM_PER_CHARACTER:.1f}em}}{{\raggedright {escape(text)}\strut}}"
+    return rf"\parbox[t]{{{width * _EM_PER_CHARACTER:.1f}em}}{{\raggedright {escape(text, unbroken)}\strut}}"
 
 
 def _heading(text: str, width: int, is_number: bool) -> str:

@@ -37,8 +37,9 @@ _DETAILS = (
     "rating_set target method rho low high n_compounds n_sentences coverage difference p has_seen_ratings "
     "rmse rho_within auc auc_within reason"
 )
-_ROWS_PER_PAGE = 20
-_NAME_WIDTH = 12
+_ROWS_PER_PAGE = 42
+_LONGEST_NAME = 12
+"""In LaTeX, a method with a longer name gets a line for it, so that the table stays narrow."""
 _LONGEST_HEADING = 10
 
 
@@ -111,17 +112,23 @@ class BenchmarkTable(Table):
         return f"{text.getvalue()}\n{_LEGEND}\n{self.provenance['signature'].translate(CONTROL_ESCAPES)}\n"
 
     def as_tex(self) -> str:
+        def across(text: str) -> str:
+            return rf"\multicolumn{{{len(self.sets) + 1}}}{{@{{}}l}}{{{text}}}"
+
         pages: list[list[latex.Row]] = [[]]
         for title, rows in self.sections.items():
             for place, (method, cells) in enumerate(rows.items()):
-                if len(pages[-1]) >= 2 * _ROWS_PER_PAGE:
+                if len(pages[-1]) >= _ROWS_PER_PAGE:
                     pages.append([])
-                if not (place and pages[-1]):
-                    rule = r"\midrule" if pages[-1] else ""
-                    span = rf"\multicolumn{{{len(cells) + 1}}}{{@{{}}l}}"
-                    pages[-1].append([rf"{rule}{span}{{\emph{{{latex.escape(title)}}}}}"])
-                pages[-1].append([latex.cell(method, _NAME_WIDTH, unbroken=4), *map(_tex_figure, cells)])
-                pages[-1].append(["", *(_tex_small(_bare(cell.interval).replace(" ", "")) for cell in cells)])
+                page, name = pages[-1], latex.escape(method)
+                if not (place and page):
+                    page.append([r"\midrule" * bool(page) + across(rf"\emph{{{latex.escape(title)}}}")])
+                if len(method) > _LONGEST_NAME:
+                    page.append([across(name)])
+                    name = ""
+                page.append([name, *map(_tex_figure, cells)])
+                if any(cell.interval for cell in cells):
+                    page.append(["", *(_tex_small(_bare(cell.interval).replace(" ", "")) for cell in cells)])
         headings = [_tex_heading(name, size) for name, size in self.sets.items()]
         units = "Under each set is the number of its rated compounds"
         if sentences := [name for name, size in self.sets.items() if "sentence" in size]:
@@ -129,7 +136,7 @@ class BenchmarkTable(Table):
         caption = " ".join([self.caption, f"{units}.", *self.notes])
         columns = headings_for(["method", *self.sets])
         table = Table(self.name, caption, pa.table({}), columns, self.provenance)
-        return render("table.tex", table=table, headings=["", *headings], pages=pages)
+        return render("table.tex", table=table, headings=["", *headings], pages=pages, padding=0.35)
 
     def as_md(self) -> str:
         from tabulate import tabulate

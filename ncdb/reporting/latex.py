@@ -28,10 +28,9 @@ _LINES_PER_PAGE = 30
 _CHARACTERS_PER_LINE = 88
 _NARROWEST_TEXT = 12
 _EM_PER_CHARACTER = 0.55
-_UNBROKEN = 14
 
 
-def escape(text: str, unbroken: int = _UNBROKEN) -> str:
+def escape(text: str, unbroken: int = 14) -> str:
     """Escape text for LaTeX. A line may break after a |, and inside a word after `unbroken` characters."""
     chunks = re.sub(rf"\||[^\s|]{{{unbroken}}}(?=\S{{4}})", "\\g<0>\0", text.replace("\0", " ")).split("\0")
     return r"\allowbreak{}".join(chunk.translate(_ESCAPES) for chunk in chunks)
@@ -59,15 +58,14 @@ def lay_out(headings: Row, rows: list[Row], is_number: list[bool]) -> tuple[Row,
         if (n_lines := n_lines + height) > _LINES_PER_PAGE and pages[-1]:
             pages.append([])
             n_lines = height
-        pages[-1].append(list(map(cell, row, widths)))
+        pages[-1].append(list(map(_cell, row, widths)))
     return list(map(_heading, headings, widths, is_number)), pages
 
 
-def cell(text: str, width: int, unbroken: int = _UNBROKEN) -> str:
-    """Escape a cell's text, and wrap it if it has more than `width` characters."""
+def _cell(text: str, width: int) -> str:
     if len(text) <= width:
         return text.translate(_ESCAPES)
-    return rf"\parbox[t]{{{width * _EM_PER_CHARACTER:.1f}em}}{{\raggedright {escape(text, unbroken)}\strut}}"
+    return rf"\parbox[t]{{{width * _EM_PER_CHARACTER:.1f}em}}{{\raggedright {escape(text)}\strut}}"
 
 
 def _heading(text: str, width: int, is_number: bool) -> str:

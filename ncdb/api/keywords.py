@@ -69,7 +69,7 @@ def _keywords_for(parameter: inspect.Parameter) -> list[inspect.Parameter]:
     """Return the parameter itself, or if it is a dataclass, those of its fields that are options."""
     if not is_dataclass(parameter.annotation):
         return [parameter]
-    fields = inspect.signature(parameter.annotation).parameters.values()
+    fields = inspect.signature(type(parameter.default)).parameters.values()
     return [field.replace(kind=field.KEYWORD_ONLY) for field in fields if option_of(field)]
 
 

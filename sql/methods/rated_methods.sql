@@ -12,5 +12,7 @@ select
 from stored_methods
 left join chosen using (method_id)
 where
-    coalesce(stored_methods.reads_ratings, true) or chosen.method_id is not null or len(stored_methods.fitted_on) > 0
+    coalesce(stored_methods.reads_ratings, true)
+    or chosen.method_id is not null
+    or len(stored_methods.fitted_on) > 0
 order by method_id;

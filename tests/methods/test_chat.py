@@ -1,6 +1,5 @@
 """`--method chat`, against a mock server."""
 
-import json
 import os
 import signal
 import subprocess
@@ -56,7 +55,7 @@ def waits(monkeypatch):
 
 
 def read(reply):
-    return read_answer(json.dumps(reply[1]).encode(), "tiny")
+    return read_answer(reply[1], "tiny")
 
 
 def in_turn(*replies):
@@ -202,7 +201,7 @@ def test_the_leaderboard_ranks_it_and_says_that_what_it_has_seen_is_unknown(serv
 
 
 def test_without_a_digit_there_is_no_score_and_a_note(server, score):
-    server.reply = lambda body: completion({"The": 0.9, "7": 0.1}, text="The 4")
+    server.reply = lambda body: completion({"The": 0.8, "7": 0.1, "\ud83d": 0.1}, text="The 4")
     result = score("--corpus", CORPUS, "--db", "w.duckdb")
     assert [(row["compound_score"], row["warning"]) for row in result.rows] == [
         ("", "the method gave no score")
@@ -329,7 +328,7 @@ def test_passing_faults_are_retried_after_the_time_that_the_server_asks(server, 
     server.reply = in_turn(failure(429, Retry_After="17"), failure(500), failure(503, Retry_After="2"))
     result = score()
     assert (bool(result.rows[0]["compound_score"]), waits[::2], len(server.bodies)) == (True, [17, 2], 6)
-    assert "again in 17 seconds" in result.err
+    assert "again in 17.0 seconds" in result.err
 
 
 def test_a_timeout_is_retried(server, score, waits, monkeypatch):

@@ -54,9 +54,9 @@ class _Reply(msgspec.Struct):
     choices: tuple[_Choice]
 
 
-def read_answer(reply: bytes, model: str) -> Answer:
-    """Read the body of a chat completion. Anything else raises `msgspec.DecodeError`."""
-    [choice] = msgspec.json.decode(reply, type=_Reply).choices
+def read_answer(reply: object, model: str) -> Answer:
+    """Read the parsed JSON of a chat completion. Anything else raises `msgspec.ValidationError`."""
+    [choice] = msgspec.convert(reply, _Reply).choices
     content = choice.message.content or ""
     text = _THOUGHT.sub("", content)
     # A server that hides the thinking spends all the tokens on it, and returns nothing.

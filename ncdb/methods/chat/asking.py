@@ -71,7 +71,8 @@ class Asker:
             ) from None
         self._kept.require_writable()
         self.announce(requests)
-        server, failures = Server(self._address, self._model, SETTINGS), []
+        server = Server(self._address, self._model, SETTINGS)
+        failures: list[NcdbError] = []
 
         def ask(key: str) -> None:
             # After a failure nothing more is sent. Answers on their way are paid for, so they are awaited.

@@ -3,6 +3,7 @@
 Importing the client takes most of a second, so this module is imported only when there is something to ask.
 """
 
+import json
 import logging
 import re
 from typing import Any
@@ -72,13 +73,16 @@ class Server:
 
     def __init__(self, address: Address, model: str, settings: dict[str, Any]) -> None:
         self._address, self._model, self._settings = address, model, settings
-        self._client = openai.OpenAI(
-            base_url=address.url,
-            api_key="replaced by _HttpClient",
-            max_retries=_RETRIES,
-            on_retry=self._note_wait,
-            http_client=_HttpClient(address),
-        )
+        try:
+            self._client = openai.OpenAI(
+                base_url=address.url,
+                api_key="replaced by _HttpClient",
+                max_retries=_RETRIES,
+                on_retry=self._note_wait,
+                http_client=_HttpClient(address),
+            )
+        except (httpx2.InvalidURL, ValueError, ImportError) as error:  # The last two are a proxy's.
+            raise _unreachable(address, error) from None
         self._has_noted_wait = False
 
     def close(self) -> None:
@@ -101,8 +105,8 @@ class Server:
                 self._settings = fewer
                 return self.ask(messages)
         try:
-            return read_answer(reply.content, self._model)
-        except (msgspec.DecodeError, UnicodeError):
+            return read_answer(_body(reply), self._model)
+        except msgspec.ValidationError:
             raise NcdbError(self._explain(reply)) from None
 
     def _without_refused(self, settings: dict[str, Any], reply: httpx2.Response) -> dict[str, Any] | None:
@@ -143,17 +147,22 @@ class Server:
         return f"The server {self._address.url} gave no answer, but status {status}: {said}. {advice}"
 
     def _note_wait(self, event: Any) -> None:
-        if event.planned_delay >= _NOTABLE_WAIT and not self._has_noted_wait:
+        if (event.planned_delay >= _NOTABLE_WAIT or event.reason == "timeout") and not self._has_noted_wait:
             self._has_noted_wait = True
-            log.info("The server is busy or failing. Trying again in %.0f seconds.", event.planned_delay)
+            log.info("The server is busy or failing. Trying again in %.1f seconds.", event.planned_delay)
+
+
+def _body(reply: httpx2.Response) -> object:
+    try:
+        # msgspec would refuse a token that is half a character, and a logprob of -Infinity.
+        return json.loads(reply.text)
+    except ValueError:
+        return reply.text
 
 
 def _message(reply: httpx2.Response) -> str:
     """Return the message in an error's JSON, or else the whole body."""
-    try:
-        body = reply.json()
-    except ValueError:
-        return reply.text
+    body = _body(reply)
     for key in ("error", "message"):
         body = body.get(key, body) if isinstance(body, dict) else body
     return str(body)

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from ncdb.api.keywords import Db, Device, home_expanded, public
 from ncdb.errors import NcdbError, UnsuitedError, UsageError
-from ncdb.evaluation.benchmark import NO_SCORE, SetRun
+from ncdb.evaluation.benchmark import NO_SCORE, SetRun, read_board
 from ncdb.evaluation.entries import require_usable_name
 from ncdb.evaluation.leaderboards import log_caveats
 from ncdb.inputs import score_tables
@@ -68,9 +68,7 @@ def benchmark(
         str | None, Option("default: the ending of --out, or else table", choices=BENCHMARK_FORMATS)
     ] = None,
     db: Db = DEFAULT_PATH,
-    data: Annotated[
-        Place, Option("where the sets are downloaded to", "FOLDER", parse=home_expanded)
-    ] = "data",
+    data: Annotated[Place, Option("where the sets are downloaded to", "FOLDER")] = "data",
     mirror: Annotated[str, Option("the base address of the downloads", "URL")] = ADDRESS,
     method_options: MethodOptions = MethodOptions(),
     device: Device = MethodOptions.device,
@@ -95,6 +93,7 @@ def benchmark(
     if not (named or added):
         raise UsageError("There is no method to run. Give --method or --add, or leave out --no-baselines.")
     names = [one.name for one in chosen]
+    folders = {name: home_expanded(data) / name for name in names}
     marked = _marked(several(seen), added, names)
     files = {name: _score_files(name, one, names) for name, one in added.items() if not callable(one)}
     paths = [path for own in files.values() for path in own.values()]
@@ -102,23 +101,18 @@ def benchmark(
         raise NcdbError("--column names a column of a score file. Give --add NAME=FOLDER too.")
     if out:
         choose_format(format, Path(out), BENCHMARK_FORMATS)
-        downloads = [file for one in chosen for file in one.files(Path(data, one.name))]
+        downloads = [file for one in chosen for file in one.files(folders[one.name])]
         refuse_to_replace(Path(out), [Path(db), *paths, *downloads, *map(Path, set(named) - set(METHODS))])
 
     inputs = Inputs(**options)
-    runs = [
-        SetRun.prepare(Path(db), one, Path(data, one.name), mirror, inputs.max_sequences) for one in chosen
-    ]
+    runs = [SetRun.prepare(Path(db), one, folders[one.name], mirror, inputs.max_sequences) for one in chosen]
     outcomes: dict[str, _Outcome] = {}
     # Mistakes in these should show before minutes of encoding.
     for name, source in added.items():
         outcomes |= _add(name, source if callable(source) else files[name], runs, marked, inputs)
-    for by_language in zip(*methods.values(), strict=True):
-        outcomes[by_language[0].name] = _score(by_language, runs)
+    outcomes |= _score(methods, runs)
 
-    board = pa.concat_tables(
-        run.rows({name: one.reasons[run.public.name] for name, one in outcomes.items()}) for run in runs
-    )
+    board = read_board(runs, {name: one.reasons for name, one in outcomes.items()})
     log_caveats(board.filter(board["reason"].is_null()))
     versions = {name: one.versions for name, one in outcomes.items()}
     signature = benchmark_signature(chosen, inputs.max_sequences, versions)
@@ -208,9 +202,7 @@ def _add(
     stored: dict[str, dict[str, str]] = defaultdict(dict)
     for run in (run for run in runs if callable(source) or run.public.name in files):
         key, language = run.public.name, run.public.language
-        table = (
-            call_function(source, name, run.sample().compounds, language) if callable(source) else files[key]
-        )
+        table = call_function(source, name, run.sample(), language) if callable(source) else files[key]
         try:
             own = run.add(name, table, inputs.encoding, columns.get(key, {}), (name, key) in marked)
         except UnsuitedError as error:
@@ -225,26 +217,29 @@ def _add(
     }
 
 
-def _score(methods: Sequence[Method], runs: Sequence[SetRun]) -> _Outcome:
-    """Score each run that lacks this method's scores. `methods` has the method once for each language."""
-    drivers = {method.options.language: Driver(method) for method in methods}
-    outcome, due = _Outcome(), []
-    for run in runs:
-        method = drivers[run.public.language].method
-        if not run.public.sentences and type(method).score_words is Method.score_words:
-            outcome.reasons[run.public.name] = "The method needs sentences, and this set has none."
-            continue
-        outcome.reasons[run.public.name] = None
-        outcome.versions.append((method.models, method.fingerprint))
-        if not run.has(method.record):
-            due.append((run, run.sample()))
-    for language, driver in drivers.items():
-        driver.method.foresee([sample for run, sample in due if run.public.language == language])
-    for number, (run, sample) in enumerate(due, 1):
-        driver = drivers[run.public.language]
-        log.info("Scoring %s with %s (set %d of %d).", run.public.name, driver.method.name, number, len(due))
+def _score(methods: Mapping[str, Sequence[Method]], runs: Sequence[SetRun]) -> dict[str, _Outcome]:
+    """Score each run with each of its language's methods, unless it has those scores."""
+    outcomes: dict[str, _Outcome] = defaultdict(_Outcome)
+    due = []
+    # All is planned first, so that a missing model or a job's cost shows at once.
+    for language, own in methods.items():
+        for method in own:
+            outcome, driver, samples = outcomes[method.name], Driver(method), []
+            for run in (run for run in runs if run.public.language == language):
+                if not run.public.sentences and type(method).score_words is Method.score_words:
+                    outcome.reasons[run.public.name] = "The method needs sentences, and this set has none."
+                    continue
+                outcome.reasons[run.public.name] = None
+                outcome.versions.append((method.models, method.fingerprint))
+                if not run.has(method.record):
+                    samples.append(run.sample())
+                    due.append((driver, run, samples[-1]))
+            method.foresee(samples)
+    for number, (driver, run, sample) in enumerate(due, 1):
+        name = driver.method.name
+        log.info("Scoring %s with %s (%d of %d).", run.public.name, name, number, len(due))
         try:
-            run.score(driver, sample, is_default=driver.method.name == DEFAULT_METHOD)
+            run.score(driver, sample, is_default=name == DEFAULT_METHOD)
         except UnsuitedError as error:
-            outcome.reasons[run.public.name] = str(error)
-    return outcome
+            outcomes[name].reasons[run.public.name] = str(error)
+    return outcomes

@@ -1,14 +1,15 @@
 """One public set in the benchmark: its run in the warehouse, the methods' scores, and its rows."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from ncdb.evaluation.leaderboards import read_leaderboard_of, updating
+from ncdb.evaluation.leaderboards import tested_among, updating
 from ncdb.grid.analysis.correlating import correlate, store_ratings
 from ncdb.inputs.corpus.locating import find_corpus
 from ncdb.inputs.corpus.signature import checksum
@@ -101,18 +102,14 @@ class SetRun:
         self, name: str, source: Readable, encoding: str, columns: Mapping[str, str], has_seen: bool
     ) -> dict[str, str]:
         """Store a score file, unless the run has it. Return the fingerprint of each method in it."""
-        key = "@" + runs.digest([checksum(source), encoding, columns, has_seen])
-        # A fingerprint counts the file's methods, since another file may have replaced some of them.
-        known = {
-            method: own
-            for method, own in self.fingerprints.items()
-            if own and own.startswith(f"{name}:") and own.endswith(key)
-        }
-        if set(known.values()) == {f"{name}:{len(known)}{key}"}:
+        # A fingerprint also counts the file's methods, since another file may have replaced some of them.
+        key = "@" + runs.digest([name, checksum(source), encoding, columns, has_seen])
+        known = {method: own for method, own in self.fingerprints.items() if own and own.endswith(key)}
+        if set(known.values()) == {f"{len(known)}{key}"}:
             return known
         with self.open() as warehouse:
             methods = read_score_file(warehouse, name, source, encoding, columns)
-        fingerprint = f"{name}:{len(methods)}{key}"
+        fingerprint = f"{len(methods)}{key}"
         with updating(self.db) as warehouse:
             for record, scores in methods:
                 store_method(
@@ -148,25 +145,31 @@ class SetRun:
             store_method(warehouse, driver.record, scores, self.run, is_default=is_default)
         unstored.forget(known)
 
-    def rows(self, reasons: Mapping[str, str | None]) -> pa.Table:
-        """Return a row for each rated target and each of these methods, which are tested among themselves.
 
-        `reasons` says why a method could not run on the set, or has None if it did.
+def read_board(sets: Sequence[SetRun], reasons: Mapping[str, Mapping[str, str | None]]) -> pa.Table:
+    """Return a row for each set, rated target and method. The methods are tested among themselves.
+
+    For each method and set, `reasons` says why it could not run, or has None if it did.
+    """
+    rows = []
+    with sets[0].open() as warehouse:
+        query = """
+            from leaderboard where run = rating_set and run in ?
+            order by has_seen_ratings is true, rho desc, method
         """
-        with self.open() as warehouse:
-            board = read_leaderboard_of(warehouse, [name for name, reason in reasons.items() if not reason])
+        board = warehouse.table(query, [one.run for one in sets])
+        for one in sets:
+            why = {method: own[one.public.name] for method, own in reasons.items()}
+            stored = board.filter(pc.field("run") == one.run).to_pylist()
+            tested = tested_among(warehouse, stored, [method for method in why if not why[method]])
             query = "select distinct level, target from rated_items where rating_set = ? order by all"
-            rated = warehouse.rows(query, self.run)
-        rows = []
-        for level, target in rated:
-            own = {row["method"]: row for row in board.to_pylist() if row["target"] == target}
-            for name in own | dict(reasons):
-                row = own.get(name, {"method": name, "target": target, "level": level})
-                if name not in own:
-                    row["reason"] = reasons[name] or NO_SCORE
-                elif row["rho"] is None:
-                    row["reason"] = "The method's scores are too few or all the same."
-                rows.append(row | {"rating_set": self.public.name})
-        return pa.Table.from_pylist(
-            rows, board.drop_columns("run").schema.append(pa.field("reason", "string"))
-        )
+            for level, target in warehouse.rows(query, one.run):
+                found = {row["method"]: row for row in tested if row["target"] == target}
+                for method in found | why:
+                    row = found.get(method) or {"method": method, "target": target, "level": level}
+                    if method not in found:
+                        row["reason"] = why[method] or NO_SCORE
+                    elif row["rho"] is None:
+                        row["reason"] = "The method's scores are too few or all the same."
+                    rows.append(row | {"rating_set": one.public.name})
+    return pa.Table.from_pylist(rows, board.drop_columns("run").schema.append(pa.field("reason", "string")))

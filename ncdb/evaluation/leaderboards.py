@@ -87,20 +87,20 @@ def read_leaderboard(warehouse: Warehouse) -> pa.Table:
     )
 
 
-def read_leaderboard_of(warehouse: Warehouse, methods: Collection[str]) -> pa.Table:
-    """Return the selected leaderboard as it would be with only these methods, which changes its tests."""
-    board = read_leaderboard(warehouse)
-    rows = [row for row in board.to_pylist() if row["method"] in methods]
-    if len(rows) == len(board):
-        return board
-    for rated in read_rated_items(warehouse, str(warehouse.rating_set)):
-        predictions = read_predictions(warehouse, warehouse.run, rated).items()
+def tested_among(warehouse: Warehouse, rows: list[Record], methods: Collection[str]) -> list[Record]:
+    """Return one leaderboard's rows as they would be with only these methods, which changes their tests."""
+    kept = [dict(row) for row in rows if row["method"] in methods]
+    if len(kept) in (0, len(rows)):
+        return kept
+    run = rows[0]["run"]
+    for rated in read_rated_items(warehouse, rows[0]["rating_set"]):
+        predictions = read_predictions(warehouse, run, rated).items()
         ranked = {name: own for name, own in predictions if name in methods and not own.has_seen_ratings}
-        tests = _against_best(warehouse, warehouse.run, rated, ranked)
-        for row in rows:
+        tests = _against_best(warehouse, run, rated, ranked)
+        for row in kept:
             if (row["level"], row["target"]) == (rated.level, rated.target):
                 row |= {"p": None} | _without_nan(tests.get(row["method"], {}))
-    return pa.Table.from_pylist(rows, board.schema)
+    return kept
 
 
 def caveats(board: pa.Table) -> Iterator[str]:

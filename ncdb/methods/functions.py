@@ -1,26 +1,28 @@
 """A user's Python function, whose result is read like a file of scores."""
 
 import inspect
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
 import pyarrow as pa
 
 from ncdb.errors import NcdbError
-from ncdb.inputs.records import Compound
+from ncdb.inputs.records import Sample
 from ncdb.inputs.sources import Readable, as_readable, is_table
 
 Function = Callable[..., Any]
 """Takes a list of compounds. Returns their scores in order, or by compound, or as a score file's table."""
 
 
-def call_function(function: Function, name: str, compounds: Sequence[Compound], language: str) -> Readable:
-    """Return the function's scores as a table. It also gets each of three keywords that it asks for."""
+def call_function(function: Function, name: str, sample: Sample, language: str) -> Readable:
+    """Return the function's scores as a table. It also gets each of the `offered` keywords that it asks for."""
+    compounds = sample.compounds
     names = [compound.name for compound in compounds]
     offered = {
         "modifiers": [compound.modifier for compound in compounds],
         "heads": [compound.head for compound in compounds],
+        "sentences": [[sequence.text for sequence in sample.sequences[one]] for one in names],
         "language": language,
     }
     asked: Iterable[str] = ()

@@ -37,7 +37,7 @@ _DETAILS = (
     "rating_set target method rho low high n_compounds n_sentences coverage difference p has_seen_ratings "
     "rmse rho_within auc auc_within reason"
 )
-_ROWS_PER_PAGE = 42
+_ROWS_PER_PAGE = 37
 _LONGEST_NAME = 12
 """In LaTeX, a method with a longer name gets a line for it, so that the table stays narrow."""
 _LONGEST_HEADING = 10
@@ -95,7 +95,7 @@ class BenchmarkTable(Table):
         if any(cell.coverage for cell in cells):
             notes.append("A percentage is the share of the set that a method scores, where that is not all.")
         used = {mark for cell in cells for mark in cell.marks}
-        notes += [f"{mark} {meaning}" for mark, meaning in _MARKS.items() if mark in used]
+        notes += [f"({mark}) {meaning}" for mark, meaning in _MARKS.items() if mark in used]
         return notes + [f"({letter}) {reason}" for reason, letter in self._letters.items()]
 
     @cached_property
@@ -118,7 +118,8 @@ class BenchmarkTable(Table):
         pages: list[list[latex.Row]] = [[]]
         for title, rows in self.sections.items():
             for place, (method, cells) in enumerate(rows.items()):
-                if len(pages[-1]) >= _ROWS_PER_PAGE:
+                # A method takes two rows, and a section stays on one page if it can.
+                if pages[-1] and len(pages[-1]) + (2 if place else 2 * len(rows)) > _ROWS_PER_PAGE:
                     pages.append([])
                 page, name = pages[-1], latex.escape(method)
                 if not (place and page):
@@ -132,7 +133,7 @@ class BenchmarkTable(Table):
         headings = [_tex_heading(name, size) for name, size in self.sets.items()]
         units = "Under each set is the number of its rated compounds"
         if sentences := [name for name, size in self.sets.items() if "sentence" in size]:
-            units += f", or for {', '.join(sentences)} of its rated sentences"
+            units += f", or of its rated sentences ({', '.join(sentences)})"
         caption = " ".join([self.caption, f"{units}.", *self.notes])
         columns = headings_for(["method", *self.sets])
         table = Table(self.name, caption, pa.table({}), columns, self.provenance)

@@ -217,8 +217,9 @@ def test_a_function_may_return_a_list_a_dict_or_a_table(warehouse):
     def listed(compounds):
         return np.array([np.nan, *(RATINGS[name] for name in compounds[1:])])
 
-    def table(compounds, heads, language):
+    def table(compounds, heads, sentences, language):
         assert (heads[0], language) == ("heada", "en")
+        assert all(compounds[1] in sentence for sentence in sentences[1])
         return pa.table({"compound": compounds, "head_score": [-RATINGS[name] for name in compounds]})
 
     added = {"keyed": lambda _: RATINGS, "flat": lambda compounds: [1] * len(compounds)}
@@ -281,7 +282,7 @@ def full_board(warehouse):
     [first, *_, last] = board.to_pylist()
     methods = {
         "multilingual": {},
-        "paper": {"n_chosen_on": 5, "coverage": 0.996, "p": 0.001, "rho": -0.05, "low": -0.2},
+        "paper": {"n_chosen_on": 5, "coverage": 0.996, "p": 0.001, "rho": 0.05, "low": -0.2},
         "chat:Qwen/Qwen3-235B-A22B-Instruct": {"has_seen_ratings": None, "p": 0.5},
         r"<b>&_*|\%#{": {"has_seen_ratings": True, "against": None},
         "mine": {"rho": None, "coverage": None, "reason": "It has no file."},
@@ -306,7 +307,7 @@ def test_each_format_marks_the_cells_and_keeps_names_as_text(full_board):
     rows = [[cell.strip() for cell in re.split(r"(?<!\\)\|", line)[1:-1]] for line in markdown.splitlines()]
     assert [row[:2] for row in rows[3:8]] == [
         ["multilingual", "**0.78** [0.70, 0.84]"],
-        ["paper", r"−0.05\*‡ [−0.20, 0.84] 99%"],
+        ["paper", r"0.05\*‡ [−0.20, 0.84] 99%"],
         ["chat:Qwen/Qwen3-235B-A22B-Instruct", "0.78? [0.70, 0.84]"],
         [r"\<b\>\&\_\*\|\\%#{", "0.78† [0.70, 0.84]"],
         ["mine", "– (a)"],

@@ -188,6 +188,8 @@ class Sample:
     """False if no text was searched, so that the compounds are to be scored from their words alone."""
     per_sentence: bool = False
     """Whether each sentence's own score is wanted. If not, a method may save the cost of those."""
+    targets: tuple[Target, ...] = TARGETS
+    """Those whose scores are wanted. A method may save the cost of the others."""
 
     @classmethod
     def without_corpus(cls, compounds: Iterable[Compound]) -> "Sample":

@@ -51,12 +51,14 @@ class Chat(Method):
         self._said: set[str] = set()
 
     def foresee(self, samples: Iterable[Sample]) -> None:
-        self._asker.announce(request for sample in samples for request in self._requests(_items(sample)))
+        self._asker.announce(
+            request for sample in samples for request in self._requests(_items(sample), sample.targets)
+        )
 
     def score(self, sample: Sample) -> Scores:
         if not self._prompt.has_sentences:
             self._note("The prompt has no {sentences}, so the model sees none of them.")
-        values = self._ask(_items(sample))
+        values = self._ask(_items(sample), sample.targets)
         if sample.per_sentence:
             # One target at a time, since a sentence may have an answer for only some.
             return Scores.joined(
@@ -93,23 +95,24 @@ class Chat(Method):
     def record(self) -> MethodRecord:
         return replace(super().record, reads_ratings=None)
 
-    def _requests(self, items: Sequence[Item]) -> list[Messages]:
+    def _requests(self, items: Sequence[Item], wanted: Sequence[str]) -> list[Messages]:
         return [
             self._prompt.messages(compound, target, sentences, self.options.language)
             for compound, sentences in items
             for target in self._prompt.targets
+            if target in wanted
         ]
 
-    def _ask(self, items: Sequence[Item]) -> Floats:
+    def _ask(self, items: Sequence[Item], wanted: Sequence[str] = TARGETS) -> Floats:
         """Return [item, target], with NaN where there is no score."""
-        targets = self._prompt.targets
-        answers = self._asker.answers(self._requests(items))
+        targets = [target for target in self._prompt.targets if target in wanted]
+        answers = self._asker.answers(self._requests(items, wanted))
         values = np.full((len(items), len(TARGETS)), np.nan)
         unscored: dict[str, list[str]] = {}
         for place, answer in enumerate(answers):
             row, column = divmod(place, len(targets))
             if answer and answer.score is not None:
-                values[row, column] = answer.score
+                values[row, TARGETS.index(targets[column])] = answer.score
                 continue
             if answer is None:
                 reason = "The server refused the text as too long or as not allowed"
@@ -134,6 +137,8 @@ class Chat(Method):
 
 
 def _items(sample: Sample) -> list[Item]:
+    if not sample.has_corpus:
+        return [(one, ()) for one in sample.compounds]
     if sample.per_sentence:
         return [(one, [sentence]) for one in sample.compounds for sentence in sample.sequences[one.name]]
     return [

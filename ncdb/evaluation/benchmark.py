@@ -92,7 +92,10 @@ class SetRun:
 
     def sample(self) -> Sample:
         with self.open() as warehouse:
-            return stored_sample(warehouse, self.run)
+            sample = stored_sample(warehouse, self.run)
+            rated = warehouse.column("select distinct target from ratings where rating_set = ?", self.run)
+        # `score_words` is not told the targets, and so gives all.
+        return replace(sample, targets=tuple(rated)) if sample.has_corpus else sample
 
     def has(self, record: MethodRecord) -> bool:
         """Say whether the run has the scores of this very version of a method."""

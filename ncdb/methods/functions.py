@@ -16,7 +16,7 @@ Function = Callable[..., Any]
 
 
 def call_function(function: Function, name: str, sample: Sample, language: str) -> Readable:
-    """Return the function's scores as a table. It also gets each of the `offered` keywords that it asks for."""
+    """Return the function's scores as a table. It also gets each offered keyword that it asks for."""
     compounds = sample.compounds
     names = [compound.name for compound in compounds]
     offered = {

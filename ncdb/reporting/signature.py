@@ -47,7 +47,7 @@ def benchmark_signature(
         revisions: dict[str, set[str]] = {}
         for models, fingerprint in versions:
             # A model's folder could give away the author of an anonymous paper.
-            names = "+".join(PurePath(model).name for model in models)
+            names = "+".join(PurePath(model).name for model in models if not method.endswith(f":{model}"))
             revisions.setdefault(names, set()).add((fingerprint or "unknown").rpartition("@")[2][:8])
         hashes = {
             names: min(own) if len(own) == 1 else digest(sorted(own), 4) for names, own in revisions.items()

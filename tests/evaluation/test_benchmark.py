@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pytest
+from chat_mock import mock_server
 
 import ncdb
 from ncdb.inputs.sets import SETS, PublicSet
@@ -160,7 +161,10 @@ def test_a_changed_method_is_run_again(warehouse, monkeypatch):
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no SIGKILL")
 @pytest.mark.parametrize(("name", "total"), [("text", 60), ("words", 20)])
 def test_a_kill_loses_only_the_step_in_hand(name, total):
-    killed = subprocess.run([sys.executable, __file__, name], env=os.environ | {"DIE_AFTER": "2"})
+    killed = subprocess.run(
+        [sys.executable, __file__, name],
+        env=os.environ | {"DIE_AFTER": "2", "PYTHONPATH": os.pathsep.join(sys.path)},
+    )
     assert (killed.returncode, steps()) == (-signal.SIGKILL, [8, 8])
     [row] = ncdb.benchmark(name, method="multilingual").to_pylist()
     assert (steps(), row["coverage"], row["rho"]) == ([8, 8, total - 16], 1, pytest.approx(1))
@@ -233,6 +237,16 @@ def test_a_function_may_return_a_list_a_dict_or_a_table(warehouse):
     assert "all the same" in rows["text", "flat"]["reason"]
     with pytest.raises(ncdb.NcdbError, match='"len" got a list of 20 compounds, and returned 20'):
         ncdb.benchmark("text", method=len)
+
+
+def test_chat_gets_the_model_and_says_what_it_will_ask(warehouse, cli):
+    with mock_server() as server:
+        result = cli("benchmark", *server.flags, "--method", "paper", "--format", "csv")
+    # Three targets for each of 20 words, and only the rated one for 20 compounds and 60 sentences.
+    assert re.findall(r"Sending (\d+)", result.err) == [str(len(server.bodies))] == ["140"]
+    seen = {(row["method"], row["has_seen_ratings"]) for row in result.rows if not row["reason"]}
+    assert seen == {("chat:tiny", ""), ("paper", "False")}
+    assert re.search(r"\|chat:tiny:\w{8}\|paper:reader@1$", result.rows[0]["signature"])
 
 
 def test_the_users_own_runs_stay_as_they_were(cli):

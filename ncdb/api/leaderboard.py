@@ -143,8 +143,11 @@ def leaderboard(
 def _add_methods(db: Path, run: str, methods: Iterable[Method]) -> None:
     """Score the run with each method that has not scored it as it is now. Only storing locks the file."""
     for method in methods:
-        driver, is_default = Driver(method), method.name == DEFAULT_METHOD
-        with Warehouse.open(db, patiently=True) as warehouse:
+        driver = Driver(method)
+        with Warehouse.open(db, run, patiently=True) as warehouse:
+            # Another method is the run's default only if it already is, or if the run would have none.
+            shown = warehouse.value("select selected_method()")
+            is_default = method.name in (DEFAULT_METHOD, shown) or shown not in method_names(warehouse, run)
             if not driver.is_due(warehouse, run, is_default):
                 continue
             sample = stored_sample(warehouse, run)

@@ -143,6 +143,7 @@ def test_groups_are_asked_about_one_by_one(server, cli):
     flags = ["--corpus", "uses.csv", "--group-by", "decade", "--db", "w.duckdb", "--format", "csv"]
     rows = cli("score", "red flag", *server.flags, *flags).rows
     assert [(row["group_name"], row["n_sentences"]) for row in rows] == [("1900", "2"), ("2000", "1")]
+    assert cli("methods", *server.flags, "--no-encode", "--db", "w.duckdb").code == 0
     assert n_shown(server) == [1, 1, 1, 2, 2, 2, 3, 3, 3]
     assert cli("compare", "1900", "2000", "--groups", "--db", "w.duckdb").code == 0
 
@@ -163,6 +164,17 @@ def test_methods_asks_about_each_rated_sentence(server, cli, tiny_model):
     assert n_shown(server) == [1] * 9
     kept = cli("methods", "--method", "paper", "--no-encode", "--db", "w.duckdb")
     assert 'has "paper" from its load' in kept.err
+
+
+@pytest.mark.slow
+def test_methods_takes_a_fitted_file_beside_it(server):
+    fitted = Path(__file__).parents[1] / "releases" / "2" / "method.json"
+    chat = {"server": server.url, "model": "tiny", "db": "w.duckdb"}
+    ncdb.score("red flag", "uses.csv", method="chat", **chat)
+    ncdb.leaderboard(method=[fitted, "chat"], no_encode=True, **chat)
+    with ncdb.connect("w.duckdb") as connection:
+        methods = connection.sql("select method, is_default from method_sources order by 1").fetchall()
+    assert methods == [("chat:tiny", True), ("method", False)]
 
 
 def test_find_scores_with_it(server):
@@ -209,11 +221,15 @@ def test_without_a_digit_there_is_no_score_and_a_note(server, score):
     assert ("No digit from 0 to 5" in result.err, "No sentence" in result.err) == (True, False)
 
 
-def test_without_logprobs_the_text_is_read_and_that_is_said_once(server, score):
-    server.reply = lambda body: completion(text="Rating: 4")
+@pytest.mark.parametrize("refuses", [False, True])
+def test_without_logprobs_the_text_is_read_and_that_is_said_once(server, score, refuses):
+    refusal = failure(403, "You may not request logprobs.")
+    server.reply = lambda body: (
+        refusal if refuses and "logprobs" in str(body) else completion(text="Rating: 4")
+    )
     for result in (score(), score()):
         assert (float(result.rows[0]["head_score"]), result.err.count("read from the text")) == (4, 1)
-    assert len(server.bodies) == 3
+    assert len(server.bodies) == 3 + refuses
 
 
 @pytest.mark.parametrize(

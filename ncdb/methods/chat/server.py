@@ -129,15 +129,9 @@ class Server:
         elif 300 <= status < 400:
             advice = "ncdb follows no redirect, since text goes only where you say. Correct --server."
         elif status in (408, 409, 429) or status >= 500:
-            wait = reply.headers.get("Retry-After")
-            advice = (
-                "The answers so far are kept. Run the command again later, perhaps with a lower --parallel."
-            )
-            advice += (
-                f" The server's Retry-After is {shorten(self._address.without_secrets(wait))}."
-                if wait
-                else ""
-            )
+            advice = "The answers so far are kept. Try again later, perhaps with a lower --parallel."
+            if wait := self._address.without_secrets(reply.headers.get("Retry-After", "")):
+                advice += f" The server's Retry-After is {shorten(wait)}."
         else:
             advice = (
                 f'Check that it has the model "{self._model}", '

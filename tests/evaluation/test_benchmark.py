@@ -253,15 +253,17 @@ def test_the_users_own_runs_stay_as_they_were(cli):
     ratings, corpus = SETS["text"].fetch(Path("own")), "own/sentences.tsv.gz"
     write_scores("scores/text.csv", 1)
     cli("ratings", ratings, "--rating-set", "gold")
+    ncdb.benchmark("text", add={"mine": "scores"}, no_baselines=True)
+    write_scores("mine.csv", 9)
+    without_run = ncdb.leaderboard(add={"mine": "mine.csv"}, no_encode=True)
+    assert list(by_cell(without_run)) == [("gold", "mine")]
     ncdb.score(NAMES, corpus, method="paper", db=DB)
     before = ncdb.leaderboard(no_encode=True)
-    ncdb.benchmark("text", add={"mine": "scores"})
-    assert ncdb.leaderboard(no_encode=True) == before
-    ncdb.score(NAMES, corpus, method="paper", db=DB)
-    write_scores("mine.csv", 9)
-    after = ncdb.leaderboard(add={"mine": "mine.csv"}, no_encode=True)
+    ncdb.benchmark("uses", method="paper")
+    after = ncdb.leaderboard(no_encode=True)
+    assert after == before
     assert set(after["rating_set"].to_pylist()) == {"gold"}
-    own = by_cell(ncdb.benchmark("text", add={"mine": "scores"}))["text", "mine"]
+    own = by_cell(ncdb.benchmark("text", add={"mine": "scores"}, no_baselines=True))["text", "mine"]
     assert own["rho"] > by_cell(after)["gold", "mine"]["rho"]
 
 

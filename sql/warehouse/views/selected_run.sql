@@ -18,5 +18,10 @@ coalesce(
         from stored_runs as candidates
         left join stored_evaluations as covering
             on candidates.run = covering.run and covering.rating_set = getvariable('rating_set')
+        -- Ratings without any run have a leaderboard too, which the benchmark must not displace.
+        where
+            covering.run is not null
+            or not is_of_benchmark(candidates.run)
+            or (select bool_and(is_of_benchmark(stored_rating_sets.rating_set)) from stored_rating_sets)
     )
 );

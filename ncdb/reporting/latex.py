@@ -19,6 +19,8 @@ _ESCAPES = str.maketrans(
         "ρ": r"$\rho$",
         "±": r"$\pm$",
         "−": "$-$",
+        "†": r"$\dagger$",
+        "‡": r"$\ddagger$",
     }
 )
 _LINES_PER_PAGE = 30
@@ -28,9 +30,9 @@ _NARROWEST_TEXT = 12
 _EM_PER_CHARACTER = 0.55
 
 
-def escape(text: str) -> str:
-    """Escape text for LaTeX, and allow line breaks inside long words."""
-    chunks = re.sub(r"\S{14}(?=\S{4})", "\\g<0>\0", text.replace("\0", " ")).split("\0")
+def escape(text: str, unbroken: int = 14) -> str:
+    """Escape text for LaTeX. A line may break after a |, and inside a word after `unbroken` characters."""
+    chunks = re.sub(rf"\||[^\s|]{{{unbroken}}}(?=\S{{4}})", "\\g<0>\0", text.replace("\0", " ")).split("\0")
     return r"\allowbreak{}".join(chunk.translate(_ESCAPES) for chunk in chunks)
 
 

@@ -45,8 +45,12 @@ def test_no_teaching_compound_is_in_a_set_of_human_ratings(data):
     headers = ("compound", "Compound", "stim", "MWE")
     rows = [row for pattern in patterns for path in data.glob(pattern) for row in rows_of(path)]
     rated = {stem(row[header]) for row in rows for header in headers if row.get(header)}
-    assert rated >= set(map(stem, ["flea markets", "pão duro", "cordon bleu", "arcade game", "deadline"]))
+    assert rated >= set(map(stem, ["flea markets", "pão duro", "service public", "arcade game", "deadline"]))
     assert {name for name in TAUGHT if stem(name) in rated} == set()
+
+
+def test_the_bundled_sample_is_not_taught_either():
+    assert not {stem(row["compound"]) for row in rows_of(SAMPLE / "ratings.tsv")} & set(map(stem, TAUGHT))
 
 
 def test_the_shipped_weights_have_learned_from_the_teaching_compounds_and_no_others():

@@ -60,7 +60,9 @@ def test_no_method_leads_where_all_have_seen_the_ratings(cli, tmp_path):
     db, (ratings, _) = tmp_path / "w.duckdb", write_inputs(tmp_path, n_compounds=12, n_sentences=1)
     assert cli("ratings", ratings, "--db", db).code == 0
     scores = pd.read_csv(ratings, sep="\t")[["compound"]].assign(score=range(12))
-    board = ncdb.leaderboard(db=db, add={"one": scores, "two": scores}, seen=["one", "two"]).to_pylist()
+    board = ncdb.leaderboard(
+        db=db, add={"one": scores, "two": scores}, seen=["one", "two"], no_encode=True
+    ).to_pylist()
     assert [(row["against"], row["p"], row["low"] < row["rho"]) for row in board] == [(None, None, True)] * 2
     assert "No method leads" in answer_of(db, tmp_path / "report")
 

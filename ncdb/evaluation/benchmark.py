@@ -156,10 +156,11 @@ def read_board(sets: Sequence[SetRun], reasons: Mapping[str, Mapping[str, str | 
     """
     rows = []
     with sets[0].open() as warehouse:
-        # The runs are picked afterwards, because DuckDB 2.0 fails to push a long list of them into this view.
-        board = warehouse.table(
-            "from leaderboard where run = rating_set order by has_seen_ratings is true, rho desc, method"
-        )
+        query = """
+            from leaderboard where run = rating_set and run in ?
+            order by has_seen_ratings is true, rho desc, method
+        """
+        board = warehouse.table(query, [one.run for one in sets])
         for one in sets:
             why = {method: own[one.public.name] for method, own in reasons.items()}
             stored = board.filter(pc.field("run") == one.run).to_pylist()

@@ -1,25 +1,21 @@
 -- A method's rho is the mean over its folds, and most methods have one.
 -- `judged` has fold, compound, item, score and rating, as in rated_scores. Its other columns are grouped by.
+-- The counts come from lists, because DuckDB 2.0 fails to push a long `run in (...)` into a union here.
 create or replace macro mean_rho(judged) as table
-    with figures as (
+    with folds as (
         select
             * exclude (compound, item, score, rating),
-            spearman(score, rating) as rho
-        from query_table(judged)
-        group by all
-        union all by name
-        select
-            * exclude (fold, compound, item, score, rating),
-            count(distinct compound) as n_compounds,
-            count(distinct item) as n_items
+            spearman(score, rating) as rho,
+            list(compound) as compounds,
+            list(item) as items
         from query_table(judged)
         group by all
     )
 
     select
-        * exclude (fold, rho, n_compounds, n_items),
+        * exclude (fold, rho, compounds, items),
         avg(rho) as rho,
-        max(n_compounds) as n_compounds,
-        max(n_items) as n_items
-    from figures
+        list_unique(flatten(list(compounds)))::bigint as n_compounds,
+        list_unique(flatten(list(items)))::bigint as n_items
+    from folds
     group by all;

@@ -102,7 +102,10 @@ def leaderboard(
     if uncovered and scores_run:
         run = run_of_words(db, uncovered, options["language"], is_optional=bool(add) and not named) or run
     if named and run is None:
-        raise NcdbError(f"{db} has nothing for --method to score. Add compounds with `ncdb ratings FILE`.")
+        raise NcdbError(
+            f"{db} has nothing for --method to score. "
+            "Add rated compounds with `ncdb ratings FILE`, or sentences with `ncdb load`."
+        )
     added |= {name: read(name) for name, query in queries.items() if not reads_methods(query)}
     if run is not None and scores_run:
         with Warehouse.open(db, patiently=True) as warehouse:

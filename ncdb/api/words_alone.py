@@ -23,22 +23,26 @@ log = logging.getLogger(__name__)
 
 
 def uncovered_ratings(warehouse: Warehouse, is_run_named: bool) -> str | None:
-    """Return the selected rating set if it is to have a run of its own, whether or not it has one yet."""
+    """Return the selected rating set if it must be scored from its words, since no other run covers it."""
     run = warehouse.run
     own = next((item.words_of for item in runs.stored_runs(warehouse) if item.name == run), None)
-    name = warehouse.rating_set or min(warehouse.names("rating_set"), default=None)
+    query = "select min(rating_set) from stored_rating_sets where not is_of_benchmark(rating_set)"
+    name = warehouse.rating_set or warehouse.value(query)
     if name is None or is_run_named:
         return name if name == own else None
+    # The words alone would give all of a compound's rated sentences one score, which is no fair baseline.
+    if warehouse.value("select bool_and(level = 'sentence') from rated_items where rating_set = ?", name):
+        return None
     query = """
         select run, count(*) from stored_compounds inner join rated_compounds using (compound)
-        where rating_set = ? group by run
+        where rating_set = ? and (run = ? or not is_of_benchmark(run)) group by run
     """
     n_rated = warehouse.value("select count(*) from rated_compounds where rating_set = ?", name)
-    for other, n_shared in warehouse.rows(query, name):
+    for other, n_shared in warehouse.rows(query, name, run):
         # A run for another list may share a few compounds by chance, which gives no leaderboard.
         if has_sentences(warehouse, other) and n_shared >= min(MIN_COMPOUNDS, n_rated / 2):
             return None
-        # `ncdb score` has scored all of them from their words.
+        # `ncdb score` or the benchmark has scored all of them from their words.
         if other == run and not own and n_shared == n_rated:
             return None
     return name
@@ -47,7 +51,7 @@ def uncovered_ratings(warehouse: Warehouse, is_run_named: bool) -> str | None:
 def run_of_words(db: Place, rating_set: str, language: str | None, *, is_optional: bool) -> str | None:
     """Make the rating set's own run, or bring it up to date, and return its name.
 
-    If the language is in doubt and the run `is_optional`, warn and return None.
+    A compound that is not English needs a language. If the run `is_optional`, that gives a warning and None.
     """
     with Warehouse.open(db, patiently=True) as warehouse:
         query = "select compound, modifier, head from rated_compounds where rating_set = ? order by compound"

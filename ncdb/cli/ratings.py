@@ -53,7 +53,5 @@ def run(args: argparse.Namespace) -> None:
     logging.getLogger("ncdb.summary").info("%s", "\n".join(lines))
     if not runs:
         flags = shlex.join(["--rating-set", name, *(["--language", args.language] if args.language else [])])
-        print(
-            f"No run has any of these compounds yet. `ncdb methods {flags}` scores them from their words "
-            "alone, and `ncdb load` from a corpus."
-        )
+        words = "" if ratings.sentences else f" `ncdb methods {flags}` scores them from their words alone."
+        print(f"No run has any of these compounds yet. `ncdb load` makes one.{words}")

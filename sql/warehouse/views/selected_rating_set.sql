@@ -3,7 +3,7 @@ create or replace macro selected_rating_set() as
 coalesce(
     getvariable('rating_set'),
     (
-        select arg_min(rating_set, (not is_default, rating_set)) from leaderboards
+        select arg_min(rating_set, (not is_default, is_of_benchmark(rating_set), rating_set)) from leaderboards
         where run is not distinct from selected_run()
     )
 );

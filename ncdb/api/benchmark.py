@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import pyarrow as pa
 
 from ncdb.api.keywords import Db, Device, home_expanded, public
+from ncdb.api.method_keywords import SEVERAL_METHODS
 from ncdb.errors import NcdbError, UnsuitedError, UsageError
 from ncdb.evaluation.benchmark import NO_SCORE, SetRun, read_board
 from ncdb.evaluation.entries import require_usable_name
@@ -38,7 +39,7 @@ _ENDINGS = ("csv", "tsv", "parquet", "xlsx")
 
 @dataclass
 class _Outcome:
-    """What became of one method."""
+    """On which sets one method ran, and in which versions."""
 
     reasons: dict[str, str | None] = field(default_factory=dict)
     """For each set, why the method could not run on it, or None if it did."""
@@ -50,10 +51,7 @@ class _Outcome:
 def benchmark(
     sets: str | Iterable[str] = (),
     *,
-    method: Annotated[
-        Place | Function | Iterable[Place | Function],
-        Option(f"{', '.join(METHODS)}, or a file from `ncdb fit`", "NAME|FILE.json", is_repeatable=True),
-    ] = (),
+    method: Annotated[Place | Function | Iterable[Place | Function], SEVERAL_METHODS] = (),
     add: Annotated[
         Mapping[str, Place | Function],
         Option("a folder with a score file SET.csv for each set", "NAME=FOLDER", is_repeatable=True),
@@ -82,12 +80,12 @@ def benchmark(
     names one of ncdb's own methods. The work is kept in `db`, so another call computes only what is new.
     """
     chosen = [SETS[name] for name in _set_names(sets)]
-    named, added = _entrants([method] if callable(method) else several(method), add)
+    named, added = _named_and_added([method] if callable(method) else several(method), add)
     if not (no_baselines or any(name in METHODS for name in named)):
         named += BASELINES
     method_options = replace(method_options, device=device, db=Path(db))
     methods = {
-        language: _told_apart(choose_methods(named, replace(method_options, language=language)), added)
+        language: choose_methods(named, replace(method_options, language=language), taken=added)
         for language in dict.fromkeys(one.language for one in chosen)
     }
     if not (named or added):
@@ -131,10 +129,10 @@ def _set_names(sets: str | Iterable[str]) -> list[str]:
     return names
 
 
-def _entrants(
+def _named_and_added(
     methods: Sequence[Place | Function], add: Mapping[str, Place | Function]
 ) -> tuple[list[Place], dict[str, Place | Function]]:
-    """Return the methods that ncdb runs, and by name the folders and functions that give ready scores."""
+    """Separate the methods that ncdb runs from the folders and functions that supply their own scores."""
     added = dict(add)
     for function in filter(callable, methods):
         name = getattr(function, "__name__", type(function).__name__).strip("<>")
@@ -150,20 +148,8 @@ def _entrants(
     return named, added
 
 
-def _told_apart(methods: list[Method], added: Iterable[str]) -> list[Method]:
-    """Call a method from mine.json by its whole file name, if `--add mine=…` has the stem."""
-    taken = set(added)
-    for method in methods:
-        if method.name in added:
-            method.name += ".json"
-        if method.name in taken:
-            raise NcdbError(f'Two methods would be called "{method.name}". Rename the file of one.')
-        taken.add(method.name)
-    return methods
-
-
 def _marked(seen: Iterable[str], added: Iterable[str], sets: Sequence[str]) -> set[tuple[str, str]]:
-    """Return each added method with each set that it has seen."""
+    """Return the pairs of an added method and a set that --seen names."""
     marked = set()
     for text in seen:
         name, _, only = text.partition(":")

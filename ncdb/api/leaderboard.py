@@ -113,7 +113,7 @@ def leaderboard(
         setting = replace(method_options, language=language, device=device, db=Path(db), run=run)
         usual = [one for name, one in METHODS.items() if one.joins_every_run and name not in named]
         unnamed = [] if no_encode else [one(replace(setting, model=None)) for one in usual]
-        _add_methods(Path(db), run, choose_methods(named, setting) + unnamed)
+        _add_methods(Path(db), run, choose_methods(named, setting, taken=add) + unnamed)
     added |= {name: read(name) for name in sources if name not in added}
     if added or leaving:
         with updating(db) as warehouse:

@@ -13,7 +13,8 @@ from ncdb.options import Option
 _CHOICES, _METAVAR = f"{', '.join(METHODS)}, or a file from `ncdb fit`", "NAME|FILE.json"
 
 MethodName = Annotated[Place | None, Option(f"{_CHOICES} (default: {DEFAULT_METHOD})", _METAVAR)]
-MethodNames = Annotated[Place | Iterable[Place], Option(_CHOICES, _METAVAR, is_repeatable=True)]
+SEVERAL_METHODS = Option(_CHOICES, _METAVAR, is_repeatable=True)
+MethodNames = Annotated[Place | Iterable[Place], SEVERAL_METHODS]
 Explain = Annotated[
     bool,
     Option(

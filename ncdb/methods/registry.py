@@ -1,6 +1,6 @@
 """The methods that can be chosen by name."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -24,8 +24,11 @@ def choose_method(name: Place | None, options: MethodOptions) -> Method:
     return choose_methods([name], options)[0]
 
 
-def choose_methods(names: Iterable[Place], options: MethodOptions) -> list[Method]:
-    """Return these methods, and refuse an option that none reads. With `chat`, the model is its alone."""
+def choose_methods(names: Iterable[Place], options: MethodOptions, taken: Collection[str] = ()) -> list[Method]:
+    """Return these methods, and refuse an option that none reads. If `chat` is named, only it gets the model.
+
+    A method from a file keeps the ending .json in its name if the stem is `taken`.
+    """
     listed = list(dict.fromkeys(names))
     has_chat = Chat.name in listed
     if not has_chat and (options.server is not None or options.prompt is not None):
@@ -41,6 +44,13 @@ def choose_methods(names: Iterable[Place], options: MethodOptions) -> list[Metho
         raise NcdbError(
             f"{problem}. Leave out --model {options.model}, or use it with --method paper or chat."
         )
+    used = set(taken)
+    for method in methods:
+        if method.name in taken:
+            method.name += ".json"
+        if method.name in used:
+            raise NcdbError(f'Two methods would be called "{method.name}". Rename the file of one.')
+        used.add(method.name)
     return methods
 
 

@@ -1,5 +1,6 @@
 """Scores without a corpus. Unless a test is slow, a compound's score is the length of its name."""
 
+import shutil
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,7 @@ from ncdb.inputs.records import Compound, Sample
 from ncdb.methods.base import MethodOptions
 from ncdb.methods.driver import Driver
 from ncdb.methods.multilingual.method import Multilingual
+from ncdb.methods.multilingual.weights import SHIPPED
 from ncdb.warehouse.connection import DEFAULT_PATH
 from ncdb.warehouse.samples import stored_sample
 from ncdb.warehouse.scores import Scores
@@ -164,6 +166,15 @@ def test_ratings_without_a_run_reach_the_leaderboard_compare_and_the_report(scor
     ]
 
 
+def test_two_method_files_of_one_name_are_refused(scored, cli):
+    cli("ratings", rate("cups.csv", CUPS))
+    for folder in map(Path, "ab"):
+        folder.mkdir()
+        shutil.copy(SHIPPED, folder / "mine.json")
+    with pytest.raises(NcdbError, match='Two methods would be called "mine"'):
+        ncdb.leaderboard(method=["a/mine.json", "b/mine.json"])
+
+
 def test_a_set_that_the_load_does_not_cover_gets_a_run_of_its_own(scored, cli, tmp_path):
     load = load_random(DEFAULT_PATH, *write_inputs(tmp_path)).run
     cli("ratings", rate("cups.csv", CUPS))
@@ -185,6 +196,12 @@ def test_a_few_scored_words_do_not_stand_for_the_whole_set(scored, cli):
     assert ncdb.leaderboard()["coverage"].to_pylist() == [1]
     ncdb.score(CUPS, db=DEFAULT_PATH)
     assert ncdb.leaderboard()["run"].to_pylist() == ["words"]
+
+
+def test_rated_sentences_are_not_scored_from_the_words(scored, cli):
+    Path("uses.csv").write_text("compound,sentence,rating\ntea cup,A tea cup fell.,5\ntea cup,No tea cup.,1\n")
+    assert "words alone" not in cli("ratings", "uses.csv").out
+    assert (len(ncdb.leaderboard()), scored) == (0, [])
 
 
 def test_foreign_ratings_need_their_language_once_and_get_its_heads(scored, cli):

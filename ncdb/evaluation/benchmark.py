@@ -142,8 +142,7 @@ class SetRun:
                 known |= zip(step.sequences, values.tolist(), strict=True)
                 unstored.keep(known, None)
                 bar.update(len(values))
-        zeros = [0] * len(known)
-        scores = Scores.of(list(known.values()), compound=list(known), n_sequences=zeros, n_used=zeros)
+        scores = Scores.of(list(known.values()), compound=list(known)).without_sentences()
         with updating(self.db) as warehouse:
             store_method(warehouse, driver.record, scores, self.run, is_default=is_default)
         unstored.forget(known)

@@ -4,8 +4,6 @@ import logging
 from collections.abc import Iterable
 from dataclasses import asdict, replace
 
-import pyarrow as pa
-
 from ncdb.errors import NcdbError
 from ncdb.inputs.corpus.files import Corpus
 from ncdb.inputs.corpus.sampling import sample_corpus, sample_rated
@@ -82,16 +80,11 @@ class Driver:
                 self._owes_caveat = False
                 if caveat := self.method.caveat():
                     log.warning("%s", caveat)
-            self._latest = sample, self.method.score(sample) if sample.has_corpus else self._of_words(sample)
+            if sample.has_corpus:
+                self._latest = sample, self.method.score(sample)
+            else:
+                self._latest = sample, self.method.score_words(sample.compounds).without_sentences()
         return self._latest[1]
-
-    def _of_words(self, sample: Sample) -> Scores:
-        """Score the words alone. Whatever the method, each row says that it had no sentences."""
-        table = self.method.score_words(sample.compounds).table
-        for name in ("n_sequences", "n_used"):
-            zeros = pa.repeat(0, len(table)).cast(table[name].type)
-            table = table.set_column(table.column_names.index(name), name, zeros)
-        return Scores(table)
 
     def calibrate(self, ratings: RatingSet, sample: Sample, source: object) -> None:
         """Put all later scores on the scale of these ratings. The sample must hold what they rate."""

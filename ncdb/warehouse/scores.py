@@ -63,6 +63,12 @@ class Scores:
     def joined(cls, parts: Iterable["Scores"]) -> "Scores":
         return cls(pa.concat_tables(part.table for part in parts))
 
+    def without_sentences(self) -> "Scores":
+        """Return the same rows, marked as scores from the words alone."""
+        zeros = pa.repeat(0, len(self.table))
+        columns = dict(zip(SCHEMA.names, self.table.columns, strict=True))
+        return Scores(pa.table(columns | {"n_sequences": zeros, "n_used": zeros}, SCHEMA))
+
     def look_up(self, keys: Sequence[Key], column: str = "score") -> Floats:
         """Return a column as [key, target], at the largest sample size. It is NaN where there is no score."""
         values = np.append(self.table[column].cast(pa.float64()).to_numpy(), np.nan)

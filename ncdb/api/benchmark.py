@@ -17,6 +17,7 @@ from ncdb.evaluation.entries import require_usable_name
 from ncdb.evaluation.leaderboards import log_caveats
 from ncdb.inputs import score_tables
 from ncdb.inputs.options import Inputs, TableOptions
+from ncdb.inputs.records import Sample
 from ncdb.inputs.sets import ADDRESS, SETS
 from ncdb.inputs.sources import Place, several
 from ncdb.inputs.tables.columns import share_columns
@@ -206,26 +207,29 @@ def _add(
 def _score(methods: Mapping[str, Sequence[Method]], runs: Sequence[SetRun]) -> dict[str, _Outcome]:
     """Score each run with each of its language's methods, unless it has those scores."""
     outcomes: dict[str, _Outcome] = defaultdict(_Outcome)
-    due = []
+    due: list[tuple[Method, SetRun, Sample]] = []
     # All is planned first, so that a missing model or a job's cost shows at once.
-    for language, own in methods.items():
-        for method in own:
-            outcome, driver, samples = outcomes[method.name], Driver(method), []
-            for run in (run for run in runs if run.public.language == language):
-                if not run.public.sentences and type(method).score_words is Method.score_words:
-                    outcome.reasons[run.public.name] = "The method needs sentences, and this set has none."
-                    continue
-                outcome.reasons[run.public.name] = None
+    for run in runs:
+        for method in methods[run.public.language]:
+            outcome = outcomes[method.name]
+            outcome.reasons[run.public.name] = reason = None if run.public.sentences else _refusal(method)
+            if not reason:
                 outcome.versions.append((method.models, method.fingerprint))
                 if not run.has(method.record):
-                    samples.append(run.sample())
-                    due.append((driver, run, samples[-1]))
-            method.foresee(samples)
-    for number, (driver, run, sample) in enumerate(due, 1):
-        name = driver.method.name
-        log.info("Scoring %s with %s (%d of %d).", run.public.name, name, number, len(due))
-        try:
-            run.score(driver, sample, is_default=name == DEFAULT_METHOD)
-        except UnsuitedError as error:
-            outcomes[name].reasons[run.public.name] = str(error)
+                    due.append((method, run, run.sample()))
+    for first in next(iter(methods.values())):
+        first.foresee((method, sample) for method, _, sample in due if method.name == first.name)
+    drivers = {method: Driver(method) for method, _, _ in due}
+    for number, (method, run, sample) in enumerate(due, 1):
+        log.info("Scoring %s with %s (%d of %d).", run.public.name, method.name, number, len(due))
+        run.score(drivers[method], sample, is_default=method.name == DEFAULT_METHOD)
     return outcomes
+
+
+def _refusal(method: Method) -> str | None:
+    """Return why the method can't score compounds from their words alone, if it can't."""
+    try:
+        method.score_words([])
+    except UnsuitedError as error:
+        return str(error)
+    return None

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, Self
 
 from ncdb.encode.models import DEVICES
 from ncdb.errors import UnsuitedError
@@ -76,11 +76,14 @@ class Method(ABC):
         """Score the sample's compounds, and if possible its sentences and groups, as `aggregate` does."""
 
     def score_words(self, compounds: Sequence[Compound]) -> Scores:
-        """Score each compound without any sentence. No score may depend on the other compounds."""
+        """Score each compound without any sentence. No score may depend on the other compounds.
+
+        The benchmark first calls it with no compounds, to see whether it raises `UnsuitedError`.
+        """
         raise UnsuitedError(f"The method {self.name} needs sentences.")
 
-    def foresee(self, samples: Iterable[Sample]) -> None:  # noqa: B027 (it is optional)
-        """Learn of all the samples of a job that comes in parts, in order to say what it will cost."""
+    def foresee(self, job: Iterable[tuple[Self, Sample]]) -> None:  # noqa: B027 (it is optional)
+        """Say what a job of several samples will cost. Each comes with this method, set to its language."""
 
     @property
     def scale(self) -> str:

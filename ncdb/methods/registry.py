@@ -24,7 +24,9 @@ def choose_method(name: Place | None, options: MethodOptions) -> Method:
     return choose_methods([name], options)[0]
 
 
-def choose_methods(names: Iterable[Place], options: MethodOptions, taken: Collection[str] = ()) -> list[Method]:
+def choose_methods(
+    names: Iterable[Place], options: MethodOptions, taken: Collection[str] = ()
+) -> list[Method]:
     """Return these methods, and refuse an option that none reads. If `chat` is named, only it gets the model.
 
     A method from a file keeps the ending .json in its name if the stem is `taken`.

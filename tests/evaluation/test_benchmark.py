@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -85,7 +86,8 @@ class WordReader(Reader):
     fingerprint = "multilingual@1"
 
     def score_words(self, compounds):
-        self.note(len(compounds))
+        if compounds:
+            self.note(len(compounds))
         names = [compound.name for compound in compounds]
         return Scores.of([[RATINGS[name]] * 3 for name in names], compound=names)
 
@@ -217,6 +219,12 @@ def test_a_method_file_and_a_folder_may_have_one_name(warehouse, monkeypatch):
     assert board["has_seen_ratings"].to_pylist() == [False, False, True, None]
 
 
+def test_a_file_that_an_earlier_release_fitted_needs_sentences():
+    fitted = Path(__file__).parents[1] / "releases" / "2" / "method.json"
+    [row] = ncdb.benchmark("words", method=fitted, no_baselines=True).to_pylist()
+    assert ("needs sentences" in row["reason"], "method:" in row["signature"]) == (True, False)
+
+
 def test_a_function_may_return_a_list_a_dict_or_a_table(warehouse):
     def listed(compounds):
         return np.array([np.nan, *(RATINGS[name] for name in compounds[1:])])
@@ -239,7 +247,8 @@ def test_a_function_may_return_a_list_a_dict_or_a_table(warehouse):
         ncdb.benchmark("text", method=len)
 
 
-def test_chat_gets_the_model_and_says_what_it_will_ask(warehouse, cli):
+def test_chat_gets_the_model_and_says_what_it_will_ask(warehouse, cli, monkeypatch):
+    monkeypatch.setitem(SETS, "words", replace(SETS["words"], language="de"))
     with mock_server() as server:
         result = cli("benchmark", *server.flags, "--method", "paper", "--format", "csv")
     # Three targets for each of 20 words, and only the rated one for 20 compounds and 60 sentences.
@@ -265,6 +274,25 @@ def test_the_users_own_runs_stay_as_they_were(cli):
     assert set(after["rating_set"].to_pylist()) == {"gold"}
     own = by_cell(ncdb.benchmark("text", add={"mine": "scores"}, no_baselines=True))["text", "mine"]
     assert own["rho"] > by_cell(after)["gold", "mine"]["rho"]
+
+
+def test_ratings_that_only_the_benchmark_covers_are_scored_from_their_words(warehouse, cli):
+    cli("ratings", SETS["text"].fetch(Path("own")), "--rating-set", "gold")
+    cli("runs", "--remove", "benchmark/words")
+    board = ncdb.leaderboard(language="en")
+    assert (list(by_cell(board)), board["run"].to_pylist()) == ([("gold", "multilingual")], ["words"])
+
+
+def test_a_run_without_ratings_is_not_given_the_benchmarks():
+    ncdb.benchmark("words", method="multilingual")
+    ncdb.score(NAMES[0], language="en", db=DB)
+    assert len(ncdb.leaderboard()) == 0
+
+
+def test_the_leaderboard_can_be_filtered_by_a_long_list_of_runs(warehouse):
+    runs = ("benchmark/text", *"abcdefgh")
+    with ncdb.connect(DB) as connection:
+        assert len(connection.execute(f"from leaderboard where run in {runs}").fetchall()) == 2
 
 
 @pytest.mark.parametrize(

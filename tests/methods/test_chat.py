@@ -232,6 +232,12 @@ def test_without_logprobs_the_text_is_read_and_that_is_said_once(server, score, 
     assert len(server.bodies) == 3 + refuses
 
 
+def test_a_lack_of_logprobs_is_told_at_the_first_answer(server, score):
+    server.reply = in_turn(completion(text="4"), failure(401))
+    result = score("--parallel", 1)
+    assert (result.code, "read from the text" in result.err) == (1, True)
+
+
 @pytest.mark.parametrize(
     "reply",
     [

@@ -58,6 +58,10 @@ def test_the_default_ranks_words_alone_whatever_else_is_listed():
     assert alone["compound_score"] == pytest.approx(idiom["compound_score"], abs=1e-4)
 
 
+def test_the_default_scores_an_empty_list():
+    assert len(Multilingual(MethodOptions()).score_words([]).table) == 0
+
+
 def test_the_output_says_that_there_were_no_sentences_and_which_language_it_took(scored, cli):
     Path("list.txt").write_text("deadline\nxqzzy\n")
     result = cli("score", "flea market", "--compounds", "list.txt", "--format", "csv")
@@ -199,7 +203,9 @@ def test_a_few_scored_words_do_not_stand_for_the_whole_set(scored, cli):
 
 
 def test_rated_sentences_are_not_scored_from_the_words(scored, cli):
-    Path("uses.csv").write_text("compound,sentence,rating\ntea cup,A tea cup fell.,5\ntea cup,No tea cup.,1\n")
+    Path("uses.csv").write_text(
+        "compound,sentence,rating\ntea cup,A tea cup fell.,5\ntea cup,No tea cup.,1\n"
+    )
     assert "words alone" not in cli("ratings", "uses.csv").out
     assert (len(ncdb.leaderboard()), scored) == (0, [])
 

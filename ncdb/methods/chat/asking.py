@@ -36,9 +36,10 @@ class Asker:
         self._address, self._model, self._parallel = address, model, parallel
         self._announced: set[str] = set()
         self._refused: set[str] = set()
+        self._has_noted_text = False
 
     def announce(self, requests: Iterable[Messages]) -> None:
-        """Say how many of these will be sent, unless that has been said."""
+        """Say how many of these requests will be sent, unless an earlier announcement included them."""
         keys = set(map(self._key, requests))
         if not (missing := keys - self._kept.by_key.keys()) <= self._announced:
             self._announced = missing
@@ -60,6 +61,7 @@ class Asker:
         }
         if missing:
             self._send(missing, requests)
+        self._note_text(keys)
         return [known.get(key) for key in keys]
 
     def _send(self, missing: dict[str, Messages], requests: Sequence[Messages]) -> None:
@@ -93,12 +95,23 @@ class Asker:
             ThreadPool(self._parallel) as pool,
             tqdm(None, "Asking", len(missing), unit="request", delay=2, leave=False, disable=None) as bar,
         ):
-            # The first goes alone, to find a wrong key, and the settings that the server takes.
+            # The first goes alone, to find a wrong key, a lack of logprobs, or a refused setting.
             for keys in ([first], rest):
                 for _ in pool.imap_unordered(ask, keys):
                     bar.update()
+                self._note_text(keys)
         if failures:
             raise failures[0]
+
+    def _note_text(self, keys: Iterable[str]) -> None:
+        """Warn, once, if any of these answers had to be read from the reply's text."""
+        answers = filter(None, map(self._kept.by_key.get, keys))
+        if not self._has_noted_text and any(answer.is_from_text for answer in answers):
+            self._has_noted_text = True
+            log.warning(
+                "The server returned no probabilities (logprobs) for the digit, so it is read from the text. "
+                "Many of these scores will be tied."
+            )
 
     def _key(self, messages: Messages) -> str:
         return digest([self._address.url, self._model, messages, SETTINGS])

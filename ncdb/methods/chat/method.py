@@ -1,9 +1,10 @@
 """The method `chat`: what it asks about a sample, and how the answers become scores."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
@@ -50,10 +51,14 @@ class Chat(Method):
         self._asker = Asker(self._address, options.model, options.parallel)
         self._said: set[str] = set()
 
-    def foresee(self, samples: Iterable[Sample]) -> None:
-        self._asker.announce(
-            request for sample in samples for request in self._requests(_items(sample), sample.targets)
-        )
+    def foresee(self, job: Iterable[tuple[Self, Sample]]) -> None:
+        def requests() -> Iterator[Messages]:
+            for method, sample in job:
+                # With one asker for all languages, no part of the job is announced again.
+                method._asker = self._asker
+                yield from method._requests(_items(sample), sample.targets)
+
+        self._asker.announce(requests())
 
     def score(self, sample: Sample) -> Scores:
         if not self._prompt.has_sentences:
@@ -123,11 +128,6 @@ class Chat(Method):
             unscored.setdefault(reason, []).append(f"{items[row][0].name} ({targets[column]})")
         for reason, names in unscored.items():
             self._note(f"{reason}, so there is no score, for {list_some(names)}.")
-        if any(answer and answer.is_from_text for answer in answers):
-            self._note(
-                "The server returned no probabilities (logprobs) for the digit, so it is read from the text. "
-                "Many of these scores will be tied."
-            )
         return values
 
     def _note(self, note: str) -> None:

@@ -93,7 +93,7 @@ def sentence_batches(driver: Driver, uses: SpooledUses) -> pa.RecordBatchReader:
 
     def batches() -> Iterator[pa.RecordBatch]:
         n_unscored = 0
-        driver.method.foresee(sample for batch in uses.batches() for sample in samples_of(batch))
+        driver.method.foresee((driver.method, one) for batch in uses.batches() for one in samples_of(batch))
         with progress(uses.n_rows) as bar:
             for batch in uses.batches() if uses.n_rows else [[]]:
                 scores = _score_uses(driver, batch)

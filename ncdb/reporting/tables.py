@@ -48,6 +48,10 @@ def headings_for(columns: Iterable[str], **own: str) -> dict[str, str]:
     return {column: (_HEADINGS | own).get(column, column.replace("_", " ")) for column in columns}
 
 
+def embedded_url(content: bytes) -> str:
+    return f"data:application/octet-stream;base64,{b64encode(content).decode()}"
+
+
 @dataclass(frozen=True)
 class Table:
     name: str
@@ -91,7 +95,7 @@ class Table:
     def download_url(self, ending: str) -> str:
         if self.is_saved and len(self.files[ending]) > _MAX_EMBEDDED_BYTES:
             return self.path(ending)
-        return f"data:application/octet-stream;base64,{b64encode(self.files[ending]).decode()}"
+        return embedded_url(self.files[ending])
 
     def _csv(self) -> str:
         # Provenance goes in columns: a comment line would trip up most readers of CSV.

@@ -329,7 +329,7 @@ def full_board(warehouse):
         "paper": {"n_chosen_on": 5, "coverage": 0.996, "p": 0.001, "rho": 0.05, "low": -0.2},
         "chat:Qwen/Qwen3-235B-A22B-Instruct": {"has_seen_ratings": None, "p": 0.5},
         r"<b>&_*|\%#{": {"has_seen_ratings": True, "against": None},
-        "mine": {"rho": None, "coverage": None, "reason": "It has no file."},
+        "mine": {"rho": None, "coverage": None, "has_seen_ratings": None, "reason": "It has no file."},
     }
     usual = {"rho": 0.7812, "low": 0.7, "high": 0.84, "against": "multilingual", "n_chosen_on": 0, "p": None}
     rows = [
@@ -358,6 +358,9 @@ def test_each_format_marks_the_cells_and_keeps_names_as_text(full_board):
     ]
     assert "(a) It has no file." in markdown
     assert "<b>&" not in page
+    # Only the chat model's rows say that it is unknown what the method has seen.
+    n_chat_rows = sum(name.startswith("chat:") for name in full_board["method"].to_pylist())
+    assert len(re.findall("<td[^>]*>unknown", page)) == n_chat_rows
     signature = full_board["signature"][0].as_py()
     assert signature in page
     assert signature.replace("|", r"\|") in markdown

@@ -45,7 +45,7 @@ class _Outcome:
     reasons: dict[str, str | None] = field(default_factory=dict)
     """For each set, why the method could not run on it, or None if it did."""
     versions: list[Version] = field(default_factory=list)
-    """Its models and its fingerprint, for each set on which it ran."""
+    """The method's models and fingerprint, for each set on which it ran."""
 
 
 @public(TableOptions, "max_sequences", max_sequences=10)
@@ -106,7 +106,7 @@ def benchmark(
     inputs = Inputs(**options)
     runs = [SetRun.prepare(Path(db), one, folders[one.name], mirror, inputs.max_sequences) for one in chosen]
     outcomes: dict[str, _Outcome] = {}
-    # Mistakes in these should show before minutes of encoding.
+    # The added methods go first, so that a mistake in a file shows before minutes of encoding.
     for name, source in added.items():
         outcomes |= _add(name, source if callable(source) else files[name], runs, marked, inputs)
     outcomes |= _score(methods, runs)

@@ -133,7 +133,7 @@ score = _as_table(stream_scores)
 
 
 def _refuse_corpus_options(inputs: Inputs, per_sentence: bool) -> None:
-    """These options show that the caller wants a corpus to be read, and has left it out."""
+    """Refuse an option for reading a corpus, since it shows that the caller forgot to give one."""
     given = [
         option.name
         for option in fields(CorpusOptions)

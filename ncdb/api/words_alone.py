@@ -89,7 +89,7 @@ def _with_heads_of(language: str, compounds: Sequence[Compound]) -> list[Compoun
         if len(re.split("[ -]", compound.name)) == 2
         and get_language(language).starts_with_head(compound.name)
     }
-    # A single head that comes first shows that the file named its heads.
+    # If any head comes first already, the file had a column of heads, which is trusted.
     if any(head < modifier for modifier, head in map(word_spans, pairs)):
         return list(compounds)
     return [Compound(item.name, item.head, item.modifier) if item in pairs else item for item in compounds]

@@ -41,7 +41,7 @@ class SetRun:
     public: PublicSet
     run: str
     fingerprints: Mapping[str, str | None]
-    """Those of the methods that the run had when it was prepared."""
+    """The fingerprint of each method that the run had when it was prepared."""
 
     @classmethod
     def prepare(
@@ -94,7 +94,7 @@ class SetRun:
         with self.open() as warehouse:
             sample = stored_sample(warehouse, self.run)
             rated = warehouse.column("select distinct target from ratings where rating_set = ?", self.run)
-        # `score_words` is not told the targets, and so gives all.
+        # `score_words` is not told which targets are wanted, so the count of its requests must include all.
         return replace(sample, targets=tuple(rated)) if sample.has_corpus else sample
 
     def has(self, record: MethodRecord) -> bool:
@@ -105,7 +105,7 @@ class SetRun:
         self, name: str, source: Readable, encoding: str, columns: Mapping[str, str], has_seen: bool
     ) -> dict[str, str]:
         """Store a score file, unless the run has it. Return the fingerprint of each method in it."""
-        # A fingerprint also counts the file's methods, since another file may have replaced some of them.
+        # A fingerprint starts with the number of methods in the file, to show if one has been replaced since.
         key = "@" + runs.digest([name, checksum(source), encoding, columns, has_seen])
         known = {method: own for method, own in self.fingerprints.items() if own and own.endswith(key)}
         if set(known.values()) == {f"{len(known)}{key}"}:
@@ -124,7 +124,7 @@ class SetRun:
         return {record.method: fingerprint for record, _ in methods}
 
     def score(self, driver: Driver, sample: Sample, is_default: bool) -> None:
-        """Score the run's sample, and store the scores. Each step waits on disk until they are stored."""
+        """Score the run's sample, and store the scores. Until then, each finished step is kept on disk."""
         driver.method.cache.survives_kill = True
         if sample.has_corpus:
             driver.score(sample)

@@ -187,9 +187,9 @@ class Sample:
     has_corpus: bool = True
     """False if no text was searched, so that the compounds are to be scored from their words alone."""
     per_sentence: bool = False
-    """Whether each sentence's own score is wanted. If not, a method may save the cost of those."""
+    """Whether each sentence's own score is wanted. If not, a method may score only the compounds."""
     targets: tuple[Target, ...] = TARGETS
-    """Those whose scores are wanted. A method may save the cost of the others."""
+    """The targets whose scores are wanted. A method may skip the others."""
 
     @classmethod
     def without_corpus(cls, compounds: Iterable[Compound]) -> "Sample":

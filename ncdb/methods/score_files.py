@@ -28,7 +28,7 @@ class _Group:
     """The method that `ncdb score` names in its output."""
     scale: str
     version: str
-    """That of ncdb, which it has named in its output since 0.3."""
+    """The version of ncdb that wrote the file. Releases before 0.3 left it out."""
     by_target: dict[str, dict[Item, float]] = field(default_factory=dict)
 
 
@@ -85,7 +85,7 @@ def read_score_file(
 
 
 def _known_names(warehouse: Warehouse) -> list[Names[str]]:
-    """Return the compounds of the selected ratings and run, and then all of the user's."""
+    """Return the compounds of the selected ratings and run, and then all others but the benchmark's."""
     query = """
         select compound from stored_rated_compounds
         where rating_set = $rating_set or ($all and not is_of_benchmark(rating_set))

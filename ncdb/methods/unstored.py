@@ -1,6 +1,6 @@
-"""Holds encoded sentences that a warehouse could not take, because it was locked or its disk was full.
+"""Holds work that a warehouse does not have yet: it was locked or full, or a benchmark is still running.
 
-The next call takes them from here, and deletes them once the warehouse has them.
+The next call takes the work from here, and deletes it once the warehouse has it.
 """
 
 import os
@@ -16,7 +16,7 @@ from ncdb.drafts import atomic_write
 from ncdb.warehouse.runs import digest
 
 Values = dict[str, list[float]]
-"""The signals of each sentence, by a hash of the sentence."""
+"""The signals of each sentence by its hash, or the scores of each compound by its name."""
 
 
 def cache_folder() -> Path:

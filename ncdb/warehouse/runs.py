@@ -31,7 +31,7 @@ class StoredRun:
 
     @property
     def words_of(self) -> str | None:
-        """The rating set for whose compounds `ncdb methods` made this run without sentences, if it did."""
+        """If `ncdb methods` made this run to score a rating set from its words, the name of that set."""
         return self.signature.get("words_of")
 
 

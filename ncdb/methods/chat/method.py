@@ -148,5 +148,5 @@ def _items(sample: Sample) -> list[Item]:
 
 
 def _subsamples(sample: Sample) -> list[Subsample]:
-    """Return each group, and each compound at its largest size only, since any other would cost requests."""
+    """Return the groups, and each compound's largest sample. A smaller one would cost further requests."""
     return [one for one in sample.subsamples if one.rows and one.size in (None, *sample.sizes[-1:])]

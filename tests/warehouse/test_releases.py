@@ -181,14 +181,19 @@ def test_a_query_on_an_older_file_is_marked_only_if_it_reads_the_ratings(db, tmp
 
 @pytest.mark.slow
 @only_format(2)
-def test_stored_signals_are_not_encoded_again(cli, db, unpacked):
-    before = db.read_bytes()
-    assert "Encoding" not in cli("methods", "--run", "small", "--db", db).err
-    assert db.read_bytes() == before
+def test_the_earlier_defaults_scores_stay_marked_and_apart_from_todays(cli, db, unpacked):
+    def marked_runs():
+        query = "select run from method_sources where method = 'multilingual' and len(fitted_on) >= 280"
+        with ncdb.connect(db) as connection:
+            return {run for (run,) in connection.execute(query).fetchall()}
+
+    before = marked_runs()
+    assert {"small", "scores"} <= before
+    assert "Encoding" in cli("methods", "--run", "small", "--db", db).err
     options = ["--corpus", unpacked / "corpus.csv", "--max-sequences", 2, "--group-by", "decade", "--db", db]
     notes = cli("score", *options, "--no-plurals", "--no-spellings").err
-    assert "Encoding 0 sentence(s)" in notes
-    assert 'as run "scores":' in notes
+    assert 'as run "scores-' in notes
+    assert marked_runs() == before - {"small"}
 
 
 @pytest.mark.slow

@@ -70,7 +70,7 @@ def test_only_the_commonest_form_of_a_word_is_scored(tiny_model, caplog, languag
 
 
 def test_open_compounds_that_differ_in_an_ending_are_both_scored(tiny_model):
-    both = {"post office", "post officer"}
+    both = {"police office", "police officer"}
     assert found(corpus(*sorted(both)), score=True, model=tiny_model) == both
 
 

@@ -10,8 +10,10 @@ from typing import Annotated, Any
 import pyarrow as pa
 
 from ncdb.api.keywords import Db, Device, RatingSetName, Run, public
+from ncdb.api.method_keywords import MethodNames
 from ncdb.api.text import provisional_inputs
-from ncdb.errors import NcdbError
+from ncdb.api.words_alone import run_of_words, uncovered_ratings
+from ncdb.errors import NcdbError, UnsuitedError, UsageError
 from ncdb.evaluation.comparison import method_names
 from ncdb.evaluation.entries import require_free_name, require_removable
 from ncdb.evaluation.leaderboards import log_caveats, read_leaderboard, updating
@@ -19,15 +21,16 @@ from ncdb.inputs import score_tables
 from ncdb.inputs.options import LanguageOptions, TableOptions
 from ncdb.inputs.sources import Source, as_readable, several
 from ncdb.inputs.tables.columns import share_columns
-from ncdb.methods.base import MethodOptions
+from ncdb.methods.base import Method, MethodOptions
 from ncdb.methods.driver import Driver, require_own_name
-from ncdb.methods.registry import DEFAULT_METHOD, METHODS
+from ncdb.methods.registry import DEFAULT_METHOD, METHODS, choose_methods
 from ncdb.methods.score_files import read_score_file
 from ncdb.methods.sql_queries import as_query, read_sql_method, reads_methods
 from ncdb.options import Option
 from ncdb.warehouse import Warehouse
 from ncdb.warehouse.connection import DEFAULT_PATH
-from ncdb.warehouse.samples import language_of_run, stored_sample
+from ncdb.warehouse.runs import WORDS_ALONE
+from ncdb.warehouse.samples import has_sentences, language_of_run, stored_sample
 from ncdb.warehouse.scores import MethodRecord, Scores, remove_method, store_method
 
 log = logging.getLogger(__name__)
@@ -47,9 +50,11 @@ def leaderboard(
         str | Iterable[str],
         Option("mark an added method as fitted to these ratings", "NAME", is_repeatable=True),
     ] = (),
-    no_encode: Annotated[bool, Option("don't add ncdb's own methods")] = False,
+    method: MethodNames = (),
+    no_encode: Annotated[bool, Option("add none of ncdb's own methods that --method does not name")] = False,
     run: Run = None,
     rating_set: RatingSetName = None,
+    method_options: MethodOptions = MethodOptions(),
     device: Device = MethodOptions.device,
     **options: Any,
 ) -> pa.Table:
@@ -57,9 +62,13 @@ def leaderboard(
 
         ncdb.leaderboard(db="study.duckdb", add={"mine": data_frame, "idea": "idea.sql"})
 
-    ncdb's own methods are added too, which encodes the run's sentences once, unless `no_encode` is set.
+    ncdb's own methods are added too, which encodes the run's sentences once, unless `no_encode` is set. They
+    score ratings that no run covers from the words alone. `method` adds others, such as "chat".
     """
-    inputs, marked = provisional_inputs(options), several(seen)
+    inputs, marked, named = provisional_inputs(options), several(seen), several(method)
+    choose_methods(named, method_options)  # This checks them before anything is stored.
+    if named and remove:
+        raise UsageError("Give --method and --remove in separate commands. --method replaces older scores.")
     for name in set(marked) - set(add):
         raise NcdbError(f"--seen {name}: it marks a method as it is added. Give --add {name}=FILE too.")
     sources = {name: as_readable(source, name) for name, source in add.items()}
@@ -69,6 +78,7 @@ def leaderboard(
         raise NcdbError("--column names a column of a score file. Give --add NAME=FILE too.")
     chosen = dict(zip(files, share_columns(inputs.columns, [*files.values()], inputs.encoding), strict=True))
     with Warehouse.open(db, run, rating_set, patiently=True) as warehouse:
+        uncovered = uncovered_ratings(warehouse, is_run_named=run is not None)
         run = warehouse.run
         # So that a script which replaces a method also works the first time.
         leaving = [
@@ -87,11 +97,20 @@ def leaderboard(
             return read_score_file(warehouse, name, sources[name], inputs.encoding, chosen[name])
 
     # Mistakes should show before minutes of encoding, but a query may build on what that stores.
-    added = {name: read(name) for name in sources if not (name in queries and reads_methods(queries[name]))}
-    if run is not None and not no_encode and not leaving:
+    added = {name: read(name) for name in files}
+    scores_run = named or not (no_encode or leaving)
+    if uncovered and scores_run:
+        run = run_of_words(db, uncovered, options["language"], is_optional=bool(add) and not named) or run
+    if named and run is None:
+        raise NcdbError(f"{db} has nothing for --method to score. Add compounds with `ncdb ratings FILE`.")
+    added |= {name: read(name) for name, query in queries.items() if not reads_methods(query)}
+    if run is not None and scores_run:
         with Warehouse.open(db, patiently=True) as warehouse:
             language = options["language"] or language_of_run(warehouse, run)
-        _add_registered_methods(Path(db), run, MethodOptions(language, device, db=Path(db), run=run))
+        setting = replace(method_options, language=language, device=device, db=Path(db), run=run)
+        usual = [one for name, one in METHODS.items() if one.joins_every_run and name not in named]
+        unnamed = [] if no_encode else [one(replace(setting, model=None)) for one in usual]
+        _add_methods(Path(db), run, choose_methods(named, setting) + unnamed)
     added |= {name: read(name) for name in sources if name not in added}
     if added or leaving:
         with updating(db) as warehouse:
@@ -103,13 +122,15 @@ def leaderboard(
                     require_free_name(warehouse, record.method, host := run if name in queries else None)
                     store_method(
                         warehouse,
-                        replace(record, reads_ratings=record.reads_ratings or name in marked),
+                        replace(record, reads_ratings=name in marked or record.reads_ratings),
                         scores,
                         host,
                     )
 
     with Warehouse.open(db, run, rating_set, patiently=True) as warehouse:
         board = read_leaderboard(warehouse)
+        if run and not has_sentences(warehouse, run):
+            log.info('Run "%s": %s', run, WORDS_ALONE)
     if not len(board):
         log.info(
             "There are no rated compounds to compare on. `ncdb ratings FILE` adds some, and --rating-set "
@@ -119,15 +140,22 @@ def leaderboard(
     return board
 
 
-def _add_registered_methods(db: Path, run: str, options: MethodOptions) -> None:
+def _add_methods(db: Path, run: str, methods: Iterable[Method]) -> None:
     """Score the run with each method that has not scored it as it is now. Only storing locks the file."""
-    for method in (method for method in METHODS.values() if method.joins_every_run):
-        driver, is_default = Driver(method(options)), method.name == DEFAULT_METHOD
+    for method in methods:
+        driver, is_default = Driver(method), method.name == DEFAULT_METHOD
         with Warehouse.open(db, patiently=True) as warehouse:
             if not driver.is_due(warehouse, run, is_default):
                 continue
             sample = stored_sample(warehouse, run)
-        driver.score(sample)
+        try:
+            driver.score(sample)
+        except UnsuitedError as error:
+            level = logging.WARNING if method.joins_every_run else logging.ERROR
+            log.log(
+                level, '%s It is left out of run "%s". `ncdb load` makes a run from a corpus.', error, run
+            )
+            continue
         with driver.method.cache.kept_on_failure(), updating(db) as warehouse:
             warehouse.require("run", run)
             if stored_sample(warehouse, run) != sample:

@@ -7,6 +7,7 @@ ncdb ratings --remove other
 
 import argparse
 import logging
+import shlex
 from pathlib import Path
 
 from ncdb.api.keywords import input_parameters, visible_name
@@ -28,7 +29,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--run", metavar="NAME", help="default: every run that has some of the compounds")
     parser.add_argument("--remove", metavar="NAME", help="delete a rating set, and its correlations")
-    add_flags(parser, *input_parameters(TableOptions, "head_first"), DB)
+    add_flags(parser, *input_parameters(TableOptions, "head_first", "language"), DB)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -51,4 +52,8 @@ def run(args: argparse.Namespace) -> None:
             lines += [f'Run "{run}":', *best_settings(warehouse, run, name)]
     logging.getLogger("ncdb.summary").info("%s", "\n".join(lines))
     if not runs:
-        print("No run has any of these compounds yet. `ncdb load` makes one.")
+        flags = shlex.join(["--rating-set", name, *(["--language", args.language] if args.language else [])])
+        print(
+            f"No run has any of these compounds yet. `ncdb methods {flags}` scores them from their words "
+            "alone, and `ncdb load` from a corpus."
+        )

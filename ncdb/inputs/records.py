@@ -186,12 +186,14 @@ class Sample:
     """The numbers of sentences from which a method is to score each compound, in rising order."""
     has_corpus: bool = True
     """False if no text was searched, so that the compounds are to be scored from their words alone."""
+    per_sentence: bool = False
+    """Whether each sentence's own score is wanted. If not, a method may save the cost of those."""
 
     @classmethod
     def without_corpus(cls, compounds: Iterable[Compound]) -> "Sample":
         listed = tuple(compounds)
         names = [compound.name for compound in listed]
-        return cls(listed, dict.fromkeys(names, ()), dict.fromkeys(names, 0), has_corpus=False)
+        return cls(listed, dict.fromkeys(names, ()), dict.fromkeys(names, 0), sizes=(0,), has_corpus=False)
 
     @property
     def remarks(self) -> list[str]:

@@ -7,6 +7,7 @@ from typing import Any
 from ncdb.inputs.records import Compound, Group, Passage, Sample, Sequence
 from ncdb.languages.identifying import identify_language
 from ncdb.warehouse import Warehouse
+from ncdb.warehouse.runs import is_per_sentence
 
 _SEQUENCES_PER_INSERT = 20_000
 
@@ -71,9 +72,16 @@ def language_of_run(warehouse: Warehouse, run: str) -> str:
     return stored or identify_language(warehouse.column(query, run))
 
 
+def has_sentences(warehouse: Warehouse, run: str) -> bool:
+    """Return False for a run that scored its compounds from their words alone."""
+    return bool(warehouse.value("select max_sequences from stored_runs where run = ?", run))
+
+
 def stored_sample(warehouse: Warehouse, run: str) -> Sample:
     """Read a run's sample back, without the corpus's other columns."""
     compounds = stored_compounds(warehouse, run)
+    if not has_sentences(warehouse, run):
+        return Sample.without_corpus(compounds)
     sequences: dict[str, list[Sequence]] = {compound.name: [] for compound in compounds}
     query = """
         select compound, text, (modifier_start, modifier_end), (head_start, head_end), passage, file, line
@@ -93,6 +101,7 @@ def stored_sample(warehouse: Warehouse, run: str) -> Sample:
         dict(warehouse.rows("select compound, n_occurrences from stored_compounds where run = ?", run)),
         groups,
         sizes=tuple(warehouse.value("select sizes_up_to(max_sequences) from stored_runs where run = ?", run)),
+        per_sentence=is_per_sentence(warehouse, run),
     )
 
 

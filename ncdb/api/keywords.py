@@ -69,12 +69,12 @@ def _keywords_for(parameter: inspect.Parameter) -> list[inspect.Parameter]:
     """Return the parameter itself, or if it is a dataclass, those of its fields that are options."""
     if not is_dataclass(parameter.annotation):
         return [parameter]
-    fields = inspect.signature(parameter.annotation).parameters.values()
+    fields = inspect.signature(type(parameter.default)).parameters.values()
     return [field.replace(kind=field.KEYWORD_ONLY) for field in fields if option_of(field)]
 
 
 def public(
-    *kinds: type, without: Collection[str] = (), **defaults: Any
+    *kinds: type | str, without: Collection[str] = (), **defaults: Any
 ) -> Callable[[Callable[_Parameters, _Result]], Callable[_Parameters, _Result]]:
     """Make a function check each argument by its `Option`, and take `input_parameters` as its `**options`.
 

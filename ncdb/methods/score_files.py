@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ncdb.errors import NcdbError
+from ncdb.errors import NcdbError, UnsuitedError
 from ncdb.inputs.compounds import compound_key, compound_name
 from ncdb.inputs.names import Names
 from ncdb.inputs.normalising import original_ids
@@ -54,7 +54,7 @@ def read_score_file(
     rated_rows = [((compound, sequence), cells) for _, compound, sequence, cells in rows]
     groups = _grouped(read_scores(source, columns, encoding, rated_rows), _known_names(warehouse))
     if not groups:
-        raise NcdbError(f"{source} has no scores.")
+        raise UnsuitedError(f"{source} has no scores.")
     has_groups = len({group_name for _, group_name in groups}) > 1
     origin = str(source) if isinstance(source, Path) else "a table"
     if warehouse.run:
@@ -85,10 +85,12 @@ def read_score_file(
 
 
 def _known_names(warehouse: Warehouse) -> list[Names[str]]:
-    """Return the compounds of the selected ratings and run, and then all that the warehouse has."""
+    """Return the compounds of the selected ratings and run, and then all of the user's."""
     query = """
-        select compound from stored_rated_compounds where rating_set = $rating_set or $all
-        union select compound from stored_compounds where run = $run or $all order by all
+        select compound from stored_rated_compounds
+        where rating_set = $rating_set or ($all and not is_of_benchmark(rating_set))
+        union select compound from stored_compounds
+        where run = $run or ($all and not is_of_benchmark(run)) order by all
     """
     return [Names((name, name) for name in warehouse.column(query, all=is_all)) for is_all in (False, True)]
 
@@ -173,7 +175,7 @@ def _require_overlap(
     targets, compounds = sorted({target for target, _, _ in rated}), {compound for _, compound, _ in rated}
     scored = {compound for scores in by_target.values() for compound, _ in scores}
     if not by_target.keys() & targets:
-        raise NcdbError(
+        raise UnsuitedError(
             f"{source} scores the {' and '.join(by_target)}, but the ratings are of the "
             f"{' and '.join(targets)}. Name its column with --column {targets[0]}_score=NAME."
         )

@@ -5,7 +5,7 @@ import json
 import math
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from decimal import Decimal
 from itertools import chain, islice
@@ -20,6 +20,7 @@ from ncdb.errors import NcdbError
 from ncdb.inputs.tables.formulas import guard
 
 FORMATS = ("table", "csv", "tsv", "json", "parquet", "xlsx")
+BENCHMARK_FORMATS = (*FORMATS, "tex", "md", "html")
 MAX_TABLE_ROWS = 1000
 _MAX_LIST_ITEMS = 6
 _DELIMITERS = {"csv": ",", "tsv": "\t"}
@@ -47,7 +48,7 @@ def write_result(
             _write_text(batches, output_format, draft)
 
 
-def choose_format(asked: str | None, out: Path | None) -> str:
+def choose_format(asked: str | None, out: Path | None, formats: Sequence[str] = FORMATS) -> str:
     if out is None:
         if asked == "xlsx" or (asked == "parquet" and sys.stdout.isatty()):
             raise NcdbError(f"--format {asked} is not text. Name a file with --out.")
@@ -58,11 +59,11 @@ def choose_format(asked: str | None, out: Path | None) -> str:
         return asked
     if is_stream(out):
         return "csv"
-    if (ending := out.suffix.lower().removeprefix(".")) not in FORMATS[1:]:
+    if (ending := out.suffix.lower().removeprefix(".")) not in formats[1:]:
         raise NcdbError(
             f"{out}: the name does not say which format to write. "
-            f"End the name with .{', .'.join(FORMATS[1:])}, or give --format."
-            + (" `ncdb report` writes its tables as LaTeX." if ending == "tex" else "")
+            f"End the name with .{', .'.join(formats[1:])}, or give --format."
+            + (" `ncdb benchmark` and `ncdb report` write LaTeX." if ending == "tex" else "")
         )
     return ending
 
@@ -74,7 +75,7 @@ def is_number(kind: pa.DataType) -> bool:
 def _write_text(batches: pa.RecordBatchReader, output_format: str, out: Path | None) -> None:
     with out.open("w", encoding="utf-8", newline="") if out else nullcontext(sys.stdout) as stream:
         if output_format == "table":
-            _write_table(batches, stream)
+            write_table(batches, stream)
         elif output_format == "json":
             _write_json(batches, stream)
         else:
@@ -98,7 +99,7 @@ def _values(column: pa.Array) -> list[Any]:
     return list(column.to_pylist(maps_as_pydicts="lossy"))
 
 
-def _write_table(batches: pa.RecordBatchReader, stream: TextIO) -> None:
+def write_table(batches: pa.RecordBatchReader, stream: TextIO) -> None:
     from tabulate import tabulate
 
     rows = _rows(batches)

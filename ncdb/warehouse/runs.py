@@ -12,6 +12,8 @@ from typing import Any
 from ncdb.inputs.options import Inputs, Matching, Sampling
 from ncdb.warehouse import Warehouse
 
+BENCHMARK = "benchmark/"
+"""Starts the names of the benchmark's runs and rating sets. The macro is_of_benchmark tests for it."""
 WORDS_ALONE = "This run has no sentences, so ncdb's methods score the words alone."
 
 _FORMAT_1_MATCHING = ("plurals", "spellings", "lemmas", "lowercase", "head_first", "language")
@@ -73,14 +75,20 @@ def insert_run(warehouse: Warehouse, signature: Mapping[str, Any], **columns: ob
 
 
 def open_run(
-    warehouse: Warehouse, signature: Mapping[str, Any], inputs: Inputs, model: str, **columns: object
+    warehouse: Warehouse,
+    signature: Mapping[str, Any],
+    inputs: Inputs,
+    model: str,
+    name: str = "",
+    **columns: object,
 ) -> str:
     """Find or create a run without a grid, make it the latest, and return its name."""
     stored = stored_runs(warehouse)
     if run := next((item.name for item in stored if item.signature == signature), None):
         make_latest(warehouse, run)
         return run
-    run = unused_name("scores" if inputs.max_sequences else "words", (item.name for item in stored))
+    name = name or ("scores" if inputs.max_sequences else "words")
+    run = unused_name(name, (item.name for item in stored))
     insert_run(
         warehouse,
         signature,

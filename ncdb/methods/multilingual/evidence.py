@@ -132,7 +132,8 @@ def plain_signals(encoded: Encoded, centres: Centres) -> Signals:
     def form(name: str, space: str) -> Floats:
         return encoded.forms[name][space] - centres.word[space]
 
-    signals = {name: np.zeros(len(encoded.marks["closed"])) for name in SIGNALS if "probe" not in name}
+    zeros = np.zeros(len(encoded.marks["closed"]))
+    signals: dict[str, Floats] = {name: zeros for name in SIGNALS if "probe" not in name}
     signals |= {"kinship": cosine(form("modifier", "minilm"), form("head", "minilm")), **encoded.marks}
     for space in ("granite", "minilm"):
         whole = form("compound", space)

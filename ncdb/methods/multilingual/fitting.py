@@ -15,7 +15,7 @@ from ncdb.methods.base import Method
 from ncdb.methods.multilingual.correcting import CorrectionFitter
 from ncdb.methods.multilingual.method import Multilingual, signals_from
 from ncdb.methods.multilingual.training import Examples
-from ncdb.methods.multilingual.weights import Weights
+from ncdb.methods.multilingual.weights import Correction, Weights
 from ncdb.methods.signals import SENTENCES_PER_STEP, is_encoded, progress
 from ncdb.stats.bootstrap import MIN_COMPOUNDS
 from ncdb.stats.ranks import Floats
@@ -105,7 +105,9 @@ class Fitting(Method):
                 log.warning("The %s ratings fall as literalness rises, and so will the scores.", target)
             log.info("The %s ratings set the scale, but give no clear reason to rank otherwise.", target)
         first = self.targets[0]
-        lines = {target: self._learners.get(target, self._learners[first]).rescaling() for target in TARGETS}
+        lines: dict[str, Correction] = {
+            target: self._learners.get(target, self._learners[first]).rescaling() for target in TARGETS
+        }
         for target in (target for target in TARGETS if target not in corrections):
             log.info("%s_score is the default's, on the scale of the %s ratings.", target, first)
         # What was learned with sentences does not hold without them, nor the reverse. The scale does.

@@ -92,7 +92,8 @@ def encode_examples(folder: Path = EXAMPLES) -> Teaching:
     for code, own in uses.items():
         rows = [(compound, values) for (compound, _), values in own]
         labelled.append(examples(rows, encode(encoder, [item for item, _ in own], code)))
-    return Teaching(centres, *map(Examples.joined, (in_sentences, alone, labelled)), frequent)
+    joined = Examples.joined
+    return Teaching(centres, joined(in_sentences), joined(alone), joined(labelled), frequent)
 
 
 def _centres(languages: Sequence[Encoded]) -> Centres:

@@ -22,7 +22,7 @@ _PROBE_PENALTY = 3.0
 _PHRASE = ("phrase_granite", "phrase_minilm")
 _APART = ("apart_granite", "apart_minilm")
 _OPEN = ("probe", "probe_use", "theme", "nearby", "cohesion", "phrase_granite")
-_KINDS = {
+_KINDS: dict[str, dict[str, Sequence[str]]] = {
     "open": dict.fromkeys(TARGETS, _OPEN),
     # A closed compound's embedding is distinct from those of its words, so comparing them tells much more.
     "closed": {

@@ -68,7 +68,7 @@ def test_a_warehouse_gives_the_same_figures(cli, tmp_path, scores, ratings, colu
     db, flags = tmp_path / "w.duckdb", [f"--column={role}={name}" for role, name in columns.items()]
     result = cli("ratings", *ratings, *flags, "--db", db)
     assert result.code == 0, result.err
-    assert figures(ncdb.leaderboard(db=db, add={"mine": scores})) == [expected]
+    assert figures(ncdb.leaderboard(db=db, add={"mine": scores}, no_encode=True)) == [expected]
 
 
 def test_an_answer_without_a_number_is_named(caplog):
@@ -87,8 +87,13 @@ def test_each_column_of_numbers_is_a_method(cli, tmp_path):
     assert figures(board) == [BY_COMPOUND, (0.7143, 6, None)]
     cli("ratings", "gold.csv", "--db", db := tmp_path / "w.duckdb")
     add = ("--add", "all=column-per-model.csv", "--db", db, "--format", "csv")
-    assert [row["method"] for row in cli("methods", *add).rows] == ["all/model-a", "all/model-b"]
-    one = cli("methods", "--add", "b=column-per-model.csv", "--column", "score=model-b", *add[2:])
+    assert [row["method"] for row in cli("methods", "--no-encode", *add).rows] == [
+        "all/model-a",
+        "all/model-b",
+    ]
+    one = cli(
+        "methods", "--no-encode", "--add", "b=column-per-model.csv", "--column", "score=model-b", *add[2:]
+    )
     assert [float(row["rho"]) for row in one.rows if row["method"] == "b"] == pytest.approx(
         [0.7143], abs=1e-4
     )
@@ -115,7 +120,8 @@ def test_each_column_of_numbers_is_a_method(cli, tmp_path):
 )
 def test_other_layouts_give_the_same_scores(cli, write, tmp_path, header, row, last, columns):
     cli("ratings", "gold.csv", "--db", db := tmp_path / "w.duckdb")
-    board = ncdb.leaderboard(db=db, add={"mine": write("a.csv", header, row, last)}, columns=columns)
+    added = {"mine": write("a.csv", header, row, last)}
+    board = ncdb.leaderboard(db=db, add=added, columns=columns, no_encode=True)
     assert [(abs(rho), n) for rho, n, _ in figures(board)] == [(RHO, 6)]
     with ncdb.connect(db) as connection:
         assert {

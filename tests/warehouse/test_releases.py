@@ -13,7 +13,7 @@ from test_format import describe_tables
 
 import ncdb
 from ncdb.api.demo import SAMPLE_FOLDER
-from ncdb.inputs.names import name_hash
+from ncdb.methods.multilingual.weights import earlier_training
 from ncdb.warehouse.sql import SQL_FOLDER, read_sql
 
 RELEASES = Path(__file__).parents[1] / "releases"
@@ -184,9 +184,9 @@ def test_a_query_on_an_older_file_is_marked_only_if_it_reads_the_ratings(db, tmp
 @only_format(2)
 def test_the_earlier_defaults_scores_stay_marked_and_apart_from_todays(cli, db, unpacked):
     def marked_runs():
-        query = "select run from method_sources where method = 'multilingual' and ? in fitted_on"
+        query = "select run from method_sources where method = 'multilingual' and list_has_all(fitted_on, ?)"
         with ncdb.connect(db) as connection:
-            return {run for (run,) in connection.execute(query, [name_hash("flea market")]).fetchall()}
+            return {run for (run,) in connection.execute(query, [earlier_training()]).fetchall()}
 
     before = marked_runs()
     assert {"small", "scores"} <= before

@@ -8,11 +8,13 @@ import numpy as np
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ncdb.inputs.names import possible_hashes
+from ncdb.inputs.names import MODEL_LABELLED, possible_hashes
 from ncdb.stats import bootstrap
 from ncdb.stats.folds import N_FOLDS
 from ncdb.stats.ranks import Floats, Indices, Mask
 from ncdb.warehouse import Warehouse
+
+_MIN_TAUGHT_SHARE = 0.1
 
 MAY_HAVE_SEEN = (
     "whether it has seen the ratings is unknown, since a chat model may have been trained on them."
@@ -62,8 +64,14 @@ class Predictions:
         return self.reads_ratings or self.n_trained_on(self.is_scored) > 0
 
     def n_trained_on(self, among: Mask) -> int:
-        """Count the compounds of these items whose ratings the method has learned from."""
-        return self.rated.n_listed(self.trained_on, among)
+        """Count the compounds of these items whose ratings the method has learned from.
+
+        Model-labelled compounds count only if they are many. Any list of common compounds has a few of them.
+        """
+        taught = frozenset(key.removeprefix(MODEL_LABELLED) for key in self.trained_on)
+        n_taught = self.rated.n_listed(taught, among)
+        is_many = n_taught >= _MIN_TAUGHT_SHARE * len(set(self.rated.compounds[among]))
+        return n_taught if is_many else self.rated.n_listed(self.trained_on, among)
 
     def estimates(self) -> dict[str, bootstrap.Estimate]:
         return bootstrap.estimates(self.scores, self.rated.ratings, self.rated.compound_numbers)

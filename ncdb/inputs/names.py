@@ -9,6 +9,9 @@ from ncdb.inputs.records import sequence_id
 
 _Value = TypeVar("_Value")
 
+MODEL_LABELLED = "model:"
+"""Stands before the hash of a compound that a method learned from a model's labels, and not from people's."""
+
 # Upper case turns the Turkish ı into I, and Python's lower case of İ is an i with a second dot.
 _SAME = str.maketrans({"œ": "oe", "æ": "ae", "ı": "i", "\u0307": None, " ": None, "-": None, "–": None})
 

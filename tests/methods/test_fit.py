@@ -114,7 +114,7 @@ def test_a_method_is_fitted_on_any_scale_and_then_applied(cli, tmp_path):
 
 
 @pytest.mark.slow
-def test_rated_sentences_need_no_corpus_and_teach_the_users_own_notion(tmp_path):
+def test_rated_sentences_need_no_corpus_and_teach_the_users_own_notion(tmp_path, caplog):
     """Here a name is idiomatic and anything else literal, against the default's rule."""
     names = [row["compound"] for row in RATED]
     texts = [f"They talked about the {name} again." for name in (*names, *map(str.title, names))]
@@ -126,6 +126,9 @@ def test_rated_sentences_need_no_corpus_and_teach_the_users_own_notion(tmp_path)
     scores = ncdb.score("gravy train", sentences=unseen, per_sentence=True, method=tmp_path / "uses.json")
     plain, name = scores["compound_score"].to_pylist()
     assert 1 > plain > 0.5 > name > 0
+    assert "default's order" not in caplog.text
+    assert 1 > ncdb.score("gravy train", method=tmp_path / "uses.json")["compound_score"][0].as_py() > 0
+    assert "fitted with sentences, so without them it gives the default's order" in caplog.text
 
 
 @pytest.mark.parametrize(

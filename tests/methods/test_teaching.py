@@ -12,7 +12,7 @@ import pytest
 from scipy.stats import spearmanr
 
 import ncdb
-from ncdb.inputs.names import name_hash
+from ncdb.inputs.names import MODEL_LABELLED, name_hash
 from ncdb.methods.multilingual import rebuild
 from ncdb.methods.multilingual.weights import read_weights, shipped_weights
 
@@ -55,19 +55,24 @@ def test_the_bundled_sample_is_not_taught_either():
 
 def test_the_shipped_weights_have_learned_from_the_teaching_compounds_and_no_others():
     examples = [rows for path in FILES for rows in rebuild.read_examples(path).values()]
-    hashes = {name_hash(compound.name) for rows in examples for (compound, _), _ in rows}
+    hashes = {MODEL_LABELLED + name_hash(compound.name) for rows in examples for (compound, _), _ in rows}
     assert set(shipped_weights().fitted_on) == hashes
 
 
 @pytest.mark.parametrize(
-    ("compound", "version", "is_seen"),
-    [("flea-market", None, True), ("flea market", "0.3.0", False), ("sour-grapes", "0.3.0", True)],
+    ("compound", "n_others", "version", "is_seen"),
+    [
+        ("flea-market", 20, None, True),
+        ("flea market", 5, "0.3.0", False),
+        ("sour-grapes", 5, "0.3.0", True),
+        ("sour grapes", 20, "0.3.0", False),
+    ],
 )
-def test_a_file_of_scores_has_seen_what_its_version_of_the_default_had(compound, version, is_seen):
-    names = [compound, *(f"mod{letter} head{letter}" for letter in "abcde")]
-    scores = {"compound": names, "compound_score": range(6), "method": ["multilingual"] * 6}
-    scores |= {"ncdb_version": [version] * 6} if version else {}
-    ratings = pa.table({"compound": names, "compound_rating": [1, 0, 2, 3, 5, 4]})
+def test_a_file_of_scores_has_seen_what_its_version_of_the_default_had(compound, n_others, version, is_seen):
+    names = [compound, *(f"mod{number} head{number}" for number in range(n_others))]
+    scores = {"compound": names, "compound_score": range(len(names)), "method": ["multilingual"] * len(names)}
+    scores |= {"ncdb_version": [version] * len(names)} if version else {}
+    ratings = pa.table({"compound": names, "compound_rating": [1, 0, *range(2, len(names))]})
     assert (
         ncdb.evaluate({"mine": pa.table(scores)}, ratings=ratings)["has_seen_ratings"][0].as_py() is is_seen
     )
@@ -91,6 +96,7 @@ def test_a_method_fitted_without_sentences_has_its_scale_with_them_too(tmp_path)
     rated["rating"] = [100 - 18 * float(row["compound_rating"]) for row in rows]
     board = ncdb.fit(pa.table(rated), out=(file := tmp_path / "mine.json")).to_pylist()
     assert {row["method"]: round(row["rho"]) for row in board} == {"mine": 1, "multilingual": -1}
+    assert board[0]["rmse"] < np.std(rated["rating"])
     for corpus in (None, SAMPLE / "sentences.tsv"):
         scores = ncdb.score(["apple juice", "red herring"], corpus, method=file)
         literal, idiom = scores["compound_score"].to_pylist()

@@ -55,11 +55,11 @@ class CorrectionFitter:
         self._strata = None if strata is None else np.array(strata)
 
     def held_out_scores(self) -> Floats:
-        """Return cross-validated scores, of which only the ranking is meaningful.
+        """Return cross-validated scores.
 
         Each fold's weights and penalty are chosen without that fold. Separate intercepts and slopes would
-        reorder examples across folds even if no fold changed the ranking. So all folds share the size of the
-        slope, and each contributes only the slope's sign and what its other weights add.
+        reorder examples across folds even if no fold changed the ranking. So all folds share the mean and the
+        size of the slope, and each contributes only the slope's sign and what its other weights add.
         """
         folds = grouped_folds(self._groups.tolist(), N_FOLDS)
         slopes, added = np.empty((2, len(folds)))
@@ -69,7 +69,8 @@ class CorrectionFitter:
                 line[1],
                 self._design[held_out] @ (self._fit_with_best_penalty(~held_out) - line),
             )
-        return np.asarray(np.sign(slopes) * np.abs(slopes).mean() * self._design[:, 1] + added)
+        scores = np.sign(slopes) * np.abs(slopes).mean() * self._design[:, 1] + added
+        return np.asarray(scores - scores.mean() + self._ratings.mean())
 
     def correction(self) -> Correction:
         """Fit the correction to all examples."""

@@ -1,5 +1,6 @@
 """The default method: it computes each sentence's signals, and adds them up with a set of weights."""
 
+import logging
 from collections import ChainMap, defaultdict, deque
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
@@ -21,6 +22,8 @@ from ncdb.warehouse.scores import Scores
 
 if TYPE_CHECKING:
     from ncdb.encode.multilingual import MultilingualEncoder
+
+log = logging.getLogger(__name__)
 
 _COMPOUNDS_PER_STEP = 2048
 BASELINE = "baseline"
@@ -51,9 +54,11 @@ class Multilingual(Method):
         if not self.weights.words_alone:
             # Warehouses hold the signals of an older file without this one, and would encode them again.
             self._names = [name for name in self._names if not name.startswith("cohesion")]
+        self._has_warned = False
         self._of_words: dict[Compound, Floats] = {}
 
     def score(self, sample: Sample) -> Scores:
+        self._warn_if_fitted_otherwise(has_sentences=True)
         signals = self._signals(sample)
         readable = is_encoded(signals)
         by_sentence = np.full((len(readable), len(TARGETS)), np.nan)
@@ -68,6 +73,7 @@ class Multilingual(Method):
 
     def score_words(self, compounds: Sequence[Compound]) -> Scores:
         sums = total(self.weights.without_sentences, self._signals_of_words(compounds), "compound")
+        self._warn_if_fitted_otherwise(has_sentences=False)
         return Scores.of(self._levelled(sums), compound=[compound.name for compound in compounds])
 
     def sentence_scores(self, signals: Signals) -> Floats:
@@ -146,6 +152,21 @@ class Multilingual(Method):
             elif name == "own_compound":
                 points["the probe that was fitted to your ratings"] = term[0, 0]
         return {meaning: value for meaning, value in points.items() if meaning}
+
+    def _warn_if_fitted_otherwise(self, has_sentences: bool) -> None:
+        """Say once that what `ncdb fit` learned with sentences is not used without them, or the reverse."""
+        other = self.weights.words_alone if has_sentences else self.weights
+        if (
+            other
+            and not self._has_warned
+            and any(one.probe.weights.any() for one in other.corrections.values())
+        ):
+            self._has_warned = True
+            fitted, used = ("without", "with") if has_sentences else ("with", "without")
+            log.warning(
+                "%s was fitted %s sentences, so %s them it gives the default's order, on its own scale.",
+                *(self.name, fitted, used),
+            )
 
     def _encoder(self) -> "MultilingualEncoder":
         encoder = evidence.load_encoder(self.options.device)

@@ -15,7 +15,7 @@ from ncdb.drafts import write_files
 from ncdb.errors import NcdbError
 from ncdb.inputs.compounds import make_compound
 from ncdb.inputs.matching.forms import find_named
-from ncdb.inputs.names import name_hash
+from ncdb.inputs.names import MODEL_LABELLED, name_hash
 from ncdb.inputs.options import Matching
 from ncdb.inputs.records import TARGETS, WORDS, Compound, Occurrence
 from ncdb.inputs.tables.reader import read_table
@@ -108,11 +108,12 @@ def _centres(languages: Sequence[Encoded]) -> Centres:
 
 
 def build_weights(teaching: Teaching) -> Weights:
+    names = {*teaching.rated.compounds, *teaching.uses.compounds}
     return Weights(
         load_encoder("cpu").fingerprints,
         teaching.centres,
         *train(teaching.rated, teaching.uses, teaching.frequent),
-        fitted_on=sorted({name_hash(name) for name in (*teaching.rated.compounds, *teaching.uses.compounds)}),
+        fitted_on=sorted({MODEL_LABELLED + name_hash(name) for name in names}),
         languages=MEASURED_LANGUAGES,
         words_alone=WordsAlone(*train(teaching.words_alone, None, teaching.frequent)),
     )

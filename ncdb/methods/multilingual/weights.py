@@ -84,7 +84,7 @@ class Weights:
     sums: Mapping[str, Mapping[str, Mapping[str, LinearModel]]]
     """The linear models, as `sums[level][spelling][target]`."""
     fitted_on: Sequence[str]
-    """Hashes of the compounds whose ratings were used."""
+    """Hashes of the compounds whose ratings were used. Those of teaching examples have a prefix."""
     languages: Sequence[str]
     """The languages in which the method has been evaluated against people's ratings."""
     corrections: Mapping[str, Correction] = field(default_factory=dict)

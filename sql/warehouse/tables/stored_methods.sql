@@ -10,7 +10,7 @@ create table if not exists stored_methods (
     source varchar,
     -- Whether it may have read the very ratings that it is judged on. NULL if unknown, as for a chat model.
     reads_ratings boolean,
-    -- Hashes of the compounds whose ratings it was trained on.
+    -- Hashes of the compounds whose ratings it was trained on. "model:" marks a model's labels.
     fitted_on varchar[] not null,
     -- Whether it is chosen on the ratings, so that only its held-out folds may be judged.
     is_cross_validated boolean not null,

@@ -5,6 +5,7 @@ from functools import cached_property
 from math import floor
 from string import ascii_lowercase
 
+from ncdb.methods.registry import DEFAULT_METHOD
 from ncdb.reporting.tables import Table
 from ncdb.reporting.templating import count, show
 from ncdb.stats.student import SIGNIFICANT
@@ -78,6 +79,10 @@ class BenchmarkTable(Table):
             notes.append("A percentage is the share of the set that a method scores, where that is not all.")
         used = {mark for cell in cells for mark in cell.marks}
         notes += [f"({mark}) {meaning}" for mark, meaning in _MARKS.items() if mark in used]
+        if DEFAULT_METHOD in self.rows["method"].to_pylist():
+            notes.append(
+                f"{DEFAULT_METHOD} was fitted to no human ratings, but was designed with most sets in view."
+            )
         return notes + [f"({letter}) {reason}" for reason, letter in self._letters.items()]
 
     @cached_property

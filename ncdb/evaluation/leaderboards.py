@@ -18,6 +18,7 @@ from ncdb.evaluation.predictions import (
 )
 from ncdb.grid.analysis.statistics import complete_statistics
 from ncdb.inputs.records import RatingSet
+from ncdb.methods.registry import DEFAULT_METHOD
 from ncdb.stats.bootstrap import MIN_COMPOUNDS
 from ncdb.stats.corrections import holm_against_best
 from ncdb.warehouse import Warehouse
@@ -114,6 +115,11 @@ def caveats(board: pa.Table) -> Iterator[str]:
         yield (
             f"{names}: has seen ratings of these compounds, which favours it, so it is not ranked or tested. "
             "`ncdb compare` tests any two methods of a warehouse."
+        )
+    if n := max((row["n_fitted_on"] or 0 for row in rows if row["method"] == DEFAULT_METHOD), default=0):
+        yield (
+            f"{DEFAULT_METHOD} has learned from {n} of these compounds. "
+            "Since ncdb 0.3, it learns only from examples that a model labelled."
         )
     if names := methods(lambda row: row["has_seen_ratings"] and row["against"] is not None):
         yield f"{names}: have seen the same ratings of these compounds, so expect less on other compounds."

@@ -41,11 +41,11 @@ def fold(text: str) -> str:
 
 
 def tidy(text: str) -> str:
-    """Remove quotes, tags and odd spacing, so that flea_market and "flea-n market-n" become flea market."""
+    """Remove quotes, tags, odd spacing and a final comma, as in flea_market or "flea-n market-n"."""
     text = _MARKUP.sub("", unquote(text))
     text = unicodedata.normalize("NFC", html.unescape(text) if ";" in text else text)
     text = INVISIBLE.sub(lambda found: found[0] * (found[0] in JOINERS), text)
-    text = " ".join(text.replace("_", " ").replace("’", "'").split())
+    text = " ".join(text.replace("_", " ").replace("’", "'").split()).rstrip(",; ")
     untagged, n_tags = _PART_OF_SPEECH.subn("", text)
     return untagged if n_tags == len(text.split()) else text
 
@@ -109,7 +109,7 @@ def show_splits(texts: Iterable[str], language: str) -> None:
                 made.append(f"{text} = {compound.modifier} + {compound.head}")
     advice = "give its modifier and head in a table, or mark a word's joint, as in Apfel+Saft."
     if made:
-        log.info("Split %s. To correct one, %s", list_some(made, 20), advice)
+        log.info("Split %s, as modifier + head. To correct one, %s", list_some(made, 20), advice)
     if unsplit:
         log.warning(
             "Left out for want of a plausible split: %s. To keep one, %s", list_some(unsplit, 20), advice

@@ -31,6 +31,9 @@ def call_function(function: Function, name: str, sample: Sample, language: str) 
     result = function(list(names), **{keyword: offered[keyword] for keyword in asked})
     if is_table(result):
         return as_readable(result, name)
+    # A pandas Series is by compound too if its index has names, and it may be in any order.
+    if hasattr(result, "to_dict") and all(isinstance(key, str) for key in result.index):
+        result = result.to_dict()
     if isinstance(result, Mapping):
         names, result = list(result), result.values()
     try:

@@ -177,7 +177,7 @@ def _require_overlap(
     if not by_target.keys() & targets:
         raise UnsuitedError(
             f"{source} scores the {' and '.join(by_target)}, but the ratings are of the "
-            f"{' and '.join(targets)}. Name its column with --column {targets[0]}_score=NAME."
+            f"{' and '.join(targets)}. If it has such scores, call their column {targets[0]}_score."
         )
     if scored & compounds and all(sequence for _, _, sequence in rated):
         raise NcdbError(

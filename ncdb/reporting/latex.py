@@ -2,12 +2,20 @@
 
 import re
 import textwrap
+import unicodedata
 
 Row = list[str]
 
+# Methods' names often have these. Unicode spells lambda without its b.
+_GREEK = {
+    letter: unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")
+    for letter in "αβγδεζηθικλμνξπρστυφχψω"
+}
+_GREEK |= {letter: _GREEK[letter.lower()].title() for letter in "ΓΔΘΛΞΠΣΦΨΩ"}
 _ESCAPES = str.maketrans(
     {character: "\\" + character for character in "#$%&_{}"}
     | {character: "{" + character + "}" for character in "[]*"}  # After \\ they would be its arguments.
+    | {letter: f"$\\{name}$" for letter, name in _GREEK.items()}
     | dict.fromkeys(map(chr, range(32)), " ")
     | {
         "\\": r"\textbackslash{}",
@@ -16,7 +24,6 @@ _ESCAPES = str.maketrans(
         "<": r"\textless{}",
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
-        "ρ": r"$\rho$",
         "±": r"$\pm$",
         "−": "$-$",
         "†": r"$\dagger$",

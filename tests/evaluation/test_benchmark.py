@@ -11,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pytest
 from chat_mock import mock_server
@@ -235,13 +236,15 @@ def test_a_function_may_return_a_list_a_dict_or_a_table(warehouse):
         return pa.table({"compound": compounds, "head_score": [-RATINGS[name] for name in compounds]})
 
     added = {"keyed": lambda _: RATINGS, "flat": lambda compounds: [1] * len(compounds)}
+    added["series"] = lambda _: pd.Series(RATINGS).sample(frac=1, random_state=0)
     rows = by_cell(ncdb.benchmark(["text", "words"], method=[listed, table], add=added, no_baselines=True))
     assert {cell: round(row["rho"]) for cell, row in rows.items() if not row["reason"]} == {
         ("text", "listed"): 1,
         ("text", "keyed"): 1,
+        ("text", "series"): 1,
         ("words", "table"): -1,
     }
-    assert (rows["text", "listed"]["coverage"], len(rows)) == (0.95, 8)
+    assert (rows["text", "listed"]["coverage"], len(rows)) == (0.95, 10)
     assert "all the same" in rows["text", "flat"]["reason"]
     with pytest.raises(ncdb.NcdbError, match='"len" got a list of 20 compounds, and returned 20'):
         ncdb.benchmark("text", method=len)
@@ -328,6 +331,7 @@ def full_board(warehouse):
         "multilingual": {},
         "paper": {"n_chosen_on": 5, "coverage": 0.996, "p": 0.001, "rho": 0.05, "low": -0.2},
         "chat:Qwen/Qwen3-235B-A22B-Instruct": {"has_seen_ratings": None, "p": 0.5},
+        "αλωΔΛ": {},
         r"<b>&_*|\%#{": {"has_seen_ratings": True, "against": None},
         "mine": {"rho": None, "coverage": None, "has_seen_ratings": None, "reason": "It has no file."},
     }

@@ -87,3 +87,7 @@ def test_a_typed_word_without_a_split_does_not_stop_the_others(cli, tmp_path, ti
     assert [(row["compound"], row["n_sentences"]) for row in result.rows] == [("Apfelsaft", "1")]
     assert "Apfelsaft = Apfel + Saft" in result.err
     assert "plausible split: Tisch." in result.err
+
+
+def test_a_comma_after_a_typed_compound_is_not_part_of_it():
+    assert make_compound("flea market,") == make_compound("flea market")

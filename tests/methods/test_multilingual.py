@@ -63,6 +63,16 @@ def test_reasons_name_the_word_and_account_for_a_change_of_score(closed):
     assert said.startswith(f'Lower: "{{a}}" seems less literal than average ({after - before:+.2f})')
 
 
+def test_two_signals_that_disagree_give_one_reason():
+    method, compound = Multilingual(MethodOptions()), Compound("ab", "a", "b")
+    usual = shipped_weights().sums["compound"]["closed"]["compound"].usual
+    shifts = {"closed": 1, "apart_granite": -0.5, "apart_minilm": 0.1}
+    signals = {name: np.array([usual.get(name, 0) + shifts.get(name, 0)]) for name in SIGNALS}
+    method.cache.remember(sample := Sample((compound,), {}, {}), method.fingerprint, signals)
+    reasons = method.reasons(sample, Subsample(compound, None, 1, 1, [0]))
+    assert [reason for reason in reasons if "apart" in reason] == [SIGNALS["apart_granite"].when_low]
+
+
 def test_names_count_little_towards_a_compounds_score():
     method, probe = Multilingual(MethodOptions()), [2, 2, 5, 5]
 

@@ -46,7 +46,7 @@ SIGNALS = {
     **_for_each_word(
         "probe", 1.0, "{} seems less literal than average", "{} seems more literal than average"
     ),
-    "probe_use": Signal(1.0, "its uses look like an idiom's", "its uses look like a literal phrase's"),
+    "probe_use": Signal(1.0, "it looks like an idiom", "it looks like a literal phrase"),
     **_for_each_word("theme", 0.07, "{} is far from the sentences' topic", "{} fits the sentences' topic"),
     **_for_each_word("nearby", 0.07, *_NEARBY),
     **_for_each_word("cohesion", 0.1, *_NEARBY),

@@ -143,14 +143,19 @@ class Multilingual(Method):
         sums = [weights.sums["compound"]["closed" if means["closed"][0] > 0.5 else "open"]["compound"]]
         sums += [weights.corrections["compound"].added] if weights.corrections else []
         usual = ChainMap(*({**one.usual} for one in sums))
-        points: dict[str, float] = defaultdict(float)
+        # Signals that say the same add up. If they disagree, the strongest has the word.
+        alike: dict[str, list[tuple[float, str]]] = defaultdict(list)
         for name, term in contributions(weights, means, "compound").items():
             if name in usual:
-                is_high = features_of(means)[name][0] > usual[name]
-                meaning = SIGNALS[name].when_high if is_high else SIGNALS[name].when_low
-                points[meaning.format(modifier=compound.modifier, head=compound.head)] += term[0, 0]
+                signal, is_high = SIGNALS[name], features_of(means)[name][0] > usual[name]
+                meaning = signal.when_high if is_high else signal.when_low
+                words = {"modifier": compound.modifier, "head": compound.head}
+                alike[signal.when_high].append((term[0, 0], meaning.format(**words)))
             elif name == "own_compound":
-                points["the probe that was fitted to your ratings"] = term[0, 0]
+                alike[name].append((term[0, 0], "the probe that was fitted to your ratings"))
+        points: dict[str, float] = defaultdict(float)
+        for terms in alike.values():
+            points[max(terms, key=lambda term: abs(term[0]))[1]] += sum(value for value, _ in terms)
         return {meaning: value for meaning, value in points.items() if meaning}
 
     def _warn_if_fitted_otherwise(self, has_sentences: bool) -> None:

@@ -117,9 +117,9 @@ def test_a_load_takes_a_model_for_the_language_and_methods_remembers_it(
     assert run["language"].to_pylist() == ["fr"]
 
     def language_of_methods(**options):
-        with mock.patch("ncdb.api.leaderboard._add_registered_methods") as add:
+        with mock.patch("ncdb.api.leaderboard._add_methods") as add:
             ncdb.leaderboard(db=db, **options)
-        return add.call_args.args[-1].language
+        return add.call_args.args[-1][0].options.language
 
     assert language_of_methods(language="de") == "de"
     for stored, expected in (("pt", "pt"), (None, "fr")):

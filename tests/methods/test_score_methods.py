@@ -1,5 +1,6 @@
 """Quotes, names and calibration, and the methods of `ncdb score` in a warehouse."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -100,13 +101,14 @@ def test_the_comparison_agrees_with_the_view(cli, stored):
     assert len(rhos) == 6
     assert rhos == pytest.approx(expected, abs=1e-5)
     assert min(rhos.values()) > 0.7
-    assert "favours" in result.err
+    assert {row["has_seen_ratings"] for row in result.rows} == {"False"}
 
 
 def test_the_report_sets_the_methods_beside_the_papers(cli, stored, tmp_path):
     assert cli("report", "--db", stored, "--out", tmp_path).code == 0
     [page] = tmp_path.rglob("*.html")
-    assert "multilingual: has seen ratings of these compounds" in page.read_text(encoding="utf-8")
+    text = re.sub("<.*?>", "", page.read_text(encoding="utf-8"))
+    assert re.search(r"Of 3 methods,\s+multilingual\s+agrees best", text)
 
 
 @pytest.mark.slow

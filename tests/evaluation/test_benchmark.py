@@ -331,7 +331,6 @@ def full_board(warehouse):
         "multilingual": {},
         "paper": {"n_chosen_on": 5, "coverage": 0.996, "p": 0.001, "rho": 0.05, "low": -0.2},
         "chat:Qwen/Qwen3-235B-A22B-Instruct": {"has_seen_ratings": None, "p": 0.5},
-        "αλωΔΛ": {},
         r"<b>&_*|\%#{": {"has_seen_ratings": True, "against": None},
         "mine": {"rho": None, "coverage": None, "has_seen_ratings": None, "reason": "It has no file."},
     }
@@ -374,7 +373,8 @@ def test_each_format_marks_the_cells_and_keeps_names_as_text(full_board):
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
 def test_nine_sets_fit_a_two_column_paper(full_board):
-    write_benchmark(full_board, out=Path("table.tex"))
+    rows = [row | {"method": row["method"].replace("mine", "αλωΔΛ")} for row in full_board.to_pylist()]
+    write_benchmark(pa.Table.from_pylist(rows, full_board.schema), out=Path("table.tex"))
     Path("paper.tex").write_text(
         r"\documentclass[a4paper,11pt,twocolumn]{article}\usepackage[margin=2.5cm]{geometry}"
         r"\usepackage{booktabs}\let\tiny\undefined\begin{document}\input{table}\end{document}"

@@ -143,7 +143,7 @@ class Multilingual(Method):
         sums = [weights.sums["compound"]["closed" if means["closed"][0] > 0.5 else "open"]["compound"]]
         sums += [weights.corrections["compound"].added] if weights.corrections else []
         usual = ChainMap(*({**one.usual} for one in sums))
-        # Signals that say the same add up. If they disagree, the strongest has the word.
+        # Signals with the same meaning add up. If they disagree, the wording is that of the strongest.
         alike: dict[str, list[tuple[float, str]]] = defaultdict(list)
         for name, term in contributions(weights, means, "compound").items():
             if name in usual:

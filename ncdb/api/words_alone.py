@@ -49,7 +49,7 @@ def uncovered_ratings(warehouse: Warehouse, is_run_named: bool) -> str | None:
 
 
 def run_of_words(db: Place, rating_set: str, language: str | None, *, is_optional: bool) -> str | None:
-    """Make the rating set's own run, or bring it up to date, and return its name.
+    """Create or update the run that scores this rating set from its words alone, and return its name.
 
     A compound that is not English needs a language. If the run `is_optional`, that gives a warning and None.
     """

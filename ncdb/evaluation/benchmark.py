@@ -139,8 +139,9 @@ class SetRun:
             for start in range(0, len(missing), COMPOUNDS_PER_STEP):
                 step = Sample.without_corpus(missing[start : start + COMPOUNDS_PER_STEP])
                 values = driver.score(step).look_up([(name, None, None) for name in step.sequences])
-                known |= zip(step.sequences, values.tolist(), strict=True)
-                unstored.keep(known, None)
+                done = dict(zip(step.sequences, values.tolist(), strict=True))
+                unstored.keep(done, None)
+                known |= done
                 bar.update(len(values))
         scores = Scores.of(list(known.values()), compound=list(known)).without_sentences()
         with updating(self.db) as warehouse:

@@ -123,7 +123,7 @@ def _grouped(scores: Iterable[Score], known: list[Names[str]]) -> dict[tuple[str
             firsts[*key, score.target, item] = row.line, own, True
         elif was_exact and not is_exact:
             item = own, sequence
-        # A corpus may repeat a sentence, and `ncdb score` then repeats its score but for rounding.
+        # `ncdb score` writes a row for each copy of a sentence. Their scores differ only by rounding.
         elif item in values and not (sequence and abs(values[item] - score.value) < 1e-4):
             what = f"this sentence for {shorten(name)}" if sequence else shorten(name)
             raise row.error(f"{what} is scored on {position(row.path, line)} too. Keep one of the two.")

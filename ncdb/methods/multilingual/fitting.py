@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
 
 import numpy as np
 
@@ -75,11 +74,12 @@ class Fitting(Method):
         return self._held_out(*self._examples(sample))
 
     def score_words(self, compounds: Sequence[Compound]) -> Scores:
-        self._has_sentences, names = False, iter(compound.name for compound in compounds)
-        parts = []
-        for signals, states in self._start.encode_words(compounds):
-            own = list(islice(names, len(signals["closed"])))
-            parts.append(Examples(own, signals, states, self._ratings.matrix((name, None) for name in own)))
+        self._has_sentences, parts = False, []
+        for batch, signals, states in self._start.encode_words(compounds):
+            names = [compound.name for compound in batch]
+            parts.append(
+                Examples(names, signals, states, self._ratings.matrix((name, None) for name in names))
+            )
         examples = Examples.joined(parts).without_nan()
         return self._held_out(examples, [None] * len(examples.compounds))
 

@@ -1,7 +1,7 @@
 """The default method: it computes each sentence's signals, and adds them up with a set of weights."""
 
 import logging
-from collections import ChainMap, defaultdict, deque
+from collections import ChainMap, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
@@ -86,8 +86,10 @@ class Multilingual(Method):
     def encode(self, occurrences: Sequence[Occurrence]) -> evidence.Encoded:
         return evidence.encode(self._encoder(), occurrences, self.options.language)
 
-    def encode_words(self, compounds: Sequence[Compound]) -> Iterator[tuple[Signals, Mapping[str, Floats]]]:
-        """Yield the signals and the states of compounds without sentences, in batches. Signals are kept."""
+    def encode_words(
+        self, compounds: Sequence[Compound]
+    ) -> Iterator[tuple[Sequence[Compound], Signals, Mapping[str, Floats]]]:
+        """Yield batches of compounds without sentences, with their signals and states. Signals are kept."""
         with progress(len(compounds), "compound") as bar:
             for start in range(0, len(compounds), _COMPOUNDS_PER_STEP):
                 step = compounds[start : start + _COMPOUNDS_PER_STEP]
@@ -96,7 +98,7 @@ class Multilingual(Method):
                 rows = np.column_stack([signals[name] for name in self._names])
                 self._of_words.update(zip(step, rows, strict=True))
                 bar.update(len(step))
-                yield signals, encoded.states
+                yield step, signals, encoded.states
 
     @property
     def fingerprint(self) -> str:
@@ -159,7 +161,7 @@ class Multilingual(Method):
         return {meaning: value for meaning, value in points.items() if meaning}
 
     def _warn_if_fitted_otherwise(self, has_sentences: bool) -> None:
-        """Say once that what `ncdb fit` learned with sentences is not used without them, or the reverse."""
+        """Warn once if the method was fitted with sentences and now has none, or the other way round."""
         other = self.weights.words_alone if has_sentences else self.weights
         if (
             other
@@ -187,7 +189,9 @@ class Multilingual(Method):
         return {name: stored[self._prefix + name] for name in self._names}
 
     def _signals_of_words(self, compounds: Sequence[Compound]) -> Signals:
-        deque(self.encode_words([item for item in compounds if item not in self._of_words]), maxlen=0)
+        if missing := [compound for compound in compounds if compound not in self._of_words]:
+            for _ in self.encode_words(missing):
+                pass
         rows = np.reshape([self._of_words[compound] for compound in compounds], (-1, len(self._names)))
         return dict(zip(self._names, rows.T, strict=True))
 

@@ -149,7 +149,7 @@ def read_weights(path: Path) -> Weights:
         weights = msgspec.json.decode(content, type=Weights, dec_hook=_decode_vector)
         _check_consistency(weights, LEVELS)
         if weights.words_alone:
-            _check_consistency(weights.without_sentences, LEVELS[:1])
+            _check_consistency(weights.without_sentences, ["compound"])
         return replace(weights, languages=list(map(language_code, weights.languages)))
     except (msgspec.DecodeError, ValueError, NcdbError) as error:
         raise NcdbError(f"{path} is damaged: {error!s:.200}. {advice}") from None

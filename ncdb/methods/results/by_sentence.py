@@ -124,6 +124,10 @@ def _score_uses(driver: Driver, uses: Sequence[Use]) -> Floats:
     return values
 
 
+def _why_unscored(use: Use) -> str:
+    return NO_SCORE if use.occurrence else _NO_CONTEXT
+
+
 def _record_batch(driver: Driver, whole: SpooledUses, uses: list[Use], scores: Floats) -> pa.RecordBatch:
     def column(header: str, kind: pa.DataType) -> pa.Array:
         cells = [use.cells.get(header) for use in uses]
@@ -131,7 +135,7 @@ def _record_batch(driver: Driver, whole: SpooledUses, uses: list[Use], scores: F
 
     given = {header: column(header, kind) for header, kind in whole.columns.items()}
     reasons = [
-        use.reason or (None if not is_unscored else NO_SCORE if use.occurrence else _NO_CONTEXT)
+        use.reason or (_why_unscored(use) if is_unscored else None)
         for use, is_unscored in zip(uses, np.all(np.isnan(scores), axis=1).tolist(), strict=True)
     ]
     method, language = driver.record, driver.method.options.language

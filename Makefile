@@ -1,8 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
+PIP_OPTIONS ?=
+INSTALL := $(BIN)/pip install --quiet $(PIP_OPTIONS) --constraint constraints.txt --editable
 # Further options for `ncdb benchmark` and `ncdb download`, such as --mirror ADDRESS.
 DOWNLOAD_OPTIONS ?=
+# The commit that `make benchmark` is timed against: version 0.2.0.
+RELEASE ?= eb4c7c2
 # A process for each core, with one thread each. A file's tests stay together, for their fixtures.
 PYTEST = OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 # With no hub and no cache, so that a test which needs a download fails until it is marked slow.
@@ -45,7 +48,10 @@ lint: .venv/installed-dev
 
 # make benchmark DATA=../shared/data
 benchmark: .venv/installed-benchmark
-	$(BIN)/python -m benchmarks.speed $(or $(DATA),$(error Set DATA))
+	$(BIN)/python -m benchmarks.against_release $(RELEASE) $(or $(DATA),$(error Set DATA))
+	$(BIN)/python -m benchmarks.precision $(DATA)
+	$(BIN)/python -m benchmarks.scale $(DATA) data/scale
+	$(BIN)/python -m benchmarks.speed $(DATA)
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

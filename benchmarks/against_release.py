@@ -1,9 +1,9 @@
 """Time the same commands with an earlier revision and with this checkout, and print the ratios.
 
-    python benchmarks/against_release.py REVISION $DATA [--jobs score-one query] [--repeats 5]
+    python -m benchmarks.against_release REVISION $DATA [--jobs score-one query] [--repeats 3]
 
 Each job runs once untimed, to fill the caches, and then alternately with the two versions. The figures are
-medians, and a ratio below 1 means that the checkout is faster.
+medians, and say how many times as fast the checkout is.
 """
 
 import argparse
@@ -19,7 +19,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 CHECKOUT = Path(__file__).resolve().parents[1]
-COLUMNS = ["job", "wall ratio", "release, s", "checkout, s", "CPU ratio", "release, s", "checkout, s"]
+COLUMNS = ["job", "by the clock", "release, s", "checkout, s", "in CPU time", "release, s", "checkout, s"]
 
 
 class Job(NamedTuple):
@@ -27,22 +27,25 @@ class Job(NamedTuple):
     """The arguments of `ncdb`. Each run starts in an empty folder, so it finds no earlier run's work."""
     setup: str | None = None
     """An untimed command that each version runs once. What it writes to {kept} is there for `command`."""
-    earlier_flags: str = ""
-    """What an earlier revision may need to do the same work."""
+    faster: str = ""
+    """Flags that only the checkout gets, to time a faster mode against the earlier revision's default."""
 
 
 SAMPLE = "--ratings {sample}/ratings.tsv --corpus {sample}/sentences.tsv --sample first --max-sequences 10"
 EN280 = "--corpus {data}/en280/sentences.tsv.gz --max-sequences 10"
+SCORE = f"score --compounds {{data}}/en280/ratings.tsv {EN280}"
+LOAD = f"load --ratings {{data}}/en280/ratings.tsv --sample first {EN280}"
+KEPT = "--db {kept}/w.duckdb"
+PROSE = "--corpus {data}/corpora/wikipedia_en.txt.gz --corpus-format prose"
 JOBS = {
+    "score": Job(SCORE),
+    "score-int8": Job(SCORE, faster="--precision int8"),
+    "find": Job(f"find {PROSE}"),
+    "report": Job(f"report {KEPT}", setup=f"{LOAD} --precision int8 {KEPT}"),
+    "load-int8": Job(LOAD, faster="--precision int8"),
     "score-one": Job("score 'flea market' --corpus {sample}/sentences.tsv"),
-    "score-en280": Job("score --compounds {data}/en280/ratings.tsv " + EN280),
-    "load-en280": Job("load --ratings {data}/en280/ratings.tsv --sample first --layers 0-1 " + EN280),
-    "load-all-layers": Job("load " + SAMPLE),
-    "find-prose": Job("find --corpus {data}/corpora/wikinews_en.txt.gz", None, "--corpus-format prose"),
-    "score-prose": Job(
-        "score 'guinea pig' --corpus {data}/corpora/wikipedia_en.txt.gz", None, "--corpus-format prose"
-    ),
-    "query": Job("query 'select 1' --db {kept}/w.duckdb", "load --layers 0-1 --db {kept}/w.duckdb " + SAMPLE),
+    "score-prose": Job(f"score 'guinea pig' {PROSE}"),
+    "query": Job(f"query 'select 1' {KEPT}", setup=f"load --layers 0-1 {KEPT} {SAMPLE}"),
     "evaluate": Job("evaluate {scores}/head.csv {scores}/modifier.csv --ratings {data}/en280/ratings.tsv"),
 }
 
@@ -70,7 +73,7 @@ def compare(job: Job, release: Path, folders: dict[str, Path], repeats: int) -> 
     times: dict[Path, list[tuple[float, float]]] = {release: [], CHECKOUT: []}
     with TemporaryDirectory() as first, TemporaryDirectory() as second:
         own = {release: folders | {"kept": Path(first)}, CHECKOUT: folders | {"kept": Path(second)}}
-        commands = {release: f"{job.command} {job.earlier_flags}", CHECKOUT: job.command}
+        commands = {release: job.command, CHECKOUT: f"{job.command} {job.faster}"}
         for code in times:
             if job.setup:
                 run(code, job.setup, own[code])
@@ -80,7 +83,7 @@ def compare(job: Job, release: Path, folders: dict[str, Path], repeats: int) -> 
             for code in reversed(times) if repeat % 2 else times:
                 times[code].append(run(code, commands[code], own[code]))
     medians = (map(statistics.median, zip(*runs, strict=True)) for runs in times.values())
-    return [figure for old, new in zip(*medians, strict=True) for figure in (new / old, old, new)]
+    return [figure for old, new in zip(*medians, strict=True) for figure in (old / new, old, new)]
 
 
 def unpack(revision: str, folder: Path) -> None:
@@ -104,7 +107,7 @@ def main() -> None:
     parser.add_argument("revision", help="a commit, branch or tag")
     parser.add_argument("data", type=Path, help="the research data's folder")
     parser.add_argument("--jobs", nargs="+", choices=JOBS, default=list(JOBS), help="default: all")
-    parser.add_argument("--repeats", type=int, default=5, help="timed runs of each version (default: 5)")
+    parser.add_argument("--repeats", type=int, default=3, help="timed runs of each version (default: 3)")
     args = parser.parse_args()
     if args.repeats < 1:
         parser.error("--repeats must be at least 1.")

@@ -17,6 +17,7 @@ import torch
 from tabulate import tabulate
 from threadpoolctl import threadpool_limits
 
+from ncdb.encode.attention import attend
 from ncdb.encode.bert import BertShape
 from ncdb.encode.unpadded import _Block
 
@@ -38,7 +39,8 @@ def small_integers(*shape: int) -> Any:
 def ncdb_layer(precision: str) -> Layer:
     shape = BertShape("bert", 1, WIDTH, N_HEADS, INNER, 512, 1e-12, None, True)
     block = _Block(shape, lambda name: torch.from_numpy(floats(*shape.weight_shapes()[name])), 0, precision)
-    return lambda: block.apply(torch.from_numpy(STATES).flatten(0, 1), [(N_SENTENCES, LENGTH)])
+    states = torch.from_numpy(STATES).flatten(0, 1)
+    return lambda: block.finish(attend(block.project(states), [(N_SENTENCES, LENGTH)], N_HEADS), states)
 
 
 def onnx_runtime_layer(precision: str) -> Layer:

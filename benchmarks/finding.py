@@ -1,34 +1,19 @@
-"""Measures how many known compounds `ncdb find` lists, how fast it counts, and how much memory it takes.
+"""Measures how many known compounds `ncdb find` lists, and what it ranks as least literal.
 
-    python benchmarks/finding.py $DATA [recall] [idioms-en] [idioms-de] [speed]
+    python benchmarks/finding.py $DATA [recall] [idioms-en] [idioms-de]
 
-`speed` repeats the English prose until it is ten times the size of `corpora/`. Each copy respells the words
-that occur only once, so that the vocabulary grows as a real one does.
+`scale.py` measures its time and memory.
 """
 
 import csv
 import gzip
-import string
 import sys
-import time
 from collections import Counter, defaultdict
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from itertools import product
-from multiprocessing import get_context
 from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
-
-from scanning import peak_megabytes
+from tempfile import TemporaryDirectory
 
 import ncdb
-from ncdb.finding.candidates import MIN_COUNT
-from ncdb.finding.counting import count_pairs
-from ncdb.finding.tokens import TokenStream
-from ncdb.finding.vocabulary import Vocabulary
-from ncdb.inputs.corpus.locating import find_corpus
-from ncdb.inputs.options import USUAL_FORMS, Matching
-from ncdb.languages import get_language
 
 SETS = {"en280": "en", "farahmand": "en", "fr180": "fr", "pt180": "pt"}
 MIN_SENTENCES = 10
@@ -89,50 +74,8 @@ def idioms(data: Path, folder: Path, language: str) -> None:
         print(f"  {len(compounds)} {label}: {', '.join(compounds)}")
 
 
-def speed(data: Path, folder: Path) -> None:
-    corpus = folder / "large.txt"
-    _in_new_process(_write_copies, data / "corpora", corpus)
-    size = corpus.stat().st_size / 1e6
-    seconds = _in_new_process(_count, corpus)
-    print(f"counting: {size:.0f} MB in {seconds:.1f} s of CPU time, {size / seconds:.1f} MB/s")
-    seconds, peak = _in_new_process(_find, corpus)
-    print(f"ncdb find --top 1000: {seconds:.1f} s of CPU time, {peak:.2f} GB at the peak")
-
-
-def _in_new_process(function, *arguments):
-    """Call the function in a new process, so that its peak memory can be measured alone."""
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        return pool.submit(function, *arguments).result()
-
-
-def _write_copies(corpora: Path, out: Path) -> None:
-    texts = {path.name: gzip.decompress(path.read_bytes()) for path in sorted(corpora.glob("*.gz"))}
-    words = b"".join(text for name, text in texts.items() if name.endswith("_en.txt.gz")).decode().split(" ")
-    rare = {word for word, count in Counter(words).items() if count == 1 and word.isalpha()}
-    endings = map("".join, product(string.ascii_lowercase, repeat=2))
-    with out.open("wb") as stream:
-        while stream.tell() < 10 * sum(map(len, texts.values())):
-            ending = next(endings)
-            stream.write(" ".join([word + ending if word in rare else word for word in words]).encode())
-
-
-def _count(corpus: Path) -> float:
-    """Return the CPU time that tokenising and counting pairs take."""
-    english, start = get_language("en"), time.process_time()
-    with TemporaryFile() as spool:
-        stream = TokenStream(find_corpus([corpus]).sentences(), spool, english.finding)
-        count_pairs(stream, Vocabulary(stream, english, english.finding, Matching(**USUAL_FORMS)), MIN_COUNT)
-    return time.process_time() - start
-
-
-def _find(corpus: Path) -> tuple[float, float]:
-    """Return the CPU time and the peak memory in GB of a whole search."""
-    ncdb.find(corpus, top=1000)
-    return time.process_time(), peak_megabytes() / 1e3
-
-
 if __name__ == "__main__":
-    measures = {"recall": recall, "speed": speed}
+    measures = {"recall": recall}
     measures |= {f"idioms-{language}": partial(idioms, language=language) for language in NEWS}
     with TemporaryDirectory() as scratch:
         for chosen in sys.argv[2:] or measures:

@@ -33,8 +33,8 @@ from ncdb.encode.models import DEFAULT_MODEL, resolve_model
 from ncdb.encode.multilingual import COMMITS, MINILM
 from ncdb.encode.products import PRODUCTS
 from ncdb.encode.tokenizer import load_tokenizer
+from ncdb.grid.load.encoders import start_encoder
 from ncdb.grid.load.plan import LoadRequest
-from ncdb.grid.load.workers import LocalWorkers
 from ncdb.inputs.options import Inputs
 from ncdb.inputs.ratings import read_ratings
 from ncdb.stats.spans import STORED_ROLES
@@ -101,14 +101,16 @@ class RateGauge:
     def __init__(self) -> None:
         inputs, weight = torch.randn(1024, 768), torch.randn(3072, 768)
         onednn = PRODUCTS["float32"](weight, torch.zeros(3072))
-        byte_inputs, byte_weight = inputs.to(torch.int8), weight.to(torch.int8)
-        # Fresh pages for a result can cost more than the int8 product itself.
-        outputs, sums = torch.zeros(1024, 3072), torch.zeros(1024, 3072, dtype=torch.int32)
+        # torch's own int8 product is a slow loop on a processor without VNNI, so oneDNN's is the yardstick.
+        packed = torch.ops.onednn.qlinear_prepack(weight.to(torch.int8), None)
+        unscaled = (1.0, 0, packed, torch.ones(3072), torch.zeros(3072, dtype=torch.int64), None, 1.0, 0)
+        int8_arguments = (inputs.abs().to(torch.uint8), *unscaled, torch.float32, "none", [], "")
+        outputs = torch.zeros(1024, 3072)
         self._products = {
             "ncdb's": lambda: onednn(inputs),
             "NumPy's": lambda: np.matmul(inputs.numpy(), weight.numpy().T, out=outputs.numpy()),
             "torch's": lambda: torch.mm(inputs, weight.T, out=outputs),
-            "int8": lambda: torch._int_mm(byte_inputs, byte_weight.T, out=sums),
+            "int8": lambda: torch.ops.onednn.qlinear_pointwise(*int8_arguments),
         }
         self._seconds: dict[str, list[float]] = {name: [] for name in self._products}
         self.spent = 0.0
@@ -132,15 +134,17 @@ def timed_load(request: LoadRequest, precision: str) -> tuple[dict[str, float], 
     """The seconds of encoding, storing and sweeping, and the products' rates meanwhile."""
     gauge = RateGauge()
 
-    class GaugedWorkers(LocalWorkers):
-        def start(self, *arguments: Any) -> Any:
-            encode = super().start(*arguments)
-            return lambda chunks: (gauge.sample() or vectors for vectors in encode(chunks))
+    def start_gauged(*arguments: Any) -> Any:
+        encode = start_encoder(*arguments)
+        return lambda chunks: (gauge.sample() or vectors for vectors in encode(chunks))
 
     clock = SimpleNamespace(perf_counter=lambda: time.process_time() - gauge.spent)
-    request = replace(request, db=request.db.with_stem(precision), precision=precision)
-    with mock.patch("ncdb.grid.load.progress.time", clock):
-        seconds = run_load(request, GaugedWorkers("cpu")).seconds
+    request = replace(request, db=request.db.with_stem(precision), precision=precision, device="cpu")
+    with (
+        mock.patch("ncdb.grid.load.outcome.time", clock),
+        mock.patch("ncdb.grid.load.steps.start_encoder", start_gauged),
+    ):
+        seconds = run_load(request).seconds
     return {step: seconds[step] for step in ("encoding", "storing", "sweeping")}, gauge.rates()
 
 

@@ -83,7 +83,7 @@ def is_for_tuning(word: str) -> bool:
 
 def judge_of(code: str) -> ClosedJudge:
     language = get_language(code)
-    return ClosedJudge(language, language.finding, CoarseTagger(language.finding.tagger, []))
+    return ClosedJudge(language, language.finding, CoarseTagger(language.finding.tagger))
 
 
 def accidents(data: Path) -> None:

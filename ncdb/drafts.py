@@ -18,6 +18,8 @@ from typing import IO
 
 from ncdb.errors import NcdbError
 
+NO_ROOM = (errno.ENOSPC, errno.EFBIG, errno.EDQUOT)
+"""The errors of a full disk, and of a limit or quota that is used up."""
 _PREFIX = ".ncdb-draft-"
 
 
@@ -76,12 +78,12 @@ def write_files(contents: Mapping[Path, bytes]) -> None:
 
 @contextmanager
 def draft_folder(parent: Path) -> Iterator[Path]:
-    """Yield an empty folder within `parent`, which is deleted afterwards."""
+    """Yield an empty, private folder within `parent`, which is deleted afterwards."""
     parent.mkdir(parents=True, exist_ok=True)
     discard_abandoned_drafts(parent)
     folder = parent / f"{_PREFIX}{secrets.token_hex(6)}"
     try:
-        folder.mkdir()
+        folder.mkdir(0o700)
         with (folder / "lock").open("wb") as lock:
             # On a file system without locks nobody else gets one either, and so the folder is safe.
             with suppress(OSError):
@@ -144,7 +146,7 @@ def _naming(out: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        is_full = error.errno in (errno.ENOSPC, errno.EFBIG, errno.EDQUOT) and not error.filename
+        is_full = error.errno in NO_ROOM and not error.filename
         if is_full or _PREFIX in str(error.filename):
             error.filename = str(out)
         raise

@@ -6,7 +6,7 @@ An option is a parameter or a dataclass field that is annotated with an `Option`
 """
 
 import inspect
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -29,8 +29,12 @@ class Option:
 
     def check(self, keyword: str, value: Any) -> Any:
         """Return the standard form of a keyword's value, or raise an error that names the keyword."""
-        if self.choices and value not in self.choices:
-            raise NcdbError(f"{keyword} is {value!r}. Make it one of {', '.join(self.choices)}.")
+        if self.choices:
+            is_list = self.is_repeatable and isinstance(value, Iterable) and not isinstance(value, str)
+            value = list(value) if is_list else value
+            for item in value if is_list else [value]:
+                if item not in list(self.choices):
+                    raise NcdbError(f"{keyword} is {item!r}. Make it one of {', '.join(self.choices)}.")
         try:
             return self.parse(value) if self.parse else value
         except NcdbError as error:

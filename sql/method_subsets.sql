@@ -1,4 +1,4 @@
--- Each method's rho for each value of a column of the ratings file.
+-- Each method's rho, and any AUC, for each value of a column of the ratings file.
 -- Parameter: column (default subset).
 with judged as (
     select
@@ -10,11 +10,12 @@ with judged as (
         compound,
         item,
         score,
-        rating
+        rating,
+        is_literal
     from rated_scores
     where run is not distinct from selected_run() and rating_set = selected_rating_set() and is_judged
 )
 
 select * exclude (level, n_items) from mean_rho('judged')
 where value is not null
-order by level asc, target asc, value asc, rho desc, method asc;
+order by level asc, target asc, value asc, coalesce(auc, rho) desc, method asc;

@@ -1,10 +1,13 @@
 import csv
 import io
 import os
+import signal
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 import pytest
+from elsewhere import ON_LOOPBACK
 from filelock import FileLock
 from hypothesis import settings
 from tiny import save_tiny
@@ -12,13 +15,12 @@ from tiny import save_tiny
 from ncdb.api.demo import demo_request
 from ncdb.api.load import run_load
 from ncdb.cli.main import main
-from ncdb.grid.load.workers import LocalWorkers
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
-SLOW_FIXTURES = {"data", "demo_db"}
+SLOW_FIXTURES = {"data", "demo_db", "cluster"}
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -94,4 +96,36 @@ def cli(capsys):
 @pytest.fixture(scope="session")
 def demo_db(built_once):
     """The bundled sample, loaded with the real BERT. Copy it before changing it."""
-    return built_once("demo.duckdb", lambda path: run_load(demo_request(path), LocalWorkers()))
+    return built_once("demo.duckdb", lambda path: run_load(demo_request(path)))
+
+
+@pytest.fixture
+def cluster():
+    """A Dask cluster of two processes on loopback. Each test has its own: a killed worker may not restart."""
+    import dask
+    from distributed import LocalCluster
+
+    quiet = {"distributed.admin.tick.interval": "1s", "distributed.worker.profile.enabled": False}
+    with dask.config.set(quiet), LocalCluster(n_workers=2, **ON_LOOPBACK) as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def failing_cluster(cluster, monkeypatch):
+    """failing_cluster(n) gives the cluster's address. A worker is killed as the client awaits result n."""
+    from ncdb.workers.cluster import Cluster
+
+    wait, numbers, killed = Cluster._wait, count(1), []
+
+    def address(fatal):
+        def wait_or_kill(workers, future):
+            if next(numbers) == fatal:
+                killed.append(cluster.workers[0].pid)
+                os.kill(killed[0], signal.SIGKILL)
+            return wait(workers, future)
+
+        monkeypatch.setattr(Cluster, "_wait", wait_or_kill)
+        return cluster.scheduler_address
+
+    yield address
+    assert killed, "The job ended before a worker was killed."

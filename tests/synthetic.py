@@ -9,6 +9,7 @@ import numpy as np
 from ncdb.api.load import read_request, run_load
 from ncdb.encode.models import EncoderSpec
 from ncdb.encode.vectors import RoleVectors
+from ncdb.workers import Workers
 
 WIDTH = 6
 
@@ -23,19 +24,16 @@ def random_vectors(text, n_layers, has_cls=True):
 
 
 @dataclass
-class RandomWorkers:
+class RandomWorkers(Workers):
     fail_after: int | None = None
     """Chunks to return before a Ctrl-C."""
     encoded: list = field(default_factory=list)
     n_at_once: int = 0
 
-    def map(self, function, items):
-        return map(function, items)
-
     def n_tasks(self):
         return self.n_at_once
 
-    def start(self, spec, n_passages):
+    def start(self, spec, device, workers, n_passages):
         def encode_chunks(chunks):
             for number, chunk in enumerate(chunks):
                 if number == self.fail_after:
@@ -88,5 +86,9 @@ def load_random(
     spec = EncoderSpec(model, f"{model}-revision", *layers, "float32", WIDTH, has_cls)
     inputs = {"sample": "first", "max_sequences": max_sequences, "group_by": group_by, "language": "en"}
     request = read_request(db, ratings, corpus, inputs, **request)
-    with mock.patch("ncdb.grid.load.plan.resolve_model", return_value=spec):
-        return run_load(request, workers or RandomWorkers())
+    workers = workers or RandomWorkers()
+    with (
+        mock.patch("ncdb.grid.load.plan.resolve_model", return_value=spec),
+        mock.patch("ncdb.grid.load.steps.start_encoder", workers.start),
+    ):
+        return run_load(request, workers)

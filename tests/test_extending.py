@@ -105,15 +105,15 @@ def test_one_new_line_gives_a_flag_a_keyword_and_a_field_of_the_signature(tmp_pa
     options.write_text(options.read_text(encoding="utf-8").replace(after, line + after), encoding="utf-8")
     script = """
 import inspect, ncdb
-from ncdb.cli.flags import inputs_from
 from ncdb.cli.main import build_parser
 from ncdb.inputs.corpus.signature import corpus_signature
 from ncdb.inputs.corpus.locating import find_corpus
+from ncdb.inputs.options import Inputs
 from ncdb.warehouse.runs import run_signature
 
 assert all("shout" in inspect.signature(function).parameters for function in (ncdb.score, ncdb.load))
 for flags in ([], ["--shout", "3"]):
-    inputs = inputs_from(build_parser(["score"]).parse_args(["score", *flags]))
+    inputs = Inputs(shout=build_parser(["score"]).parse_args(["score", *flags]).shout)
     signature = run_signature(corpus_signature(find_corpus(["ncdb/sample/sentences.tsv"], inputs)), inputs)
     print(inputs.shout, "shout" in str(signature))
 """

@@ -6,7 +6,7 @@ from typing import Annotated
 import pyarrow as pa
 
 from ncdb.api.keywords import Db, RatingSetName, Run, public
-from ncdb.errors import NcdbError
+from ncdb.errors import NcdbError, UsageError
 from ncdb.evaluation import comparison
 from ncdb.evaluation.groups import compare_stored_groups
 from ncdb.evaluation.leaderboards import complete_older_format
@@ -21,16 +21,21 @@ log = logging.getLogger(__name__)
 
 @public()
 def compare(
-    first: Annotated[str, Option("a method, a setting or a run", "FIRST", parse=str, flag="first")],
+    first: Annotated[
+        str | None, Option("a method, a setting or a run", "FIRST", parse=str, flag="first")
+    ] = None,
     second: Annotated[
-        str, Option("another; the difference is FIRST minus SECOND", "SECOND", parse=str, flag="second")
-    ],
+        str | None,
+        Option("another; the difference is FIRST minus SECOND", "SECOND", parse=str, flag="second"),
+    ] = None,
     *,
     db: Db = DEFAULT_PATH,
     target: Annotated[str | None, Option("default: all that are rated", choices=TARGETS)] = None,
     run: Run = None,
     rating_set: RatingSetName = None,
-    groups: Annotated[bool, Option("compare two groups, such as decades, instead of two methods")] = False,
+    groups: Annotated[
+        bool, Option("compare two groups, such as decades; with none named, test their trends")
+    ] = False,
     method: Annotated[str | None, Option("with --groups (default: that of `ncdb score`)", "NAME")] = None,
 ) -> pa.Table:
     """Test the difference between two methods, settings or runs; or with `groups`, between two groups.
@@ -39,6 +44,10 @@ def compare(
 
     The difference is the first minus the second. The keywords are the flags of `ncdb compare`.
     """
+    if (first is None) != (second is None) or (first is None and not groups):
+        raise UsageError(
+            "Name the two to compare, or give --groups alone to test the trends over all groups."
+        )
     if (method and not groups) or (groups and target not in (None, "compound")):
         raise NcdbError("--method goes with --groups, which compares the scores of whole compounds.")
     with Warehouse.open(db, run, rating_set) as warehouse:
@@ -47,7 +56,7 @@ def compare(
                 raise NcdbError(f"{db} has no run. Make one with `ncdb load`.")
             return compare_stored_groups(warehouse, first, second, method)
         complete_older_format(warehouse)
-        sides = [comparison.parse_side(warehouse, text) for text in (first, second)]
+        sides = [comparison.parse_side(warehouse, text) for text in map(str, (first, second))]
         warehouse.select(sides[0].run)
         if (rating_set := warehouse.rating_set) is None:
             raise NcdbError(f"{db} has no ratings to compare on. Add some with `ncdb ratings`.")

@@ -5,17 +5,20 @@ from typing import Annotated, Any
 
 import pyarrow as pa
 
-from ncdb.api.keywords import CORPUS, Device, public
-from ncdb.api.method_keywords import Explain, MethodName
+from ncdb.api.keywords import CORPUS, Device, Scheduler, public
+from ncdb.api.method_keywords import Explain, MethodName, Precision
 from ncdb.api.text import open_corpus
-from ncdb.finding.candidates import MIN_COUNT, find_compounds, found_table
+from ncdb.finding.candidates import MIN_COUNT, find_compounds
 from ncdb.finding.ranking import N_SCORED, N_SENTENCES, ranked
+from ncdb.inputs.corpus.sampling import require_on_workers
 from ncdb.inputs.options import USUAL_FORMS, CorpusOptions, Matching, Sampling
 from ncdb.inputs.sources import Sources
 from ncdb.methods.base import MethodOptions
 from ncdb.methods.driver import Driver
+from ncdb.methods.precision import AUTO
 from ncdb.methods.registry import choose_method
 from ncdb.options import Option, whole_number
+from ncdb.workers import open_workers
 
 _TOP = f"only the N most strongly associated (default: all, or {N_SCORED} with --score)"
 
@@ -40,6 +43,8 @@ def find(
     method: MethodName = None,
     method_options: MethodOptions = MethodOptions(),
     device: Device = MethodOptions.device,
+    precision: Precision = AUTO,
+    scheduler: Scheduler = None,
     **options: Any,
 ) -> pa.Table:
     """Return a corpus's noun compounds, as the Arrow table that `ncdb find` prints.
@@ -49,8 +54,12 @@ def find(
     `corpus` is files, folders, globs or tables. The other arguments are the command's flags.
     """
     text, inputs = open_corpus(corpus, options)
-    if not (score or explain):
-        return found_table(find_compounds(text, min_count, top, inputs))
-    driver = Driver(choose_method(method, replace(method_options, language=inputs.language, device=device)))
-    found = find_compounds(text, min_count, top or N_SCORED, inputs, for_scoring=True)
-    return ranked(found, text, inputs, driver, explain)
+    with open_workers(scheduler) as workers:
+        if not (score or explain):
+            return find_compounds(text, min_count, top, inputs, workers)
+        # Checked now, since otherwise the scan for sentences would fail only after all the counting.
+        require_on_workers(text, workers)
+        settings = replace(method_options, language=inputs.language, device=device, workers=workers)
+        driver = Driver(choose_method(method, settings), precision=precision)
+        found = find_compounds(text, min_count, top or N_SCORED, inputs, workers, for_scoring=True)
+        return ranked(found, text, inputs, driver, explain)

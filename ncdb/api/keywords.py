@@ -7,7 +7,7 @@ from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any, ParamSpec, TypeVar
 
-from ncdb.encode.models import DEVICES
+from ncdb.encode import DEVICES
 from ncdb.errors import NcdbError
 from ncdb.inputs.options import Inputs
 from ncdb.inputs.sources import Place, Sources
@@ -33,6 +33,9 @@ RatingSetName = Annotated[
     str | None, Option("the ratings to compare with (default: those loaded with the run)", "NAME")
 ]
 Device = Annotated[str, Option("where a model runs; auto takes a GPU if there is one", choices=DEVICES)]
+Scheduler = Annotated[
+    str | None, Option("share the work on this Dask cluster, not among this machine's cores", "ADDRESS")
+]
 RatingFiles = Annotated[
     Sources, Option("of compounds or of sentences; several files combine", "FILE", is_repeatable=True)
 ]
@@ -53,6 +56,8 @@ def input_parameters(
         name for kind in kinds if not isinstance(kind, str) for name in inspect.signature(kind).parameters
     }
     defaults = {"language": None} | defaults
+    # --bin only modifies --group-by.
+    without = [*without, "bin"] if "group_by" in without else without
     return [
         parameter.replace(default=defaults.get(name, getattr(Inputs(), name)))
         for name, parameter in inspect.signature(Inputs).parameters.items()

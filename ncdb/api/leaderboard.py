@@ -23,7 +23,7 @@ from ncdb.inputs.sources import Source, as_readable, several
 from ncdb.inputs.tables.columns import share_columns
 from ncdb.methods.base import Method, MethodOptions
 from ncdb.methods.driver import Driver, require_own_name
-from ncdb.methods.registry import DEFAULT_METHOD, METHODS, choose_methods
+from ncdb.methods.registry import DEFAULT_METHOD, METHODS, choose_methods, is_classifier_file
 from ncdb.methods.score_files import read_score_file
 from ncdb.methods.sql_queries import as_query, read_sql_method, reads_methods
 from ncdb.options import Option
@@ -66,7 +66,12 @@ def leaderboard(
     score ratings that no run covers from the words alone. `method` adds others, such as "chat".
     """
     inputs, marked, named = provisional_inputs(options), several(seen), several(method)
+    method_options = replace(method_options, device=device, db=Path(db))
     choose_methods(named, method_options)  # This checks them before anything is stored.
+    for source in filter(is_classifier_file, add.values()):
+        raise UsageError(
+            f"--add takes scores or SQL. A saved classifier goes after --method: --method {source}"
+        )
     if named and remove:
         raise UsageError("Give --method and --remove in separate commands. --method replaces older scores.")
     for name in set(marked) - set(add):
@@ -110,7 +115,7 @@ def leaderboard(
     if run is not None and scores_run:
         with Warehouse.open(db, patiently=True) as warehouse:
             language = options["language"] or language_of_run(warehouse, run)
-        setting = replace(method_options, language=language, device=device, db=Path(db), run=run)
+        setting = replace(method_options, language=language, run=run)
         usual = [one for name, one in METHODS.items() if one.joins_every_run and name not in named]
         unnamed = [] if no_encode else [one(replace(setting, model=None)) for one in usual]
         _add_methods(Path(db), run, choose_methods(named, setting, taken=add) + unnamed)

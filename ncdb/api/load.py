@@ -3,25 +3,22 @@
 import logging
 import re
 from collections.abc import Mapping
-from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 import pyarrow as pa
 
-from ncdb.api.keywords import CORPUS, Db, Device, RatingFiles, public, visible_name
+from ncdb.api.keywords import CORPUS, Db, Device, RatingFiles, Scheduler, public, visible_name
 from ncdb.api.text import corpus_files, inputs_for_ratings, open_files
-from ncdb.encode.models import DEVICES, PRECISIONS
+from ncdb.encode import DEVICES, PRECISIONS
 from ncdb.errors import NcdbError, UsageError
 from ncdb.evaluation.leaderboards import updating
 from ncdb.grid.analysis.correlating import correlate, store_ratings
 from ncdb.grid.load import publishing, staging, steps
-from ncdb.grid.load.cluster import connect_cluster
+from ncdb.grid.load.outcome import Outcome
 from ncdb.grid.load.plan import LoadRequest, Plan, plan_load
-from ncdb.grid.load.progress import Outcome
 from ncdb.grid.load.summary import summarise
-from ncdb.grid.load.workers import LocalWorkers, Workers
 from ncdb.inputs.corpus.locating import find_corpus
 from ncdb.inputs.options import Inputs
 from ncdb.inputs.ratings import read_ratings
@@ -31,6 +28,7 @@ from ncdb.warehouse import Warehouse, runs
 from ncdb.warehouse.compaction import compact
 from ncdb.warehouse.connection import DEFAULT_PATH
 from ncdb.warehouse.rating_sets import NewRatings
+from ncdb.workers import Workers, open_workers
 
 log = logging.getLogger(__name__)
 summary_log = logging.getLogger("ncdb.summary")
@@ -68,7 +66,7 @@ def load(
         str, _model("of the model's arithmetic", choices=PRECISIONS)
     ] = LoadRequest.precision,
     device: Device = DEVICES[0],
-    scheduler: Annotated[str | None, _model("scan and encode on this Dask cluster", "ADDRESS")] = None,
+    scheduler: Scheduler = None,
     drop_vectors: Annotated[bool, _model("keep only the scores")] = False,
     keep_vectors: Annotated[bool, _model("encode again for a run that dropped its vectors")] = False,
     round_vectors: Annotated[bool, _model("store about 16 bits a number, not 32")] = False,
@@ -92,11 +90,12 @@ def load(
         revision=revision,
         layers=layers,
         precision=precision,
+        device=device,
         round_vectors=round_vectors,
         keep_vectors=keep_vectors if keep_vectors or drop_vectors else None,
         run=run,
     )
-    with connect_cluster(scheduler, device) if scheduler else nullcontext(LocalWorkers(device)) as workers:
+    with open_workers(scheduler) as workers:
         outcome = run_load(request, workers)
     with Warehouse.open(db, outcome.run, patiently=True) as warehouse:
         summary_log.info("%s", "\n".join(summarise(warehouse, outcome)))
@@ -134,8 +133,13 @@ def read_request(
     return LoadRequest(db, NewRatings(rated, rating_files, rating_set), text, inputs, **fields)
 
 
-def run_load(request: LoadRequest, workers: Workers) -> Outcome:
+def run_load(request: LoadRequest, workers: Workers = Workers()) -> Outcome:
     """Sample, encode, store and evaluate, and skip whatever is done already."""
+    if request.device not in ("auto", "cpu") and not workers.is_remote:
+        from ncdb.encode.devices import choose_device
+
+        # An unusable device should fail now, not after an hour of scanning.
+        choose_device(request.device)
     plan, outcome = plan_load(request), Outcome()
     if plan.stored and plan.is_loaded:
         log.info('Run "%s" is loaded already.', plan.stored.name)

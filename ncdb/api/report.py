@@ -1,5 +1,6 @@
 """`ncdb.report`."""
 
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +10,10 @@ from ncdb.inputs.sources import Place
 from ncdb.options import Option
 from ncdb.warehouse import Warehouse
 from ncdb.warehouse.connection import DEFAULT_PATH
+from ncdb.workers.cores import Cores
+
+_CHARTS_PER_CORE = 16
+"""How many charts may wait for each core. They are small, and a long queue keeps the cores busy."""
 
 
 @public()
@@ -22,9 +27,11 @@ def report(
     rating_set: RatingSetName = None,
 ) -> Path:
     """Write the report, with its tables and charts, into the folder `out`. Return the path of the page."""
-    from ncdb.reporting.page import write_report
-
     if Path(out).is_file() or Path(out).suffix.lower() in (".html", ".htm"):
         raise NcdbError(f"{out}: --out takes a folder, in which the page is index.html.")
-    with Warehouse.open(db, run, rating_set) as warehouse:
-        return write_report(warehouse, Path(out))
+    with closing(Cores(_CHARTS_PER_CORE)) as workers:
+        workers.preload("ncdb.reporting.charts")
+        from ncdb.reporting.page import write_report
+
+        with Warehouse.open(db, run, rating_set) as warehouse:
+            return write_report(warehouse, Path(out), workers)

@@ -1,8 +1,8 @@
 """`ncdb.score`."""
 
 import logging
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, suppress
 from dataclasses import fields, replace
 from functools import wraps
 from itertools import chain
@@ -12,8 +12,8 @@ from typing import Annotated, Any, ParamSpec
 import duckdb
 import pyarrow as pa
 
-from ncdb.api.keywords import CORPUS, Device, home_expanded, public
-from ncdb.api.method_keywords import Explain, MethodName
+from ncdb.api.keywords import CORPUS, Device, Scheduler, home_expanded, public
+from ncdb.api.method_keywords import Explain, MethodName, Precision
 from ncdb.api.text import TAKEN_AS_ENGLISH, open_corpus, open_sentences, provisional_inputs
 from ncdb.errors import LockedError, NcdbError, UnsuitedError, UsageError
 from ncdb.evaluation.groups import with_group_tests
@@ -38,6 +38,7 @@ from ncdb.methods.driver import (
     rated_sample,
     require_own_name,
 )
+from ncdb.methods.precision import AUTO
 from ncdb.methods.registry import choose_method
 from ncdb.methods.results.by_compound import compound_table, result_rows
 from ncdb.methods.results.by_sentence import SpooledUses, samples_of, sentence_batches
@@ -45,6 +46,7 @@ from ncdb.methods.results.explaining import with_evidence
 from ncdb.options import Option
 from ncdb.warehouse import Warehouse
 from ncdb.warehouse.rating_sets import rating_sets_covered
+from ncdb.workers import open_workers
 
 log = logging.getLogger(__name__)
 
@@ -67,11 +69,14 @@ def stream_scores(
     calibrate: Annotated[Source | None, Option("give scores on these ratings' scale", "FILE")] = None,
     method_options: MethodOptions = MethodOptions(),
     device: Device = MethodOptions.device,
+    precision: Precision = AUTO,
+    scheduler: Scheduler = None,
     **options: Any,
 ) -> pa.RecordBatchReader:
     """Say how literal each compound is, in the Arrow table that `ncdb score` prints.
 
         ncdb.score(["flea market", "health insurance"], "news/").to_pylist()
+        ncdb.score(["gold mine", "tea cup"], "coha.csv", group_by="year", bin=10, out="change.pdf")
 
     `compounds` are compounds, or files that list them. `corpus` is files, folders or globs; text that is
     already in memory goes in `sentences` instead. With neither, the scores are from the words alone. A table
@@ -95,11 +100,6 @@ def stream_scores(
     else:
         inputs = provisional_inputs(options)
         _refuse_corpus_options(inputs, per_sentence)
-    method_options = replace(method_options, language=inputs.language, device=device, db=path)
-    driver = Driver(choose_method(method, method_options))
-    if path and path.exists():
-        with suppress(LockedError), Warehouse.open(path) as warehouse:
-            require_own_name(warehouse, driver.method.name)
     source = None if calibrate is None else as_readable(calibrate, "calibrate")
     check = None if text or options["language"] else require_english
     wanted = listed.read_compounds(several(compounds), inputs, source, check)
@@ -112,9 +112,25 @@ def stream_scores(
         )
     if check:
         log.info(TAKEN_AS_ENGLISH)
-    if text and per_sentence:
-        return _score_sentences(driver, text, wanted, inputs, ratings, source)
-    return _score_compounds(driver, text, wanted, inputs, ratings, source, explain).to_reader()
+    with ExitStack() as job:
+        workers = job.enter_context(open_workers(scheduler))
+        method_options = replace(
+            method_options, language=inputs.language, device=device, db=path, workers=workers
+        )
+        driver = Driver(choose_method(method, method_options), precision=precision)
+        if path and path.exists():
+            with suppress(LockedError), Warehouse.open(path) as warehouse:
+                require_own_name(warehouse, driver.method.name)
+        if not (text and per_sentence):
+            return _score_compounds(driver, text, wanted, inputs, ratings, source, explain).to_reader()
+        rows = _score_sentences(driver, text, wanted, inputs, ratings, source)
+        return pa.RecordBatchReader.from_batches(rows.schema, _until_read(job.pop_all(), rows))
+
+
+def _until_read(job: ExitStack, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    """Keep the workers until the last row is read, since rows are scored as they are asked for."""
+    with job:
+        yield from batches
 
 
 def _as_table(stream: Callable[_Parameters, pa.RecordBatchReader]) -> Callable[_Parameters, pa.Table]:
@@ -157,7 +173,11 @@ def _score_compounds(
         compounds = listed.named_by_corpus(corpus, inputs)
     rated = ratings.compounds if ratings and not ratings.sentences else ()
     needed = listed.distinct([*compounds, *rated])
-    sample = draw_sample(corpus, needed, inputs) if corpus else Sample.without_corpus(needed)
+    sample = (
+        draw_sample(corpus, needed, inputs, driver.method.options.workers)
+        if corpus
+        else Sample.without_corpus(needed)
+    )
     log_notes(sample)
     if corpus and not any(sample.sequences[compound.name] for compound in compounds):
         names = list_some([compound.name for compound in compounds])
@@ -170,10 +190,10 @@ def _score_compounds(
     try:
         if ratings:
             driver.calibrate(ratings, rated_sample(ratings) if ratings.sentences else sample, source)
+        _keep(driver, corpus, sample, inputs, per_sentence=False)
         scores = driver.score(sample)
     except UnsuitedError as error:
         raise UnsuitedError(f"{error} Give text with --corpus PATH, or choose another --method.") from None
-    _keep(driver, corpus, sample, inputs, per_sentence=False)
     rows = result_rows(sample, compounds, is_grouped=bool(inputs.group_by))
     table = compound_table(rows, scores, driver)
     if explain:
@@ -200,11 +220,11 @@ def _score_sentences(
         log_notes(
             sample := rated_sample(ratings)
             if ratings.sentences
-            else draw_sample(corpus, ratings.compounds, inputs)
+            else draw_sample(corpus, ratings.compounds, inputs, driver.method.options.workers)
         )
         driver.calibrate(ratings, sample, source)
     if driver.method.options.db:
-        for sample in samples_of(chain.from_iterable(uses.batches()))[:1]:
+        for sample in samples_of(chain.from_iterable(uses.batches))[:1]:
             _keep(driver, corpus, at_stored_sizes(sample, inputs.max_sequences), inputs, per_sentence=True)
     return sentence_batches(driver, uses)
 
@@ -213,11 +233,14 @@ def _keep(driver: Driver, corpus: Corpus | None, sample: Sample, inputs: Inputs,
     """With --db, store the sample and its scores as a run, and add it to its compounds' leaderboards."""
     if not (db := driver.method.options.db) or (corpus and not sample.occurrences):
         return
-    # Scored first, so that the file is locked only to store.
-    driver.score(sample)
     signature = corpus and corpus_signature(
         corpus, ordered=per_sentence or inputs.sample == "first", compounds=sample.compounds
     )
+    if corpus and db.exists():
+        with suppress(LockedError), Warehouse.open(db) as warehouse:
+            driver.follow_stored_run(warehouse, sample, signature, inputs, per_sentence)
+    # Scored first, so that the file is locked only to store.
+    driver.score(sample)
     try:
         with driver.method.cache.kept_on_failure(), updating(db) as warehouse:
             run = driver.store_as_run(warehouse, sample, signature, inputs, per_sentence)

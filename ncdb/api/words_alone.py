@@ -13,6 +13,7 @@ from ncdb.inputs.options import Inputs
 from ncdb.inputs.records import Compound, Sample
 from ncdb.inputs.sources import Place
 from ncdb.languages import get_language
+from ncdb.languages.identifying import identify_language
 from ncdb.methods.registry import DEFAULT_METHOD
 from ncdb.stats.bootstrap import MIN_COMPOUNDS
 from ncdb.warehouse import Warehouse, runs
@@ -26,7 +27,10 @@ def uncovered_ratings(warehouse: Warehouse, is_run_named: bool) -> str | None:
     """Return the selected rating set if it must be scored from its words, since no other run covers it."""
     run = warehouse.run
     own = next((item.words_of for item in runs.stored_runs(warehouse) if item.name == run), None)
-    query = "select min(rating_set) from stored_rating_sets where not is_of_benchmark(rating_set)"
+    query = """
+        select rating_set from stored_rating_sets where not is_of_benchmark(rating_set)
+        and (of_labels is null or $run is null) order by of_labels is not null, rating_set
+    """
     name = warehouse.rating_set or warehouse.value(query)
     if name is None or is_run_named:
         return name if name == own else None
@@ -35,7 +39,9 @@ def uncovered_ratings(warehouse: Warehouse, is_run_named: bool) -> str | None:
         return None
     query = """
         select run, count(*) from stored_compounds inner join rated_compounds using (compound)
-        where rating_set = ? and (run = ? or not is_of_benchmark(run)) group by run
+        where rating_set = $1 and (run = $2 or not is_of_benchmark(run))
+            and (not is_of_labels($1) or run in (select run from stored_evaluations where rating_set = $1))
+        group by run
     """
     n_rated = warehouse.value("select count(*) from rated_compounds where rating_set = ?", name)
     for other, n_shared in warehouse.rows(query, name, run):
@@ -60,8 +66,9 @@ def run_of_words(db: Place, rating_set: str, language: str | None, *, is_optiona
         own = next((run for run in stored if run.words_of == rating_set), None)
         own_language = own and language_of_run(warehouse, own.name)
         listed = set(stored_compounds(warehouse, own.name) if own else ())
+        is_of_labels = warehouse.value("select is_of_labels(?)", rating_set)
     try:
-        language = language or own_language or language_of_words(compound.name for compound in compounds)
+        language = language or own_language or _language_of([item.name for item in compounds], is_of_labels)
     except NcdbError as error:
         if not is_optional:
             raise
@@ -79,6 +86,16 @@ def run_of_words(db: Place, rating_set: str, language: str | None, *, is_optiona
         correlate(warehouse, run, rating_set, as_default=True)
     log.info('No corpus covers "%s", so it has a run of its own, which --run %s selects.', rating_set, run)
     return run
+
+
+def _language_of(names: Sequence[str], is_of_labels: bool) -> str:
+    try:
+        return language_of_words(names)
+    except NcdbError:
+        if not is_of_labels:
+            raise
+    # A label set is long, and comes from the wordnet of one language.
+    return identify_language(names)
 
 
 def _with_heads_of(language: str, compounds: Sequence[Compound]) -> list[Compound]:

@@ -7,15 +7,14 @@ downloads bert-base-uncased (440 MB).
 """
 
 import argparse
-import inspect
+from dataclasses import replace
 
 from ncdb.api.demo import demo_request
 from ncdb.api.load import load, run_load
 from ncdb.api.report import report
-from ncdb.cli.flags import DB, add_flags
+from ncdb.cli.flags import add_flags_of
 from ncdb.cli.output import write_result
 from ncdb.grid.load.summary import summarise
-from ncdb.grid.load.workers import LocalWorkers
 from ncdb.warehouse import Warehouse
 from ncdb.warehouse.sql import read_sql
 
@@ -23,13 +22,12 @@ _VALUES_SHOWN = 3
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add_flags(
-        parser, inspect.signature(report).parameters["out"], inspect.signature(load).parameters["device"], DB
-    )
+    add_flags_of(parser, report, "out")
+    add_flags_of(parser, load, "device", "db")
 
 
 def run(args: argparse.Namespace) -> None:
-    outcome = run_load(demo_request(args.db), LocalWorkers(args.device))
+    outcome = run_load(replace(demo_request(args.db), device=args.device))
     with Warehouse.open(args.db, outcome.run, patiently=True) as warehouse:
         print(*summarise(warehouse, outcome), sep="\n")
         ablation = warehouse.table(read_sql("ablation"))

@@ -4,7 +4,7 @@ import argparse
 
 import pyarrow as pa
 
-from ncdb.cli.output import wants_page
+from ncdb.api.outputs import wants_page
 from ncdb.drafts import atomic_write
 
 

@@ -11,9 +11,10 @@ import argparse
 import sys
 
 from ncdb.api.find import find
+from ncdb.api.outputs import needs_evidence, save, wants_figure, wants_page
 from ncdb.cli.evidence import write_evidence
 from ncdb.cli.flags import add_flags_of, call_with_flags
-from ncdb.cli.output import add_output_options, is_for_people, wants_page, write_result
+from ncdb.cli.output import add_output_options, is_for_people, write_result
 
 _ON_SCREEN = ("compound", "modifier", "head", "count", "log_likelihood", "n_sentences", "compound_score")
 
@@ -24,8 +25,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    args.explain |= args.score and wants_page(args)
+    args.explain |= needs_evidence(args)
     found = call_with_flags(find, args)
+    if wants_figure(args):
+        save(found, args)
+        args.out = None
     is_on_screen = not args.out and sys.stdout.isatty()
     if not is_for_people(args):
         write_result(found, args.format, args.out)

@@ -6,21 +6,30 @@ import logging
 import pyarrow as pa
 
 from ncdb.cli.output import is_for_people, write_result
+from ncdb.evaluation.leaderboards import bounds_of
 
 log = logging.getLogger(__name__)
 
-_ALWAYS = ["method", "target", "rho", "low", "high", "n_compounds", "coverage", "difference", "p"]
-_WHERE_KNOWN = ["rmse", "n_sentences", "rho_within", "auc", "auc_within"]
+_ALWAYS = ["n_compounds", "coverage", "difference", "p"]
+_WHERE_KNOWN = ["rmse", "n_sentences", "rho", "rho_within", "auc", "auc_within"]
+_LEGENDS = {
+    "rho": "rho is Spearman's, within low and high (95%).",
+    "auc": "Ratings with two values are judged by the AUC, within auc_low and auc_high (95%); 0.5 is chance.",
+}
 _SEEN = {True: "yes", False: "", None: "unknown"}
 
 
 def write_leaderboard(board: pa.Table, args: argparse.Namespace) -> None:
     if is_for_people(args) and len(board):
+        measures = board["measure"].unique().to_pylist()
         log.info(
-            "rho is Spearman's, within low and high (95%). difference and p are against the best method, "
-            "and p has Holm's correction for all pairs of methods."
+            "%s difference and p are against the best method, "
+            "and p has Holm's correction for all pairs of methods.",
+            " ".join(_LEGENDS[measure] for measure in measures),
         )
         seen = [_SEEN[has_seen] for has_seen in board["has_seen_ratings"].to_pylist()]
-        board = board.select(_ALWAYS + [name for name in _WHERE_KNOWN if board[name].null_count < len(board)])
+        figures = [name for measure in measures for name in (measure, *bounds_of(measure))]
+        known = [name for name in _WHERE_KNOWN if name not in figures and board[name].null_count < len(board)]
+        board = board.select(["method", "target", *figures, *_ALWAYS, *known])
         board = board.append_column("has_seen_ratings", pa.array(seen)) if any(seen) else board
     write_result(board, args.format, args.out)

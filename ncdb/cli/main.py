@@ -13,10 +13,10 @@ from typing import TextIO
 
 import duckdb
 
+from ncdb.api.outputs import check_outputs
 from ncdb.cli.interrupts import plain_interrupts
-from ncdb.cli.output import check_outputs
 from ncdb.errors import NcdbError, UsageError
-from ncdb.reporting.output import CONTROL_ESCAPES
+from ncdb.reporting.output import without_controls
 
 COMMANDS = {
     "demo": "load a bundled sample, show its ablation and write its report",
@@ -42,13 +42,13 @@ COMMANDS = {
 
 
 class _Messages(logging.StreamHandler[TextIO]):
-    """Prints notes and errors. They quote the user's files, whose escape codes must not reach a terminal."""
+    """Prints notes and errors, and remembers whether there was an error."""
 
     has_error = False
 
     def format(self, record: logging.LogRecord) -> str:
         self.has_error |= record.levelno >= logging.ERROR
-        return "\n".join(line.translate(CONTROL_ESCAPES) for line in super().format(record).split("\n"))
+        return without_controls(super().format(record))
 
 
 class _ShowVersion(argparse.Action):

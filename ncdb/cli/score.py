@@ -5,7 +5,7 @@
   ncdb score --compounds my-list.txt --corpus news/ --format csv
   ncdb score "red flag" --corpus tweets.csv --per-sentence --out scored.csv
   ncdb score Frühstück Apfelsaft --corpus texte/ --language de --explain
-  ncdb score "gold mine" "bus stop" --corpus coha.csv --group-by decade
+  ncdb score "gold mine" "bus stop" --corpus coha.csv --group-by year --bin 10 --out change.pdf
 
 It needs no ratings and no warehouse, and a compound's score does not depend on the rest of the list. Without
 --corpus, the scores are from the words alone, which are taken to be English unless --language says otherwise.
@@ -18,15 +18,19 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from ncdb.api.outputs import needs_evidence, save, wants_figure
 from ncdb.api.score import stream_scores
 from ncdb.cli.evidence import write_evidence
 from ncdb.cli.flags import add_flags_of, call_with_flags
-from ncdb.cli.output import add_output_options, is_for_people, wants_page, write_result
+from ncdb.cli.output import add_output_options, is_for_people, write_result
 from ncdb.errors import NcdbError, UsageError
+from ncdb.evaluation.change import has_trend
 from ncdb.inputs.listed import TypedCompound
 from ncdb.inputs.records import TARGETS
 
 log = logging.getLogger(__name__)
+
+_N_LISTED = 10
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -47,10 +51,13 @@ def run(args: argparse.Namespace) -> None:
             f"{folders[0]} is a folder. To read its text, put --corpus before it. "
             "If it is a compound, mark its joint, as in data+base."
         )
-    args.explain |= wants_page(args)
-    rows = call_with_flags(
-        stream_scores, args, compounds=[*map(TypedCompound, args.compound), *(args.compounds or ())]
-    )
+    args.explain |= needs_evidence(args)
+    compounds = [*map(TypedCompound, args.compound), *(args.compounds or ())]
+    rows = call_with_flags(stream_scores, args, compounds=compounds)
+    if wants_figure(args):
+        save(scores := rows.read_all(), args)
+        # Beside a figure the table is printed, or its numbers would have to be computed again.
+        rows, args.out = scores.to_reader(), None
     if is_for_people(args) and not args.per_sentence:
         scores = rows.read_all()
         log.info("Method: %s. Scale: %s.", scores["method"][0], scores["scale"][0])
@@ -58,6 +65,8 @@ def run(args: argparse.Namespace) -> None:
             write_evidence(scores, args)
         else:
             write_result(_for_reading(scores), "table", args.out)
+        if "trend" in scores.column_names and not args.out:
+            _print_trends(scores)
     else:
         write_result(rows, args.format, args.out)
 
@@ -69,13 +78,31 @@ def _for_reading(scores: pa.Table) -> pa.Table:
     )
     for target in TARGETS:
         columns = (scores[f"{target}_{part}"].to_pylist() for part in ("score", "low", "high"))
-        cells = [
-            "" if score is None else f"{score:.2f}" if low is None else f"{score:.2f} [{low:.2f}, {high:.2f}]"
-            for score, low, high in zip(*columns, strict=True)
-        ]
-        table = table.append_column(f"{target}_score", pa.array(cells))
+        table = table.append_column(f"{target}_score", pa.array(map(_with_interval, *columns)))
     if "group_name" in scores.column_names:
         for name in ("group_mean", "against", "difference", "p"):
             table = table.append_column(name, scores[name])
     is_clean = scores["warning"].null_count == len(scores)
     return table if is_clean else table.append_column("warning", scores["warning"])
+
+
+def _with_interval(value: float | None, low: float | None, high: float | None) -> str:
+    return "" if value is None else f"{value:.2f}" if low is None else f"{value:.2f} [{low:.2f}, {high:.2f}]"
+
+
+def _print_trends(scores: pa.Table) -> None:
+    """List the compounds that changed most: all whose trend is significant, and the next few."""
+    ranked = sorted({row["trend_rank"]: row for row in scores.to_pylist() if row["trend_rank"]}.items())
+    listed = [
+        {
+            "compound": row["compound"],
+            "trend": f"{row['trend']:+.2f}",
+            "trend_beyond": _with_interval(row["trend_beyond"], row["trend_low"], row["trend_high"]),
+            "trend_p": row["trend_p"],
+            "significant": "yes" if has_trend(row) else "untested" if row["trend_p"] is None else "no",
+        }
+        for rank, row in ranked
+        if rank <= _N_LISTED or has_trend(row)
+    ]
+    print("\nThe compounds that changed most, from their first group to their last:")
+    write_result(pa.Table.from_pylist(listed))

@@ -17,9 +17,10 @@ from contextlib import suppress
 
 import duckdb
 
-from ncdb.cli.flags import DB, SELECTION, add_flags
+from ncdb.api.query import answer, query
+from ncdb.cli.flags import add_flags_of
 from ncdb.cli.interrupts import plain_interrupts
-from ncdb.cli.query import answer
+from ncdb.cli.output import write_result
 from ncdb.errors import NcdbError
 from ncdb.warehouse import Warehouse
 from ncdb.warehouse.queries import read_query
@@ -28,7 +29,7 @@ log = logging.getLogger(__name__)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add_flags(parser, *SELECTION, DB)
+    add_flags_of(parser, query, "run", "rating_set", "db")
 
 
 def run(args: argparse.Namespace) -> None:
@@ -82,4 +83,6 @@ def _run_entry(warehouse: Warehouse, entry: str) -> None:
         entry = entry.removeprefix(".read ").strip()
     elif entry.startswith("."):
         raise NcdbError(f"There is no command {entry}. Type .help for the list.")
-    answer(warehouse, read_query(entry, sys.stdin), {})
+    with answer(warehouse, read_query(entry, sys.stdin), {}) as rows:
+        if rows is not None:
+            write_result(rows)

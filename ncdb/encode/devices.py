@@ -1,6 +1,7 @@
 """Chooses the device that runs a model, and shares CUDA streams among threads."""
 
 import logging
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from queue import Empty, SimpleQueue
@@ -10,6 +11,10 @@ import torch
 from ncdb.errors import NcdbError
 
 log = logging.getLogger(__name__)
+
+# The values of ONEDNN_MAX_CPU_ISA under which oneDNN emulates a precision, whatever the processor has.
+_LIMITS_WITHOUT_INT8 = ("SSE41", "AVX", "AVX2", "AVX512_CORE")
+_LIMITS_WITHOUT_BFLOAT16 = (*_LIMITS_WITHOUT_INT8, "AVX2_VNNI", "AVX2_VNNI_2", "AVX512_CORE_VNNI")
 
 
 def choose_device(name: str) -> torch.device:
@@ -37,10 +42,30 @@ def _failure_on(device: torch.device) -> str | None:
     return None
 
 
+def default_precision(device: str) -> str:
+    """Return the fastest precision on this device that moves no score of the default method by over 0.01.
+
+    int8 moves scores further. So may bfloat16 on a GPU, where it rounds every step and not only the products.
+    """
+    chosen = choose_device(device)
+    return "bfloat16" if chosen.type == "cpu" and has_fast_bfloat16(chosen) else "float32"
+
+
 def has_fast_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    return device.type == "cpu" and any(map(torch.cpu.get_capabilities().get, ("avx512_bf16", "amx_bf16")))
+    return device.type == "cpu" and _onednn_uses(("avx512_bf16", "amx_bf16"), _LIMITS_WITHOUT_BFLOAT16)
+
+
+def has_fast_int8() -> bool:
+    return _onednn_uses(("avx512_vnni", "avx_vnni", "amx_int8"), _LIMITS_WITHOUT_INT8)
+
+
+def _onednn_uses(features: tuple[str, ...], limits: tuple[str, ...]) -> bool:
+    """Test whether the processor has one of these features, and oneDNN is held to none of these limits."""
+    limit = os.environ.get("ONEDNN_MAX_CPU_ISA") or os.environ.get("DNNL_MAX_CPU_ISA", "")
+    is_allowed = torch.backends.mkldnn.is_available() and limit.upper() not in limits
+    return is_allowed and any(map(torch.cpu.get_capabilities().get, features))
 
 
 class Streams:

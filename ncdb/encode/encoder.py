@@ -14,15 +14,14 @@ import torch
 from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
-from ncdb.encode.devices import Streams, choose_device, has_fast_bfloat16
+from ncdb.encode.devices import Streams, choose_device, has_fast_bfloat16, has_fast_int8
 from ncdb.encode.forward import load_forward
 from ncdb.encode.hub import is_out_of_memory
 from ncdb.encode.models import EncoderSpec
 from ncdb.encode.padded import to_device
-from ncdb.encode.products import has_fast_int8
-from ncdb.encode.subwords import NO_ROLE, Subwords, SubwordSplitter
+from ncdb.encode.subwords import HEAD, MODIF, NO_ROLE, Subwords, SubwordSplitter
 from ncdb.encode.tokenizer import Tokenizer, load_tokenizer
-from ncdb.encode.unpadded import UnpaddedForward
+from ncdb.encode.unpadded import Focus, UnpaddedForward
 from ncdb.encode.vectors import RoleVectors
 from ncdb.errors import NcdbError
 from ncdb.inputs.records import Passage
@@ -31,7 +30,11 @@ from ncdb.stats.spans import STORED_ROLES
 log = logging.getLogger(__name__)
 
 _CPU_BATCH_SUBWORDS = 1024
+_NARROW_WIDTH = 384
+"""A model up to this width gets batches twice as large, or a tenth of its time would go to calling torch."""
 _GPU_BATCH_SUBWORDS = 16_384
+_LARGE_BLOCK_BYTES = 31 * 2**20
+_ALL_ROLES = range(len(STORED_ROLES))
 _THREAD_POOLS = ThreadpoolController()
 
 
@@ -49,23 +52,29 @@ class Encoder:
         self._n_threads = n_threads
         self.device = choose_device("cpu" if device == "auto" and spec.precision == "int8" else device)
         self._forward = load_forward(spec, self.device)
-        self.max_subwords = self._forward.max_subwords
-        self._splitter = SubwordSplitter(
-            tokenizer or load_tokenizer(spec.model, spec.revision), self.max_subwords
-        )
+        tokenizer = tokenizer or load_tokenizer(spec.model, spec.revision)
+        self.split = SubwordSplitter(tokenizer, self._forward.max_subwords).split
+        self._roles: Sequence[int] = _ALL_ROLES
+        self._exact: UnpaddedForward | None = None
         self._streams = Streams(self.device)
-        self.batch_subwords = _CPU_BATCH_SUBWORDS if self.device.type == "cpu" else _GPU_BATCH_SUBWORDS
+        on_cpu = _CPU_BATCH_SUBWORDS * (2 if spec.width <= _NARROW_WIDTH else 1)
+        self.batch_subwords = on_cpu if self.device.type == "cpu" else _GPU_BATCH_SUBWORDS
         if self.device.type == "cuda":
             # Batches run on other streams, which would not wait for the weights to be copied to the GPU.
             torch.cuda.synchronize()
 
-    def with_layers(
-        self, first_layer: int, last_layer: int, splitter: SubwordSplitter | None = None
-    ) -> "Encoder":
-        """Return an encoder that shares these weights but keeps fewer layers, or uses another splitter."""
+    def with_layers(self, first_layer: int, last_layer: int, roles: Sequence[int] = _ALL_ROLES) -> "Encoder":
+        """Return an encoder that shares these weights but keeps fewer layers. Other roles get zeros."""
         other = copy(self)
         other.spec = replace(self.spec, first_layer=first_layer, last_layer=last_layer)
-        other._splitter = splitter or self._splitter
+        other._roles = roles
+        return other
+
+    def with_exact_words(self, exact: "Encoder") -> "Encoder":
+        """Return an encoder that multiplies the compound's own subwords as `exact` does, if it can."""
+        other = copy(self)
+        if exact._forward is not self._forward and isinstance(exact._forward, UnpaddedForward):
+            other._exact = exact._forward
         return other
 
     def faster_precision(self) -> str | None:
@@ -85,17 +94,26 @@ class Encoder:
         pending: deque[tuple[RoleVectors, list[Future[None]]]] = deque()
         with self._workers() as (workers, n_workers):
             for chunk in chunks:
-                pending.append(self._submit(workers, self._splitter.split(chunk)))
+                pending.append(self._submit(workers, self.split(chunk)))
                 while sum(max(len(batches), 1) for _, batches in islice(pending, 1, None)) >= 2 * n_workers:
                     yield _wait_for(*pending.popleft())
             while pending:
                 yield _wait_for(*pending.popleft())
+
+    def encode_together(self, jobs: Iterable[tuple["Encoder", list[Subwords]]]) -> list[RoleVectors]:
+        """Run several encoders' jobs on this one's threads, so that no core waits between the jobs."""
+        with self._workers() as (workers, _):
+            pending = [encoder._submit(workers, subwords) for encoder, subwords in jobs]
+            return [_wait_for(*job) for job in pending]
 
     @contextmanager
     def _workers(self) -> Iterator[tuple[ThreadPoolExecutor, int]]:
         # One batch per core is faster than all cores on one batch, where they wait after each operation.
         # On CUDA two threads take turns, so that one's transfers overlap the other's arithmetic.
         n_cores = torch.get_num_threads()
+        # glibc gives freed memory back to the system until it has seen a block this large. Clearing those
+        # pages again for each layer took a tenth of the time.
+        np.empty(_LARGE_BLOCK_BYTES, np.uint8)
         n_workers = {"cpu": self._n_threads or n_cores, "cuda": 2}.get(self.device.type, 1)
         workers = ThreadPoolExecutor(n_workers, initializer=torch.set_num_threads, initargs=(1,))
         try:
@@ -153,15 +171,17 @@ class Encoder:
         """Return each role's mean vector. Pooling on the device avoids copying every subword's vector."""
         starts = self._forward.starts(np.array([len(item.ids) for item in batch]))
         role_rows = [
-            start + np.flatnonzero(item.roles == role)
+            start + np.flatnonzero((item.roles == role) & (role in self._roles))
             for start, item in zip(starts, batch, strict=True)
-            for role in range(len(STORED_ROLES))
+            for role in _ALL_ROLES
         ]
+        roles = np.concatenate([item.roles for item in batch])
+        kept = range(self.spec.first_layer, self.spec.last_layer + 1)
+        focus = Focus(kept, np.isin(roles, self._roles), self._exact, np.isin(roles, (MODIF, HEAD)))
         with torch.inference_mode(), self._streams.borrowed():
             rows = to_device(np.concatenate(role_rows), self.device)
             offsets = to_device(np.cumsum([0, *map(len, role_rows[:-1])]), self.device)
-            layers = self._forward.layers([item.ids for item in batch])
-            layers = islice(layers, self.spec.first_layer, self.spec.last_layer + 1)
+            layers = self._forward.layers([item.ids for item in batch], focus)
             means = [torch.nn.functional.embedding_bag(rows, layer, offsets, mode="mean") for layer in layers]
             return np.asarray(torch.stack(means, dim=1).unflatten(0, (len(batch), -1)).cpu())
 

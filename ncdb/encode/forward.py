@@ -56,6 +56,10 @@ def _saved_weights(file: Path, shape: BertShape) -> WeightLoader | None:
     with safe_open(file, "pt") as saved:
         names = {plain_weight_name(name): name for name in saved.keys()}  # noqa: SIM118 - it is not a dict.
         shapes = {name: saved.get_slice(names[name]).get_shape() for name in names}
+        # Mapping the file again for each of these small weights would take longer than copying them all.
+        vectors: dict[str, Tensor] = {
+            name: saved.get_tensor(names[name]).clone() for name in names if len(shapes[name]) == 1
+        }
     embeddings = [shapes.get(name, []) for name in shape.embedding_names]
     has_width = all(size[1:] == [shape.width] for size in embeddings)
     has_positions = has_width and embeddings[1][0] == shape.n_positions
@@ -63,7 +67,9 @@ def _saved_weights(file: Path, shape: BertShape) -> WeightLoader | None:
         return None
 
     def weight(name: str) -> Tensor:
-        # Map the file again for each weight, so that its pages are freed once the weight is repacked.
+        if name in vectors:
+            return vectors[name]
+        # Map the file again for each matrix, so that its pages are freed once it is repacked.
         with safe_open(file, "pt") as saved:
             tensor: Tensor = saved.get_tensor(names[name])
             return tensor

@@ -11,8 +11,6 @@ from ncdb.errors import NcdbError
 from ncdb.languages import DEFAULT_LANGUAGE, get_language
 
 DEFAULT_MODEL = get_language(DEFAULT_LANGUAGE).bert_model
-PRECISIONS = ("float32", "bfloat16", "int8")
-DEVICES = ("auto", "cpu", "cuda", "mps")
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from torch import Tensor
 from torch.utils.hooks import RemovableHandle
 
 from ncdb.encode.subwords import MAX_SUBWORDS
+from ncdb.encode.unpadded import Focus
 
 
 class _ReachedLastLayerError(Exception):
@@ -37,8 +38,8 @@ class PaddedForward:
         """Return the row of a layer's matrix at which each sentence begins."""
         return np.arange(len(lengths)) * int(lengths.max())
 
-    def layers(self, sentences: Sequence[NDArray[np.int64]]) -> Iterator[Tensor]:
-        """Return each layer's hidden states as [subword, width], from layer 0 and including padding."""
+    def layers(self, sentences: Sequence[NDArray[np.int64]], focus: Focus | None = None) -> Iterator[Tensor]:
+        """Return the hidden states of all layers, or of the focus, as [subword, width] including padding."""
         lengths = np.array([len(sentence) for sentence in sentences])
         mask = np.arange(lengths.max()) < lengths[:, None]
         ids = np.full(mask.shape, self._pad_id)
@@ -54,7 +55,8 @@ class PaddedForward:
                 output_hidden_states=True,
             ).hidden_states
         del self._block_inputs.states
-        return (layer.flatten(0, 1).float() for layer in states[: self._last_layer + 1])
+        layers = focus.layers if focus else range(self._last_layer + 1)
+        return (layer.flatten(0, 1).float() for layer in states[layers.start : layers.stop])
 
     def stop_early(self) -> list[RemovableHandle]:
         """Add hooks that record each block's input and stop at the last layer wanted, and return them.

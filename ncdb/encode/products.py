@@ -11,7 +11,7 @@ from torch.nn import functional
 from ncdb.errors import NcdbError
 
 Linear = Callable[[Tensor], Tensor]
-"""A linear layer, which maps float32 [subword, inputs] to float32 [subword, outputs]."""
+"""A linear layer, from [subword, inputs] to [subword, outputs]. Both may be float32 or bfloat16."""
 
 _TYPICAL_BATCH_ROWS = 1024
 _OUTLIER_RATIO = 4
@@ -21,21 +21,26 @@ _RANGE_BYTES = 8
 
 def float32_product(weight: Tensor, bias: Tensor, gelu: bool = False) -> Linear:
     weight = weight.float()
-    if not _works(_onednn_product):
-        return lambda inputs: _activated(functional.linear(inputs, weight, bias), gelu)
-    return _onednn_product(weight, bias, gelu)
+    if _works(_onednn_product):
+        return _onednn_product(weight, bias, gelu)
+    return lambda inputs: _activated(functional.linear(inputs.float(), weight).add_(bias), gelu)
+
+
+def bfloat16_product(weight: Tensor, bias: Tensor, gelu: bool = False) -> Linear:
+    if _works(_onednn_product, torch.bfloat16):
+        return _onednn_product(weight.bfloat16(), bias, gelu)
+    # This rounds at the same steps, and is seven times as fast as torch's own emulation.
+    product = float32_product(weight.bfloat16(), bias, gelu)
+    return lambda inputs: product(inputs.bfloat16().float()).bfloat16()
 
 
 def _onednn_product(weight: Tensor, bias: Tensor, gelu: bool = False) -> Linear:
     # oneDNN is fast on any x86 CPU. torch's default is fast only on Intel's, and NumPy repacks on each call.
-    packed = torch.ops.mkldnn._reorder_linear_weight(weight, _TYPICAL_BATCH_ROWS)
+    packed, dtype = torch.ops.mkldnn._reorder_linear_weight(weight, _TYPICAL_BATCH_ROWS), weight.dtype
     activation, exact = ("gelu", "none") if gelu else ("none", "")
-    return lambda inputs: torch.ops.mkldnn._linear_pointwise(inputs, packed, bias, activation, [], exact)
-
-
-def bfloat16_product(weight: Tensor, bias: Tensor, gelu: bool = False) -> Linear:
-    rounded = weight.bfloat16()
-    return lambda inputs: _activated(functional.linear(inputs.bfloat16(), rounded).float().add_(bias), gelu)
+    return lambda rows: torch.ops.mkldnn._linear_pointwise(
+        rows.to(dtype), packed, bias, activation, [], exact
+    )
 
 
 def int8_product(weight: Tensor, bias: Tensor, gelu: bool = False) -> Linear:
@@ -79,18 +84,13 @@ def _activated(outputs: Tensor, gelu: bool) -> Tensor:
 
 
 @cache
-def _works(product: Callable[[Tensor, Tensor], Linear]) -> bool:
+def _works(product: Callable[[Tensor, Tensor], Linear], dtype: torch.dtype = torch.float32) -> bool:
     """Test a layer by running it, since a torch without oneDNN still defines some of its operators."""
     try:
-        product(torch.eye(16), torch.zeros(16))(torch.eye(16))
+        product(torch.eye(16, dtype=dtype), torch.zeros(16))(torch.eye(16))
     except (AttributeError, RuntimeError):
         return False
     return True
-
-
-def has_fast_int8() -> bool:
-    features = torch.cpu.get_capabilities()
-    return any(map(features.get, ("avx512_vnni", "avx_vnni", "amx_int8"))) and _works(_quantised_product)
 
 
 PRODUCTS = {"float32": float32_product, "bfloat16": bfloat16_product, "int8": int8_product}

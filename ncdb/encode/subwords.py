@@ -94,30 +94,21 @@ class SubwordSplitter:
         return kept
 
 
-class WindowSplitter(SubwordSplitter):
-    """Keeps only `radius` subwords on each side of the compound, and the special token at each end.
+def window(subwords: Subwords, radius: int, mask_id: int | None = None) -> Subwords:
+    """Keep only `radius` subwords on each side of the compound, and the special token at each end.
 
-    If `masked` is true, one mask token replaces the whole compound.
+    If `mask_id` is given, that one token replaces the whole compound.
     """
-
-    def __init__(self, tokenizer: Tokenizer, max_positions: int, radius: int, masked: bool = False) -> None:
-        super().__init__(tokenizer, max_positions)
-        self._radius, self._mask_id = radius, tokenizer.mask_token_id if masked else None
-
-    def split(self, passages: Sequence[Passage]) -> list[Subwords]:
-        return list(map(self._window, super().split(passages)))
-
-    def _window(self, subwords: Subwords) -> Subwords:
-        words = np.flatnonzero((subwords.roles != NO_ROLE) & (subwords.roles < CONT))
-        if not len(words):
-            return subwords
-        first, last, positions = words[0], words[-1], np.arange(len(subwords.ids))
-        kept = (positions >= first - self._radius) & (positions <= last + self._radius)
-        kept[[0, -1]] = True
-        ids = subwords.ids.copy()
-        if self._mask_id is not None:
-            ids[first], kept[first + 1 : last + 1] = self._mask_id, False
-        return Subwords(ids[kept], subwords.roles[kept], subwords.windowed)
+    words = np.flatnonzero((subwords.roles != NO_ROLE) & (subwords.roles < CONT))
+    if not len(words):
+        return subwords
+    first, last, positions = words[0], words[-1], np.arange(len(subwords.ids))
+    kept = (positions >= first - radius) & (positions <= last + radius)
+    kept[[0, -1]] = True
+    ids = subwords.ids.copy()
+    if mask_id is not None:
+        ids[first], kept[first + 1 : last + 1] = mask_id, False
+    return Subwords(ids[kept], subwords.roles[kept], subwords.windowed)
 
 
 def _overlap(offsets: NDArray[np.int64], span: Span) -> NDArray[np.int64]:

@@ -1,7 +1,8 @@
 """The fast forward pass for BERT-style models on a CPU: a batch is one unpadded matrix of subwords."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -9,21 +10,37 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
+from ncdb.encode.attention import attend
 from ncdb.encode.bert import BertShape
 from ncdb.encode.products import PRODUCTS
 
 WeightLoader = Callable[[str], Tensor]
 """A function that returns a weight by its name, in the precision in which it was saved."""
+Mask = NDArray[np.bool_]
 
-_MAX_SHORT_SUBWORDS = 128
-"""Up to this sentence length, NumPy's matrix products are up to twice as fast as torch's fused attention."""
+_ROWS_PER_STEP = 16
+"""Matrices have a multiple of this many rows. oneDNN takes a millisecond to compile a product for each new
+size, and it would add up a single row in another order, which would make vectors depend on their batch."""
+
+
+class Focus(NamedTuple):
+    """Says which states of a batch are needed, and how exactly. The masks run through its subwords."""
+
+    layers: range
+    """The layers to yield. Without a focus, all are."""
+    is_read: Mask
+    """The subwords that are needed. The others' states in the last layer are meaningless."""
+    exact: "UnpaddedForward | None"
+    """The same model in float32."""
+    is_exact: Mask
+    """The subwords that go through that model's products."""
 
 
 class UnpaddedForward:
     max_padding = 1.0
 
     def __init__(self, shape: BertShape, weights: WeightLoader, last_layer: int, precision: str) -> None:
-        self.max_subwords, self._pad_id = shape.max_subwords, shape.pad_id
+        self.max_subwords, self._pad_id, self._n_heads = shape.max_subwords, shape.pad_id, shape.n_heads
         self._words, self._positions, *self._segments = map(weights, shape.embedding_names)
         self._norm = _layer_norm(shape, weights, "embeddings.LayerNorm")
         self._blocks = [_Block(shape, weights, number, precision) for number in range(last_layer)]
@@ -33,17 +50,31 @@ class UnpaddedForward:
         """Return the row of a layer's matrix at which each sentence begins."""
         return np.cumsum(lengths) - lengths
 
-    def layers(self, sentences: Sequence[NDArray[np.int64]]) -> Iterator[Tensor]:
-        """Yield each layer's hidden states as [subword, width], from layer 0. Sort by length for speed."""
+    def layers(self, sentences: Sequence[NDArray[np.int64]], focus: Focus | None = None) -> Iterator[Tensor]:
+        """Yield the layers' hidden states as [subword, width]. Sort the sentences by length for speed."""
         groups = [np.stack(list(group)) for _, group in groupby(sentences, len)]
         states = _embed(self._words, groups)
         for segments in self._segments:
             states += segments[0]
         states = self._norm(states.add_(_embed(self._positions, list(map(self._position_ids, groups)))))
-        yield states
-        for block in self._blocks:
-            states = block.apply(states, [group.shape for group in groups])
+        every = np.ones(len(states), bool)
+        layers, is_read, exact, is_exact = focus or Focus(range(len(self._blocks) + 1), every, None, every)
+        if 0 in layers:
             yield states
+        parts = _Parts({self: ~is_exact, exact: is_exact} if exact else {self: every})
+        matrices = parts.split(states)
+        for layer in range(1, layers.stop):
+            projected = [model._blocks[layer - 1].project(rows) for model, rows in matrices.items()]
+            attended = attend(parts.merge(projected), [group.shape for group in groups], self._n_heads)
+            if layer == layers[-1] and is_read.any():
+                states, parts = parts.merge(matrices.values()), parts.within(is_read)
+                matrices = parts.split(states)
+            matrices = {
+                model: model._blocks[layer - 1].finish(rows, matrices[model])
+                for model, rows in parts.split(attended).items()
+            }
+            if layer in layers:
+                yield parts.merge(matrices.values())
 
     def _position_ids(self, ids: NDArray[np.int64]) -> NDArray[np.int64]:
         if self._pad_id is None:
@@ -61,35 +92,47 @@ class _Block:
             bias = torch.cat([weights(f"{part}.bias") for part in parts]).float()
             return PRODUCTS[precision](torch.cat(matrices) if len(parts) > 1 else matrices[0], bias, gelu)
 
-        self._n_heads = shape.n_heads
         self._query_key_value, self._attention_output = linear(*projections), linear(attention_output)
         self._up, self._down = linear(up, gelu=True), linear(down)
         self._first_norm = _layer_norm(shape, weights, first_norm)
         self._second_norm = _layer_norm(shape, weights, second_norm)
 
-    def apply(self, states: Tensor, shapes: Sequence[tuple[int, ...]]) -> Tensor:
-        attended = self._attend(self._query_key_value(states), shapes)
-        states = self._first_norm(self._attention_output(attended).add_(states))
-        return self._second_norm(self._down(self._up(states)).add_(states))
+    def project(self, states: Tensor) -> Tensor:
+        return self._query_key_value(states)
 
-    def _attend(self, projected: Tensor, shapes: Sequence[tuple[int, ...]]) -> Tensor:
-        """Apply self-attention to each group of equally long sentences, which needs no attention mask."""
-        outputs = torch.empty(len(projected), projected.shape[1] // 3)
-        sizes = [n_sentences * length for n_sentences, length in shapes]
-        for rows, out, shape in zip(projected.split(sizes), outputs.split(sizes), shapes, strict=True):
-            heads = rows.view(*shape, 3, self._n_heads, -1).permute(2, 0, 3, 1, 4)
-            _attention(heads, out.view(*shape, self._n_heads, -1).transpose(1, 2))
-        return outputs
+    def finish(self, attended: Tensor, states: Tensor) -> Tensor:
+        """Apply all that follows attention, in which each subword is on its own."""
+        states = self._first_norm(self._attention_output(attended).float().add_(states))
+        return self._second_norm(self._down(self._up(states)).float().add_(states))
 
 
-def _attention(heads: Tensor, out: Tensor) -> None:
-    """Write the attention output to `out`. `heads` is [query/key/value, sentence, head, subword, width]."""
-    if heads.shape[3] > _MAX_SHORT_SUBWORDS:
-        out.copy_(functional.scaled_dot_product_attention(heads[0], heads[1], heads[2]))
-        return
-    query, key, value = heads.numpy()
-    scores = torch.from_numpy(query @ key.swapaxes(2, 3)).mul_(query.shape[3] ** -0.5)
-    np.matmul(scores.softmax(dim=3).numpy(), value, out=out.numpy())
+class _Parts:
+    """Splits a batch's rows between a model's exact and rounded copies, and puts them back in order."""
+
+    def __init__(self, masks: Mapping[UnpaddedForward, Mask]) -> None:
+        self._masks = {model: mask for model, mask in masks.items() if mask.any()}
+        rows = [np.flatnonzero(mask) for mask in self._masks.values()]
+        rows = [np.resize(own, len(own) + -len(own) % _ROWS_PER_STEP) for own in rows]
+        self._rows = dict(zip(self._masks, map(torch.from_numpy, rows), strict=True))
+        [mask, *_], taken = self._masks.values(), np.concatenate(rows)
+        places = np.zeros(len(mask), np.int64)
+        places[taken] = np.arange(len(taken))
+        # With a single part that has all the subwords, the rows are in order as they are.
+        self._places = None if mask.all() else torch.from_numpy(places)
+
+    def within(self, mask: Mask) -> "_Parts":
+        return _Parts({model: own & mask for model, own in self._masks.items()})
+
+    def split(self, matrix: Tensor) -> dict[UnpaddedForward, Tensor]:
+        if self._places is None and len(matrix) % _ROWS_PER_STEP == 0:
+            return dict.fromkeys(self._rows, matrix)
+        return {model: matrix.index_select(0, rows) for model, rows in self._rows.items()}
+
+    def merge(self, matrices: Iterable[Tensor]) -> Tensor:
+        """Return a row for each subword, which is arbitrary if it is in no part. More rows may follow."""
+        first, *others = matrices
+        joined = torch.cat([first, *others]) if others else first
+        return joined if self._places is None else joined.index_select(0, self._places)
 
 
 def _embed(table: Tensor, groups: Sequence[NDArray[np.int64]]) -> Tensor:

@@ -20,8 +20,8 @@ from ncdb.inputs.sets import PublicSet
 from ncdb.inputs.sources import Readable
 from ncdb.methods.driver import Driver, draw_sample, rated_sample
 from ncdb.methods.score_files import read_score_file
-from ncdb.methods.signals import progress
 from ncdb.methods.unstored import UnstoredWork
+from ncdb.progress import progress
 from ncdb.warehouse import Warehouse, runs
 from ncdb.warehouse.rating_sets import NewRatings
 from ncdb.warehouse.samples import merge_sample, stored_sample
@@ -135,7 +135,7 @@ class SetRun:
         unstored = UnstoredWork(self.db, [driver.record.fingerprint, self.run, self.public.version])
         known = unstored.signals() if driver.record.fingerprint else {}
         missing = [compound for compound in sample.compounds if compound.name not in known]
-        with progress(len(missing), "compound") as bar:
+        with progress("Scoring", "compound", total=len(missing)) as bar:
             for start in range(0, len(missing), COMPOUNDS_PER_STEP):
                 step = Sample.without_corpus(missing[start : start + COMPOUNDS_PER_STEP])
                 values = driver.score(step).look_up([(name, None, None) for name in step.sequences])
@@ -158,7 +158,7 @@ def read_board(sets: Sequence[SetRun], reasons: Mapping[str, Mapping[str, str | 
     with sets[0].open() as warehouse:
         query = """
             from leaderboard where run = rating_set and run in ?
-            order by has_seen_ratings is true, rho desc, method
+            order by has_seen_ratings is true, coalesce(auc, rho) desc, method
         """
         board = warehouse.table(query, [one.run for one in sets])
         for one in sets:

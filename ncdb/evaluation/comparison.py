@@ -26,7 +26,9 @@ _SCHEMA = pa.schema(
         **dict.fromkeys(["first_rho", "second_rho", "difference", "low", "high", "p_value"], pa.float64()),
         "n_compounds": pa.int64(),
         "level": pa.string(),
-        **{f"{measure}_{part}": pa.float64() for measure in MEASURES[1:] for part in ("difference", "p")},
+        **{f"{measure}_{part}": pa.float64() for measure in MEASURES for part in ("difference", "p")},
+        **dict.fromkeys(["first_auc", "second_auc"], pa.float64()),
+        "measure": pa.string(),
     }
 )
 
@@ -82,10 +84,20 @@ def method_names(warehouse: Warehouse, run: str | None) -> list[str]:
 
 
 def compare(
-    warehouse: Warehouse, first: Side, second: Side, rating_set: str, target: str | None = None
+    warehouse: Warehouse,
+    first: Side,
+    second: Side,
+    rating_set: str,
+    target: str | None = None,
+    *,
+    by_rho: bool = False,
 ) -> tuple[pa.Table, list[str]]:
-    """Test the difference between two sides for each target. Return the tests, and any caveats."""
+    """Test the difference between two sides for each target. Return the tests, and any caveats.
+
+    Ratings with two values are compared by the AUC, unless `by_rho` is set.
+    """
     rated = [items for items in read_rated_items(warehouse, rating_set) if target in (None, items.target)]
+    rated = [replace(items, measure="rho") for items in rated] if by_rho else rated
     predictions = [[_predictions(warehouse, side, items) for items in rated] for side in (first, second)]
     for side, own in zip((first, second), predictions, strict=True):
         if not any(own):
@@ -119,13 +131,14 @@ def _predictions(warehouse: Warehouse, side: Side, rated: RatedItems) -> Predict
 
 def _row(first: Predictions, second: Predictions) -> Record:
     tests = first.differences(second)
-    test = tests.pop("rho")
+    test = tests[first.rated.measure]
     return {
         "target": first.rated.target,
         "first": first.name,
         "second": second.name,
-        "first_rho": test.rho,
-        "second_rho": test.reference_rho,
+        **{f"first_{measure}": tests[measure].rho for measure in ("rho", "auc")},
+        **{f"second_{measure}": tests[measure].reference_rho for measure in ("rho", "auc")},
+        "measure": first.rated.measure,
         "difference": test.difference,
         "low": test.low,
         "high": test.high,

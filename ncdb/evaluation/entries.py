@@ -13,6 +13,7 @@ from ncdb.warehouse.scores import kinds_named
 _REMOVED_ELSEWHERE = {
     "grid": "comes with its run: `ncdb runs --remove`",
     "static": "comes with its vectors: `ncdb vectors --remove`",
+    "classifier": "comes with its labels: `ncdb label --remove`",
 }
 
 

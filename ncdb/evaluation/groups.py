@@ -1,7 +1,7 @@
 """Compares a compound's scores between groups, such as decades, and with the groups' own means."""
 
 import logging
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -9,7 +9,9 @@ import numpy as np
 import pyarrow as pa
 
 from ncdb.errors import NcdbError
-from ncdb.inputs.records import TARGETS, Subsample, in_group_order
+from ncdb.evaluation.change import about_trends, trend_table, with_trends
+from ncdb.inputs.periods import in_group_order, place_of
+from ncdb.inputs.records import TARGETS, Subsample
 from ncdb.inputs.text import list_some
 from ncdb.methods.results.by_compound import rounded
 from ncdb.stats.corrections import holm
@@ -35,6 +37,13 @@ def by_group(rows: Iterable[Record]) -> dict[str, dict[str, Record]]:
         if row["compound_score"] is not None:
             groups[row["group_name"]][row["compound"]] = row
     return groups
+
+
+def group_sizes(rows: Iterable[Record]) -> Counter[str]:
+    """Count the sentences that were scored in each group."""
+    return Counter(
+        {name: sum(row["n_used"] for row in group.values()) for name, group in by_group(rows).items()}
+    )
 
 
 def compare_groups(first: Group, second: Group) -> pa.Table:
@@ -78,8 +87,13 @@ def mean_changes(groups: Mapping[str, Group], names: Sequence[str]) -> dict[str,
     return {name: tests[name] | {"p_value": p} for name, p in zip(tests, p_values.tolist(), strict=True)}
 
 
-def compare_stored_groups(warehouse: Warehouse, first: str, second: str, method: str | None) -> pa.Table:
-    """Compare two groups of the selected run, by the given method or else the selected one."""
+def compare_stored_groups(
+    warehouse: Warehouse, first: str | None, second: str | None, method: str | None
+) -> pa.Table:
+    """Compare two groups of the selected run, or else test the trends over all of them.
+
+    The scores are those of the given method, or else of the selected one.
+    """
     run, method = warehouse.run, method or warehouse.value("select selected_method()")
     if not warehouse.rows("from group_members where run = ? limit 1", run):
         raise NcdbError(
@@ -89,7 +103,17 @@ def compare_stored_groups(warehouse: Warehouse, first: str, second: str, method:
         query = "select distinct method from method_sequence_scores where run = ?"
         known = list_some(sorted(warehouse.column(query, run)), 20)
         raise NcdbError(f'Run "{run}" has no group scores by the method "{method}". It has {known}.')
-    groups = by_group(rows)
+    if first is None or second is None:
+        result = trend_table(by_group(rows))
+        log.info("%s", about_trends(result))
+    else:
+        result = _compare_named(by_group(rows), first, second, run)
+    for name in ("method", "scale"):
+        result = result.append_column(name, pa.repeat(rows[0][name], len(result)))
+    return result
+
+
+def _compare_named(groups: Mapping[str, Group], first: str, second: str, run: str | None) -> pa.Table:
     for name in (name for name in (first, second) if name not in groups):
         raise NcdbError(f'Run "{run}" has no group "{name}". It has {list_some(in_group_order(groups), 20)}.')
     if not len(result := compare_groups(groups[first], groups[second])):
@@ -99,13 +123,11 @@ def compare_stored_groups(warehouse: Warehouse, first: str, second: str, method:
             "The mean has one paired test. Each compound has Welch's test, and its p_value has Holm's "
             "correction for the number of compounds. low and high (95%) are not corrected."
         )
-    for name in ("method", "scale"):
-        result = result.append_column(name, pa.repeat(rows[0][name], len(result)))
     return result
 
 
 def with_group_tests(table: pa.Table, rows: Sequence[Subsample], scores: Scores) -> pa.Table:
-    """Add to the table of `ncdb score` each group's mean, and a test against the compound's first group."""
+    """Add to the table of `ncdb score` each group's mean, a test against the first group, and the trends."""
     table = table.add_column(1, "group_name", pa.array([row.group_name or None for row in rows], pa.string()))
     errors = scores.look_up([row.key for row in rows], "standard_error")[:, TARGETS.index("compound")]
     grouped = table.append_column("standard_error", rounded(errors)).append_column(
@@ -140,7 +162,15 @@ def with_group_tests(table: pa.Table, rows: Sequence[Subsample], scores: Scores)
     _log_mean_changes(groups, max((row["n_shared"] for row in means.values()), default=0))
     for name, column in added.items():
         table = table.append_column(name, column)
-    return table
+    try:
+        tested = trend_table(groups)
+    except NcdbError as reason:
+        # Nobody expects a trend over genres.
+        if len(groups) > 1 and any(place_of(name) is not None for name in groups):
+            log.warning("%s", reason)
+        return table
+    log.info("%s", about_trends(tested))
+    return with_trends(table, tested)
 
 
 def _both(pairs: Sequence[tuple[Record, Record]], column: str) -> Floats:

@@ -9,6 +9,7 @@ from math import isnan
 import numpy as np
 import pyarrow as pa
 
+from ncdb.evaluation.label_ratings import follow_labels
 from ncdb.evaluation.predictions import (
     MAY_HAVE_SEEN,
     Predictions,
@@ -83,7 +84,7 @@ def read_leaderboard(warehouse: Warehouse) -> pa.Table:
     return warehouse.table(
         """
         from leaderboard where run is not distinct from $run and rating_set = $rating_set
-        order by level, target, has_seen_ratings is true, rho desc, method
+        order by level, target, has_seen_ratings is true, coalesce(auc, rho) desc, method
         """
     )
 
@@ -102,6 +103,11 @@ def tested_among(warehouse: Warehouse, rows: list[Record], methods: Collection[s
             if (row["level"], row["target"]) == (rated.level, rated.target):
                 row |= {"p": None} | _without_nan(tests.get(row["method"], {}))
     return kept
+
+
+def bounds_of(measure: str) -> tuple[str, str]:
+    """Return the names of the leaderboard's columns that hold a measure's interval."""
+    return ("low", "high") if measure == "rho" else (f"{measure}_low", f"{measure}_high")
 
 
 def caveats(board: pa.Table) -> Iterator[str]:
@@ -135,6 +141,11 @@ def caveats(board: pa.Table) -> Iterator[str]:
             f"{names}: scores only some of what is rated (coverage). A difference and its test use what both "
             "sides score, so it may not be the difference of the two figures shown."
         )
+    if names := methods(lambda row: (row["difference"] or 0) > 0 and row["coverage"] < 0.5):
+        yield (
+            f"{names}: does better than the leader on what both score. To lead, a method needs half the "
+            "widest coverage. A classifier gains coverage with more --seeds."
+        )
     if names := methods(lambda row: row["high"] is not None and row["high"] < 0):
         yield f"{names}: runs against the ratings. In both, higher should mean more literal."
     if methods(lambda row: row["n_compounds"] < MIN_COMPOUNDS):
@@ -147,6 +158,8 @@ def log_caveats(board: pa.Table) -> None:
 
 
 def _update(warehouse: Warehouse) -> None:
+    if not warehouse.is_read_only:
+        follow_labels(warehouse)
     complete_statistics(warehouse)
     warehouse.refresh()
     _test_new_leaderboards(warehouse)
@@ -196,8 +209,8 @@ def _tests(warehouse: Warehouse, run: str | None, rated: RatedItems, ranks_all: 
             **against_best.get(name, {}),
         }
         for measure, estimate in own.estimates().items():
-            prefix = "" if measure == "rho" else f"{measure}_"
-            row |= {measure: estimate.value, f"{prefix}low": estimate.low, f"{prefix}high": estimate.high}
+            if rated.measure == "auc" or not measure.startswith("auc"):
+                row |= dict(zip((measure, *bounds_of(measure)), estimate, strict=True))
         yield row
 
 
@@ -211,7 +224,7 @@ def _against_best(
     query = """
         select method from leaderboard_figures
         where run is not distinct from ? and rating_set = ? and level = ? and target = ? and method in ?
-        qualify coverage >= max(coverage) over () / 2 order by rho desc, method
+        qualify coverage >= max(coverage) over () / 2 order by coalesce(auc, rho) desc, method
     """
     best = warehouse.value(query, run, rated.rating_set, rated.level, rated.target, list(ranked))
     others = [own for name, own in ranked.items() if name != best]

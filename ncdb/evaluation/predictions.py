@@ -28,6 +28,8 @@ class RatedItems:
     rating_set: str
     level: str
     target: str
+    measure: str
+    """What methods are ranked and tested by: "auc" if the ratings have two values, and otherwise "rho"."""
     compounds: NDArray[np.object_]
     """Each item's compound."""
     ratings: Floats
@@ -83,19 +85,21 @@ class Predictions:
         )
 
     def tests_of(self, others: Sequence["Predictions"]) -> list[bootstrap.Difference]:
-        """Test the rho of each of the others minus this method's."""
-        scores = [other.scores for other in others]
-        return bootstrap.paired_tests(self.scores, scores, self.rated.ratings, self.rated.compound_numbers)
+        """Test each of the others minus this method, on the measure that suits the ratings."""
+        scores, rated = [other.scores for other in others], self.rated
+        return bootstrap.paired_tests(
+            self.scores, scores, rated.ratings, rated.compound_numbers, rated.measure
+        )
 
 
 def read_rated_items(warehouse: Warehouse, rating_set: str) -> list[RatedItems]:
     query = """
-        select level, target, list(compound order by item), list(rating order by item) from rated_items
-        where rating_set = ? group by all order by level, target
+        select level, target, measure, list(compound order by item), list(rating order by item)
+        from rated_items where rating_set = ? group by all order by level, target
     """
     return [
-        RatedItems(rating_set, level, target, np.array(compounds, object), np.array(ratings))
-        for level, target, compounds, ratings in warehouse.rows(query, rating_set)
+        RatedItems(rating_set, level, target, measure, np.array(compounds, object), np.array(ratings))
+        for level, target, measure, compounds, ratings in warehouse.rows(query, rating_set)
     ]
 
 

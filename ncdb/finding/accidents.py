@@ -7,12 +7,14 @@ it does not hold an idiom's meaning against it. `python benchmarks/splitting.py 
 from bisect import bisect_left
 from collections import Counter
 from functools import cache
+from itertools import chain
 from math import log10
+from operator import add
 from typing import NamedTuple
 
 from ncdb.inputs.splitting import Split, possible_parts
 from ncdb.languages import Language
-from ncdb.languages.dictionaries import zipf_frequency
+from ncdb.languages.dictionaries import at_least
 
 _MIN_REST_LENGTH = 4
 _COMMON = 3.0
@@ -90,14 +92,13 @@ def _cohesion(before: str, after: str, language: Language) -> float:
 def _letter_groups(language: Language) -> Counter[str]:
     """Count the groups of two and three characters in common words. A space marks a word's start or end."""
     text = f" {' '.join(_common_words(language))} "
-    return Counter(text[at : at + size] for size in (2, 3) for at in range(len(text) - size + 1))
+    pairs = list(map(add, text, text[1:]))
+    return Counter(chain(pairs, map(add, pairs, text[2:])))
 
 
 @cache
 def _common_words(language: Language) -> frozenset[str]:
-    return frozenset(
-        word for word in possible_parts(language) if zipf_frequency(word, language.code) >= _COMMON
-    )
+    return at_least(_COMMON, possible_parts(language), language.code)
 
 
 @cache

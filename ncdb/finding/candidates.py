@@ -2,48 +2,46 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import islice
-from tempfile import TemporaryFile
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
+from functools import partial
+from itertools import chain, islice, pairwise
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
-from tqdm import tqdm
 
+from ncdb.batches import batched
 from ncdb.errors import NcdbError
-from ncdb.finding.closed_compounds import ClosedJudge
-from ncdb.finding.counting import FIRST, WindowSample, count_pairs, count_words, pack, unpack
-from ncdb.finding.entries import EntryJudge
-from ncdb.finding.open_compounds import OpenJudge
+from ncdb.finding.counting import count_keys
+from ncdb.finding.judging import Candidate, Entry, Judge
+from ncdb.finding.scratch import Scratch, open_scratch
 from ncdb.finding.tagging import CoarseTagger
-from ncdb.finding.tokens import TokenStream
-from ncdb.finding.uses import Rejection, Use
-from ncdb.finding.vocabulary import Vocabulary
+from ncdb.finding.tokens import BOUNDARY, SEPARATOR, Token
+from ncdb.finding.uses import Rejection
+from ncdb.finding.vocabulary import read_corpus, word_blocks
+from ncdb.finding.windows import merged_samples, sample_windows
+from ncdb.finding.words import language_and_rules
 from ncdb.inputs.corpus.files import Corpus
 from ncdb.inputs.options import USUAL_FORMS, Matching
-from ncdb.inputs.records import Compound
 from ncdb.languages import LANGUAGES, get_language
+from ncdb.progress import progress
 from ncdb.stats.association import log_likelihood
+from ncdb.warehouse.sql import read_sql
+from ncdb.workers import Workers
 
 log = logging.getLogger(__name__)
 
 MIN_COUNT = 5
-_N_PRETAGGED_TOKENS = 2000
-_CLOSED_USES_PER_APART = 100
-_CERTAINLY_APART = 10
-"""A closed word counts as also written apart if that happens once in every 100 uses, or 10 times in all."""
-
-_Candidates = NDArray[np.int64]
-"""One row for each candidate: its key, its count, and the counts of its first and last part."""
-
-
-@dataclass(frozen=True)
-class Found:
-    compound: Compound
-    count: int
-    log_likelihood: float
+_CANDIDATES_PER_TASK = 250
+_WORDS_PER_TASK = 1000
+_BATCH_ROWS = 20_000
+_CANDIDATES_PER_COMPOUND, _MIN_LIKELY = 20, 2000
+"""With `top`, windows are first sampled for only this many candidates. Nearly always, no more are needed."""
+_SCHEMA = pa.schema(
+    dict.fromkeys(["compound", "modifier", "head"], pa.string())
+    | {"count": pa.int64(), "log_likelihood": pa.float64()}
+)
 
 
 def find_compounds(
@@ -51,8 +49,9 @@ def find_compounds(
     min_count: int = MIN_COUNT,
     top: int | None = None,
     matching: Matching = Matching(**USUAL_FORMS),
+    workers: Workers = Workers(),
     for_scoring: bool = False,
-) -> list[Found]:
+) -> pa.Table:
     """Return the compounds that occur at least `min_count` times, or the `top` most strongly associated.
 
     A list `for_scoring` leaves out what would clutter a ranking of the least literal.
@@ -65,47 +64,22 @@ def find_compounds(
             "For another language, list them yourself and run `ncdb score --compounds FILE`."
         )
     log.info("%s", corpus.format_note)
-    with TemporaryFile(prefix="ncdb-") as spool:
-        stream = TokenStream(corpus.sentences(), spool, rules)
-        vocabulary = Vocabulary(stream, language, rules, matching)
-        if not vocabulary.n_words:
-            raise NcdbError("The corpus holds no words. Check the path after --corpus, and --text-column.")
-        tagger = CoarseTagger(rules.tagger, stream.tokens)
-        open_judge, closed_judge = OpenJudge(language, rules, tagger), ClosedJudge(language, rules, tagger)
-        candidates: _Candidates = np.empty((0, 4), np.int64)
-        if rules.has_open_compounds:
-            candidates = _open_candidates(stream, vocabulary, open_judge, min_count)
-        apart_keys: dict[int, int] = {}
-        if language.splitting:
-            closed, apart_keys = _closed_candidates(stream, vocabulary, closed_judge, min_count)
-            candidates = np.concatenate([candidates, closed])
-        keys = np.array([*candidates[:, 0], *apart_keys.values()], np.int64)
-        windows = WindowSample(stream, vocabulary, keys)
     rejections: Counter[Rejection] = Counter()
-    entry_judge = EntryJudge(language, rules, matching)
-
-    def accepted() -> Iterator[Found]:
-        for key, first, last, count, strength in _by_association(candidates, vocabulary):
-            uses = [_as_use(window, bool(first), stream, vocabulary) for window in windows.of(key)]
-            if vocabulary.is_capitalised or all(use.is_in_capitals for use in uses):
-                uses = [use.in_usual_case(language) for use in uses]
-            if first:
-                verdict = open_judge.judge(uses, (first, last))
-            else:
-                n_apart = len(windows.of(apart_keys[key])) if key in apart_keys else 0
-                is_also_apart = n_apart >= min(count / _CLOSED_USES_PER_APART, _CERTAINLY_APART)
-                verdict = closed_judge.judge(uses, last, is_also_apart)
-            if for_scoring and isinstance(verdict, Compound):
-                verdict = entry_judge.judge(verdict, uses)
-            if isinstance(verdict, Rejection):
-                rejections[verdict] += 1
-            else:
-                yield Found(verdict, count, strength)
-
-    found = list(islice(accepted(), top))
+    with open_scratch(workers) as scratch:
+        n_words, is_capitalised = read_corpus(corpus, matching, scratch)
+        if not n_words:
+            raise NcdbError("The corpus holds no words. Check the path after --corpus, and --text-column.")
+        tagged = scratch.column(read_sql("finding/tagged_tokens"), separator=SEPARATOR)
+        trusts_tags = CoarseTagger(rules.tagger).recognises(list(map(Token.parse, tagged)))
+        judge = Judge(corpus.language, matching, trusts_tags, is_capitalised, for_scoring)
+        n_candidates = _rank_candidates(scratch, judge, min_count, n_words)
+        n_likely = min(n_candidates, max(_MIN_LIKELY, (top or n_candidates) * _CANDIDATES_PER_COMPOUND))
+        with closing(_verdicts(scratch, judge, sorted({0, n_likely, n_candidates}))) as verdicts:
+            rows = islice(_listed(verdicts, rejections), top)
+            found = pa.Table.from_batches(map(_as_batch, batched(rows, _BATCH_ROWS)), _SCHEMA)
     summary = (
         f"{'Stopped at the most strongly associated' if len(found) == top else 'Found'} {len(found):,} "
-        f"compound(s) with {min_count} uses or more in {vocabulary.n_words:,} words. "
+        f"compound(s) with {min_count} uses or more in {n_words:,} words. "
         f"Left out {rejections[Rejection.NAME]:,} name(s) "
         f"and {rejections[Rejection.FRAGMENT]:,} fragment(s) of longer terms."
     )
@@ -118,71 +92,77 @@ def find_compounds(
     return found
 
 
-def found_table(found: Sequence[Found]) -> pa.Table:
-    return pa.table(
-        {
-            "compound": pa.array([item.compound.name for item in found], pa.string()),
-            "modifier": pa.array([item.compound.modifier for item in found], pa.string()),
-            "head": pa.array([item.compound.head for item in found], pa.string()),
-            "count": pa.array([item.count for item in found], pa.int64()),
-            "log_likelihood": pa.array([round(item.log_likelihood, 1) for item in found], pa.float64()),
-        }
-    )
+def _rank_candidates(scratch: Scratch, judge: Judge, min_count: int, n_words: int) -> int:
+    """Count the words and pairs, rank those that may be compounds, and return their number."""
+    language, rules = language_and_rules(judge.code)
+    tokens = scratch.batches(read_sql("finding/commonest_tokens"), _WORDS_PER_TASK, boundary=BOUNDARY)
+    scratch.fill("common_tokens", judge.content_words, tokens)
+    count = partial(count_keys, scratch.arrays("from function_words")["base"])
+    for keys, hyphenated in scratch.workers.map(count, word_blocks("Counting", judge.matching, scratch)):
+        scratch.append("block_keys", keys)
+        scratch.append("hyphenated", hyphenated)
+    if language.splitting:
+        words = scratch.batches(read_sql("finding/frequent_words"), _WORDS_PER_TASK, min_count=min_count)
+        scratch.fill("splits", judge.splits, progress("Splitting", "batch", words))
+    query = read_sql("finding/candidates")
+    for rows in scratch.batches(
+        query, _BATCH_ROWS, min_count=min_count, has_open_compounds=rules.has_open_compounds
+    ):
+        strengths = log_likelihood(rows["n"], rows.pop("n_first"), rows.pop("n_last"), n_words)
+        scratch.append("strengths", rows | {"strength": strengths})
+    return int(scratch.value(read_sql("finding/ranks")))
 
 
-def _open_candidates(
-    stream: TokenStream, vocabulary: Vocabulary, judge: OpenJudge, min_count: int
-) -> _Candidates:
-    """Return the frequent pairs of words, except those that include a common function word."""
-    keys, counts = count_pairs(stream, vocabulary, min_count)
-    first, last = unpack(keys)
-    # Tagging every token would be slow. The commonest ones are enough to rule out most pairs.
-    commonest = np.argsort(-stream.counts, kind="stable")[:_N_PRETAGGED_TOKENS]
-    is_content = np.array([judge.may_be_content_word(stream.tokens[token]) for token in commonest])
-    words = vocabulary.base[commonest]
-    function_words = np.setdiff1d(words[~is_content], words[is_content])
-    rows = np.column_stack([keys, counts, vocabulary.first_counts[first], vocabulary.base_counts[last]])
-    return rows[~np.isin(first, function_words) & ~np.isin(last, function_words)]
+def _verdicts(scratch: Scratch, judge: Judge, bounds: list[int]) -> Generator[Entry | Rejection, None, None]:
+    """Judge the candidates in order, with a pass over the blocks for each range of ranks between bounds."""
+    for start, end in pairwise(bounds):
+        query = f"""
+            with of_block as (select key, slot from wanted where block = ? union all from always_wanted)
+            from of_block where slot >= {2 * start} and slot < {2 * end}
+        """
+        blocks = word_blocks("Sampling", judge.matching, scratch)
+        scratch.execute("create or replace table windows (slot int, hash uint64, block int, tokens text)")
+        scratch.fill(
+            "windows", sample_windows, ((block, scratch.arrays(query, block.number)) for block in blocks)
+        )
+        with closing(_candidates(scratch, start, end)) as candidates:
+            tasks = batched(progress("Tagging", "candidate", candidates, end - start), _CANDIDATES_PER_TASK)
+            yield from chain.from_iterable(scratch.workers.map(judge.verdicts, tasks))
 
 
-def _closed_candidates(
-    stream: TokenStream, vocabulary: Vocabulary, judge: ClosedJudge, min_count: int
-) -> tuple[_Candidates, dict[int, int]]:
-    """Return the frequent words that can be split, and the keys that they would have if written apart.
-
-    A part is counted both alone and inside this word.
+def _candidates(scratch: Scratch, start: int, end: int) -> Generator[Candidate, None, None]:
+    """Yield the candidates of these ranks, each with its sample of windows."""
+    query = "select slot, hash, tokens from windows order by slot, hash, block"
+    samples = merged_samples(scratch.batches(query, _BATCH_ROWS))
+    slot, windows = next(samples, (-1, []))
+    query = f"""
+        select rank, key, first_word, last_word, n, strength from ranked
+        where rank >= {start} and rank < {end} order by rank
     """
-    rows, apart_keys, counts = [], {}, count_words(stream, vocabulary)
-    for word in np.flatnonzero(counts >= min_count).tolist():
-        if split := judge.split(spelling := vocabulary.words[word], is_also_apart=True):
-            first, last = map(vocabulary.ids.get, (spelling[: -len(split.head)], split.head.lower()))
-            if first and last:
-                apart_keys[word] = pack(first, last)
-            alone = (vocabulary.count(part.lower()) for part in (split.modifier, split.head))
-            rows.append([word, counts[word], *(counts[word] + count for count in alone)])
-    return np.array(rows, np.int64).reshape(-1, 4), apart_keys
+    for rows in scratch.batches(query, _BATCH_ROWS):
+        columns = (np.array(column, object) for column in rows.values())
+        for rank, key, first, last, count, strength in zip(*columns, strict=True):
+            found: list[list[str]] = [[], []]
+            while slot // 2 == rank:
+                found[slot % 2] = windows
+                slot, windows = next(samples, (-1, []))
+            yield Candidate(key, first, last, count, strength, found[0], len(found[1]))
 
 
-def _by_association(
-    candidates: _Candidates, vocabulary: Vocabulary
-) -> Iterator[tuple[int, str, str, int, float]]:
-    """Yield each candidate's key, first and last word, count and log-likelihood, the strongest first.
-
-    For a closed compound, the first word is empty and the last is the whole compound.
-    """
-    keys, counts, first_counts, last_counts = candidates.T
-    strengths = log_likelihood(counts, first_counts, last_counts, vocabulary.n_words)
-    words = [
-        (vocabulary.words[first], vocabulary.words[last]) for first, last in zip(*unpack(keys), strict=True)
-    ]
-    order = sorted(range(len(keys)), key=lambda at: (-strengths[at], words[at], keys[at]))
-    for at in tqdm(order, "Tagging", unit="candidate", delay=2, leave=False, disable=None):
-        first, last = words[at]
-        yield int(keys[at]), first, last, int(counts[at]), float(strengths[at])
+def _listed(
+    verdicts: Iterable[Entry | Rejection], rejections: Counter[Rejection]
+) -> Iterator[tuple[Any, ...]]:
+    """Yield the entries' rows, and count the rejections. Of the forms of one word, the first is kept."""
+    seen: set[str] = set()
+    for verdict in verdicts:
+        if isinstance(verdict, Rejection):
+            rejections[verdict] += 1
+        elif verdict.forms & seen:
+            rejections[Rejection.CLUTTER] += 1
+        else:
+            seen |= verdict.forms
+            yield verdict.row
 
 
-def _as_use(window: list[int], is_open: bool, stream: TokenStream, vocabulary: Vocabulary) -> Use:
-    following = window[FIRST + 1]
-    is_linked = vocabulary.is_hyphen[following] or vocabulary.preposition[following]
-    last = FIRST + (2 if is_linked else 1) if is_open else FIRST
-    return Use([stream.tokens[token] for token in window], last)
+def _as_batch(rows: list[tuple[Any, ...]]) -> pa.RecordBatch:
+    return pa.record_batch(list(map(list, zip(*rows, strict=True))), _SCHEMA)

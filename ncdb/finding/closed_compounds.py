@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ncdb.finding.accidents import plausibility
-from ncdb.finding.counting import FIRST
 from ncdb.finding.tagging import CoarseTagger, Pos
 from ncdb.finding.uses import Rejection, Use, is_mostly_name
+from ncdb.finding.windows import FIRST
 from ncdb.inputs.compounds import fold
 from ncdb.inputs.records import Compound
 from ncdb.inputs.splitting import Split, split_word

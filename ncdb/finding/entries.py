@@ -2,46 +2,37 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
-from ncdb.finding.counting import FIRST
 from ncdb.finding.uses import Rejection, Use
+from ncdb.finding.windows import FIRST
+from ncdb.finding.words import language_and_rules
 from ncdb.inputs.compounds import fold
 from ncdb.inputs.options import Matching
 from ncdb.inputs.records import Compound
-from ncdb.languages import Language
-from ncdb.languages.base import FindingRules
 
 _MIN_LOWER_CASE_SHARE = 0.25
 """Below this, the compound's score would be that of a name, and names look idiomatic."""
 
 
-@dataclass(frozen=True)
-class EntryJudge:
-    """Judges compounds in turn. Of the forms of one word, it keeps the first."""
+def entry_forms(
+    compound: Compound, uses: Sequence[Use], code: str, matching: Matching
+) -> set[str] | Rejection:
+    """Return the forms that a compound shares with other forms of the same word, or reject it."""
+    language, rules = language_and_rules(code)
+    n_lower_case = sum(use.words[1].islower() for use in uses)
+    if not language.capitalises_nouns and n_lower_case < _MIN_LOWER_CASE_SHARE * len(uses):
+        return Rejection.CLUTTER
+    name = fold(compound.name)
+    if " " in name and any(_follows_degree_word(use, rules.degree_words) for use in uses):
+        return Rejection.CLUTTER
+    forms = {re.sub("[ -]", "", name) if matching.spellings else name}
+    # Only a closed compound is derived as a whole: a police officer is no form of a police office.
+    if name.isalpha() and matching.plurals:
+        forms.add(re.sub(f"(?:{rules.derived_endings})$", "", name))
+    return forms
 
-    language: Language
-    rules: FindingRules
-    matching: Matching
-    _seen: set[str] = field(default_factory=set)
 
-    def judge(self, compound: Compound, uses: Sequence[Use]) -> Compound | Rejection:
-        n_lower_case = sum(use.words[1].islower() for use in uses)
-        if not self.language.capitalises_nouns and n_lower_case < _MIN_LOWER_CASE_SHARE * len(uses):
-            return Rejection.CLUTTER
-        name = fold(compound.name)
-        if " " in name and any(map(self._follows_degree_word, uses)):
-            return Rejection.CLUTTER
-        forms = {re.sub("[ -]", "", name) if self.matching.spellings else name}
-        # Only a closed compound is derived as a whole: a police officer is no form of a police office.
-        if name.isalpha() and self.matching.plurals:
-            forms.add(re.sub(f"(?:{self.rules.derived_endings})$", "", name))
-        if forms & self._seen:
-            return Rejection.CLUTTER
-        self._seen.update(forms)
-        return compound
-
-    def _follows_degree_word(self, use: Use) -> bool:
-        """Only a free phrase can be graded: a very small number, but not a very hot dog."""
-        before = " ".join(token.word.lower() for token in use.tokens[:FIRST])
-        return bool(self.rules.degree_words and re.search(rf"\b(?:{self.rules.degree_words})$", before))
+def _follows_degree_word(use: Use, degree_words: str) -> bool:
+    """Only a free phrase can be graded: a very small number, but not a very hot dog."""
+    before = " ".join(token.word.lower() for token in use.tokens[:FIRST])
+    return bool(degree_words and re.search(rf"\b(?:{degree_words})$", before))

@@ -2,14 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import product, starmap
 
-from ncdb.finding.counting import FIRST
 from ncdb.finding.tagging import CoarseTagger, Pos
 from ncdb.finding.tokens import HYPHEN, Token
 from ncdb.finding.uses import Rejection, Use, is_mostly_name
+from ncdb.finding.windows import FIRST
 from ncdb.inputs.compounds import fold
 from ncdb.inputs.records import Compound
 from ncdb.languages import Language
@@ -39,7 +40,8 @@ class OpenJudge:
         common = [use for use in uses if not self._is_name(use)]
         if is_mostly_name(common, uses):
             return Rejection.NAME
-        if re.fullmatch(self.rules.prefixes, bases[0]) or not any(map(self._may_be_compound, common)):
+        pairs = {(use.tokens[FIRST], use.tokens[use.last]) for use in common}
+        if re.fullmatch(self.rules.prefixes, bases[0]) or not any(starmap(self._may_be_compound, pairs)):
             return Rejection.OTHER
         if not (order := self._majority_order(common)):
             return Rejection.OTHER
@@ -59,31 +61,39 @@ class OpenJudge:
             possible[0] is Pos.NAME and Pos.NOUN in possible
         )
 
-    def _may_be_compound(self, use: Use) -> bool:
+    def _may_be_compound(self, first: Token, last: Token) -> bool:
         """Check the two words out of context, which is far quicker than tagging the whole window."""
-        first, last = use.tokens[FIRST], use.tokens[use.last]
         may_have_head = self.language.head_first or Pos.NOUN in self.tagger.possible(last)
         return may_have_head and self.may_be_content_word(first) and self.may_be_content_word(last)
 
     def _is_name(self, use: Use) -> bool:
         first, last = use.words
-        # A capital on the first word means nothing at the start of a sentence or in "French window".
-        if first.islower() or use.starts_sentence or self._likeliest_pos(use.tokens[FIRST]) is Pos.ADJECTIVE:
+        if first.islower() or not last.islower():
             return not last.islower()
-        return True
+        # A capital on the first word means nothing at the start of a sentence or in "French window".
+        return not use.starts_sentence and self._likeliest_pos(use.tokens[FIRST]) is not Pos.ADJECTIVE
 
     def _majority_order(self, uses: Sequence[Use]) -> _Order | None:
         """Tag a few uses and return their commonest word order. None means that they are not compounds."""
-        order_of = self._order_if_head_first if self.language.head_first else self._order_if_head_last
         votes: Counter[_Order | None] = Counter()
         for use in uses[:_MAX_TAGGED_USES]:
-            votes[
-                order_of(use, self.tagger.parts_of_speech(use.tokens[: use.last + 3], FIRST, use.last))
-            ] += 1
+            votes[self._order(use)] += 1
             [(leader, n_votes)] = votes.most_common(1)
             if n_votes - (votes.total() - n_votes) >= _DECISIVE_LEAD:
                 break
         return leader
+
+    def _order(self, use: Use) -> _Order | None:
+        # Tagging is slow, and in a third of the uses, any tags that the words can have give the same order.
+        first, last = map(self.tagger.in_any_context, use.words)
+        before = self.tagger.in_any_context(use.tokens[FIRST - 1].word) if Pos.VERB in first else (Pos.OTHER,)
+        orders = {self._order_if_head_last(use, *tags) for tags in product(before, first, last)}
+        if len(orders) == 1 and not self.language.head_first:
+            return orders.pop()
+        tags = self.tagger.parts_of_speech(use.tokens[: use.last + 3], FIRST, use.last)
+        if self.language.head_first:
+            return self._order_if_head_first(use, tags)
+        return self._order_if_head_last(use, tags[FIRST - 1], tags[FIRST], tags[use.last])
 
     def _order_if_head_first(self, use: Use, tags: Sequence[Pos]) -> _Order | None:
         """Match a tagged use against the patterns of a language whose heads usually come first."""
@@ -107,13 +117,12 @@ class OpenJudge:
         is_participle = last is Pos.VERB and re.fullmatch(self.rules.participles, last_word)
         return _Order.HEAD_FIRST if first is Pos.NOUN and (is_nominal or is_participle) else None
 
-    def _order_if_head_last(self, use: Use, tags: Sequence[Pos]) -> _Order | None:
+    def _order_if_head_last(self, use: Use, before: Pos, first: Pos, last: Pos) -> _Order | None:
         """Match a tagged use against the patterns of a language whose heads come last."""
-        first, last = tags[FIRST], tags[use.last]
         # Where compounds are closed, two nouns with a space are a phrase: een kop koffie.
         is_noun = first is Pos.NOUN and (use.last > FIRST + 1 or not self.language.closes_compounds)
         # After an article, what looks like a verb is a modifier: a think tank, the smoking gun.
-        is_verb = first is Pos.VERB and tags[FIRST - 1] in (Pos.DETERMINER, Pos.ADJECTIVE)
+        is_verb = first is Pos.VERB and before in (Pos.DETERMINER, Pos.ADJECTIVE)
         is_modifier = is_noun or is_verb or first is Pos.ADJECTIVE
         return _Order.HEAD_LAST if is_modifier and last is Pos.NOUN else None
 
@@ -137,15 +146,24 @@ class OpenJudge:
             return False
         threshold = _FRAGMENT_SHARE * len(uses)
 
-        def is_one_content_word(neighbours: Iterable[Token]) -> bool:
-            content = (Pos.NOUN, Pos.NAME, Pos.ADJECTIVE)
-            words = Counter(fold(token.word) for token in neighbours if self._likeliest_pos(token) in content)
-            return max(words.values(), default=0) >= threshold
+        def are_most(tokens: Sequence[Token], parts_of_speech: tuple[Pos, ...]) -> bool:
+            # Tagging an unknown word is slow, so this stops once the answer is clear.
+            n_possible = len(tokens)
+            for token in tokens:
+                if n_possible < threshold:
+                    break
+                n_possible -= self._likeliest_pos(token) not in parts_of_speech
+            return n_possible >= threshold
+
+        def is_one_content_word(neighbours: Sequence[Token]) -> bool:
+            words = [fold(token.word) for token in neighbours]
+            commonest = max(words, key=words.count, default="")
+            same = [token for token, word in zip(neighbours, words, strict=True) if word == commonest]
+            return are_most(same, (Pos.NOUN, Pos.NAME, Pos.ADJECTIVE))
 
         before, after = [use.tokens[FIRST - 1] for use in uses], [use.tokens[use.last + 1] for use in uses]
         if not self.language.head_first:
-            n_nouns_after = sum(self._likeliest_pos(token) is Pos.NOUN for token in after)
-            return n_nouns_after >= threshold or is_one_content_word(before)
+            return are_most(after, (Pos.NOUN,)) or is_one_content_word(before)
         prepositions = self.rules.prepositions
         linked_before = [use.tokens[FIRST - 2] for use in uses if use.tokens[FIRST - 1].word in prepositions]
         linked_after = [
@@ -161,6 +179,7 @@ def _citation_form(uses: Sequence[Use], bases: tuple[str, str], head: int) -> Us
     """Return a use with the commonest spelling. It is singular unless that is rare, as for "human rights"."""
     singulars = [use for use in uses if fold(use.words[head]) == bases[head]]
     chosen = singulars if len(singulars) >= _MIN_SINGULAR_SHARE * len(uses) else uses
-    spellings = Counter(use.spelling for use in chosen)
+    spellings = [use.spelling for use in chosen]
     # In a tie the shorter spelling wins, since substitutes are longer than their letters: oe for œ.
-    return min(chosen, key=lambda use: (-spellings[use.spelling], len(use.spelling), use.spelling))
+    best = min(set(spellings), key=lambda spelling: (-spellings.count(spelling), len(spelling), spelling))
+    return chosen[spellings.index(best)]

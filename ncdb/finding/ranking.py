@@ -1,13 +1,12 @@
 """Scores the compounds that were found, and puts the least literal first."""
 
 import logging
-from collections.abc import Sequence
 
 import pyarrow as pa
 
-from ncdb.finding.candidates import Found, found_table
 from ncdb.inputs.corpus.files import Corpus
 from ncdb.inputs.options import Inputs
+from ncdb.inputs.records import Compound
 from ncdb.methods.driver import Driver, draw_sample
 from ncdb.methods.results.by_compound import compound_table, result_rows
 from ncdb.methods.results.explaining import with_evidence
@@ -18,19 +17,19 @@ N_SCORED = 1000
 N_SENTENCES = 10
 
 
-def ranked(found: Sequence[Found], corpus: Corpus, inputs: Inputs, driver: Driver, explain: bool) -> pa.Table:
-    compounds = [item.compound for item in found]
+def ranked(table: pa.Table, corpus: Corpus, inputs: Inputs, driver: Driver, explain: bool) -> pa.Table:
+    compounds = list(map(Compound, *table.select(["compound", "modifier", "head"]).to_pydict().values()))
     if compounds:
         log.info(
             "Scoring these %s on up to %d sentence(s) each. --top and --max-sequences change that.",
             f"{len(compounds):,}",
             inputs.max_sequences,
         )
-    sample = draw_sample(corpus, compounds, inputs)
+    sample = draw_sample(corpus, compounds, inputs, driver.method.options.workers)
     for note in sample.notes:
         log.warning("%s", note)
     rows = result_rows(sample, compounds, is_grouped=False)
-    scores, table = compound_table(rows, driver.score(sample), driver), found_table(found)
+    scores = compound_table(rows, driver.score(sample), driver)
     if explain:
         scores = with_evidence(scores, driver, sample, rows)
     for name in scores.column_names:

@@ -5,15 +5,13 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from enum import Enum
-from functools import cache
+from functools import cache, lru_cache
 
 from ncdb.finding.tokens import BOUNDARY, HYPHEN, Token
 from ncdb.inputs.splitting import MAX_WORD_LENGTH
-from ncdb.languages.taggers import Tagger
+from ncdb.languages.taggers import HanoverTagger, Tagger
 
 log = logging.getLogger(__name__)
-
-_N_WORDS_PER_TAG = 20
 
 
 class Pos(Enum):
@@ -39,17 +37,12 @@ def _pos_of(tag: str) -> Pos:
 
 
 class CoarseTagger:
-    """Uses a corpus's own tags if their tag set is recognised, and otherwise runs a tagger."""
+    """Uses a corpus's own tags if they are trusted, and otherwise runs a tagger."""
 
-    def __init__(self, tagger: Tagger, vocabulary: Sequence[Token]) -> None:
-        self._tagger = tagger
-        tagged = [token for token in vocabulary if token.tag]
-        self._trusts_tags = self._recognises(tagged)
-        if tagged and not self._trusts_tags:
-            log.info(
-                "ncdb does not know this corpus's tags for nouns and adjectives, so it tags the text itself."
-            )
-        self.possible = cache(self._possible)
+    def __init__(self, tagger: Tagger, trusts_tags: bool = False) -> None:
+        self._tagger, self._trusts_tags = tagger, trusts_tags
+        self.possible = lru_cache(maxsize=1 << 16)(self._possible)
+        self.in_any_context = lru_cache(maxsize=1 << 16)(self._in_any_context)
 
     def parts_of_speech(self, tokens: Sequence[Token], first: int, last: int) -> list[Pos]:
         """Return each token's part of speech. The candidate compound runs from `first` to `last`."""
@@ -71,13 +64,28 @@ class CoarseTagger:
             return (_pos_of(token.tag),)
         return self._guess(token.word)
 
+    def _in_any_context(self, word: str) -> tuple[Pos, ...]:
+        """Return every part of speech that tagging could give a word, or none if that is not known."""
+        is_tagged = word.isalpha() and len(word) <= MAX_WORD_LENGTH and not self._trusts_tags
+        if is_tagged and isinstance(self._tagger, HanoverTagger):
+            return tuple(set(map(_pos_of, self._tagger.tags_in_any_context(word))))
+        return ()
+
     def _guess(self, word: str) -> tuple[Pos, ...]:
         if not word.isalpha() or len(word) > MAX_WORD_LENGTH:
             return (Pos.OTHER,)
         return tuple(map(_pos_of, self._tagger.possible_tags(word) or [""]))
 
-    def _recognises(self, tagged: Sequence[Token]) -> bool:
-        """Say whether the corpus's tags for both nouns and adjectives are known."""
+    def recognises(self, tagged: Sequence[Token]) -> bool:
+        """Say whether a corpus's tags for both nouns and adjectives are known, from some tokens of each."""
+        is_known = self._knows_tags(tagged)
+        if tagged and not is_known:
+            log.info(
+                "ncdb does not know this corpus's tags for nouns and adjectives, so it tags the text itself."
+            )
+        return is_known
+
+    def _knows_tags(self, tagged: Sequence[Token]) -> bool:
         words_by_tag = defaultdict(list)
         for token in tagged:
             words_by_tag[token.tag].append(token.word)
@@ -86,9 +94,7 @@ class CoarseTagger:
             return Pos.NOUN in known
         # No tag is known as the adjective's. That is fine in a small corpus without adjectives, but not
         # if most words of some unknown tag are adjectives.
-        unknown = (
-            words[:_N_WORDS_PER_TAG] for tag, words in words_by_tag.items() if _pos_of(tag) is Pos.OTHER
-        )
+        unknown = (words for tag, words in words_by_tag.items() if _pos_of(tag) is Pos.OTHER)
         return not any(
             sum(self._guess(word)[0] is Pos.ADJECTIVE for word in words) >= len(words) / 2
             for words in unknown

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from enum import Enum, auto
+from functools import lru_cache
+from typing import NamedTuple
 
-from ncdb.finding.counting import FIRST
 from ncdb.finding.tokens import HYPHEN, UNDERSCORE, Token
+from ncdb.finding.windows import FIRST
 from ncdb.inputs.compounds import compound_name
 from ncdb.languages import Language
 
@@ -23,11 +24,10 @@ class Rejection(Enum):
     OTHER = auto()
 
 
-@dataclass(frozen=True)
-class Use:
+class Use(NamedTuple):
     """One occurrence of a candidate in a window of tokens. The candidate runs from `FIRST` to `last`."""
 
-    tokens: Sequence[Token]
+    tokens: tuple[Token, ...]
     last: int
 
     @property
@@ -38,9 +38,7 @@ class Use:
     @property
     def spelling(self) -> str:
         """The whole candidate in lower case, with any hyphen or preposition."""
-        text = " ".join(token.word for token in self.tokens[FIRST : self.last + 1])
-        hyphen = " " if self.tokens[FIRST + 1].lemma == UNDERSCORE else "-"
-        return compound_name(re.sub(f" ?{HYPHEN} ?", hyphen, text).replace("' ", "'").lower())
+        return _spelling(self.tokens[FIRST : self.last + 1])
 
     @property
     def starts_sentence(self) -> bool:
@@ -61,7 +59,14 @@ class Use:
             has_capital = lemma.istitle() if lemma else language.capitalises_nouns
             return word.title() if has_capital else word.lower()
 
-        return Use([token._replace(word=recased(token.word)) for token in self.tokens], self.last)
+        return Use(tuple(token._replace(word=recased(token.word)) for token in self.tokens), self.last)
+
+
+@lru_cache(maxsize=64)
+def _spelling(tokens: tuple[Token, ...]) -> str:
+    text = " ".join(token.word for token in tokens)
+    hyphen = " " if tokens[1].lemma == UNDERSCORE else "-"
+    return compound_name(re.sub(f" ?{HYPHEN} ?", hyphen, text).replace("' ", "'").lower())
 
 
 def is_mostly_name(common_uses: Sequence[Use], uses: Sequence[Use]) -> bool:

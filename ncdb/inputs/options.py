@@ -86,6 +86,10 @@ class CorpusOptions(TextOptions, LanguageOptions):
     group_by: Annotated[
         str | None, _sampling("sample within each value of a column, or each file or folder", "COLUMN")
     ] = None
+    bin: Annotated[
+        int | None,
+        _sampling("put the groups' numbers or years into bins this wide", "N", parse=whole_number(1)),
+    ] = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ncdb.errors import NcdbError
+from ncdb.inputs.labels import with_labels_as_ratings
 from ncdb.inputs.long_ratings import accepted_answers, answer_columns, survey_rows, widen
 from ncdb.inputs.names import comparison_key
 from ncdb.inputs.options import Inputs
@@ -144,22 +145,25 @@ def _joined_by_id(
 
 
 def _in_usual_layout(table: Table, rows: list[Row], inputs: Inputs) -> list[Row]:
-    found = answer_columns(rows, with_word_ratings(rows, rows[0].columns))
-    has_ratings = any(role.endswith("_rating") for role in found)
+    rows = _with_columns(rows, answer_columns(rows, with_word_ratings(rows, rows[0].columns)))
+    has_ratings = bool(_rating_roles(rows))
+    # Only now, so that labels never take the place of ratings.
+    rows = with_labels_as_ratings(rows)
     # SemEval's files keep the rated sentence in a column "Target".
-    for header in rows[0].cells if has_ratings and "text" not in found else ():
+    for header in rows[0].cells if _rating_roles(rows) and "text" not in rows[0].columns else ():
         if header_key(header) == "target" and sum(holds_compound(r, header) for r in rows) > len(rows) / 2:
-            found["text"] = header
-    if found != rows[0].columns:
-        rows = [replace(row, columns=found) for row in rows]
-    unused = [] if has_ratings else measurements(replace(table, columns=found), rows)
+            rows = _with_columns(rows, {**rows[0].columns, "text": header})
+    unused = [] if has_ratings else measurements(replace(table, columns=dict(rows[0].columns)), rows)
     if unused and "log_likelihood" not in table.headers:  # `ncdb find` writes that column.
-        log.warning(
-            "%s: read as a list without ratings. For one of %s, add %s.",
-            *(table.path, list_some(list(map(shorten, unused)), 20), RATING_ADVICE),
-        )
+        read_as = "its labels are the ratings" if _rating_roles(rows) else "read as a list without ratings"
+        names = list_some(list(map(shorten, unused)), 20)
+        log.warning("%s: %s. For one of %s, add %s.", table.path, read_as, names, RATING_ADVICE)
     rows = [_with_first_modifier(row) for row in plain_numbers(rows, _rating_roles(rows))]
     return widen(rows, inputs)
+
+
+def _with_columns(rows: list[Row], columns: Mapping[str, str]) -> list[Row]:
+    return rows if columns == rows[0].columns else [replace(row, columns=columns) for row in rows]
 
 
 def _with_first_modifier(row: Row) -> Row:

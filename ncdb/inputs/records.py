@@ -141,13 +141,6 @@ class Group:
     """The ids of the sentences sampled for this group. Only the lowest of `MIN_LENGTHS` applies."""
 
 
-def in_group_order(groups: Iterable[str]) -> list[str]:
-    """Sort the names of groups: numbers by their value, and then the rest by the alphabet."""
-    return sorted(
-        set(groups), key=lambda name: (float(name) if name.replace(".", "", 1).isdecimal() else np.inf, name)
-    )
-
-
 Occurrence = tuple[Compound, Passage]
 
 

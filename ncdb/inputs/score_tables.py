@@ -26,6 +26,9 @@ ROLES = {
 }
 """The roles that --column can name in a score file."""
 
+LEARNED = "counts as a training example"
+"""The warning of `ncdb score` on a compound whose label a classifier has learned, or may have."""
+
 # `ncdb score` puts ncdb_ before a column's name where the user's table has that name already. A role's own
 # name is the first header that is tried, so some roles have other names here.
 _RENAMED = {"text": "sentence", **{f"{target}_score": f"ncdb_{target}_score" for target in TARGETS}}
@@ -40,6 +43,7 @@ _ALL_ROLES = {
     "ncdb_method": ["method"],
     "ncdb_scale": ["scale"],
     "ncdb_version": [],
+    "ncdb_warning": ["warning"],
 }
 _METHOD = "score of "
 """The start of the role of a column that is a method of its own."""

@@ -14,7 +14,7 @@ from ncdb.errors import NcdbError
 from ncdb.inputs.text import shorten
 from ncdb.languages import LANGUAGES, Language, get_language
 from ncdb.languages.base import SplittingRules
-from ncdb.languages.dictionaries import continuations, lemma_dictionary, zipf_frequency
+from ncdb.languages.dictionaries import at_least, continuations, lemma_dictionary, zipf_frequency
 
 MAX_WORD_LENGTH = 60
 _GUESSED = (LANGUAGES["en"], LANGUAGES["de"])
@@ -100,8 +100,7 @@ def closed_parts(word: str, code: str) -> tuple[str, str]:
 @cache
 def possible_parts(language: Language) -> frozenset[str]:
     """Return the dictionary's word forms that are frequent enough to be part of a compound, in lower case."""
-    words = (word.lower() for word in lemma_dictionary(language.code))
-    return frozenset(word for word in words if zipf_frequency(word, language.code) >= _MIN_PART_FREQUENCY)
+    return at_least(_MIN_PART_FREQUENCY, map(str.lower, lemma_dictionary(language.code)), language.code)
 
 
 def _likeliest(word: str, splits: list[tuple[Split, Language]]) -> Split:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import IO, Any, TypeVar
+from typing import IO, TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -27,6 +27,11 @@ BLOCK_BYTES = 1 << 16
 
 _Source = TypeVar("_Source", bound=Readable)
 
+if TYPE_CHECKING:
+    _SystemPath = Path
+else:
+    _SystemPath = type(Path())  # Path itself can be subclassed only from Python 3.12.
+
 _COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst", ".zstd")
 _HIDDEN = (".", "~$", "__MACOSX")
 # READMEs, licences, and the metadata files of Spark, Hugging Face datasets and the Leipzig corpora.
@@ -43,6 +48,12 @@ _UNREADABLE = {
     **dict.fromkeys([".7z", ".rar"], "a kind of archive that is not read. Unpack it first"),
     **dict.fromkeys([".pdf", ".doc", ".docx", ".odt", ".rtf"], "a formatted document. Save it as plain text"),
 }
+
+
+class LoadedFile(_SystemPath):
+    """A file's path with its unpacked content, so that a process that can't see the file can read it."""
+
+    content: bytes
 
 
 def plain_name(path: Path) -> Path:
@@ -92,6 +103,9 @@ def one_file(path: _Source) -> _Source | Path:
 @contextmanager
 def open_bytes(path: Path, *, decompress: bool = True) -> Iterator[IO[bytes]]:
     """Open a file on disk or in an archive as a binary stream."""
+    if isinstance(path, LoadedFile):
+        yield io.BytesIO(path.content)
+        return
     if reason := _UNREADABLE.get(ending(path)):
         raise NcdbError(f"{path} is {reason}.")
     with ExitStack() as stack:
@@ -211,7 +225,11 @@ def decoded(block: bytes, path: Path, line: int, errors: str = "strict") -> str:
 def read_lines(path: Path, encoding: str = "utf-8", errors: str = "strict") -> Iterator[tuple[int, str]]:
     """Yield each line's number and its text, without the line break."""
     for first, block in read_blocks(path, encoding, errors):
-        yield from enumerate(block[:-1].split("\n"), first)
+        yield from lines_of(first, block)
+
+
+def lines_of(first: int, block: str) -> Iterator[tuple[int, str]]:
+    return enumerate(block[:-1].split("\n"), first)
 
 
 def too_long(path: Readable, line: int, what: str, advice: str) -> NcdbError:

@@ -11,8 +11,11 @@ from unicodedata import normalize
 import numpy as np
 import numpy.typing as npt
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from ncdb.batches import batched
 from ncdb.errors import NcdbError
+from ncdb.inputs.sources import MemoryTable, Readable, error_at
 from ncdb.inputs.text import BLOCK_BYTES, ending, one_file, open_bytes, read_lines, shorten
 
 log = logging.getLogger(__name__)
@@ -42,7 +45,8 @@ class VectorFile:
 
     def __init__(self, path: Path, encoding: str = "utf-8", language: str | None = None) -> None:
         """Open the file. `language` selects the words of a multilingual file, as in /c/en/market."""
-        self.path = path = one_file(path)
+        self._file = path = one_file(path)
+        self.path: Readable = path
         self._language = language
         self.n_words = 0
         """How many entries have been read so far, wanted or not."""
@@ -71,9 +75,8 @@ class VectorFile:
 
     def batches(self, is_wanted: Callable[[str], bool] = bool) -> Iterator[pa.RecordBatch]:
         """Yield the wanted words and their vectors in file order. A repeated word keeps its first vector."""
-        entries = self._distinct(is_wanted)
         position = 0
-        while batch := list(islice(entries, _BATCH_NUMBERS // self.dimensions)):
+        for batch in batched(self._distinct(is_wanted), _BATCH_NUMBERS // self.dimensions):
             numbers = pa.array(self._parse(batch).ravel())
             yield pa.record_batch(
                 {
@@ -164,7 +167,7 @@ class VectorFile:
                     taken.add(bare)
 
     def _lines(self) -> Iterator[tuple[int, str]]:
-        read = read_lines(self.path, self._encoding, errors="surrogateescape")
+        read = read_lines(self._file, self._encoding, errors="surrogateescape")
         lines = ((number, line.rstrip(" \t")) for number, line in read)
         return ((number, line) for number, line in lines if line)
 
@@ -195,7 +198,7 @@ class VectorFile:
 
     def _binary_entries(self) -> Iterator[_Entry]:
         size = 4 * self.dimensions
-        with open_bytes(self.path) as stream:
+        with open_bytes(self._file) as stream:
             stream.readline()
             number, rest = 0, b""
             while len(rest) < BLOCK_BYTES and (data := stream.read(BLOCK_BYTES)):
@@ -243,6 +246,61 @@ class VectorFile:
             f"{self.path}, {self._unit} {place}: {shorten(word)} has a value that is not a finite number "
             "such as -0.25. Correct or remove it."
         )
+
+
+class VectorTable(VectorFile):
+    """Word vectors in a data frame, which is read like a binary file."""
+
+    def __init__(self, source: MemoryTable, language: str | None = None) -> None:
+        self.path, self._language, self._is_binary, self._unit = source, language, True, "row"
+        self.n_words, self.n_announced = 0, len(source.table)
+        self._words, self._matrix = _words_and_matrix(source)
+        self.dimensions = self._matrix.shape[1]
+
+    def _binary_entries(self) -> Iterator[_Entry]:
+        for number, (word, vector) in enumerate(zip(self._words, self._matrix, strict=True), 1):
+            yield number, word or "", vector.tobytes()
+
+
+def _words_and_matrix(source: MemoryTable) -> tuple[list[str | None], npt.NDArray[np.float32]]:
+    """Read the first column of text, and either the only column of lists or else all columns of numbers."""
+    words, lists, numbers, whole = [], [], [], []
+    for name, column in zip(source.table.column_names, source.table.columns, strict=True):
+        if "list" in str(column.type):
+            lists.append(column)
+        elif "string" in str(column.type):
+            words.append(column)
+        # pandas adds its index as a column, once rows have been filtered, sorted or saved as CSV.
+        elif not name.startswith(("__index_level_", "Unnamed: ")):
+            numbers.append(column)
+            if pa.types.is_integer(column.type):
+                whole.append(name)
+    if not lists and 0 < len(whole) < len(numbers):
+        raise NcdbError(
+            f"{source}: the column {shorten(whole[0])} has whole numbers, so it may be an id or a count. "
+            "Drop it, or make it a column of floats if it is part of the vectors."
+        )
+    advice = (
+        f"{source} must have rows with a word and 1 to {MAX_DIMENSIONS:,} numbers, "
+        "either in one column of lists or in a column each."
+    )
+    if not (len(source.table) and words and len(lists) < 2 and (lists or numbers)):
+        raise NcdbError(advice)
+    if lists:
+        lengths = pc.list_value_length(lists[0]).fill_null(0).to_numpy()
+        for row in np.flatnonzero(lengths != lengths[0])[:1]:
+            raise error_at(
+                source, row + 1, f"{lengths[row]} numbers, not {lengths[0]}. Correct or remove it."
+            )
+        numbers = [pc.list_flatten(lists[0])]
+    try:
+        columns = [column.cast(pa.float32(), safe=False).to_numpy() for column in numbers]
+    except pa.ArrowException:
+        raise NcdbError(advice) from None
+    matrix = np.stack(columns, axis=1).reshape(len(source.table), -1)
+    if not 0 < matrix.shape[1] <= MAX_DIMENSIONS:
+        raise NcdbError(advice)
+    return words[0].to_pylist(), matrix
 
 
 def _refuse_other_formats(path: Path, start: bytes) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import islice, product
 
 from ncdb.languages.dictionaries import lemma_dictionary, zipf_frequency
@@ -15,6 +16,7 @@ CLASSICAL_PREFIXES = (
 """A pattern for the Greek and Latin prefixes that many languages share."""
 
 _MAX_RESTORED_SPELLINGS = 16
+_compiled = cache(re.compile)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -160,14 +162,15 @@ class Language:
 
     def standard_spelling(self, word: str) -> str:
         """Return a lower-case word as the dictionary spells it: straße for strasse, but feuer for feuer."""
+        if not self.substitutes or len(spellings := self.restored_spellings(word)) == 1:
+            return word
 
         def evidence(spelling: str) -> tuple[bool, bool, float, float]:
             lemma = self._look_up(spelling)
             frequencies = zipf_frequency(lemma, self.code), zipf_frequency(spelling, self.code)
             return bool(lemma), lemma.istitle(), *frequencies
 
-        spellings = self.restored_spellings(word)
-        return max(spellings, key=evidence) if len(spellings) > 1 else word
+        return max(spellings, key=evidence)
 
     def restored_spellings(self, word: str) -> list[str]:
         """Return a lower-case word, and then each spelling for which it could be a substitute."""
@@ -201,5 +204,5 @@ class Language:
 
 
 def _inflected(word: str, rules: Sequence[tuple[str, str]]) -> list[str]:
-    forms = (re.sub(pattern, replacement, word, count=1) for pattern, replacement in rules)
+    forms = [_compiled(pattern).sub(replacement, word, 1) for pattern, replacement in rules]
     return [form for form in dict.fromkeys(forms) if form != word]

@@ -24,6 +24,13 @@ def zipf_frequency(word: str, code: str, wordlist: str = "best") -> float:
     return 9 + log10(frequency) if frequency else 0.0
 
 
+def at_least(zipf: float, words: Iterable[str], code: str) -> frozenset[str]:
+    """Return the words that have at least this Zipf frequency. This is quicker than asking for each."""
+    frequencies = _frequencies(code, "best")
+    lowest = min(value for value in set(frequencies.values()) if 9 + log10(value) >= zipf)
+    return frozenset(word for word in words if frequencies.get(word.casefold(), 0) >= lowest)
+
+
 def noun_lemma(word: str, code: str, rules: Iterable[tuple[str, str]]) -> str:
     """Return the lemma of a lower-case word, reading an inflected one as a plural if it can be one."""
     lemma = lemma_dictionary(code).get(word, "")

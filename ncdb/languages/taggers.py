@@ -28,17 +28,20 @@ class HanoverTagger:
     model_file: str
 
     def tag(self, words: Sequence[str]) -> list[str]:
-        return list(map(_unless_false_name, words, self._model.tag_sent(list(words), taglevel=0)))
+        return list(map(_unless_false_name, words, self._model.tag(words)))
 
     def possible_tags(self, word: str) -> list[str]:
         return [_unless_false_name(word, tag) for tag, _ in self._model.tag_word(word)]
 
+    def tags_in_any_context(self, word: str) -> list[str]:
+        return [_unless_false_name(word, tag) for tag in self._model.tags_in_any_context(word)]
+
     @cached_property
     def _model(self) -> Any:
-        from HanTa import HanoverTagger as hanta
+        from ncdb.languages.hanover import QuickTagger
 
         # Given a bare file name, HanTa would first look in the working folder.
-        return hanta.HanoverTagger(str(files("HanTa") / self.model_file))
+        return QuickTagger(str(files("HanTa") / self.model_file))
 
 
 def _unless_false_name(word: str, tag: str) -> str:

@@ -6,15 +6,17 @@ from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 from typing import Annotated, ClassVar, Self
 
-from ncdb.encode.models import DEVICES
+from ncdb.encode import DEVICES
 from ncdb.errors import UnsuitedError
 from ncdb.inputs.names import name_hash
 from ncdb.inputs.records import Compound, Sample, Subsample
 from ncdb.inputs.sources import Place
 from ncdb.languages import DEFAULT_LANGUAGE
+from ncdb.methods.precision import EXACT, marked
 from ncdb.methods.signals import SignalCache
 from ncdb.options import Option, whole_number
 from ncdb.warehouse.scores import MethodRecord, Scores
+from ncdb.workers import Workers
 
 TOP_RATING = 5.0
 """Ratings run from 0 to this, as in the sets of Reddy and of Cordeiro."""
@@ -41,6 +43,8 @@ class MethodOptions:
     run: str | None = None
     """The run that is being scored, if the sample is a stored one."""
     _: KW_ONLY
+    precision: str = EXACT
+    workers: Workers = Workers()
     server: Annotated[
         str | None, Option("an OpenAI-compatible API, such as http://127.0.0.1:11434/v1", "URL", group=_CHAT)
     ] = None
@@ -48,6 +52,9 @@ class MethodOptions:
     parallel: Annotated[
         int, Option("the most requests at a time", "N", parse=whole_number(1, 256), group=_CHAT)
     ] = 4
+    vectors_db: Annotated[
+        Place | None, Option("the warehouse with a saved classifier's word vectors, if not the usual", "FILE")
+    ] = None
 
 
 class Method(ABC):
@@ -63,13 +70,19 @@ class Method(ABC):
     """Whether `ncdb methods` adds it to a run."""
     takes_model: ClassVar[bool] = False
     """Whether it reads `options.model`. If not, --model is refused."""
+    takes_precision: ClassVar[bool] = False
+    """Whether its models run in `options.precision`. If not, --precision is refused."""
     enough_sentences: ClassVar[int] = 10
-    """A compound's score from fewer sentences gets a warning."""
+    """A compound's score from fewer sentences gets a warning. It is 0 if the method reads none."""
 
     def __init__(self, options: MethodOptions) -> None:
         """This must be quick. Load a model when there is something to encode."""
+        self.set_up(options)
+
+    def set_up(self, options: MethodOptions) -> None:
+        """Take these options. The driver may change their precision before anything is scored."""
         self.options = options
-        self.cache = SignalCache(options.db, options.run)
+        self.cache = SignalCache(options.db, options.run, options.precision, options.workers)
 
     @abstractmethod
     def score(self, sample: Sample) -> Scores:
@@ -105,8 +118,13 @@ class Method(ABC):
 
     @property
     def fingerprint(self) -> str | None:
-        """Text that changes whenever a score would. With one, stored work is not done again."""
+        """Text that changes whenever an exact score would. With one, stored work is not done again."""
         return None
+
+    @property
+    def tolerates_bfloat16(self) -> bool:
+        """Whether bfloat16 products on a CPU were measured to move none of its scores by more than 0.01."""
+        return False
 
     def caveat(self) -> str | None:
         """Return what a user should bear in mind about the scores, if anything."""
@@ -124,5 +142,5 @@ class Method(ABC):
             description=self.description,
             scale=self.scale,
             fitted_on=self.fitted_on,
-            fingerprint=self.fingerprint,
+            fingerprint=self.fingerprint and marked(self.fingerprint, self.options.precision),
         )

@@ -1,12 +1,14 @@
 """`paper`: the first paper's best setting, on any model."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
 
+from ncdb.encode.loading import worker_encoder
 from ncdb.encode.models import EncoderSpec, resolve_model
 from ncdb.inputs.records import TARGETS, Occurrence, Sample
 from ncdb.languages import get_language
@@ -37,6 +39,7 @@ class Paper(Method):
     # A load gives its run this method already, from the run's own model.
     joins_every_run = False
     takes_model = True
+    takes_precision = True
 
     def score(self, sample: Sample) -> Scores:
         signals = self.cache.signals(sample, self.fingerprint, _SIGNALS, self.encode)
@@ -76,6 +79,9 @@ class Paper(Method):
 
     @cached_property
     def _encoder(self) -> "Encoder":
+        spec = replace(self._spec, precision=self.options.precision)
+        if self.options.workers.is_on_worker:
+            return worker_encoder(spec, self.options.device)
         from ncdb.encode.encoder import Encoder
 
-        return Encoder(self._spec, self.options.device)
+        return Encoder(spec, self.options.device)

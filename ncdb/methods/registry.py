@@ -18,7 +18,7 @@ DEFAULT_METHOD = Multilingual.name
 
 
 def choose_method(name: Place | None, options: MethodOptions) -> Method:
-    """Return a method by its name, or from a file that `ncdb fit` wrote. A model alone means `paper`."""
+    """Return a method by its name, or from a file of `fit` or `classify`. A model alone means `paper`."""
     if name is None:
         name = DEFAULT_METHOD if options.model is None else Paper.name
     return choose_methods([name], options)[0]
@@ -29,7 +29,7 @@ def choose_methods(
 ) -> list[Method]:
     """Return these methods, and refuse an option that none reads. If `chat` is named, only it gets the model.
 
-    A method from a file keeps the ending .json in its name if the stem is `taken`.
+    A method from a file keeps the file's ending in its name if the stem is `taken`.
     """
     listed = list(dict.fromkeys(names))
     has_chat = Chat.name in listed
@@ -47,9 +47,9 @@ def choose_methods(
             f"{problem}. Leave out --model {options.model}, or use it with --method paper or chat."
         )
     used = set(taken)
-    for method in methods:
+    for name, method in zip(listed, methods, strict=True):
         if method.name in taken:
-            method.name += ".json"
+            method.name += Path(name).suffix.lower()
         if method.name in used:
             raise NcdbError(f'Two methods would be called "{method.name}". Rename the file of one.')
         used.add(method.name)
@@ -59,16 +59,25 @@ def choose_methods(
 def _named(name: Place, options: MethodOptions) -> Method:
     if is_method_file(name):
         return Multilingual(options, read_weights(Path(name)), name_of_file(Path(name)))
+    if is_classifier_file(name):
+        # Imported here, since it would slow the start of every command.
+        from ncdb.methods.classifier import SavedClassifier
+
+        return SavedClassifier(options, Path(name), name_of_file(Path(name)))
     if name not in METHODS:
         raise UsageError(
             f'There is no method "{name}". The methods are {", ".join(METHODS)}, '
-            "and any .json file from `ncdb fit`."
+            "any .json file from `ncdb fit`, and any .safetensors file from `ncdb classify --save`."
         )
     return METHODS[str(name)](options)
 
 
 def is_method_file(name: Place) -> bool:
     return str(name).lower().endswith(".json")
+
+
+def is_classifier_file(name: object) -> bool:
+    return isinstance(name, str | Path) and str(name).lower().endswith(".safetensors")
 
 
 def name_of_file(path: Path) -> str:

@@ -9,10 +9,10 @@ import numpy as np
 
 from ncdb.errors import NcdbError, UnsuitedError
 from ncdb.inputs.compounds import compound_key, compound_name
-from ncdb.inputs.names import Names
+from ncdb.inputs.names import Names, name_hash
 from ncdb.inputs.normalising import original_ids
 from ncdb.inputs.records import TARGETS
-from ncdb.inputs.score_tables import Item, Score, read_scores
+from ncdb.inputs.score_tables import LEARNED, Item, Score, read_scores
 from ncdb.inputs.sources import Readable, position
 from ncdb.inputs.text import list_some, shorten
 from ncdb.methods.chat import CHAT
@@ -30,6 +30,8 @@ class _Group:
     version: str
     """The version of ncdb that wrote the file. Releases before 0.3 left it out."""
     by_target: dict[str, dict[Item, float]] = field(default_factory=dict)
+    learned: set[str] = field(default_factory=set)
+    """The hashes of the compounds that the file marks as the method's training examples."""
 
 
 def read_score_file(
@@ -75,7 +77,7 @@ def read_score_file(
             scale=group.scale or f"that of {Path(origin).name}",
             source=origin,
             reads_ratings=None if group.written_by.partition(":")[0] == CHAT else False,
-            fitted_on=_training_of(group.written_by, group.version),
+            fitted_on=_training_of(group.written_by, group.version) + sorted(group.learned),
         )
         items = list(dict.fromkeys(item for scores in group.by_target.values() for item in scores))
         values = [[group.by_target.get(target, {}).get(item, np.nan) for target in TARGETS] for item in items]
@@ -115,6 +117,8 @@ def _grouped(scores: Iterable[Score], known: list[Names[str]]) -> dict[tuple[str
             raise row.error("the compound is missing. Fill it in, or remove the row.")
         if (key := (score.column, row.text("group_name"))) not in groups:
             groups[key] = _Group(row.text("ncdb_method"), row.text("ncdb_scale"), row.text("ncdb_version"))
+        if row.text("ncdb_warning") == LEARNED:
+            groups[key].learned.add(name_hash(name))
         values, item = groups[key].by_target.setdefault(score.target, {}), (name, sequence)
         line, earlier, was_exact = firsts.setdefault((*key, score.target, item), (row.line, own, is_exact))
         if is_exact and not was_exact:

@@ -9,23 +9,26 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import IO, Any
+from typing import IO
 
 import duckdb
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
-from tqdm import tqdm
 
+from ncdb.batches import batched
 from ncdb.errors import LockedError, NcdbError
 from ncdb.inputs.records import WORDS, Occurrence, Sample
+from ncdb.methods.precision import EXACT, marked, serving
 from ncdb.methods.unstored import UnstoredWork
+from ncdb.progress import progress
 from ncdb.stats.ranks import Floats, Indices, Mask
 from ncdb.warehouse import Warehouse
 from ncdb.warehouse.arrow import to_list_column
 from ncdb.warehouse.runs import digest
 from ncdb.warehouse.sql import read_sql
+from ncdb.workers import Workers
 
 log = logging.getLogger(__name__)
 
@@ -58,18 +61,21 @@ def is_encoded(signals: Signals) -> Mask:
     return np.asarray(~np.isnan(next(iter(signals.values()))))
 
 
-def progress(total: int, unit: str = "sentence") -> "tqdm[Any]":
-    return tqdm(None, "Scoring", total, unit=unit, delay=2, leave=False, disable=None)
-
-
 class SignalCache:
     """Holds the signals of the latest sample, and finds earlier ones in the warehouse `db`.
 
-    Given a `run`, it uses only that run's signals, and keeps the vectors of what it encodes.
+    Given a `run`, it uses only that run's signals, and keeps the vectors of what it encodes. Signals in
+    `precision` or a higher one serve.
     """
 
-    def __init__(self, db: Path | None = None, run: str | None = None) -> None:
-        self._db, self._run = db, run
+    def __init__(
+        self,
+        db: Path | None = None,
+        run: str | None = None,
+        precision: str = EXACT,
+        workers: Workers = Workers(),
+    ) -> None:
+        self._db, self._run, self._precision, self._workers = db, run, precision, workers
         self._sample: Sample | None = None
         self._held: list[tuple[str, Signals]] = []
         """The fingerprint and the signals of each call for that sample."""
@@ -77,6 +83,10 @@ class SignalCache:
         self._is_locked = False
         self.survives_kill = False
         """Whether each step's signals go to disk at once. Set it only if every sample will be stored."""
+
+    def __reduce__(self) -> tuple[object, ...]:
+        # A method that goes to a worker leaves its cache behind.
+        return SignalCache, ()
 
     def signals(
         self,
@@ -87,8 +97,10 @@ class SignalCache:
     ) -> Signals:
         """Return the signals of `sample.occurrences`, and call `encode` for those that are not known.
 
-        No two methods may share a signal's name, since `method_signals` shows them side by side.
+        No two methods may share a signal's name, since `method_signals` shows them side by side. For a
+        cluster, `encode` must pickle, as a method's own functions do.
         """
+        usable, fingerprint = serving(fingerprint, self._precision), marked(fingerprint, self._precision)
         for own, held in self._held:
             if self._sample is sample and own == fingerprint and held.keys() >= set(names):
                 return {name: held[name] for name in names}
@@ -96,16 +108,17 @@ class SignalCache:
         for row, occurrence in enumerate(sample.occurrences):
             rows_of.setdefault(occurrence, []).append(row)
         values = np.full((len(names), len(sample.occurrences)), np.nan)
-        missing = self._fill_from_warehouse(values, rows_of, fingerprint, names)
-        missing = self._fill_from_unstored(
-            values, {item: rows_of[item] for item in missing}, sample, fingerprint, names
-        )
+        missing = self._fill_from_warehouse(values, rows_of, usable, names)
+        for one in usable:
+            missing = self._fill_from_unstored(
+                values, {item: rows_of[item] for item in missing}, sample, one, names
+            )
         if self._db and (missing or not self._held):
             n_known = len(rows_of) - len(missing)
             log.info("Encoding %d sentence(s); %s has the other %d.", len(missing), self._db, n_known)
-        with progress(len(missing)) as bar:
-            for start in range(0, len(missing), SENTENCES_PER_STEP):
-                features = encode(step := missing[start : start + SENTENCES_PER_STEP])
+        steps = list(batched(missing, SENTENCES_PER_STEP))
+        with progress("Scoring", "sentence", total=len(missing)) as bar:
+            for step, features in zip(steps, self._workers.map_threaded(encode, steps), strict=True):
                 places, rows = np.transpose(
                     [(n, row) for n, item in enumerate(step) for row in rows_of[item]]
                 )
@@ -202,7 +215,11 @@ class SignalCache:
         return missing
 
     def _fill_from_warehouse(
-        self, values: Floats, rows_of: Mapping[Occurrence, list[int]], fingerprint: str, names: Sequence[str]
+        self,
+        values: Floats,
+        rows_of: Mapping[Occurrence, list[int]],
+        fingerprints: list[str],
+        names: Sequence[str],
     ) -> list[Occurrence]:
         """Fill in the signals that are stored, and return the occurrences that have none."""
         if not (rows_of and self._db and self._db.exists()) or self._is_locked:
@@ -221,7 +238,7 @@ class SignalCache:
         with warehouse, warehouse.registered(wanted=pa.Table.from_pylist(wanted)):
             known = warehouse.table(
                 read_sql("methods/known_signals"),
-                fingerprint=fingerprint,
+                fingerprints=fingerprints,
                 names=list(names),
                 of_run=self._run,
             )

@@ -23,7 +23,9 @@ from ncdb.warehouse.sql import read_sql
 
 # DuckDB calls a PIVOT a MULTI.
 _STATEMENTS = ("SELECT", "CREATE", "SET", "MULTI")
-_RATING_TABLES = re.compile(r"stored_(ratings|\w*correlations|held_out_choices|intervals|\w+_tests)")
+_RATING_TABLES = re.compile(
+    r"stored_(ratings|\w*correlations|held_out_choices|intervals|\w+_tests|classifier_\w+)"
+)
 _METHOD_TABLES = {"stored_method_scores", "stored_signals"}
 _READS_NO_FILES = (
     "a method reads only the warehouse, and no files. Add a file of scores as a method of its own."
@@ -154,6 +156,10 @@ def _inspect(warehouse: Warehouse, scanned: set[str], statement: duckdb.Statemen
         if re.search(r'"Function": "(READ_|JSON_EXECUTE)', plan):
             raise NcdbError(_READS_NO_FILES)
         scanned.update(re.findall(r'"Table": "[^"]*?(\w+)"', plan))
+        # The views of word vectors read the labelled compounds too, but only their names.
+        for scan in re.findall(r'stored_labels"(.*?)"Estimated Cardinality"', plan, re.DOTALL):
+            if re.search(r"\b(finding|origin|source|line|revision|stored_at)\b", scan):
+                scanned.add("stored_ratings")
 
 
 def _read_rows(reader: pa.RecordBatchReader) -> pa.Table:

@@ -2,18 +2,19 @@
 
 import io
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from xml.etree import ElementTree
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from markupsafe import Markup
+from fontTools import subset
 from matplotlib import style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import findfont
+from matplotlib.text import Text
 
 from ncdb.reporting.output import NOT_IN_XML
-from ncdb.reporting.templating import render
 
 # From Okabe and Ito's palette. Never let colour alone carry a difference: vary the marker too.
 BLUE, ORANGE, GREEN, GREY = "#0072b2", "#d55e00", "#009e73", "#6b7280"
@@ -27,6 +28,8 @@ _STYLE = {
     "axes.spines.right": False,
     "axes.edgecolor": GREY,
     "axes.axisbelow": True,
+    # Otherwise every drawing measures all tick labels, to keep the title clear of them.
+    "axes.titley": 1.0,
     "grid.color": "#e5e7eb",
     "legend.frameon": False,
     "legend.fontsize": 8,
@@ -37,7 +40,7 @@ _STYLE = {
     "text.parse_math": False,
     "savefig.dpi": 200,
 }
-_HREF = "{http://www.w3.org/1999/xlink}href"
+_COMMON_CHARACTERS = frozenset([*map(chr, range(32, 127)), *map(chr, range(160, 256)), *"ρ−–…"])
 
 
 @contextmanager
@@ -58,45 +61,44 @@ def freeze_layout(figure: Figure) -> None:
     if engine := figure.get_layout_engine():
         engine.execute(figure)
         figure.set_layout_engine(None)
+        for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
+            # To place its label, an axis would measure its ticks at each save.
+            axis.get_tightbbox()
+            in_dots = axis.label.get_transform().transform(axis.label.get_position())
+            x, y = figure.transFigure.inverted().transform(in_dots)
+            axis.set_label_coords(x, y, figure.transFigure)
 
 
-def export_figure(figure: Figure) -> dict[str, bytes]:
-    """Return the contents of the figure's files, by their ending."""
+@contextmanager
+def small_font() -> Iterator[Path]:
+    """Yield a copy of the charts' font that has only the common characters.
+
+    Each PDF embeds a part of its font, and cutting that from the whole font takes longer than the drawing.
+    """
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        options = subset.Options(glyph_names=True, drop_tables=["FFTM", "MATH"])
+        subsetter = subset.Subsetter(options)
+        subsetter.populate(text="".join(_COMMON_CHARACTERS))
+        with subset.load_font(findfont("DejaVu Sans"), options) as font:
+            subsetter.subset(font)
+            font.save(path := Path(folder, "small.ttf"))
+        yield path
+
+
+def export_figure(figure: Figure, font: Path | None = None) -> dict[str, bytes]:
+    """Return the contents of the figure's files, by their ending. `font` is the file of `small_font`."""
     freeze_layout(figure)
     # Without a date in them, the same results give the same files.
-    figure.savefig(pdf := io.BytesIO(), format="pdf", metadata={"CreationDate": None})
     no_metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
     figure.savefig(svg := io.StringIO(), format="svg", metadata=no_metadata)
+    for text in figure.findobj(Text):
+        if font and _COMMON_CHARACTERS.issuperset(text.get_text()):
+            text.get_fontproperties().set_file(font)
+    figure.savefig(pdf := io.BytesIO(), format="pdf", metadata={"CreationDate": None})
     return {"pdf": pdf.getvalue(), "svg": NOT_IN_XML.sub("\ufffd", svg.getvalue()).encode()}
 
 
-@dataclass(frozen=True)
-class Chart:
-    name: str
-    caption: str
-    files: Mapping[str, bytes]
-    points: Sequence[object]
-    """The points that a reader can select, in the form that points.js takes."""
-
-    def __html__(self) -> str:
-        return render("chart.html", chart=self)
-
-    def path(self, ending: str) -> str:
-        return f"charts/{self.name}.{ending}"
-
-    def inline_svg(self) -> Markup:
-        """Return the SVG for use inside a page. Its ids get a prefix, so that no two charts share one."""
-        svg, prefix = ElementTree.fromstring(self.files["svg"]), f"{self.name}-"
-        for element in svg.iter():
-            element.tag = element.tag.rpartition("}")[2]
-            if (name := element.attrib.pop("id", None)) and element.tag != "g":
-                element.set("id", prefix + name)
-            if clip := element.get("clip-path"):
-                element.set("clip-path", clip.replace("#", f"#{prefix}"))
-            if element.tag == "style":
-                element.text = ""  # Its rule would apply to the whole page.
-            if (address := element.attrib.pop(_HREF, None)) is not None:
-                element.set("href", address.replace("#", f"#{prefix}") if element.tag == "use" else address)
-        del svg.attrib["width"], svg.attrib["height"]
-        svg.attrib |= {"role": "img", "aria-label": self.caption}
-        return Markup(ElementTree.tostring(svg, encoding="unicode"))
+def export_chart(figure: Figure, font: Path) -> dict[str, bytes]:
+    """Export a chart of the report. This may run in another process, which has to be given the style."""
+    with chart_style():
+        return export_figure(figure, font)

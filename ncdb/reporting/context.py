@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from ncdb.evaluation.leaderboards import read_leaderboard
 from ncdb.inputs.records import sequence_id
-from ncdb.reporting.charts import Chart, export_figure
+from ncdb.reporting.inline_charts import Chart
 from ncdb.reporting.signature import short_signature
 from ncdb.reporting.tables import Table, headings_for
 from ncdb.warehouse import Warehouse
@@ -32,12 +32,15 @@ class Report:
         self.has_grid = self.run.get("first_layer") is not None
         self.rating_set = warehouse.rating_set
         self.targets = self.correlated_targets(warehouse.run)
-        self.leaderboard = read_leaderboard(warehouse).filter(pc.field("rho").is_valid())
+        board = read_leaderboard(warehouse)
+        self.leaderboard = board.filter(pc.or_(board["rho"].is_valid(), board["auc"].is_valid()))
         # The best method's row for the main target. If every method has seen the ratings, it is the top row.
         rows = self.leaderboard.to_pylist()
         self.leader = next(chain((row for row in rows if row["method"] == row["against"]), rows), None)
         self.tables: list[Table] = []
         self.charts: list[Chart] = []
+        self.new_figures: list[Figure] = []
+        """The figures of the latest charts, which are still to be exported."""
 
     def correlated_targets(self, run: str | None) -> list[str]:
         """List the targets for which a run's grid has a correlation, the main one first."""
@@ -106,5 +109,6 @@ class Report:
 
     def chart(self, name: str, figure: Figure, caption: str, points: Sequence[object] = ()) -> Chart:
         """Add an inline chart, which is also saved as charts/NAME.pdf and .svg."""
-        self.charts.append(chart := Chart(name, caption, export_figure(figure), points))
+        self.charts.append(chart := Chart(name, caption, points))
+        self.new_figures.append(figure)
         return chart

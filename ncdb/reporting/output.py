@@ -21,6 +21,7 @@ from ncdb.inputs.tables.formulas import guard
 
 FORMATS = ("table", "csv", "tsv", "json", "parquet", "xlsx")
 BENCHMARK_FORMATS = (*FORMATS, "tex", "md", "html")
+FIGURE_FORMATS = ("pdf", "svg", "png")
 MAX_TABLE_ROWS = 1000
 _MAX_LIST_ITEMS = 6
 _DELIMITERS = {"csv": ",", "tsv": "\t"}
@@ -60,12 +61,19 @@ def choose_format(asked: str | None, out: Path | None, formats: Sequence[str] = 
     if is_stream(out):
         return "csv"
     if (ending := out.suffix.lower().removeprefix(".")) not in formats[1:]:
+        figures = ", ".join(FIGURE_FORMATS)
+        is_image = ending in (*FIGURE_FORMATS, "jpg", "jpeg", "eps", "tiff")
         raise NcdbError(
             f"{out}: the name does not say which format to write. "
             f"End the name with .{', .'.join(formats[1:])}, or give --format."
             + (" `ncdb benchmark` and `ncdb report` write LaTeX." if ending == "tex" else "")
+            + (f" `ncdb score` and `ncdb find --score` draw figures: {figures}." if is_image else "")
         )
     return ending
+
+
+def is_figure(out: Path) -> bool:
+    return out.suffix.lower().removeprefix(".") in FIGURE_FORMATS and not out.is_dir()
 
 
 def is_number(kind: pa.DataType) -> bool:
@@ -100,15 +108,30 @@ def _values(column: pa.Array) -> list[Any]:
 
 
 def write_table(batches: pa.RecordBatchReader, stream: TextIO) -> None:
-    from tabulate import tabulate
-
     rows = _rows(batches)
-    shown = [list(map(_table_cell, row)) for row in islice(rows, MAX_TABLE_ROWS)]
+    shown = list(islice(rows, MAX_TABLE_ROWS))
     if next(rows, None):
         print(f"Only the first {MAX_TABLE_ROWS:,} rows are shown; --format csv gives all.", file=sys.stderr)
-    alignment = ["right" if is_number(field.type) else "left" for field in batches.schema] if shown else None
-    headings = list(map(_table_cell, batches.schema.names))
-    print(tabulate(shown, headings, disable_numparse=True, colalign=alignment), file=stream)
+    print(_tabulated(shown, batches.schema, "simple"), file=stream)
+
+
+def as_html(table: pa.Table) -> str:
+    """Return the terminal's table as HTML, with its text escaped."""
+    return _tabulated(_rows(table.to_reader()), table.schema, "html")
+
+
+def _tabulated(rows: Iterable[Iterable[Any]], schema: pa.Schema, style: str) -> str:
+    from tabulate import tabulate
+
+    cells = [list(map(_table_cell, row)) for row in rows]
+    alignment = ["right" if is_number(field.type) else "left" for field in schema] if cells else None
+    headings = list(map(_table_cell, schema.names))
+    return str(tabulate(cells, headings, style, disable_numparse=True, colalign=alignment))
+
+
+def without_controls(note: str) -> str:
+    """Escape a note's control characters. Those that it quotes from a file must not reach a terminal."""
+    return "\n".join(line.translate(CONTROL_ESCAPES) for line in note.split("\n"))
 
 
 def _table_cell(value: Any) -> str:

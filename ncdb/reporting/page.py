@@ -1,18 +1,23 @@
 """Puts the sections together and writes the page, its tables and its charts."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
+
+from matplotlib.figure import Figure
 
 from ncdb.drafts import write_files
 from ncdb.errors import NcdbError
-from ncdb.reporting.charts import Chart, chart_style
+from ncdb.reporting.charts import chart_style, export_chart, small_font
 from ncdb.reporting.context import MissingData, Report
+from ncdb.reporting.inline_charts import Chart
 from ncdb.reporting.sections import compounds, grid, groups, labels, leaderboard
 from ncdb.reporting.signature import long_signature
 from ncdb.reporting.tables import Table
 from ncdb.reporting.templating import render
 from ncdb.warehouse import Warehouse
 from ncdb.warehouse.database import Record
+from ncdb.workers import Workers
 
 _LISTING = ".written"
 """A file in each of the report's folders, which names the files that ncdb wrote there."""
@@ -38,20 +43,29 @@ def _sections(report: Report) -> Iterator[tuple[str, Callable[[Report], Record |
     yield "Compositional or not", labels.classifier
 
 
-def write_report(warehouse: Warehouse, out: Path) -> Path:
+def write_report(warehouse: Warehouse, out: Path, workers: Workers) -> Path:
     """Write OUT/index.html, OUT/tables and OUT/charts for the selected run and rating set."""
     report = Report(warehouse)
-    sections, missing = [], dict[tuple[str, ...], list[str]]()
-    with chart_style():
+    built, missing = [], dict[tuple[str, ...], list[str]]()
+
+    def build_sections() -> Iterator[Figure]:
+        """Yield each section's figures at once, so that other cores export them while the next is built."""
         for title, build in _sections(report):
             try:
-                variables = build(report)
+                if (variables := build(report)) is not None:
+                    built.append((build.__name__, title, variables))
             except MissingData as error:
                 missing.setdefault(error.args, []).append(title)
-                continue
-            if variables is not None:
-                name = build.__name__
-                sections.append((name, title, render(f"sections/{name}.html", report=report, **variables)))
+            while report.new_figures:
+                yield report.new_figures.pop(0)
+
+    with chart_style(), small_font() as font:
+        for number, files in enumerate(workers.map(partial(export_chart, font=font), build_sections())):
+            report.charts[number].files.update(files)
+    sections = [
+        (name, title, render(f"sections/{name}.html", report=report, **variables))
+        for name, title, variables in built
+    ]
     signature = report.run and long_signature(report.run)
     html = render("page.html", report=report, sections=sections, missing=missing, long_signature=signature)
     _replace_report(page := out / "index.html", html, {"tables": report.tables, "charts": report.charts})

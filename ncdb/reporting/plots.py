@@ -10,7 +10,9 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from ncdb.evaluation.leaderboards import bounds_of
 from ncdb.reporting.charts import BLUE, GREY, ORANGE, PALE_BLUE, freeze_layout, new_figure
+from ncdb.reporting.tables import headings_for
 from ncdb.warehouse.database import Record
 
 # Its lightness rises evenly, so it reads in grey and without colour vision.
@@ -105,29 +107,36 @@ def change_plot(rows: Sequence[Record], labels: Sequence[str], title: str) -> Fi
 
 
 def leaderboard_plot(rows: Sequence[Record], title: str) -> Figure:
-    """Draw each method's rho with its interval. The point is hollow if the method has seen the ratings."""
+    """Draw each method's rho or AUC with its interval. The point is hollow if it has seen the ratings."""
     figure, axes = new_figure(0.9 + 0.2 * len(rows))
     has_seen = [bool(row["has_seen_ratings"]) for row in rows]
-    _draw_intervals(axes, rows, "rho", has_seen, (None, "has seen the ratings"))
+    measure = rows[0]["measure"]
+    _draw_intervals(axes, rows, measure, has_seen, (None, "has seen the ratings"), bounds_of(measure))
     if any(has_seen):
         figure.legend(loc="outside lower center")
-    _label_rows(axes, [shorten(row["method"], 20) for row in rows], "ρ", title)
+    labels = [shorten(row["method"]) for row in rows]
+    _label_rows(axes, labels, headings_for([measure])[measure], title, zero=0.5 if measure == "auc" else 0)
     return figure
 
 
 def _draw_intervals(
-    axes: Axes, rows: Sequence[Record], column: str, is_hollow: list[bool], legend: tuple[str | None, str]
+    axes: Axes,
+    rows: Sequence[Record],
+    column: str,
+    is_hollow: list[bool],
+    legend: tuple[str | None, str],
+    bounds: tuple[str, str] = ("low", "high"),
 ) -> None:
     places, values, hollow = np.arange(len(rows)), floats(rows, column), np.array(is_hollow)
-    axes.hlines(places, floats(rows, "low"), floats(rows, "high"), color=BLUE)
+    axes.hlines(places, floats(rows, bounds[0]), floats(rows, bounds[1]), color=BLUE)
     axes.plot(values[~hollow], places[~hollow], "o", color=BLUE, markersize=5, label=legend[0])
     axes.plot(values[hollow], places[hollow], "o", color=BLUE, markersize=5, mfc="white", label=legend[1])
 
 
-def _label_rows(axes: Axes, labels: Sequence[str], xlabel: str, title: str) -> None:
+def _label_rows(axes: Axes, labels: Sequence[str], xlabel: str, title: str, zero: float = 0) -> None:
     axes.set_yticks(range(len(labels)), labels, size=8)
     axes.set(ylim=(len(labels) - 0.4, -0.6), xlabel=xlabel, title=title)
-    axes.axvline(0, color=GREY, linewidth=0.8)
+    axes.axvline(zero, color=GREY, linewidth=0.8)
     axes.grid(axis="x")
 
 
@@ -138,6 +147,10 @@ def scatter_plot(rows: Sequence[Record], target: str, method: str) -> tuple[Figu
     """
     figure, axes = new_figure(3.3)
     x, y = floats(rows, "rating"), floats(rows, "score")
+    if len(values := np.unique(x)) == 2:
+        # Spread out, since the points would hide each other in two lines.
+        x += np.random.default_rng(0).uniform(-0.15, 0.15, len(x)) * np.ptp(values)
+        axes.set_xticks(values)
     size = float(np.clip(4000 / len(rows), 3, 22))
     axes.scatter(x, y, s=size, color=BLUE, alpha=0.55, linewidths=0, rasterized=len(rows) > _MANY_POINTS)
     axes.set(xlabel=f"rating of the {target}", ylabel=f"score by {shorten(method)}")

@@ -5,9 +5,12 @@ import math
 from collections.abc import Iterable, Sequence
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
+from openpyxl.utils import get_column_letter
+from openpyxl.worksheet.datavalidation import DataValidation
 
 from ncdb.errors import NcdbError
 from ncdb.reporting.output import NOT_IN_XML
@@ -20,7 +23,18 @@ MAX_CELL_LENGTH = 32_767  # Excel counts UTF-16 units, so an emoji counts twice.
 _MAX_EXACT_INTEGER = 10**15
 
 
-def write_sheet(header: Sequence[str], rows: Iterable[Sequence[object]], path: Path) -> None:
+class Choices(NamedTuple):
+    """A drop-down list in each cell of a column. Other values can still be typed."""
+
+    column: str
+    values: Sequence[str]
+    instructions: str
+    """Shown beside the selected cell."""
+
+
+def write_sheet(
+    header: Sequence[str], rows: Iterable[Sequence[object]], path: Path, choices: Choices | None = None
+) -> None:
     """Write an .xlsx file in which text is never taken for a formula."""
     rows = list(islice(rows, MAX_ROWS + 1))
     if len(rows) > MAX_ROWS or len(header) > MAX_COLUMNS:
@@ -30,6 +44,17 @@ def write_sheet(header: Sequence[str], rows: Iterable[Sequence[object]], path: P
     workbook = Workbook(write_only=True)
     sheet = workbook.create_sheet()
     sheet.freeze_panes = "A2"
+    if choices and rows:
+        letter = get_column_letter(header.index(choices.column) + 1)
+        sheet.data_validations.append(
+            DataValidation(
+                type="list",
+                formula1=f'"{",".join(choices.values)}"',
+                sqref=f"{letter}2:{letter}{len(rows) + 1}",
+                prompt=choices.instructions,
+                showInputMessage=True,
+            )
+        )
     cut = []
 
     def cell(value: object, line: int, column: str) -> object:

@@ -13,7 +13,7 @@ from ncdb.reporting.latex import escape
 
 
 def show(value: Any, column: str = "", digits: int = 3) -> str:
-    """Format a value for a reader. The columns `p` and `p_…` hold p-values."""
+    """Format a value for a reader. The columns `p`, `p_…` and `…_p` hold p-values."""
     if value is None:
         return "unknown" if column == "has_seen_ratings" else "–"
     if isinstance(value, bool):
@@ -21,7 +21,7 @@ def show(value: Any, column: str = "", digits: int = 3) -> str:
     if isinstance(value, Decimal):
         value = int(value) if value.as_tuple().exponent == 0 else float(value)
     if isinstance(value, float):
-        if column.partition("_")[0] == "p" and value < 0.001:
+        if "p" in column.split("_") and value < 0.001:
             return "< 0.001"
         return (f"{value:z,.0f}" if abs(value) >= 1000 else f"{value:z.{digits}f}").replace("-", "−")
     return f"{value:,}".replace("-", "−") if isinstance(value, int) else str(value)
@@ -34,7 +34,7 @@ def count(number: int, noun: str) -> str:
 def where(rows: pa.Table, **values: object) -> pa.Table:
     """Keep the rows that have these values, as in `where(rows, target="head")`."""
     for column, value in values.items():
-        rows = rows.filter(pc.field(column) == value)
+        rows = rows.filter(pc.equal(rows[column], value))
     return rows
 
 

@@ -11,7 +11,7 @@ percentiles would be too narrow with few compounds, and too coarse to survive a 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from math import atanh, hypot, isnan, nan, sqrt, tanh
+from math import atanh, hypot, inf, isnan, nan, sqrt, tanh
 from typing import NamedTuple
 
 import numpy as np
@@ -39,6 +39,8 @@ class _Basis(NamedTuple):
     """How much data a measure rests on."""
 
     n_compounds: int
+    n_effective: float
+    """How many compounds they are worth, which is fewer if one of two ratings is rare."""
     is_enough: bool
     chance_error: float
     """The standard error that it would have for independent items, whose scores ignore the ratings."""
@@ -52,6 +54,7 @@ class Difference:
     reference_rho: float
     standard_error: float
     n_compounds: int
+    n_effective: float
 
     @property
     def difference(self) -> float:
@@ -59,11 +62,11 @@ class Difference:
 
     @property
     def low(self) -> float:
-        return self.difference - _margin(self.standard_error, self.n_compounds)
+        return self.difference - _margin(self.standard_error, self.n_effective)
 
     @property
     def high(self) -> float:
-        return self.difference + _margin(self.standard_error, self.n_compounds)
+        return self.difference + _margin(self.standard_error, self.n_effective)
 
     @property
     def p_value(self) -> float:
@@ -72,7 +75,7 @@ class Difference:
             return nan
         if self.standard_error == 0:
             return float(self.difference == 0)
-        return float(two_sided_p(self.difference / self.standard_error, self.n_compounds - 1))
+        return float(two_sided_p(self.difference / self.standard_error, self.n_effective - 1))
 
 
 def estimates(
@@ -109,9 +112,14 @@ def interval(scores: Floats, ratings: Floats) -> tuple[float, float]:
 
 
 def paired_tests(
-    reference: Floats, others: Sequence[Floats] | Floats, ratings: Floats, owners: Indices | None = None
+    reference: Floats,
+    others: Sequence[Floats] | Floats,
+    ratings: Floats,
+    owners: Indices | None = None,
+    measure: str = "rho",
 ) -> list[Difference]:
-    """Compare the rho of each of `others` with that of `reference`, as `differences` does."""
+    """Compare each of `others` with `reference` on one of the `MEASURES`, as `differences` does."""
+    place = MEASURES.index(measure)
     # Methods that lack the same items share the resamples, and the reference is resampled once for them all.
     alike = defaultdict(list)
     for index, scores in enumerate(others):
@@ -120,7 +128,7 @@ def paired_tests(
     for indices in alike.values():
         (first, *rest), bases = _resample([reference, *(others[index] for index in indices)], ratings, owners)
         for index, own in zip(indices, rest, strict=True):
-            tests[index] = _difference(own[0], first[0], bases[0])
+            tests[index] = _difference(own[place], first[place], bases[place])
     return [tests[index] for index in range(len(others))]
 
 
@@ -150,6 +158,8 @@ def _resample(
     reused = list(_draw_resamples(*shape)) if len(in_fold) > 1 else None
 
     def measures(rows: list[Floats], items: Mask) -> Floats:
+        if not items.any():
+            return np.full((len(rows), len(MEASURES), n_resamples + 1), nan)
         scores = np.array([row[items] for row in rows])
         return agreement(scores, ratings[items], compound_indices[items], reused or _draw_resamples(*shape))
 
@@ -169,13 +179,30 @@ def _resample(
 
 def _bases(ratings: Floats, owners: Indices) -> list[_Basis]:
     n_compounds, sizes = len(np.unique(owners)), sizes_where_varied(ratings, owners)
-    overall = _Basis(n_compounds, n_compounds >= MIN_COMPOUNDS, 1 / sqrt(max(1, len(ratings) - 3)))
+    overall = _Basis(
+        n_compounds,
+        min(n_compounds, _worth_of_two_values(ratings, owners)),
+        n_compounds >= MIN_COMPOUNDS,
+        1 / sqrt(max(1, len(ratings) - 3)),
+    )
     within = _Basis(
+        len(sizes),
         len(sizes),
         overall.is_enough and len(sizes) >= _MIN_WITHIN,
         sqrt((1 / (sizes - 1)).sum()) / max(1, len(sizes)),
     )
     return [within if measure.endswith("_within") else overall for measure in MEASURES]
+
+
+def _worth_of_two_values(ratings: Floats, owners: Indices) -> float:
+    """Return the size of an evenly split set that has as many degrees of freedom, by Welch's formula.
+
+    The error of an AUC comes mostly from the rarer rating. Graded ratings set no such limit.
+    """
+    if len(values := np.unique(ratings)) != 2:
+        return inf
+    counts = np.array([len(np.unique(owners[ratings == value])) for value in values], float)
+    return float(2 + (1 / counts).sum() ** 2 / (1 / counts**2 / np.maximum(counts - 1, 1)).sum())
 
 
 def _draw_resamples(n_compounds: int, n_resamples: int, n_items: int) -> Iterator[Floats]:
@@ -196,7 +223,8 @@ def _difference(other: Floats, reference: Floats, basis: _Basis) -> Difference:
     if len(other) == len(reference) > 1:
         other, reference = np.where(np.isnan(by_fold), nan, [other, reference])
     rho, reference_rho = (float(_mean_of_folds(side)[0]) for side in (other, reference))
-    return Difference(rho, reference_rho, _standard_error(by_fold, basis), basis.n_compounds)
+    error = _standard_error(by_fold, basis)
+    return Difference(rho, reference_rho, error, basis.n_compounds, basis.n_effective)
 
 
 def _bounds(value: float, error: float, basis: _Basis) -> tuple[float, float]:
@@ -205,15 +233,15 @@ def _bounds(value: float, error: float, basis: _Basis) -> tuple[float, float]:
         return nan, nan
     if abs(value) > 1 - 1e-6:
         # Every resample agrees perfectly too. The bound is Clopper and Pearson's for n successes out of n.
-        bound = 2 * (SIGNIFICANT / 2) ** (1 / basis.n_compounds) - 1
+        bound = 2 * (SIGNIFICANT / 2) ** (1 / basis.n_effective) - 1
         return (bound, 1) if value > 0 else (-1, -bound)
     # A few compounds may all reach the highest value that ties allow, and their resamples then hardly vary.
-    margin = _margin(max(error / (1 - value**2), basis.chance_error), basis.n_compounds)
+    margin = _margin(max(error / (1 - value**2), basis.chance_error), basis.n_effective)
     return tanh(atanh(value) - margin), tanh(atanh(value) + margin)
 
 
-def _margin(error: float, n_compounds: int) -> float:
-    return float(critical_t(n_compounds - 1)) * error
+def _margin(error: float, n_effective: float) -> float:
+    return float(critical_t(n_effective - 1)) * error
 
 
 def _standard_error(by_fold: Floats, basis: _Basis) -> float:
@@ -222,12 +250,14 @@ def _standard_error(by_fold: Floats, basis: _Basis) -> float:
     if not basis.is_enough or np.isnan(resampled).mean() > 0.025:
         return nan
     # The bootstrap's variance is too small by this factor, as that of a mean shows.
-    error = _standard_deviation(resampled) * sqrt(basis.n_compounds / (basis.n_compounds - 1))
+    error = _standard_deviation(resampled) * sqrt(basis.n_effective / (basis.n_effective - 1))
     if len(by_fold) == 1:
         return error
     # Resampling keeps each fold's chosen setting fixed, so it misses the variance of that choice. The
     # variance between splits is added in its place, as in Chernozhukov et al. (2018).
-    return hypot(error, _standard_deviation(by_fold[:, 0].reshape(-1, 2).mean(axis=1)))
+    by_split = _mean_of_folds(by_fold[:, 0].reshape(-1, 2).T)
+    # With a single split, the interval is that of the one model that was trained.
+    return hypot(error, np.nan_to_num(_standard_deviation(by_split)))
 
 
 def _mean_of_folds(by_fold: Floats) -> Floats:

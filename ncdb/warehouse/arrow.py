@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ncdb.errors import NcdbError
@@ -15,10 +14,20 @@ def to_list_column(matrix: NDArray[Any]) -> pa.ListArray:
     return pa.ListArray.from_arrays(np.arange(n_rows + 1, dtype=np.int32) * width, matrix.reshape(-1))
 
 
+def list_lengths(column: pa.Array | pa.ChunkedArray) -> NDArray[np.int32]:
+    """Return the length of each list, or -1 for NULL."""
+    # Most queries never need this module, and importing it takes a tenth of their time.
+    import pyarrow.compute as pc
+
+    return np.asarray(pc.list_value_length(column).fill_null(-1))
+
+
 def to_matrix(column: pa.Array | pa.ChunkedArray) -> NDArray[np.float32]:
     """Turn a column of lists, none of them NULL, into a matrix with one row for each list."""
-    widths = pc.unique(pc.list_value_length(column)).to_pylist()
-    if None in widths:
+    import pyarrow.compute as pc
+
+    widths = np.unique(list_lengths(column)).tolist()
+    if -1 in widths:
         raise NcdbError("A vector is NULL. Filter such rows out first.")
     if len(widths) > 1:
         raise NcdbError(

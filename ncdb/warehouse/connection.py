@@ -8,7 +8,9 @@ import sys
 import tempfile
 import time
 import weakref
+from collections.abc import Callable
 from contextlib import suppress
+from contextvars import ContextVar
 from pathlib import Path
 
 import duckdb
@@ -34,6 +36,16 @@ _WRITER_MEMORY_LIMIT = "600MB"
 _WRITER_THREADS = 4
 
 
+before_writing: ContextVar[Callable[[Path], None]] = ContextVar("before_writing", default=lambda _: None)
+"""Called with a warehouse's path, so that this program's own readers can let go of it."""
+
+
+def hide_progress(connection: duckdb.DuckDBPyConnection) -> None:
+    """Turn off DuckDB's own bar. In a notebook without ipywidgets there is none, and DuckDB refuses."""
+    with suppress(duckdb.InvalidInputException):
+        connection.execute("set enable_progress_bar = false")
+
+
 def open_for_reading(path: Path, wait_seconds: float = SHORT_WAIT_SECONDS) -> duckdb.DuckDBPyConnection:
     """Open the file in its stored format. `Warehouse.open` also shows an older format as the current one."""
     return _open(path, write=False, wait_seconds=wait_seconds)
@@ -42,7 +54,21 @@ def open_for_reading(path: Path, wait_seconds: float = SHORT_WAIT_SECONDS) -> du
 def open_for_writing(path: Path, wait_seconds: float = LONG_WAIT_SECONDS) -> duckdb.DuckDBPyConnection:
     discard_abandoned_drafts(path.parent)
     create_if_missing(path)
+    before_writing.get()(path)
     return _open(path, write=True, wait_seconds=wait_seconds)
+
+
+def let_go(reader: duckdb.DuckDBPyConnection) -> None:
+    """Take the file out of a connection. Its temporary tables, variables and functions stay."""
+    reader.execute("attach ':memory:' as memory; use memory; detach warehouse")
+    if sys.platform == "linux":
+        reader.remove_function("holds_lock")
+
+
+def take_back(reader: duckdb.DuckDBPyConnection, path: Path) -> None:
+    _attach_when_free(reader, path, write=False, wait_seconds=LONG_WAIT_SECONDS)
+    reader.execute("use warehouse; detach memory")
+    _keep_locked(reader, path)
 
 
 def create_if_missing(path: Path, views: list[str] | None = None) -> None:
@@ -72,7 +98,7 @@ def _open(path: Path, *, write: bool, wait_seconds: float) -> duckdb.DuckDBPyCon
         )
     connection = duckdb.connect()
     try:
-        connection.execute("set enable_progress_bar = false")
+        hide_progress(connection)
         _attach_when_free(connection, path, write=write, wait_seconds=wait_seconds)
         # With no other database left, cursors of this connection also start in the warehouse.
         connection.execute("use warehouse; detach memory")

@@ -14,6 +14,7 @@ from ncdb.warehouse import migrations
 from ncdb.warehouse.connection import (
     LONG_WAIT_SECONDS,
     SHORT_WAIT_SECONDS,
+    hide_progress,
     open_for_reading,
     open_for_writing,
 )
@@ -47,6 +48,13 @@ class Warehouse:
     ) -> Self:
         """Open a file read-only. A long job opens it `patiently`, and so waits for another's publishing."""
         connection = open_for_reading(Path(path), LONG_WAIT_SECONDS if patiently else SHORT_WAIT_SECONDS)
+        return cls.reading(connection, run, rating_set)
+
+    @classmethod
+    def reading(
+        cls, connection: duckdb.DuckDBPyConnection, run: str | None = None, rating_set: str | None = None
+    ) -> Self:
+        """Take over a read-only connection, and show an older format in it as the current one."""
         warehouse = cls(connection, is_read_only=True)
         try:
             warehouse._taken = migrations.lay_over(connection)
@@ -68,7 +76,7 @@ class Warehouse:
     def in_memory(cls, *relations: str) -> Self:
         """Make an empty warehouse that has only these tables, views and macros, and what they read."""
         connection = duckdb.connect()
-        connection.execute("set enable_progress_bar = false")
+        hide_progress(connection)
         create_with_tables(connection, relations)
         return cls(connection)
 
@@ -114,6 +122,11 @@ class Warehouse:
 
     def require(self, kind: str, name: str) -> None:
         if name not in (names := self.names(kind)):
+            if kind == "rating_set" and name in self.names("label_set"):
+                raise NcdbError(
+                    f'The label set "{name}" has no leaderboard yet, since that needs checked labels of both '
+                    "classes. `ncdb label --export candidates.xlsx` writes the candidates to check."
+                )
             known = ", ".join(names) or "none"
             raise NcdbError(f'There is no {kind.replace("_", " ")} "{name}". This warehouse has: {known}.')
 
@@ -175,8 +188,8 @@ class Warehouse:
     def refresh(self) -> None:
         """Bring up to date what follows from the stored tables, such as the grid's rows among the scores."""
         create_derived_views(self.connection, self._taken)
-        for run in self.column(read_sql("warehouse/refresh_methods")):
-            rows = "static_method_scores" if run is None else "grid_method_scores($of_run)"
+        for kind, run in self.rows(read_sql("warehouse/refresh_methods")):
+            rows = f"{kind}_method_scores" if run is None else "grid_method_scores($of_run)"
             outdated = f"from {rows} semi join outdated_methods using (method_id)"
             self.execute(f"insert into stored_method_scores by name {outdated}", of_run=run)
         if not self.is_read_only:

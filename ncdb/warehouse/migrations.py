@@ -19,6 +19,7 @@ from ncdb.warehouse.views import (
     create_tables,
     create_views,
     names_in_conflict,
+    show_other_columns,
     table_definitions,
     users_relations,
     views_digest,
@@ -26,11 +27,15 @@ from ncdb.warehouse.views import (
 
 FORMAT_VERSION = 3
 _NEW_MACROS = {
+    "exact_mean",
     "grid_method_scores",
     "is_of_benchmark",
+    "is_of_labels",
     "item_estimates",
+    "label_rating_sets",
     "mean_rho",
     "method_id",
+    "roc_auc",
     "scores_by_group",
     "sizes_up_to",
 }
@@ -167,6 +172,7 @@ def _show_migrated(connection: duckdb.DuckDBPyConnection, taken: Sequence[str]) 
         )
         connection.execute(f"drop table temp.{table}")
         connection.execute(f"create temp view {table} as select {columns} from {latest[table]} as migrated")
+    show_other_columns(connection, temporary=True)
     return changed
 
 

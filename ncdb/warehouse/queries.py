@@ -1,16 +1,19 @@
 """Finds and runs a user's SQL."""
 
 import logging
+import os
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TextIO
+from typing import TextIO, cast
 
 import duckdb
+import numpy as np
 import pyarrow as pa
 
 from ncdb.errors import NcdbError
+from ncdb.inputs.sources import Frame, MemoryTable, as_readable, is_table
 from ncdb.warehouse import Warehouse
 from ncdb.warehouse.database import Record
 from ncdb.warehouse.read_only import lock_settings, without_writing
@@ -19,14 +22,28 @@ from ncdb.warehouse.sql import SQL_FOLDER, quote_name
 log = logging.getLogger(__name__)
 
 _ROWS_PER_BATCH = 8192
+_ONE_WORD_STATEMENTS = {
+    "abort",
+    "analyze",
+    "begin",
+    "checkpoint",
+    "commit",
+    "end",
+    "rollback",
+    "show",
+    "vacuum",
+}
+"""Any other single word is the name of a .sql file, such as a ready query."""
 
 
-def read_query(query: str, standard_input: TextIO) -> str:
+def read_query(query: str | Path, standard_input: TextIO) -> str:
     """Return the SQL that an argument stands for: that of a file, of standard input for "-", or itself."""
     try:
         if query == "-":
             return standard_input.read().removeprefix("\ufeff")
-        if re.fullmatch(r"[^\n]*\.sql|/dev/\S+", query, re.IGNORECASE):
+        if isinstance(query, str) and query.isidentifier() and query.lower() not in _ONE_WORD_STATEMENTS:
+            query += ".sql"
+        if isinstance(query, Path) or re.fullmatch(r"[^\n]*\.sql|/dev/\S+", query, re.IGNORECASE):
             return _find_file(Path(query)).read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
         raise NcdbError(f"{query}: the SQL is not UTF-8. Save it as UTF-8.") from None
@@ -45,7 +62,7 @@ def _find_file(path: Path) -> Path:
 def run_query(
     warehouse: Warehouse,
     sql: str,
-    parameters: Mapping[str, str],
+    parameters: Mapping[str, object],
     inspect: Callable[[duckdb.Statement, Record], None] | None = None,
 ) -> pa.RecordBatchReader | None:
     """Run every statement and stream the last one's rows, if any. No statement may write a file.
@@ -55,6 +72,7 @@ def run_query(
     statements = warehouse.connection.extract_statements(sql)
     if not statements:
         raise NcdbError("The query is empty. Give a .sql file or SQL, such as: ncdb query sql/ablation.sql")
+    parameters = {name.lower(): _as_value(warehouse, name, value) for name, value in parameters.items()}
     for name, value in parameters.items():
         warehouse.execute(f"set variable {quote_name(name)} = ?", value)
     _note_missing_data(warehouse, sql)
@@ -67,7 +85,17 @@ def run_query(
     return None if result is None else result.to_arrow_reader(_ROWS_PER_BATCH)
 
 
-def _parameter_value(warehouse: Warehouse, name: str, given: Mapping[str, str]) -> str | None:
+def _as_value(warehouse: Warehouse, name: str, value: object) -> object:
+    """Make a data frame a table of this name. The name is then its value, as a path is a file's."""
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if is_table(value) and isinstance(frame := as_readable(cast(Frame, value), name), MemoryTable):
+        warehouse.connection.register(name, frame.table)
+        return name
+    return value.tolist() if isinstance(value, np.generic | np.ndarray) else value
+
+
+def _parameter_value(warehouse: Warehouse, name: str, given: Mapping[str, object]) -> object:
     if name.lower() in given:
         return given[name.lower()]
     if name in ("run", "rating_set"):
@@ -82,7 +110,7 @@ def _note_missing_data(warehouse: Warehouse, sql: str) -> None:
         for run in warehouse.column(query):
             log.warning('Run "%s" has dropped its vectors, so `embeddings` has no rows for it.', run)
     if "selected_run()" in sql:
-        if warehouse.run is None:
+        if warehouse.run is None and not ("leaderboard" in sql and warehouse.rating_set):
             log.warning("This warehouse has no finished run. Make one with `ncdb load`.")
         elif note := warehouse.value("select note from stored_runs where run = $run"):
             log.info('Run "%s": %s', warehouse.run, note)

@@ -10,8 +10,15 @@ from ncdb.warehouse import Warehouse
 from ncdb.warehouse.runs import digest, stored_runs, unused_name
 
 _OVERLAP = """(
-    from covered_compounds inner join stored_rated_compounds using (compound)
-    where not is_of_benchmark(run) and not is_of_benchmark(rating_set)
+    select run, rating_set from covered_compounds inner join stored_rated_compounds using (compound)
+    where not is_of_benchmark(run) and not is_of_benchmark(rating_set) and not is_of_labels(rating_set)
+    union all
+    -- A label set has thousands of compounds. A run that shares a few must not take over its leaderboard.
+    select run, rating_set from (
+        select *, count(*) over (partition by rating_set) as n_listed
+        from stored_rated_compounds where is_of_labels(rating_set)
+    ) inner join stored_compounds using (compound)
+    where not is_of_benchmark(run) group by run, rating_set, n_listed having count(*) >= n_listed / 2
 )"""
 
 
@@ -47,7 +54,7 @@ class NewRatings:
         query = """
             select rating_set, digest, files, avg(list_contains(?, compound)::integer) as share_kept
             from stored_rating_sets inner join stored_rated_compounds using (rating_set)
-            group by rating_set, digest, files order by rating_set != ?, rating_set
+            where of_labels is null group by rating_set, digest, files order by rating_set != ?, rating_set
         """
         stored = warehouse.rows(query, [compound.name for compound in self.ratings.compounds], wanted)
         same = [name for name, hashed, *_ in stored if hashed == self.digest and name.startswith(wanted)]

@@ -6,7 +6,6 @@ from typing import Any
 import duckdb
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from duckdb.func import FunctionNullHandling, PythonUDFType
 from numpy.typing import ArrayLike, NDArray
 
@@ -15,7 +14,7 @@ from ncdb.stats import spans
 from ncdb.stats.cosine import cosine as row_cosines
 from ncdb.stats.folds import held_out_halves
 from ncdb.stats.student import critical_t
-from ncdb.warehouse.arrow import from_blobs, to_blobs, to_list_column, to_matrix
+from ncdb.warehouse.arrow import from_blobs, list_lengths, to_blobs, to_list_column, to_matrix
 
 _ROLE_VECTORS = "struct(role varchar, layer integer, n_pieces integer, vector float[])[]"
 _SPAN_COSINES = "struct(first_layer smallint, last_layer smallint, pooling varchar, {})[]".format(
@@ -30,7 +29,7 @@ _NUMBERS_PER_SLICE = 32_768
 
 def cosine(first: pa.ChunkedArray, second: pa.ChunkedArray) -> pa.Array:
     """Return the cosine of two vectors, or NULL if either is NULL or zero."""
-    widths, other_widths = (pc.list_value_length(side).fill_null(-1).to_numpy() for side in (first, second))
+    widths, other_widths = map(list_lengths, (first, second))
     defined = (widths >= 0) & (other_widths >= 0)
     for row in np.flatnonzero(defined & (widths != other_widths))[:1]:
         raise NcdbError(f"cosine() got vectors of widths {widths[row]} and {other_widths[row]}.")
@@ -104,7 +103,7 @@ def _pool_samples(members: pa.StructArray) -> tuple[NDArray[np.int32], NDArray[n
     vectors = from_blobs(blobs).reshape(len(members), len(spans.STORED_ROLES), -1)
     sample_ids, sample_indices = np.unique(samples.flatten().to_numpy(), return_inverse=True)
     is_member = np.zeros((len(sample_ids), len(members)))
-    is_member[sample_indices, pc.list_parent_indices(samples).to_numpy()] = 1
+    is_member[sample_indices, samples.value_parent_indices().to_numpy()] = 1
     sums = np.empty((2 * len(sample_ids), *vectors.shape[1:]), np.float32)
     step = max(_NUMBERS_PER_SLICE // len(members), 64)
     for role, n_pieces in enumerate(to_matrix(subword_counts).T):
@@ -137,9 +136,11 @@ def _slices(column: pa.ChunkedArray) -> Iterator[pa.Array]:
 
 
 def _span_cosines(lists: pa.ListArray) -> pa.Array:
+    import pyarrow.compute as pc
+
     role_names, layer_numbers, subword_counts, vector_column = lists.flatten().flatten()
     role_indices = pc.index_in(role_names, pa.array(spans.STORED_ROLES))
-    lengths = pc.list_value_length(lists).fill_null(0).to_numpy()
+    lengths = list_lengths(lists).clip(min=0)
     if role_indices.null_count or layer_numbers.null_count or subword_counts.null_count or not lengths.all():
         raise NcdbError("span_cosines() takes a list of {role, layer, n_pieces, vector} from `embeddings`.")
     items = np.repeat(np.arange(len(lists)), lengths)

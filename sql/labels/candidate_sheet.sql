@@ -1,7 +1,10 @@
--- One row per unchecked candidate, with evidence for a verdict. Those least like their heads come first.
+-- One row for each of new_candidates (compound, modifier, head, score), with evidence for a verdict.
+-- The likeliest idioms come first. The score is left out, so that a checker doesn't just copy it.
 with recursive candidates as (
-    select * from labels
-    where label_set = $label_set and label = 'candidate-non-compositional' and status = 'labelled'
+    select
+        *,
+        $label_set as label_set
+    from new_candidates
 ),
 
 senses as (select * from stored_label_senses inner join candidates using (label_set, compound)),
@@ -112,7 +115,11 @@ ranked as (
         case
             when head_cosine is null then 0.5
             else percent_rank() over (partition by head_cosine is null order by head_cosine)
-        end as rank_in_vectors
+        end as rank_in_vectors,
+        case
+            when score is null then 0.5
+            else percent_rank() over (partition by score is null order by score)
+        end as rank_by_method
     from candidates
     left join overlapping using (compound)
     left join cosines using (compound)
@@ -132,4 +139,4 @@ select
     round(shared_ancestors, 3) as shared_ancestors,
     label_set
 from ranked
-order by rank_in_lexicon + rank_in_vectors, compound;
+order by rank_in_lexicon + rank_in_vectors + rank_by_method, compound;

@@ -1,17 +1,11 @@
 -- One row per labelled compound, with its label and its three vectors.
 with usable as (
-    select
-        compound,
-        modifier,
-        head,
-        label
-    from labels
-    where label_set = $label_set and status = 'labelled'
+    select * exclude (label_set) from usable_labels
+    where label_set = $label_set
 )
 
 select
     *,
-    label != 'compositional' as is_noncompositional,
     compound_vector is not null and modifier_vector is not null and head_vector is not null as has_vectors
 from vectors_for('usable')
 where vector_set = $vector_set

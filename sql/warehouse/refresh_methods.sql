@@ -1,5 +1,5 @@
--- Replaces each derived method that is out of date, and returns the runs whose scores must be added again.
--- A row with no run stands for the word vectors.
+-- Replaces each derived method that is out of date, and returns the kinds and runs whose scores must be added
+-- again. Only the grid has a run.
 create or replace temp table outdated_methods as
 select
     method_id,
@@ -14,7 +14,7 @@ select
     null as kind
 from stored_methods
 anti join derived_methods using (method_id)
-where stored_methods.kind in ('grid', 'static');
+where stored_methods.kind in ('grid', 'static', 'classifier');
 
 delete from stored_method_scores
 where method_id in (select outdated_methods.method_id from outdated_methods);
@@ -37,5 +37,8 @@ select
 from outdated_methods
 where run is not null;
 
-select distinct run from outdated_methods
+select distinct
+    kind,
+    run
+from outdated_methods
 where kind is not null;

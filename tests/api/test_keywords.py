@@ -1,24 +1,30 @@
 """The public functions' keywords, and the flags that derive from them."""
 
 import inspect
+import pickle
+from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 import pytest
 
 import ncdb
 from ncdb.api.demo import SAMPLE_FOLDER
-from ncdb.cli.main import build_parser
+from ncdb.cli.main import COMMANDS, build_parser
 
 
-@pytest.mark.parametrize("name", sorted(set(dir(ncdb)) - {"NcdbError", "connect"}))
-def test_a_functions_keywords_are_its_commands_flags(name):
-    command = {"leaderboard": "methods"}.get(name, name)
+@pytest.mark.parametrize("command", sorted(COMMANDS.keys() - {"demo", "shell"}))
+def test_every_command_that_computes_has_a_function_whose_keywords_are_its_flags(command):
+    name = {"methods": "leaderboard"}.get(command, command)
     [commands] = (action for action in build_parser([command])._actions if isinstance(action.choices, dict))
     flags = {action.dest for action in commands.choices[command]._actions}
-    keywords = set(inspect.signature(getattr(ncdb, name)).parameters)
-    assert flags - keywords <= {"help", "format", "out", "compound"}
-    assert keywords - flags <= {"sentences", "more_scores"}
-    assert getattr(ncdb, name).__name__ == name
+    signature = inspect.signature(function := getattr(ncdb, name))
+    # `score` takes its arguments as `compounds`, and `fit`'s --format is that of what it prints.
+    assert flags - signature.parameters.keys() <= {"help", "compound", *["format"] * (name == "fit")}
+    assert signature.parameters.keys() - flags <= {"sentences", "more_scores", "out", "format"}
+    assert signature.return_annotation is (Path if name == "report" else pa.Table)
+    assert function.__name__ == name
+    assert pickle.loads(pickle.dumps(function)) is function
 
 
 @pytest.mark.parametrize(
@@ -43,3 +49,8 @@ def test_values_are_taken_as_a_notebook_has_them(tiny_model, tmp_path, monkeypat
     scores = ncdb.score("flea market", SAMPLE_FOLDER / "sentences.tsv", **options)
     assert scores["n_sentences"].to_pylist() == [12]
     assert (tmp_path / "w.duckdb").exists()
+
+
+def test_a_flag_may_stand_between_two_optional_arguments():
+    args = build_parser(["compare"]).parse_args(["compare", "idea", "--run", "bert", "paper"])
+    assert (args.first, args.second, args.run) == ("idea", "paper", "bert")

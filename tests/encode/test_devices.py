@@ -23,6 +23,26 @@ def test_mps_is_used_only_when_named(monkeypatch, name, has_cuda, expected):
     assert devices.choose_device(name).type == expected
 
 
+@pytest.mark.parametrize(
+    ("feature", "limit", "has_cuda", "expected"),
+    [
+        ("avx512_bf16", "", False, "bfloat16"),
+        ("amx_bf16", "AVX512_CORE_BF16", False, "bfloat16"),
+        ("avx512_vnni", "", False, "float32"),
+        ("avx512_bf16", "avx512_core_vnni", False, "float32"),
+        ("avx512_bf16", "", True, "float32"),
+    ],
+)
+def test_the_default_is_bfloat16_only_where_a_cpu_runs_it_natively(
+    monkeypatch, feature, limit, has_cuda, expected
+):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {feature: True})
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: has_cuda)
+    monkeypatch.setattr(devices, "_failure_on", lambda _: None)
+    monkeypatch.setenv("ONEDNN_MAX_CPU_ISA", limit)
+    assert devices.default_precision("auto") == expected
+
+
 def failing_encoder(model, error, room):
     """Return an encoder that raises the error for a batch of more than `room` sentences."""
     encoder = Encoder(resolve_model(model), "cpu")

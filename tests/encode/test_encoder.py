@@ -22,9 +22,12 @@ from ncdb.encode import products
 from ncdb.encode.devices import Streams, choose_device
 from ncdb.encode.encoder import Encoder, plan_batches
 from ncdb.encode.models import DEFAULT_MODEL, resolve_model
+from ncdb.encode.multilingual import MultilingualEncoder
 from ncdb.encode.padded import PaddedForward
+from ncdb.encode.subwords import CLS, CONT, HEAD, MODIF
 from ncdb.encode.unpadded import UnpaddedForward
-from ncdb.grid.load.workers import LocalWorkers
+from ncdb.grid.load.encoders import start_encoder
+from ncdb.workers import Workers
 
 PASSAGES = [
     passage("They all rode the gravy train for years.", "gravy", "train"),
@@ -261,8 +264,37 @@ def test_lower_precisions_are_close_and_ignore_the_batch(tiny_model, precision):
     exact = encoder_of(tiny_model).encode(PASSAGES).means[:, :, 1:]
     together = encoder_of(tiny_model, precision).encode(PASSAGES).means[:, :, 1:]
     assert 1e-4 < np.linalg.norm(together - exact) / np.linalg.norm(exact) < 0.03
-    alone = encoder_of(tiny_model, precision).encode(PASSAGES[:1]).means[0, :, 1:]
-    assert np.linalg.norm(alone - together[0]) < np.linalg.norm(alone - exact[0]) / 2
+    assert (encoder_of(tiny_model, precision).encode(PASSAGES[:1]).means[0, :, 1:] == together[0]).all()
+
+
+@pytest.mark.parametrize("roles", [(CLS,), (MODIF, HEAD), ()])
+def test_the_roles_that_are_left_out_change_no_other(tiny_model, roles):
+    expected = encoder_of(tiny_model).encode(PASSAGES).means[:, :, 1:3]
+    expected[:, np.isin(range(4), roles, invert=True)] = 0
+    assert (encoder_of(tiny_model).with_layers(1, 2, roles).encode(PASSAGES).means == expected).all()
+
+
+def test_the_compounds_own_subwords_can_stay_in_float32(tiny_model):
+    exact, rounded = encoder_of(tiny_model), encoder_of(tiny_model, "bfloat16")
+    mixed, wanted = rounded.with_exact_words(exact), exact.encode(PASSAGES).means
+    errors = [np.linalg.norm((one.encode(PASSAGES).means - wanted)[:, :CONT]) for one in (mixed, rounded)]
+    assert 0 < errors[0] < 0.8 * errors[1]
+
+
+@pytest.mark.slow
+def test_a_sentence_gets_the_same_bits_in_any_batch_and_on_any_number_of_threads():
+    """A change in the last bit of a float32 can flip a rounding, and then shows in the scores."""
+
+    def embedded(passages, n_threads):
+        before = torch.get_num_threads()
+        torch.set_num_threads(n_threads)
+        try:
+            alone, in_context = MultilingualEncoder("cpu", "bfloat16").embed(passages[:2], passages)
+        finally:
+            torch.set_num_threads(before)
+        return np.hstack([rows[0] for part in (*alone, *in_context) for rows in part.values()])
+
+    assert (embedded(PASSAGES[:1], 1) == embedded(PASSAGES * 4, 2)).all()
 
 
 @pytest.mark.parametrize(
@@ -279,7 +311,7 @@ def test_a_long_load_suggests_a_faster_precision(
 ):
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: dict.fromkeys(features, True))
     with caplog.at_level("INFO", "ncdb"):
-        LocalWorkers("cpu").start(resolve_model(save_tiny(tmp_path, architecture)), n_passages)
+        start_encoder(resolve_model(save_tiny(tmp_path, architecture)), "cpu", Workers(), n_passages)
     assert re.findall(r"--precision (\w+)", caplog.text) == advice
 
 

@@ -1,17 +1,30 @@
 """Tests `ncdb find` on model-written sentences."""
 
+import errno
 import math
+import os
 import random
+import tempfile
 from collections import Counter
+from operator import contains
 
 import numpy as np
 import pyarrow as pa
 import pytest
+from elsewhere import Elsewhere
 from scipy.stats import chi2_contingency
 
 import ncdb
-from ncdb.finding import tokens
+from ncdb.errors import NcdbError
+from ncdb.finding import candidates, scratch, vocabulary
+from ncdb.finding.closed_compounds import ClosedJudge
+from ncdb.finding.judging import Judge
+from ncdb.inputs.corpus import blocks
+from ncdb.inputs.corpus.locating import find_corpus
+from ncdb.inputs.options import USUAL_FORMS, CorpusOptions, Matching
 from ncdb.inputs.ratings import read_ratings
+from ncdb.inputs.sources import as_readables
+from ncdb.languages import get_language
 from ncdb.reporting.output import FORMATS
 from ncdb.stats.association import log_likelihood
 
@@ -140,19 +153,109 @@ def test_an_empty_corpus_or_unsupported_language_gets_advice(cli, tmp_path, text
     assert advice in result.err
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_counts_are_right_in_any_order_and_any_batches(monkeypatch, seed):
+PHRASES = {
+    "en": [
+        *("flea market", "flea markets", "flea-market", "red flag", "bank account", "White House"),
+        *("honeymoon", "honeymoons", "honey moon", "women", "woman", "gas emissions", "website", "web-site"),
+    ],
+    "de": ["Apfelsaft", "Apfelsäfte", "Apfel-Saft", "Fußball", "Fussball", "Kindergärten", "Deutschland"],
+    "fr": [
+        "un coup d'œil",
+        "un coup d'oeil",
+        "les pommes de terre",
+        "une pomme de terre",
+        "la carte blanche",
+    ],
+}
+
+
+@pytest.mark.parametrize(("seed", "language"), list(enumerate(["en", *PHRASES])))
+def test_the_list_depends_on_neither_order_nor_blocks_nor_workers(monkeypatch, seed, language):
     rng = random.Random(seed)
-    phrases = rng.choices(["flea market", "red flag", "bank account", "honeymoon"], k=30)
-    sentences = corpus("en", *phrases)["sentence"].to_pylist()
-    whole = ncdb.find(pa.table({"sentence": sentences}), min_count=4)
-    assert dict(zip(*whole.select(["compound", "count"]).to_pydict().values(), strict=True)) == Counter(
-        phrases * 4
-    )
+    # A compound gets more distinct windows than are kept, and some of them twice.
+    phrases = [f"{phrase} {rng.randrange(9)}" for phrase in rng.choices(PHRASES[language], k=60)]
+    sentences = corpus(language, *phrases)["sentence"].to_pylist()
+
+    def find(**options):
+        text = find_corpus(
+            as_readables(pa.table({"sentence": sentences}), "corpus"), CorpusOptions(language=language)
+        )
+        matching = Matching(language=language, **USUAL_FORMS)
+        return candidates.find_compounds(text, 4, matching=matching, workers=Elsewhere(), **options)
+
+    whole = find()
+    assert len(whole) >= 3
     rng.shuffle(sentences)
-    monkeypatch.setattr(tokens, "_BATCH_CHARACTERS", rng.randint(1, 300))
-    assert ncdb.find(pa.table({"sentence": sentences}), min_count=4) == whole
-    assert ncdb.find(pa.table({"sentence": sentences}), min_count=4, top=2) == whole.slice(0, 2)
+    monkeypatch.setattr(blocks, "BLOCK_SIZE", rng.randint(300, 900))
+    for name in ("_CANDIDATES_PER_TASK", "_WORDS_PER_TASK", "_BATCH_ROWS"):
+        monkeypatch.setattr(candidates, name, rng.randint(2, 9))
+    for name in ("_WORDS_PER_TASK", "_FAMILIES_PER_TASK"):
+        monkeypatch.setattr(vocabulary, name, rng.randint(2, 9))
+    assert find() == whole
+    # The first candidates are then too few, and the others get a pass of their own.
+    monkeypatch.setattr(candidates, "_CANDIDATES_PER_COMPOUND", 0)
+    monkeypatch.setattr(candidates, "_MIN_LIKELY", 1)
+    assert find(top=2) == whole.slice(0, 2)
+
+
+def test_counts_and_samples_are_added_up_over_blocks(monkeypatch):
+    phrases = random.Random(0).choices(["flea market", "red flag", "bank account", "honeymoon"], k=60)
+    text = corpus("en", *(f"{phrase} {number}" for number, phrase in enumerate(phrases)))
+    samples, judge = [], Judge.verdicts
+    monkeypatch.setattr(Judge, "verdicts", lambda self, items: samples.append(items) or judge(self, items))
+    monkeypatch.setattr("ncdb.workers.cores.count_cores", lambda: 1)
+    found(text)
+    monkeypatch.setattr(blocks, "BLOCK_SIZE", 500)
+    monkeypatch.setattr(candidates, "_BATCH_ROWS", 7)
+    assert {name: count for name, (*_, count) in found(text).items()} == Counter(phrases * 4)
+    [whole, in_blocks] = [[candidate[1:] for candidate in items] for items in samples]
+    assert in_blocks == whole
+    assert max(len(candidate.windows) for candidate in samples[1]) == 20
+
+
+def test_a_word_is_seen_to_be_written_apart_even_with_a_function_word(monkeypatch):
+    seen, judge = {}, ClosedJudge.judge
+
+    def record(self, uses, word, is_also_apart):
+        seen[word] = is_also_apart
+        return judge(self, uses, word, is_also_apart)
+
+    monkeypatch.setattr(ClosedJudge, "judge", record)
+    found(corpus("en", "breakthrough", "break through", "website", "web site", "honeymoon"))
+    assert seen == {"breakthrough": True, "website": True, "honeymoon": False}
+
+
+@pytest.mark.parametrize("code", [errno.ENOSPC, errno.EDQUOT])
+def test_a_full_disk_gets_advice_and_no_files_are_left(monkeypatch, tmp_path, code):
+    def fail(*_):
+        [private] = tmp_path.iterdir()
+        assert private.stat().st_mode & 0o777 == 0o700
+        raise OSError(code, os.strerror(code))
+
+    for name in ("files/spilled.tmp", "lock"):
+        (of_killed := tmp_path / ".ncdb-draft-0" / name).parent.mkdir(parents=True, exist_ok=True)
+        of_killed.touch()
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setattr(scratch.Spool, "append", fail)
+    with pytest.raises(NcdbError, match="Set TMPDIR"):
+        found(corpus("en", "flea market"))
+    assert not any(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("language", ["en", "de"])
+def test_the_quick_tagger_gives_the_tags_that_hanta_does(language):
+    from HanTa.HanoverTagger import HanoverTagger
+
+    tagger, rng = get_language(language).finding.tagger, random.Random(0)
+    original = HanoverTagger(tagger.model_file)
+    words = " ".join([*FRAMES[language], *PHRASES[language], "'' 1,5 ¶ ж"]).split()
+    words += [rng.choice(words) + rng.choice(words).lower() for _ in range(30)]
+    for word in words:
+        assert tagger.possible_tags(word) == [tag for tag, _ in original.tag_word(word)]
+    for size in range(100):
+        sentence = rng.sample(words, size % 9)
+        assert tagger.tag(sentence) == original.tag_sent(sentence, taglevel=0)
+        assert all(map(contains, map(tagger.tags_in_any_context, sentence), tagger.tag(sentence)))
 
 
 @pytest.mark.parametrize(("together", "sign"), [(40, 1), (1, -1)])

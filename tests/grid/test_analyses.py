@@ -197,6 +197,7 @@ def test_the_summaries_replicate_the_papers_layers(data):
     with duckdb.connect() as connection:
         expected = connection.read_csv(data / "expected/correlations-10-all-layers.csv.gz")
         expected.select("*, 'en280' as run, 'en280' as rating_set").create_view("correlations")
+        connection.execute(read_sql("stats/views/exact_mean"))
         connection.execute(read_sql("grid/views/analysis/layer_summary"))
         rows = connection.sql(
             "select first_layer, last_layer, mean_rho, max_rho from layer_summary where target = 'compound'"

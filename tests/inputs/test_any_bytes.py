@@ -1,11 +1,13 @@
 """Whatever a file holds, each reader gives a result that can be stored or an NcdbError, and quickly."""
 
+import atexit
 import gzip
 import logging
 import random
 import struct
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -56,9 +58,18 @@ def corpus(path, format=None):
     return [(s.text, s.passage.text, *s.columns.values()) for each in result.sequences.values() for s in each]
 
 
+UNTIL_EXIT = ExitStack()
+atexit.register(UNTIL_EXIT.close)
+
+
+@cache
+def warehouse():
+    """One for all files, since making it takes far longer than reading a file."""
+    return UNTIL_EXIT.enter_context(without_warehouse(RatingSet("none", tuple(COMPOUNDS), ())))
+
+
 def read_scores(path):
-    with without_warehouse(RatingSet("none", tuple(COMPOUNDS), ())) as warehouse:
-        methods = read_score_file(warehouse, "mine", path)
+    methods = read_score_file(warehouse(), "mine", path)
     return [scores.table["compound"].to_pylist() for _, scores in methods]
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+import ncdb
 from ncdb.errors import NcdbError
 from ncdb.inputs.corpus.locating import find_corpus
 from ncdb.inputs.corpus.uses import find_uses
@@ -101,6 +102,20 @@ def tiny(tmp_path):
         sentences="corpus",
         version=sha256(b"compound\nflea market\n\0sentence\nA flea market.\n").hexdigest()[:8],
     )
+
+
+def test_the_function_returns_the_paths_of_each_set(tiny, tmp_path, monkeypatch):
+    monkeypatch.setitem(SETS, "tiny", tiny)
+    monkeypatch.setitem(SETS, "rated", replace(tiny, name="rated", sentences="rated"))
+    with pytest.raises(NcdbError, match="sets is 'tin'"):
+        ncdb.download(["tiny", "tin"], out=tmp_path / "out", mirror=tmp_path.as_uri())
+    assert not (tmp_path / "out").exists()
+    first, second = ncdb.download(
+        ["tiny", "rated"], out=tmp_path / "out", mirror=tmp_path.as_uri()
+    ).to_pylist()
+    assert Path(first["ratings"]).read_text() == "compound\nflea market\n"
+    assert first["corpus"] == first["sentences"] == str(tmp_path / "out/tiny/sentences.tsv.gz")
+    assert (second["corpus"], Path(second["sentences"]).exists()) == (None, True)
 
 
 def test_an_intact_set_is_not_built_again_and_a_missing_file_is(tiny, tmp_path, caplog):

@@ -24,6 +24,7 @@ from ncdb.inputs.corpus.uses import find_uses
 from ncdb.inputs.normalising import normalise, normalise_lines, normalise_paragraphs, original_spans
 from ncdb.inputs.options import Inputs
 from ncdb.inputs.ratings import parse_compound
+from ncdb.inputs.records import Compound
 from ncdb.inputs.tables.reader import read_table
 
 CASES = Path(__file__).parents[1] / "cases/everyday"
@@ -55,7 +56,7 @@ def sampled(corpus, compound=FLEA_MARKET):
 
 
 def counts(corpus):
-    return {found.compound.name: found.count for found in find_compounds(corpus, min_count=2)}
+    return {row["compound"]: row["count"] for row in find_compounds(corpus, min_count=2).to_pylist()}
 
 
 @pytest.mark.parametrize(
@@ -77,8 +78,8 @@ def counts(corpus):
 def test_find_and_score_see_the_same_uses(path, language, expected):
     corpus = corpus_of(path, language)
     assert counts(corpus) == expected
-    for found in find_compounds(corpus, min_count=2):
-        assert len(sampled(corpus, found.compound)) == found.count
+    for row in find_compounds(corpus, min_count=2).to_pylist():
+        assert len(sampled(corpus, Compound(row["compound"], row["modifier"], row["head"]))) == row["count"]
 
 
 @pytest.mark.parametrize(

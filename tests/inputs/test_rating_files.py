@@ -52,6 +52,18 @@ def test_a_bare_list_has_no_ratings(read, top):
     assert not rating_set.ratings
 
 
+def test_ticks_under_label_leave_no_compound_out(read):
+    assert len(read("compound,label\nflea market,x\ntea cup,\nbus stop,x\n").compounds) == 3
+    assert len(read("compound,label\nflea market,x\ntea cup,c\nbus stop,x\n").compounds) == 1
+
+
+def test_labels_never_take_the_place_of_numbers_unnoticed(read, caplog):
+    answers = "compound,rater,score,label\nflea market,a,1,idiomatic\nflea market,b,2,idiomatic\n"
+    assert values(read(answers)) == {("flea market", "compound"): 1.5}
+    assert values(read("compound,label,mean\nflea market,nc,1.5\n")) == {("flea market", "compound"): 0}
+    assert 'its labels are the ratings. For one of "mean"' in caplog.text
+
+
 def test_empty_ratings_leave_the_compound_listed_and_other_cells_stay(read):
     rating_set = read(
         "id,compound,head_rating,head_std,subset\n#1,flea market,4.5,0.25,old\n#2,zoo shop,,,\n"
@@ -171,7 +183,7 @@ def test_an_example_beside_each_compound_is_no_rated_sentence(read):
         ("ratings/nctti_en.tsv", "nctti_en", 280, {"compound": 279}),
         ("ratings/juhasz.csv", "juhasz", 628, {"compound": 628}),
         ("ratings/LADEC*", "LADECv1-2019", 8366, {"compound": 8109, "head": 8109, "modifier": 8109}),
-        ("static/labels-de.tsv", "labels-de", 5566, {}),
+        ("static/labels-de.tsv", "labels-de", 5566, {"compound": 2580}),
     ],
 )
 def test_published_files_load_as_they_are(data, pattern, name, n_compounds, n_ratings):

@@ -1,8 +1,8 @@
-import pickle
 import tracemalloc
 from hashlib import blake2b
 
 import pytest
+from elsewhere import Elsewhere
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -23,13 +23,35 @@ def write(folder, files):
     return [folder / name for name in files]
 
 
+@pytest.mark.parametrize("sample", ["hash", "first"])
+def test_the_sample_does_not_depend_on_who_scans_what(tmp_path, monkeypatch, sample):
+    lines = [f"The {COMPOUNDS[n % 3].name} number {n % 17} was shut all day." for n in range(60)]
+    conllu = [
+        "".join(f"{n}\t{word}" + "\t_" * 8 + "\n" for n, word in enumerate(one.split(), 1)) for one in lines
+    ]
+    files = {
+        "a.txt": lines,
+        "b.txt": [" ".join(lines[n : n + 9]) for n in range(30)],
+        "c.conllu": conllu,
+        "d.tsv": ["sentence", *lines[::-1]],
+        "e.txt": [],
+        "flea_market.txt": ["A flea market is no gravy train.", "A flea-market stall."],
+    }
+    inputs = Inputs(sample=sample, max_sequences=4, group_by="file")
+    corpus = find_corpus(write(tmp_path, files), inputs)
+    expected = sample_corpus(corpus, COMPOUNDS, inputs)
+    monkeypatch.setattr("ncdb.inputs.text.BLOCK_BYTES", 100)
+    monkeypatch.setattr("ncdb.inputs.corpus.sampling.SECONDS_ALONE", -1)
+    for module in ("blocks", "sampling"):
+        monkeypatch.setattr(f"ncdb.inputs.corpus.{module}.BLOCK_SIZE", 300)
+    for is_remote, n_tasks in [(True, 1), (True, 99), (False, 4)]:
+        workers = Elsewhere()
+        workers.is_remote, workers.n_tasks = is_remote, lambda n=n_tasks: n
+        assert sample_corpus(corpus, COMPOUNDS, inputs, workers) == expected
+
+
 def texts(sample):
     return {name: [sequence.text for sequence in found] for name, found in sample.sequences.items()}
-
-
-def elsewhere(function, items):
-    """Map a function over items, pickling both it and its results as a cluster would."""
-    return (pickle.loads(pickle.dumps(pickle.loads(pickle.dumps(function))(item))) for item in items)
 
 
 sentences = st.builds(
@@ -51,7 +73,7 @@ sentences = st.builds(
 )
 def test_the_sample_is_the_first_of_one_fixed_order(tmp_path_factory, files, sampling):
     paths = write(tmp_path_factory.getbasetemp(), {f"{9 - n}.txt": lines for n, lines in enumerate(files)})
-    sample = sample_corpus(find_corpus(paths), COMPOUNDS, sampling, map_files=elsewhere)
+    sample = sample_corpus(find_corpus(paths), COMPOUNDS, sampling, Elsewhere())
     for compound in COMPOUNDS:
         holding = [line for lines in files for line in lines if compound.name in line]
         order = list(dict.fromkeys(holding))

@@ -2,7 +2,6 @@
 
 import datetime
 import gc
-import pickle
 import weakref
 from dataclasses import replace
 from decimal import Decimal
@@ -10,6 +9,7 @@ from decimal import Decimal
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from elsewhere import Elsewhere
 
 from ncdb.errors import NcdbError
 from ncdb.inputs.corpus.locating import find_corpus
@@ -20,6 +20,7 @@ from ncdb.inputs.options import Inputs
 from ncdb.inputs.ratings import parse_compound, read_ratings, require_ratings
 from ncdb.inputs.sources import MemoryTable, as_readable, as_readables
 from ncdb.inputs.tables.reader import read_table
+from ncdb.workers import Workers
 
 COMPOUNDS = [parse_compound("flea market"), parse_compound("night owl")]
 TEXTS = ["A lamp from the flea market.", "He is a night owl.", None, "The flea market opens. It rains."]
@@ -86,14 +87,11 @@ def test_a_corpus(both, options):
     in_memory, on_disk = find_corpus([table], inputs), find_corpus([file], inputs)
     assert corpus_signature(in_memory) == corpus_signature(on_disk)
 
-    def on_a_worker(function, tasks):
-        return map(pickle.loads(pickle.dumps(function)), pickle.loads(pickle.dumps(tasks)))
-
     expected = sample_corpus(on_disk, COMPOUNDS, inputs)
     assert expected.n_occurrences == {"flea market": 2, "night owl": 1}
     sequences = {name: renamed(found, table) for name, found in expected.sequences.items()}
-    for map_files in (map, on_a_worker):
-        sample = sample_corpus(in_memory, COMPOUNDS, inputs, map_files=map_files)
+    for workers in (Workers(), Elsewhere()):
+        sample = sample_corpus(in_memory, COMPOUNDS, inputs, workers)
         assert sample == replace(expected, sequences=sequences)
 
     uses, expected_uses = (list(find_uses(corpus, COMPOUNDS, inputs)) for corpus in (in_memory, on_disk))

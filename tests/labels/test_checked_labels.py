@@ -141,6 +141,19 @@ def test_results_for_other_data_are_dropped_and_named(run, select, tmp_path, cha
     assert select("select distinct model from classifier_results order by all") == [(CONSTANT,), (BASELINE,)]
 
 
+def test_results_of_an_older_training_never_mix_silently_with_new_ones(run, select, tmp_path, monkeypatch):
+    run("vectors", tmp_path / "v.txt", "--name", "w")
+    with monkeypatch.context() as patch:
+        patch.setattr("ncdb.labels.classify.experiment.TRAINING", 1)
+        for vector_set in "vw":
+            classify(run, CONSTANT, "--vector-set", vector_set)
+    warnings = classify(run, BASELINE, "--vector-set", "v").err
+    assert f"Dropped the results of {CONSTANT}, which were from another way of training" in warnings
+    assert '"labels" with "w" are from an older way of training' in warnings
+    query = "select distinct vector_set, model, training = 1 from classifier_summary order by all"
+    assert select(query) == [("v", BASELINE, False), ("w", CONSTANT, True), ("w", BASELINE, True)]
+
+
 @pytest.fixture
 def label(cli, tmp_path, monkeypatch):
     """Labels a list with an English WordNet that has only "m0h" and its head."""

@@ -1,17 +1,20 @@
+import csv
 import json
 import pickle
 import shutil
 
 import duckdb
 import numpy as np
+import pyarrow as pa
 import pytest
 from safetensors.numpy import save_file
 from scipy.stats import mannwhitneyu
 
+import ncdb
 from ncdb.cli.main import main
-from ncdb.labels.classify import kernel
+from ncdb.labels.classify import kernel, network
 from ncdb.labels.classify.examples import Examples
-from ncdb.labels.classify.experiment import read_dataset
+from ncdb.labels.classify.experiment import read_dataset, run_experiment, store_experiment
 from ncdb.labels.classify.models import BEST, MODELS
 from ncdb.warehouse import Warehouse
 
@@ -176,6 +179,35 @@ def test_a_saved_model_with_a_mistyped_field_is_refused(cli, folder, db, tmp_pat
         assert (result.code, "is not a model" in result.err) == (is_refused, is_refused)
 
 
+def test_python_saves_a_model_and_classifies_a_data_frame(db, tmp_path):
+    model = tmp_path / "model.safetensors"
+    assert ncdb.classify(db=db, save=model, model="head-majority")["model"].to_pylist() == ["head-majority"]
+    new = pa.table({"compound": ["xh1"], "modifier": ["x"], "head": ["h1"]})
+    assert ncdb.classify(db=db, load=model, compounds=new)["missing_vectors"].to_pylist() == ["xh1, x"]
+    with pytest.raises(ncdb.NcdbError, match="'svm' is not a model"):
+        ncdb.classify(db=db, model=[BEST, "svm"])
+
+
+def test_training_goes_on_while_f1_gains_though_the_loss_rises():
+    labels = np.array([True, False, False])
+    cautious, bolder = np.array([0.4, 0.1, 0.1]), np.array([0.6, 0.1, 0.99])
+    assert network.has_stopped_improving([cautious] * (network.PATIENCE + 1), labels)
+    assert not network.has_stopped_improving([cautious] + [bolder] * network.PATIENCE, labels)
+    assert network.has_stopped_improving([cautious] + [bolder] * (network.PATIENCE + 1), labels)
+
+
+def test_the_kernel_calibrates_on_what_it_would_say_of_a_left_out_compound(monkeypatch):
+    random = np.random.default_rng(0)
+    examples = Examples(*random.normal(size=(3, 40, 6)).astype("f4"), np.arange(40) % 9)
+    labels, seen = np.arange(40) % 4 == 0, []
+    monkeypatch.setattr(kernel, "_calibrate", lambda evidence, _: seen.append(evidence) or np.ones(3))
+    known = MODELS[BEST].fit(examples, labels, np.arange(40) < 5, seed=0).parameters
+    gram, targets = kernel._kernel(known, known), known["labels"] - labels.mean()
+    votes = np.linalg.solve(gram[1:, 1:] + kernel.RIDGE * np.eye(39), targets[1:])
+    siblings = targets[1:][known["head_ids"][1:] == known["head_ids"][0]]
+    assert seen[-1][0] == pytest.approx([gram[0, 1:] @ votes, siblings.sum() / (len(siblings) + 1)], abs=1e-4)
+
+
 def test_the_network_is_as_wide_as_its_input():
     examples = Examples(*np.random.default_rng(0).normal(size=(3, 20, 300)).astype("f4"), np.arange(20))
     labels, held = np.arange(20) % 2 == 0, np.arange(20) < 6
@@ -212,18 +244,25 @@ def test_the_report_needs_no_run(cli, db, tmp_path):
     [page] = [path.read_text() for path in (tmp_path / "report").glob("*.html")]
     assert "No figure here is comparable" not in page
     assert BEST in page
+    assert "older way of training" not in page
+    with (tmp_path / "report" / "tables" / "classifier-1-random.csv").open() as table:
+        published = {row["model"]: row["published_f1"] for row in csv.DictReader(table)}
+    assert (published["predict([c,m,h])"], published[BEST]) == ("0.47", "")
+    assert page.count(">0.470<") == 1
     assert "&lt;script&gt;" in page
     assert SET not in page
 
 
-def test_german_figures_on_one_seed(cli, data, tmp_path):
+def test_german_figures_on_the_test_part_that_no_choice_saw(data, tmp_path):
     db = tmp_path / "db.duckdb"
-    cli("label", "--labels", data / "static" / "labels-de.tsv", "--db", db)
-    cli("vectors", data / "static" / "vectors.de.txt.gz", "--db", db)
-    models = ("--model", BEST, "--model", "predict([c,m,h])")
-    rows = cli("classify", *models, "--unchecked", "--seeds", 1, "--format", "csv", "--db", db).rows
-    found = {(row["model"], row["split"]): float(row["auc"]) for row in rows}
-    assert found["predict([c,m,h])", "random"] == pytest.approx(0.77, abs=0.03)
-    assert found["predict([c,m,h])", "unseen-heads"] == pytest.approx(0.67, abs=0.04)
-    assert found[BEST, "random"] > 0.82
-    assert found[BEST, "unseen-heads"] > 0.75
+    ncdb.label(labels=data / "static" / "labels-de.tsv", verdicts=data / "static" / "verdicts-de.tsv", db=db)
+    ncdb.vectors(data / "static" / "vectors.de.txt.gz", db=db)
+    with Warehouse.writing(db) as warehouse:
+        dataset = read_dataset(warehouse, None, None)
+        splits = [dataset.split(warehouse, "random", 0)]
+        predictions = run_experiment(dataset, splits, [BEST, "predict([c,m,h])"])
+        rows = store_experiment(warehouse, dataset, splits, predictions).to_pylist()
+    assert (len(dataset.table), dataset.is_noncompositional.sum()) == (5364, 434)
+    found = {row["model"]: row["f1_noncompositional"] for row in rows}
+    assert found["predict([c,m,h])"] == pytest.approx(0.42, abs=0.07)
+    assert found[BEST] == pytest.approx(0.58, abs=0.03)

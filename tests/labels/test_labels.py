@@ -1,21 +1,30 @@
 import gzip
 import sys
+from pathlib import Path
 
 import numpy as np
 import openpyxl
+import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.sparse.csgraph import shortest_path
 
+import ncdb
 from ncdb.errors import NcdbError
 from ncdb.inputs.options import TableOptions
 from ncdb.inputs.records import Compound
+from ncdb.inputs.sources import MemoryTable
+from ncdb.inputs.word_vectors import VectorTable
 from ncdb.labels.lexicon.label_files import read_labels
 from ncdb.labels.lexicon.label_sets import NewLabels, candidate_sheet, store_labels
 from ncdb.labels.lexicon.sources import read_lexicon
 from ncdb.labels.lexicon.wordnet import Lexicon, Synset
+from ncdb.methods.multilingual.method import Multilingual
 from ncdb.warehouse import Warehouse
+from ncdb.warehouse.scores import Scores
 
 CANDIDATE = "candidate-non-compositional"
 
@@ -181,12 +190,12 @@ def test_the_rule_is_reachability_on_any_graph(warehouse, links):
     store_labels(warehouse, NewLabels("set", compounds, Lexicon("graph", synsets), [], None))
     expected = {f"c{c}h{h}": "compositional" if is_reached[c, h] else CANDIDATE for c, h in pairs}
     assert dict(warehouse.rows("select compound, label from labels")) == expected
-    sheet = candidate_sheet(warehouse, "set", None)
+    sheet = candidate_sheet(warehouse, "set", None, {})
     assert sorted(sheet["compound"].to_pylist()) == sorted(k for k, v in expected.items() if v == CANDIDATE)
 
 
 def test_verdicts_go_through_a_sheet_and_outlive_relabelling(label, cli, tmp_path):
-    label(*RULE, "--export", "check.xlsx")
+    label(*RULE, "--export", "check.xlsx", "--no-score")
     workbook = openpyxl.load_workbook("check.xlsx")
     header, *cells = workbook.active.rows
     first, second = ({name.value: cell for name, cell in zip(header, row, strict=True)} for row in cells)
@@ -226,16 +235,123 @@ def test_verdicts_go_through_a_sheet_and_outlive_relabelling(label, cli, tmp_pat
     ]
 
 
-def test_vectors_order_candidates_that_the_lexicon_cannot(label, cli, tmp_path):
-    (tmp_path / "mine.csv").write_text("compound,label\na b,candidate\nc b,candidate\nd b,c\n")
-    (tmp_path / "v.txt").write_text("b 1 0\na_b 1 0.1\nc_b 0 1\n")
+def exported(path):
+    return [row[0] for row in openpyxl.load_workbook(path).active.values][1:]
+
+
+def test_a_word_that_is_no_compound_is_left_out_until_a_later_verdict(label, tmp_path):
+    def counts(**keywords):
+        return {row["label"]: row["n_compounds"] for row in ncdb.label(**keywords).to_pylist()}
+
+    mine = pl.DataFrame(
+        {"compound": ["a b", "c b", "d b"], "label": ["candidate", "candidate", "Not a compound"]}
+    )
+    assert counts(labels=mine, export="first.xlsx", no_score=True) == {CANDIDATE: 2}
+    workbook = openpyxl.load_workbook("first.xlsx")
+    [choices] = workbook.active.data_validations.dataValidation
+    assert (str(choices.sqref), workbook.active["D1"].value) == ("D2:D3", "verdict")
+    assert "not-a-compound" in choices.formula1
+    assert "(x)" in choices.prompt
+    workbook.active["D2"] = "x"
+    workbook.save("first.xlsx")
+
+    assert counts(verdicts="first.xlsx", export="second.xlsx", no_score=True) == {CANDIDATE: 1}
+    assert exported("second.xlsx") == ["c b"]
+    assert findings(label()) == {"a b": "not-a-compound", "c b": CANDIDATE, "d b": "not-a-compound"}
+    again = pd.DataFrame({"compound": ["a b", "d b"], "verdict": ["nc", "c"]})
+    assert counts(verdicts=again) == {CANDIDATE: 1, "non-compositional": 1, "compositional": 1}
+
+    # Under the name of a class, an x may be a tick.
+    (tmp_path / "ticks.csv").write_text("compound,non-compositional\na b,x\n")
+    with pytest.raises(NcdbError, match=r"line 2: x .* is unclear"):
+        ncdb.label(labels="ticks.csv")
+
+
+@pytest.mark.parametrize(
+    ("options", "is_offline", "order", "note"),
+    [
+        ([], False, "cead", "Scoring the candidates"),
+        (["--no-score"], False, "ecda", ""),
+        (["--language", "sw"], False, "ecda", "do not know"),
+        ([], True, "ecda", "needs its models. No network."),
+    ],
+)
+def test_the_default_score_and_the_vectors_order_the_sheet(
+    label, cli, tmp_path, monkeypatch, options, is_offline, order, note
+):
+    def score_words(_, compounds):
+        if is_offline:
+            raise NcdbError("No network.")
+        return Scores.of(
+            ["caed".index(item.modifier) for item in compounds], compound=[item.name for item in compounds]
+        )
+
+    monkeypatch.setattr(Multilingual, "score_words", score_words)
+    monkeypatch.setattr("ncdb.api.candidates.identify_language", lambda _: "en")
+    (tmp_path / "mine.csv").write_text("compound,label\n" + "".join(f"{m} b,candidate\n" for m in "acde"))
+    (tmp_path / "v.txt").write_text("b 1 0\ne_b 0 1\nc_b 1 2\nd_b 1 1\na_b 1 0.1\n")
     cli("vectors", "v.txt")
-    label("--labels", "mine.csv", "--export", "check.xlsx")
-    assert [row[0] for row in openpyxl.load_workbook("check.xlsx").active.values] == [
-        "compound",
-        "c b",
-        "a b",
-    ]
+    result = cli("label", "--labels", "mine.csv", "--export", "check.xlsx", *options)
+    assert result.code == 0
+    assert note in result.err
+    assert "".join(name[0] for name in exported("check.xlsx")) == order
+    assert not any("score" in cell.value for cell in openpyxl.load_workbook("check.xlsx").active[1])
+
+
+def test_a_lexicon_alone_labels_the_compounds_among_its_nouns(label, cli):
+    rows = label("--lexicon", "net.xml", "--language", "de")
+    assert (rows["Apfelbaum"]["modifier"], rows["Apfelbaum"]["head"]) == ("Apfel", "Baum")
+    assert findings(rows).items() >= {"Obstbaum": "compositional", "Schneemann": CANDIDATE}.items()
+    assert "Figur" not in rows
+    assert "--compounds FILE" in cli("label", "--lexicon", "net.xml", "--language", "fr").err
+
+
+def test_data_frames_serve_for_files(label):
+    compounds = pd.DataFrame(
+        [(name, *parts) for name, parts in PARSES.items()], columns=["compound", "modifier", "head"]
+    )
+    counts = pl.DataFrame({"word": ["Apfelbaum", "Apfel", "Baum"], "frequency": [501, 600, 700]})
+    rows = ncdb.label(
+        compounds, lexicon=Path("net.xml"), frequencies=counts, name="mine", list=True
+    ).to_pylist()
+    assert [row["compound"] for row in rows if row["status"] == "labelled"] == ["Apfelbaum"]
+    with pytest.raises(NcdbError, match=r'the table "verdicts", row 2: .* another verdict on row 1'):
+        ncdb.label(verdicts=pl.DataFrame({"compound": ["Fahrrad"] * 2, "verdict": ["c", "x"]}))
+
+    words, matrix = ["Baum", "Haus", "Apfel"], [[1.0, 0.0], [2.0, 3.0], [0.5, 0.0]]
+    for table in (
+        pd.DataFrame(matrix, index=words),
+        pl.DataFrame({"id": [7, 8, 9], "word": words, "vector": matrix}),
+    ):
+        [row] = ncdb.vectors(table, only_needed=True).to_pylist()
+        assert (row["vector_set"], row["dimensions"], row["n_words"], row["n_words_in_file"]) == (
+            "table",
+            2,
+            2,
+            3,
+        )
+        assert ncdb.query("select vector from word_vectors order by word")["vector"].to_pylist() == [
+            [0.5, 0],
+            [1, 0],
+        ]
+    assert len(ncdb.vectors(remove="table")) == len(ncdb.label(remove="mine")) == 0
+    assert len(ncdb.query("select label_set from labels union select vector_set from vector_sets")) == 0
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"),
+    [
+        ({"word": ["a", "b"], "vector": [[1, 2], [1]]}, "row 2: 1 numbers, not 2"),
+        ({"word": ["a", "b"], "x": [1, None]}, 'row 2: "b" has a value that is not a finite number'),
+        ({"word": ["a"], "vector": [["one"]]}, "must have rows with a word"),
+        ({"Unnamed: 0": [0], "word": ["a"], "id": [7], "x": [0.5]}, 'column "id" has whole numbers'),
+        ({"word": ["a"]}, "must have rows with a word"),
+        ({"x": [1.0]}, "must have rows with a word"),
+    ],
+)
+def test_bad_tables_of_vectors(columns, message):
+    with pytest.raises(NcdbError, match=message):
+        list(VectorTable(MemoryTable("vectors", pa.table(columns))).batches())
 
 
 def test_frequency_floor(label, cli, tmp_path):
@@ -309,3 +425,9 @@ def test_english_counts(cli, wordnet_data, tmp_path):
 def test_german_tab_file(label, wordnet_data):
     found = findings(label("--compounds", "list.tsv", "--lexicon", wordnet_data / "wn-wikt-deu.tab"))
     assert (found["Apfelbaum"], found["Schneemann"]) == ("compositional", CANDIDATE)
+
+
+def test_german_verdicts(cli, data, tmp_path):
+    cli("label", "--labels", data / "static/labels-de.tsv", "--db", tmp_path / "db")
+    counts = ncdb.label(verdicts=data / "static/verdicts-de.tsv", db=tmp_path / "db")
+    assert sum(counts["n_compounds"].to_pylist()) == 5364

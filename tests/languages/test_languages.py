@@ -70,10 +70,10 @@ def test_a_new_language_has_its_compounds_found(toy, tmp_path):
     phrases = ["domu ruga", "domuk rugak", "bona akva", "domu zo akva"]
     (path := tmp_path / "toy.txt").write_text("".join(f"Vidi ta {phrase}.\n" for phrase in phrases * 2))
     found = find_compounds(find_corpus([path], CorpusOptions(language="xx")), min_count=2)
-    assert {item.compound: item.count for item in found} == {
-        Compound("domu ruga", "ruga", "domu"): 4,
-        Compound("bona akva", "bona", "akva"): 2,
-        Compound("domu zo akva", "akva", "domu"): 2,
+    assert {tuple(row.values()) for row in found.drop_columns("log_likelihood").to_pylist()} == {
+        ("domu ruga", "ruga", "domu", 4),
+        ("bona akva", "bona", "akva", 2),
+        ("domu zo akva", "akva", "domu", 2),
     }
 
 

@@ -106,7 +106,7 @@ def test_vectors_are_those_of_the_models_own_forward_pass():
         return pytest.approx(vector / np.linalg.norm(vector), abs=1e-4)
 
     passage = find_sequence("so " * 50 + "a red flag for us", Compound("red flag", "red", "flag")).passage
-    context, states = load_encoder("cpu").embed_in_context([passage])
+    _, (context, states) = load_encoder("cpu").embed([passage], [passage])
     assert context["granite"][0] == direction(layers(GRANITE, "so " * 31 + "a <mask> for us")[-1][0])
     head = layers(MINILM, "so " * 15 + "a red flag for us")[10][-4]
     assert np.split(states["head"][0], 3)[1] * np.sqrt(3) == direction(head)

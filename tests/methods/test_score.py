@@ -138,7 +138,9 @@ def test_spellings_and_distant_text_leave_the_score_alone():
 
 
 @pytest.mark.slow
-def test_calibration_gives_scores_on_the_users_scale(six, tmp_path):
+def test_calibration_gives_scores_on_the_users_scale(tmp_path):
+    # Calibration is always exact.
+    six = {row["compound"]: row for row in ncdb.score(SIX, SAMPLE, precision="float32").to_pylist()}
     rows = [(name, 100 + 20 * row["compound_score"]) for name, row in six.items()]
     ratings = write_csv(tmp_path / "mine.csv", [("compound", "mean"), *rows])
     options = {"calibrate": ratings, "columns": {"compound_rating": "mean"}}

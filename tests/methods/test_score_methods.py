@@ -124,6 +124,8 @@ def test_sql_treats_names_and_quotes_as_the_command_does(cli, tmp_path):
                 f"select distinct round(score, 5) from {view} "
                 "where method = selected_method() and target = 'compound'"
             )
-            expected = ncdb.score(ratings, corpus, per_sentence=per_sentence)["compound_score"].to_pylist()
+            expected = ncdb.score(ratings, corpus, per_sentence=per_sentence, precision="float32")[
+                "compound_score"
+            ].to_pylist()
             scores = [score for (score,) in connection.execute(query).fetchall()]
             assert sorted(scores) == pytest.approx(sorted(expected), abs=1e-4)

@@ -132,7 +132,7 @@ def test_the_shipped_methods_read_all_of_a_grouped_run_and_later_only_what_is_ne
     assert "Encoding" not in cli("methods", "--db", db).err
     assert db.read_bytes() == before
     stored = pd.DataFrame(cli("query", "sql/groups.sql", "--db", db, "--format", "csv").rows)
-    scored = ncdb.score(THREE, corpus, group_by="decade", max_sequences=6).to_pandas()
+    scored = ncdb.score(THREE, corpus, group_by="decade", max_sequences=6, precision="float32").to_pandas()
     assert stored.method.tolist() == scored.method.tolist()
     for column in ("compound_score", "group_mean"):
         assert stored[column].astype(float).tolist() == pytest.approx(scored[column].tolist(), abs=1e-4)

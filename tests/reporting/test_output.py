@@ -17,7 +17,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ncdb import NcdbError
-from ncdb.cli.output import check_outputs
+from ncdb.api.outputs import check_outputs
 from ncdb.reporting.output import write_result
 from ncdb.warehouse.connection import create_if_missing
 

@@ -4,10 +4,12 @@ import csv
 import errno
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
 from base64 import b64decode
+from itertools import islice
 from pathlib import Path
 from unittest.mock import Mock
 
@@ -17,6 +19,8 @@ from synthetic import load_random, write_inputs
 
 import ncdb
 from ncdb.drafts import atomic_write
+from ncdb.reporting import page
+from ncdb.reporting.charts import export_chart, new_figure, small_font
 from ncdb.reporting.output import write_result
 from ncdb.reporting.tables import Table
 from ncdb.warehouse.connection import create_if_missing
@@ -34,6 +38,13 @@ def db(tmp_path_factory):
     folder = tmp_path_factory.mktemp("writing")
     load_random(folder / "w.duckdb", *write_inputs(folder, 5, 2), layers=(1, 1), max_sequences=2)
     return folder / "w.duckdb"
+
+
+@pytest.fixture
+def short_report(monkeypatch):
+    """Only the first two sections, since the others' charts take seconds."""
+    sections = page._sections
+    monkeypatch.setattr(page, "_sections", lambda report: islice(sections(report), 2))
 
 
 def contents(folder):
@@ -145,23 +156,43 @@ def test_the_draft_of_a_command_at_work_is_left_alone(tmp_path):
 
 
 @posix
+@pytest.mark.usefixtures("short_report")
 def test_a_report_that_runs_out_of_room_leaves_the_old_one_whole(db, tmp_path):
     import resource
 
-    page = ncdb.report(db=db, out=tmp_path)
-    for file in [page, *tmp_path.glob("*/[a-z]*")]:
+    index = ncdb.report(db=db, out=tmp_path)
+    for file in [index, *tmp_path.glob("*/[a-z]*")]:
         file.write_bytes(file.read_bytes() + b"old")
     before, limits = contents(tmp_path), resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (8192, limits[1]))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (index.stat().st_size - 1000, limits[1]))
     try:
-        with pytest.raises(OSError, match="File too large"):
+        with pytest.raises(OSError, match=r"File too large.*index\.html"):
             ncdb.report(db=db, out=tmp_path)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert contents(tmp_path) == before
 
 
+def test_a_report_is_the_same_on_any_number_of_cores(db, tmp_path, monkeypatch):
+    for n_cores in (1, 2):
+        monkeypatch.setattr("ncdb.workers.cores.count_cores", Mock(return_value=n_cores))
+        ncdb.report(db=db, out=tmp_path / str(n_cores))
+    assert contents(tmp_path / "1") == contents(tmp_path / "2")
+
+
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs pdftotext")
+def test_a_charts_pdf_has_the_letters_that_the_small_font_lacks(tmp_path):
+    figure, axes = new_figure(2)
+    axes.set(title="Żubrówka", xlabel="Größe ρ", ylabel="дом")
+    with small_font() as font:
+        (pdf := tmp_path / "x.pdf").write_bytes(export_chart(figure, font)["pdf"])
+    words = subprocess.run(["pdftotext", pdf, "-"], capture_output=True, check=True).stdout.decode().split()
+    assert {"Żubrówka", "Größe", "ρ", "дом"} <= set(words)
+    assert b"LastResort" not in pdf.read_bytes()
+
+
 @pytest.mark.parametrize("name", ["tables/compounds.csv", "index.html"])
+@pytest.mark.usefixtures("short_report")
 def test_a_report_does_not_replace_the_users_own_file(db, tmp_path, name):
     (tmp_path / "tables").mkdir()
     (tmp_path / name).write_text("mine")
@@ -171,6 +202,7 @@ def test_a_report_does_not_replace_the_users_own_file(db, tmp_path, name):
     assert contents(tmp_path) == before
 
 
+@pytest.mark.usefixtures("short_report")
 def test_a_report_replaces_that_of_an_earlier_release(db, tmp_path):
     (tmp_path / "tables").mkdir()
     old = {

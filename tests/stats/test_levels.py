@@ -21,6 +21,7 @@ from ncdb.stats.corrections import holm_against_best, holm_against_best_setting
 from ncdb.stats.folds import held_out_halves
 from ncdb.stats.ranks import spearman
 from ncdb.stats.student import critical_t, two_sided_p
+from ncdb.stats.trends import trends
 
 
 @pytest.fixture
@@ -121,6 +122,17 @@ def test_perfect_agreement_on_few_compounds_is_not_certainty():
     assert estimates(np.arange(10.0), np.arange(10.0))["rho"] == pytest.approx((1, 0.383, 1), abs=1e-3)
 
 
+def test_a_rare_rating_is_little_evidence_however_common_the_other_is(generator):
+    ratings = np.repeat([0.0, 1.0], [5, 500])
+    assert estimates(ratings + generator.random(505) / 2, ratings)["auc"].low < 0.6
+    [test] = paired_tests(
+        generator.random(505), [ratings + generator.normal(size=505)], ratings, measure="auc"
+    )
+    assert test.p_value == pytest.approx(
+        2 * stats.t.sf(abs(test.difference) / test.standard_error, 5), rel=0.1
+    )
+
+
 @pytest.mark.parametrize(("n", "n_methods"), [(10, 5), (60, 5), (60, 10), (60, 20)])
 def test_a_leaderboard_of_equally_good_methods(generator, n, n_methods):
     errors = []
@@ -153,6 +165,43 @@ def test_the_held_out_figure_of_equally_good_settings(generator, n):
         ("interval", "against a method", "against a run"), np.array(errors).T, strict=True
     ):
         check(f"held-out rho, {name}, {n} compounds", column)
+
+
+def classified(generator, features, labels, n_seeds):
+    """Return two classifiers' scores as [classifier, fold, item], in the folds that `ncdb classify` gives.
+
+    Each learns the difference between the classes' means. The seeds' test parts of 30% overlap, and one
+    seed is tested on what the others learn from.
+    """
+    scores = np.full((len(features), 2 * n_seeds, len(labels)), np.nan)
+    for seed in range(n_seeds):
+        shuffled = [generator.permutation(np.flatnonzero(labels == label)) for label in (0, 1)]
+        tests, (low, high) = zip(*(np.split(own, [round(0.3 * len(own))]) for own in shuffled), strict=True)
+        weights, test = features[:, high].mean(axis=1) - features[:, low].mean(axis=1), np.concatenate(tests)
+        scores[:, 2 * seed, test] = np.einsum("cif,cf->ci", features[:, test], weights)
+    return scores
+
+
+@pytest.mark.parametrize(
+    ("sizes", "n_seeds", "gap"),
+    [((15, 135), 1, 0), ((15, 135), 1, 1.5), ((10, 50), 5, 0), ((40, 40), 2, 1.5)],
+)
+def test_a_classifiers_test_parts_against_equally_good_methods(generator, sizes, n_seeds, gap):
+    """The classes lie `gap` apart in one of five features. The truth is the mean AUC over trainings."""
+    labels, shift = np.repeat([0.0, 1.0], sizes), np.eye(5)[0] * gap
+    weights = shift + generator.normal(size=(50_000, 5)) * sum(1 / (0.7 * size) for size in sizes) ** 0.5
+    truth = stats.norm.cdf(weights @ shift / np.linalg.norm(weights, axis=1) / 2**0.5).mean()
+    errors = []
+    for _ in trials(60):
+        noise = generator.normal(size=(2, len(labels), 5))
+        first, second = classified(generator, noise + np.outer(labels, shift), labels, n_seeds)
+        fixed = noise[0, :, :2].sum(axis=1) + 2 * stats.norm.ppf(truth) * labels
+        tests = paired_tests(first, [fixed, second], labels, measure="auc")
+        errors.append([misses(estimates(first, labels)["auc"], truth), *(rejects(t.p_value) for t in tests)])
+    for name, column in zip(
+        ("interval", "against a method", "against a classifier"), np.array(errors).T, strict=True
+    ):
+        check(f"a classifier's AUC of {truth:.2f}, {name}, {sizes} compounds, {n_seeds} seed(s)", column)
 
 
 @pytest.mark.parametrize("n", [10, 100])
@@ -199,3 +248,91 @@ def test_the_paired_tests_of_group_means(generator, n, size, n_groups):
         groups = {str(number): group(generator, n, size) for number in range(n_groups)}
         errors.append(min(test["p_value"] for test in mean_changes(groups, list(groups)).values()) < 0.05)
     check(f"group means, {n} compounds, {size} sentences, {n_groups} groups", errors, 0.02)
+
+
+def periods(generator, n, n_groups, sizes, by_period=0, missing=0, n_moved=0):
+    """Return the arguments of `trends`, for compounds that drift together over unevenly spaced groups.
+
+    A sixth of the uses are outliers, and the spread differs by compound and by group. `by_period` is the
+    spread of what a group's sentences share, beside theirs. The first `n_moved` compounds fall by 3.
+    """
+    places = generator.integers(1, 4, n_groups).cumsum() * 10.0
+    counts = generator.choice(sizes, (n, n_groups))
+    shape, spread = (n, n_groups, max(sizes)), generator.lognormal(-0.5, 0.4, (n, 1))
+    means = generator.normal(3, 1, (n, 1)) + generator.normal(0, 0.5, n_groups).cumsum()
+    means += by_period * spread * generator.normal(size=counts.shape)
+    means[:n_moved] -= 3 * places / np.ptp(places)
+    noise = generator.normal(0, 0.65, shape) + 2 * ((generator.random(shape) < 1 / 6) - 1 / 6)
+    noise *= (spread * generator.uniform(0.6, 1.4, counts.shape))[..., None]
+    uses = np.ma.array(means[..., None] + noise, mask=np.arange(shape[2]) >= counts[..., None])
+    lacks = generator.random(counts.shape) < missing
+    lacks[(~lacks).sum(axis=1) < 2] = False
+    errors = uses.std(axis=2, ddof=1).filled(np.nan) / counts**0.5
+    return places, np.where(lacks, np.nan, uses.mean(axis=2).data), np.where(lacks, np.nan, errors), counts
+
+
+@pytest.mark.parametrize(
+    ("n", "n_groups", "sizes", "more"),
+    [
+        (2, 4, [10], {}),
+        (10, 3, [3, 30], {}),
+        (10, 6, [1], {}),
+        (10, 6, [1, 2, 3, 30], {"missing": 0.3}),
+        (3, 3, [30], {"by_period": 0.5}),
+        (10, 3, [30], {"by_period": 0.5}),
+        (20, 6, [5, 50], {"by_period": 0.5, "missing": 0.15}),
+        (3, 5, [20], {"n_moved": 1}),
+        (10, 5, [20], {"n_moved": 3}),
+    ],
+    ids=str,
+)
+def test_the_trends_of_steady_compounds(generator, n, n_groups, sizes, more):
+    results = [trends(*periods(generator, n, n_groups, sizes, **more)) for _ in trials(100)]
+    n_moved, name = more.get("n_moved", 0), f"{n} compounds, {n_groups} groups, {sizes} sentences, {more}"
+    check(f"trends, {name}", [(result.p[n_moved:] < 0.05).any() for result in results])
+    check(f"a trend's interval, {name}", [not result.low[-1] < 0 < result.high[-1] for result in results])
+    if n_moved:
+        assert np.mean([result.p[:n_moved] < 0.05 for result in results]) > 0.9
+
+
+@pytest.mark.parametrize(
+    ("n", "n_groups", "limit"), [(10, 3, 0.15), (10, 6, 0.08), (100, 3, 0.15), (100, 4, 0.1)]
+)
+def test_few_groups_leave_trends_open_to_periods_that_affect_compounds_unequally(
+    generator, n, n_groups, limit
+):
+    draws = (periods(generator, n, n_groups, [30], generator.lognormal(-1, 0.5, (n, 1))) for _ in trials(100))
+    rate = np.mean([(trends(*draw).p < 0.05).any() for draw in draws])
+    print(f"\ntrends, periods that affect {n} compounds unequally, {n_groups} groups: {rate:.1%}", end="")
+    assert rate < limit
+
+
+def test_two_groups_are_ranked_but_not_tested(generator):
+    result = trends(*periods(generator, 10, 2, [30], n_moved=1))
+    assert np.isnan([result.low, result.high, result.p]).all()
+    assert (result.order()[0], result.beyond[0]) == (0, pytest.approx(-3, abs=0.8))
+
+
+def test_trends_ignore_what_compounds_share_and_the_order_and_units_of_the_data(generator):
+    places, scores, errors, sizes = periods(generator, 7, 6, [1, 5, 20], missing=0.2, n_moved=1)
+    expected, order = trends(places, scores, errors, sizes), generator.permutation(7)
+    shifted = scores + generator.normal(size=6) + generator.normal(size=(7, 1))
+    result = trends(places / 7 + 1900, -2 * shifted[order], 2 * errors[order], sizes[order])
+    np.testing.assert_allclose(result.beyond, -2 * expected.beyond[order], atol=1e-6)
+    np.testing.assert_allclose(result.p, expected.p[order], atol=1e-6)
+
+
+def test_an_abrupt_change_is_found_among_few_compounds(generator):
+    _, scores, errors, sizes = periods(generator, 4, 4, [20])
+    scores[0, 2:] -= 3
+    assert (trends(np.arange(4.0), scores, errors, sizes).p < 0.05).tolist() == [True, False, False, False]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("n_groups", [2, 4])
+@pytest.mark.parametrize("error", [0, np.nan, 0.1])
+def test_scores_that_never_vary_have_no_trend(n_groups, error):
+    scores = np.outer([1.1, 2.7, 3.3, 4.9], np.ones(n_groups))
+    assert not (
+        trends(np.arange(n_groups) * 7.0, scores, np.full_like(scores, error), scores // 1).p < 0.05
+    ).any()

@@ -190,12 +190,19 @@ def test_ready_queries_follow_the_tie_rule_and_the_nearest_layer(cli, tmp_path):
     )
 
 
-def test_a_query_imports_nothing_heavy(db):
-    command = [sys.executable, "-X", "importtime", "-m", "ncdb", "query", "select 1", "--db", db]
+@pytest.mark.parametrize(
+    "start",
+    [
+        ["-m", "ncdb", "query", "select 1", "--db"],
+        ["-c", "import ncdb, sys; ncdb.query('from runs', db=sys.argv[1])"],
+    ],
+)
+def test_a_query_imports_nothing_heavy(db, start):
+    command = [sys.executable, "-X", "importtime", *start, db]
     lines = subprocess.run(command, capture_output=True, text=True, check=True).stderr.splitlines()
     imported = {line.rpartition("|")[2].strip() for line in lines}
     assert "duckdb" in imported
-    assert not imported & {"torch", "transformers", "scipy", "nltk", "matplotlib"}
+    assert not imported & {"torch", "transformers", "scipy", "nltk", "matplotlib", "IPython"}
 
 
 def test_the_shell_goes_on_after_a_mistake(cli, db, monkeypatch):

@@ -20,6 +20,12 @@ RELEASES = Path(__file__).parents[1] / "releases"
 MANUAL = "".join(page.read_text(encoding="utf-8") for page in RELEASES.parents[1].glob("docs/*.md"))
 # CHANGELOG.md says why these are gone.
 SECOND_TEST = ["gain", "gain_low", "gain_high", "p_value"]
+# The label set "sample" is now a rating set too, which no run need cover, and its classifiers are methods.
+NOT_ADDED = {
+    '"rating_set"': "rating_set is distinct from 'sample'",
+    '"run"': "run is not null",
+    '"kind"': "kind != 'classifier'",
+}
 CORRECTED = {
     "leaderboard": [*SECOND_TEST, "difference", "p", "against"],
     "ablation_tests": ["p_value", "p_adjusted", "beyond_noise"],
@@ -47,7 +53,8 @@ def digests(connection, relations):
     """For each relation, its number of rows and a hash of them that rounding errors don't change."""
     return {
         name: connection.execute(
-            f"select count(*), sum(hash(row({', '.join(columns)}))) from {name}"
+            f"select count(*), sum(hash(row({', '.join(columns)}))) from {name} where "
+            + " and ".join(["true", *filter(None, map(NOT_ADDED.get, columns))])
         ).fetchall()
         for name, columns in relations.items()
     }
@@ -90,6 +97,8 @@ def test_an_older_format_reads_whole_and_reading_changes_nothing(cli, db, releas
     assert len(ncdb.compare("fitted", "grid", run="small", db=db)) == 3
     of_sentences = ncdb.leaderboard(db=db, run="sentences", no_encode=True).to_pylist()
     assert [row["low"] < row["rho"] for row in of_sentences if row["method"] == "grid"] == [True]
+    of_labels = ncdb.leaderboard(db=db, rating_set="sample", no_encode=True).to_pylist()
+    assert "sim(h,c):random" in {row["method"] for row in of_labels if row["measure"] == "auc"}
     assert db.read_bytes() == before
 
 
@@ -122,6 +131,15 @@ def test_no_interval_or_test_of_the_old_rules_is_served(cli, db):
     for query, expected in zip(queries[2:], new[2:], strict=True):
         printed = cli("query", query, "--db", db, "--format", "csv").rows
         assert [float(*row.values()) for row in printed] == pytest.approx(expected)
+
+
+@only_format(2)
+def test_an_open_connection_follows_the_migration(db):
+    with ncdb.connect(db) as connection:
+        ncdb.runs(db=db, remove="tiny")
+        for relation in ("runs", "leaderboard"):
+            runs = {run for (run,) in connection.execute(f"select run from {relation}").fetchall()}
+            assert ("tiny" in runs, "small" in runs) == (False, True)
 
 
 def test_the_first_write_migrates_all_or_nothing(cli, db, released, unpacked, tmp_path):

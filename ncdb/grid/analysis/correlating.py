@@ -15,7 +15,9 @@ def store_ratings(warehouse: Warehouse, ratings: NewRatings) -> str:
     """Store or replace a rating set, correlate again the runs that used it, and return its name."""
     name = ratings.name_in(warehouse)
     if not ratings.is_stored(warehouse, name):
-        query = "select run, is_default from stored_evaluations where rating_set = ?"
+        query = (
+            "select run, is_default from stored_evaluations where rating_set = $1 and not is_of_labels($1)"
+        )
         if evaluations := warehouse.rows(query, name):
             log.info(
                 'Replacing the rating set "%s". To keep two versions, name each with --rating-set.', name

@@ -5,9 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from pathlib import Path
-
-from tqdm import tqdm
 
 from ncdb.errors import NcdbError
 from ncdb.grid.analysis.head_counts import HeadCounter
@@ -16,10 +13,12 @@ from ncdb.inputs.compounds import fold, tidy
 from ncdb.inputs.corpus.files import Corpus, file_key
 from ncdb.inputs.options import TableOptions
 from ncdb.inputs.records import Compound
+from ncdb.inputs.sources import Readable
 from ncdb.inputs.tables.reader import Row, read_table
 from ncdb.inputs.text import list_some, readable, shorten
 from ncdb.labels.lexicon.wordnet import load_wordnet, noun_senses
 from ncdb.languages import get_language
+from ncdb.progress import progress
 from ncdb.warehouse import Warehouse
 
 log = logging.getLogger(__name__)
@@ -44,7 +43,7 @@ class Property:
     source: str
 
 
-def from_table(path: Path, heads: set[str], options: TableOptions) -> list[Property]:
+def from_table(path: Readable, heads: set[str], options: TableOptions) -> list[Property]:
     table = read_table(path, _ROLES, columns=options.columns, encoding=options.encoding)
     features = [feature for feature in FEATURES if feature in table.columns]
     if "head" not in table.columns:
@@ -62,7 +61,7 @@ def from_table(path: Path, heads: set[str], options: TableOptions) -> list[Prope
 def from_corpus(corpus: Corpus, compounds: Sequence[Compound]) -> list[Property]:
     caveat = _caveat(corpus, compounds)
     counter = HeadCounter(compounds)
-    for sentence in tqdm(corpus.sentences(), "Counting", unit=" sentences", delay=2, disable=None):
+    for sentence in progress("Counting", "sentence", corpus.sentences()):
         counter.add(sentence)
     files = list_some([readable(file.name) for file in corpus.files], 2)
     if not counter.frequencies:

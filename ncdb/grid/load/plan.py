@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ncdb.encode.models import DEFAULT_MODEL, PRECISIONS, EncoderSpec, resolve_model
+from ncdb.encode import DEVICES, PRECISIONS
+from ncdb.encode.models import DEFAULT_MODEL, EncoderSpec, resolve_model
 from ncdb.errors import NcdbError
 from ncdb.grid.load.older_runs import READING, as_signed_by, has_same_text, n_changed
 from ncdb.inputs.corpus.files import Corpus
@@ -34,6 +35,7 @@ class LoadRequest:
     revision: str | None = None
     layers: tuple[int, int] | None = None
     precision: str = PRECISIONS[0]
+    device: str = DEVICES[0]
     round_vectors: bool = False
     keep_vectors: bool | None = None
     """None leaves a stored run as it is, and keeps a new run's vectors."""

@@ -4,19 +4,22 @@ import logging
 import shutil
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 
 import pyarrow as pa
 
 from ncdb.errors import NcdbError
 from ncdb.grid.load import encoding, staging
+from ncdb.grid.load.encoders import start_encoder
+from ncdb.grid.load.outcome import Outcome
 from ncdb.grid.load.plan import Plan
-from ncdb.grid.load.progress import Outcome, progress_bar
 from ncdb.grid.load.sweep import Sweep, split_compounds, unswept_compounds
-from ncdb.grid.load.workers import Workers
 from ncdb.inputs.corpus.sampling import sample_corpus, sample_rated
+from ncdb.progress import progress
 from ncdb.warehouse import Warehouse
 from ncdb.warehouse.compaction import describe_size
 from ncdb.warehouse.connection import create_if_missing
+from ncdb.workers import Workers
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +38,7 @@ def stage_sample(plan: Plan, workers: Workers, outcome: Outcome) -> None:
     with outcome.timing("sampling"):
         if request.corpus:
             inputs = replace(request.inputs, max_sequences=plan.max_sequences)
-            sample = sample_corpus(request.corpus, plan.compounds, inputs, map_files=workers.map)
+            sample = sample_corpus(request.corpus, plan.compounds, inputs, workers)
         else:
             sample = sample_rated(request.ratings.ratings)
         if not any(sample.sequences.values()):
@@ -68,9 +71,10 @@ def _encode_and_sweep(staged: Warehouse, plan: Plan, workers: Workers, outcome: 
     with outcome.timing("sweeping"):
         sweep = Sweep(staged, db, encoding.sequence_bytes(plan.spec))
     with outcome.timing("starting"):
-        encode = workers.start(plan.spec, n_missing) if n_missing else None
+        encode = start_encoder(plan.spec, plan.request.device, workers, n_missing) if n_missing else None
+    progress_bar = partial(progress, unit=" sequences", is_lasting=True)
     with ExitStack() as bars:
-        encoded = bars.enter_context(progress_bar("Encoding", n_missing))
+        encoded = bars.enter_context(progress_bar("Encoding", total=n_missing))
         swept = None
         while unswept:
             # Each round is sized anew, since a cluster's workers come and go.
@@ -83,7 +87,7 @@ def _encode_and_sweep(staged: Warehouse, plan: Plan, workers: Workers, outcome: 
                 encode = None
                 encoded.close()
             if swept is None:
-                swept = bars.enter_context(progress_bar("Sweeping", sum(unswept.values())))
+                swept = bars.enter_context(progress_bar("Sweeping", total=sum(unswept.values())))
             with outcome.timing("sweeping"):
                 sweep.score({compound: unswept.pop(compound) for compound in compounds}, swept.update)
             if not plan.keep_vectors:

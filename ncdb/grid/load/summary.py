@@ -4,7 +4,7 @@ import json
 import shlex
 from collections.abc import Iterator
 
-from ncdb.grid.load.progress import Outcome
+from ncdb.grid.load.outcome import Outcome
 from ncdb.inputs.text import list_some
 from ncdb.warehouse import Warehouse
 from ncdb.warehouse.runs import RATED_SENTENCES

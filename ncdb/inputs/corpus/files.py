@@ -2,15 +2,16 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import Literal
 
 from ncdb.inputs.compounds import compound_key, fold
+from ncdb.inputs.corpus.blocks import Piece, in_blocks, sentences_of
 from ncdb.inputs.corpus.concordances import CONCORDANCE_ROLES, joined_concordance
-from ncdb.inputs.corpus.conllu import read_conllu
+from ncdb.inputs.corpus.conllu import conllu_pieces
 from ncdb.inputs.corpus.formats import (
     MARKED_UP,
     PLAIN,
@@ -33,16 +34,19 @@ from ncdb.inputs.corpus.prose import join_broken_words, paragraph_lines, read_pa
 from ncdb.inputs.corpus.sentences import segment, split_sentences
 from ncdb.inputs.corpus.subtitles import read_subtitles
 from ncdb.inputs.corpus.tei import read_tei
-from ncdb.inputs.corpus.vertical import read_tagged, read_vertical
+from ncdb.inputs.corpus.vertical import tagged_pieces, vertical_pieces
 from ncdb.inputs.normalising import PARAGRAPH_BREAK, normalise, normalise_lines, normalise_paragraphs
 from ncdb.inputs.options import CorpusOptions
+from ncdb.inputs.periods import bin_of_cell, bin_of_path
 from ncdb.inputs.records import Sentence, Tokens
 from ncdb.inputs.sources import MemoryTable, Readable, nominal_path
 from ncdb.inputs.tables.reader import FORMAT_ENDINGS, Roles, Table, header_key, read_table
 from ncdb.inputs.text import (
+    LoadedFile,
+    lines_of,
+    open_bytes,
     plain_name,
     read_blocks,
-    read_lines,
     readable,
 )
 
@@ -50,6 +54,8 @@ _ROLES = {"text": TEXT_HEADERS, "compound": ["mwe", "noun compound"]}
 _N_INSPECTED = 20
 """How many of a file's first sentences are inspected to decide what it contains."""
 _MARKUP_READERS = {"markdown": read_markdown, "html": read_html, "subtitles": read_subtitles}
+_MAX_LOADED = 4_000_000
+"""A file of markup can be parsed only from its start. One of fewer bytes than this is a single piece."""
 RUNNING_TEXT = (*PROSE, *MARKED_UP)
 
 
@@ -126,37 +132,59 @@ class Corpus(CorpusOptions):
 
     def sentences(self, file: Readable | None = None) -> Iterator[Sentence]:
         """Yield every sentence of one file or, by default, of all files, with its text normalised."""
+        return sentences_of(self.pieces(file))
+
+    def blocks(self, file: Readable | None = None) -> Iterator[list[Piece]]:
+        """Yield the pieces of one file or of all files, in lists that are each a task for a worker."""
+        return in_blocks(self.pieces(file), lambda piece: piece.size)
+
+    def pieces(self, file: Readable | None = None) -> Iterator[Piece]:
         for path in [file] if file else self.files:
-            if isinstance(path, MemoryTable):
-                yield from self._table_sentences(path)
+            if isinstance(path, MemoryTable) or self.is_table(path):
+                yield from self._table_pieces(path)
                 continue
-            match format := self.format_of(path):
+            format = self.format_of(path)
+            # Pieces are pickled with the options that they need, but without the list of files.
+            named = "per-compound" if path in self._per_compound else self.corpus_format
+            reader = replace(self, files=(), corpus_format=named)
+            match format:
                 case "lines" | "per-compound":
                     for first, block in read_blocks(path, self.encoding):
-                        lines = (block if self.keep_lines else normalise_lines(block)).split("\n")
-                        for number, text in enumerate(lines, first):
-                            yield from self.line_sentences(path, text, number)
+                        yield Piece.of(len(block), reader._read_lines, path, first, block)
                 case "prose" | "documents":
                     for first, block in self.paragraphs(path):
-                        texts = normalise_lines(block).split("\n")
-                        for line, text in zip(paragraph_lines(first, block), texts, strict=False):
-                            yield from split_sentences(text, line, self.language)
-                case "markdown" | "html" | "subtitles":
-                    for line, text in _MARKUP_READERS[format](path, self.encoding):
-                        text = normalise_paragraphs(join_broken_words(text))
-                        yield from split_sentences(text, line, self.language)
+                        yield Piece.of(len(block), _read_prose, first, block, self.language)
                 case "numbered":
-                    yield from _normalised(_read_numbered(path, self.encoding))
+                    for first, block in read_blocks(path, self.encoding):
+                        yield _normalised(Piece.of(len(block), _read_numbered, first, block))
                 case "conllu":
-                    yield from _normalised(read_conllu(path, self.encoding))
+                    yield from map(_normalised, conllu_pieces(path, self.encoding))
                 case "vertical":
-                    yield from _normalised(read_vertical(path, self.encoding, self.vertical_columns))
+                    yield from map(_normalised, vertical_pieces(path, self.encoding, self.vertical_columns))
                 case "tagged":
-                    yield from _normalised(read_tagged(path, self.encoding, self.vertical_columns))
-                case "tei":
-                    yield from _normalised(read_tei(path, self.encoding, self.language))
+                    yield from map(_normalised, tagged_pieces(path, self.encoding, self.vertical_columns))
                 case _:
-                    yield from self._table_sentences(path)
+                    with open_bytes(path) as stream:
+                        start = stream.read(_MAX_LOADED)
+                    if len(start) < _MAX_LOADED:
+                        yield Piece.of(len(start), reader._read_loaded, path, format, start)
+                    else:
+                        yield from self._markup_pieces(path, format)
+
+    def _read_lines(self, file: Path, first: int, block: str) -> Iterator[Sentence]:
+        for number, text in lines_of(first, block if self.keep_lines else normalise_lines(block)):
+            yield from self.line_sentences(file, text, number)
+
+    def _read_loaded(self, path: Path, format: str, content: bytes) -> Iterator[Sentence]:
+        file = LoadedFile(path)
+        file.content = content
+        return sentences_of(self._markup_pieces(file, format))
+
+    def _markup_pieces(self, file: Path, format: str) -> Iterator[Piece]:
+        if format == "tei":
+            return map(_normalised, map(Piece.parsed, read_tei(file, self.encoding, self.language)))
+        paragraphs = _MARKUP_READERS[format](file, self.encoding)
+        return (Piece.of(len(text), _read_paragraph, line, text, self.language) for line, text in paragraphs)
 
     def line_sentences(self, file: Path, text: str, line: int) -> Iterable[Sentence]:
         """Return the sentence that a normalised line is, or several if it is clearly a paragraph."""
@@ -198,12 +226,17 @@ class Corpus(CorpusOptions):
             for file, path in paths.items()
         }
         root = os.path.commonpath([place.parent for place in places.values()])
-        return {file: readable(place.relative_to(root).as_posix()) for file, place in places.items()}
+        names = {file: readable(place.relative_to(root).as_posix()) for file, place in places.items()}
+        return {file: bin_of_path(name, self.bin) for file, name in names.items()} if self.bin else names
+
+    def group_of(self, cell: str, file: Readable, line: int) -> str:
+        """Return the group of a sentence that has this cell in the column of --group-by."""
+        return bin_of_cell(cell, self.group_by or "", self.bin, file, line) if self.bin else cell
 
     def splits_all_cells(self, file: Readable) -> bool:
         return self._with_splitting(self.table(file))[1] == "all"
 
-    def _table_sentences(self, file: Readable) -> Iterator[Sentence]:
+    def _table_pieces(self, file: Readable) -> Iterator[Piece]:
         table = self.table(file)
         wanted = header_key(self.group_by or "")
         if (
@@ -212,19 +245,23 @@ class Corpus(CorpusOptions):
         ):
             raise table.lacks(f"--group-by {self.group_by}", "Name one of them, or file or folder.")
         table, splitting = self._with_splitting(table)
+        read = replace(self, files=())._read_cell
         for row in table.rows:
-            text, compound = row.text("text"), row.text("compound")
-            if compound and not self.split_cells:
-                texts = [text if self.keep_named_rows else normalise(text)]
-            elif splitting == "all" or (
-                splitting == "paragraphs" and is_paragraph(normalise_paragraphs(text))
-            ):
-                text = normalise_paragraphs(join_broken_words(text.replace("\r", ""), "\n"))
-                texts = segment(unwrapped(text), self.language)
-            else:
-                texts = [normalise(text)]
-            others = row.others
-            yield from (Sentence(text, row.line, others, compound) for text in texts if text)
+            text = row.text("text")
+            size = len(text) + sum(map(len, row.others.values()))
+            yield Piece.of(size, read, text, row.line, row.others, row.text("compound"), splitting)
+
+    def _read_cell(
+        self, text: str, line: int, others: dict[str, str], compound: str, splitting: str
+    ) -> list[Sentence]:
+        if compound and not self.split_cells:
+            texts = [text if self.keep_named_rows else normalise(text)]
+        elif splitting == "all" or (splitting == "paragraphs" and is_paragraph(normalise_paragraphs(text))):
+            text = normalise_paragraphs(join_broken_words(text.replace("\r", ""), "\n"))
+            texts = segment(unwrapped(text), self.language)
+        else:
+            texts = [normalise(text)]
+        return [Sentence(text, line, others, compound) for text in texts if text]
 
     def _with_splitting(self, table: Table) -> tuple[Table, Literal["all", "paragraphs", "none"]]:
         """Return the table with its rows unread, and which of the cells that name no compound are split."""
@@ -262,9 +299,22 @@ def _has_a_use_in_each(file: Readable, texts: Iterable[str]) -> bool:
     )
 
 
-def _normalised(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+def _read_prose(first: int, block: str, language: str) -> Iterator[Sentence]:
+    for line, text in zip(paragraph_lines(first, block), normalise_lines(block).split("\n"), strict=False):
+        yield from split_sentences(text, line, language)
+
+
+def _read_paragraph(line: int, text: str, language: str) -> Iterator[Sentence]:
+    return split_sentences(normalise_paragraphs(join_broken_words(text)), line, language)
+
+
+def _normalised(piece: Piece) -> Piece:
+    return Piece.of(piece.size, _read_normalised, piece.sentences)
+
+
+def _read_normalised(read: Callable[[], Iterable[Sentence]]) -> Iterator[Sentence]:
     """Normalise sentences that the corpus itself has split, and their tokens with them."""
-    for sentence in sentences:
+    for sentence in read():
         if (text := normalise(sentence.text)) != sentence.text and (tokens := sentence.tokens):
             words, lemmas, written = (
                 [normalise(word) or word for word in column]
@@ -291,9 +341,9 @@ def loose_key(key: str) -> str:
     return key.replace(" ", "").replace("-", "").replace("_", "")
 
 
-def _read_numbered(file: Path, encoding: str) -> Iterator[Sentence]:
+def _read_numbered(first: int, block: str) -> Iterator[Sentence]:
     """Read lines that have a number, a tab and a sentence, as in the Leipzig corpora."""
-    for number, line in read_lines(file, encoding):
+    for number, line in lines_of(first, block):
         key, _, text = line.strip().partition("\t")
         if text and key.isdecimal():
             yield Sentence(text.strip(), number, {"id": key})

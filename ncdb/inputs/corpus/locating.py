@@ -8,7 +8,7 @@ from dataclasses import fields
 from itertools import islice
 from pathlib import Path
 
-from ncdb.errors import NcdbError
+from ncdb.errors import NcdbError, UsageError
 from ncdb.inputs.archives import is_archive, on_disk
 from ncdb.inputs.corpus.files import Corpus, first_cells
 from ncdb.inputs.corpus.formats import (
@@ -39,6 +39,8 @@ def find_corpus(
     keep_lines: bool = False,
 ) -> Corpus:
     """Build a corpus from files, folders, globs and tables in memory. The keywords are fields of `Corpus`."""
+    if options.bin and not options.group_by:
+        raise UsageError("--bin needs --group-by, to name the column that has the years or numbers.")
     files: dict[Readable, Readable] = {}
     for given in paths:
         if isinstance(given, MemoryTable):

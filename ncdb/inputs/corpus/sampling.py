@@ -1,35 +1,41 @@
 """Samples each compound's sentences in one pass over a corpus, keeping the first in a fixed order."""
 
 import gc
+import time
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property
 from hashlib import blake2b
-from operator import itemgetter
-from typing import Any
-
-from tqdm import tqdm
+from operator import attrgetter, itemgetter
+from pathlib import Path
+from typing import NamedTuple
 
 from ncdb.errors import NcdbError
 from ncdb.inputs.archives import on_disk
+from ncdb.inputs.corpus.blocks import BLOCK_SIZE, in_blocks
 from ncdb.inputs.corpus.files import Corpus
 from ncdb.inputs.corpus.reservoir import Entry, Reservoir
-from ncdb.inputs.corpus.scanning import NoteCounts, Scanner
+from ncdb.inputs.corpus.scanning import NoteCounts, Portion, Scanner
 from ncdb.inputs.matching.forms import make_sequence
 from ncdb.inputs.options import Inputs, Matching
 from ncdb.inputs.records import MIN_LENGTHS, Compound, Group, RatingSet, Sample, Sequence, sequence_id
-from ncdb.inputs.sources import nominal_path
+from ncdb.inputs.sources import Readable, nominal_path
 from ncdb.inputs.tables.reader import header_key
 from ncdb.inputs.text import list_some, readable
 from ncdb.languages.scripts import count_tokens
+from ncdb.progress import progress
+from ncdb.workers import Workers
+
+SECONDS_ALONE = 1.0
+"""A scan that ends within this time starts no other process, since starting one takes about 0.3 s."""
 
 
 @dataclass
 class _PartialSample:
-    """The sample from some of the files, keyed by compound index and group name.
+    """The sample from some of the corpus, keyed by compound index and group name.
 
     The empty group name stands for all of a compound's sentences.
     """
@@ -70,73 +76,148 @@ def collector_paused() -> Iterator[None]:
             gc.enable()
 
 
+class _Stretch(NamedTuple):
+    """A portion of a file, or a whole file that a worker reads for itself."""
+
+    size: int
+    number: int
+    """The file's index in the corpus."""
+    group: str
+    """The file's group, if files or folders are groups."""
+    place: int = 0
+    portion: Portion | None = None
+
+
 @dataclass(frozen=True)
-class _FileSampler:
-    """A callable that samples one file, in this process or on a worker."""
+class _Sampler:
+    """A callable that samples stretches of a corpus, in this process or on a worker."""
 
     corpus: Corpus
     compounds: tuple[Compound, ...]
     inputs: Inputs
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         # The scanner can't be pickled, so a worker builds its own.
-        return _worker_sampler, (self.corpus, self.compounds, self.inputs)
+        return _Sampler, (self.corpus, self.compounds, self.inputs)
 
     @cached_property
-    def _scanner(self) -> Scanner:
+    def scanner(self) -> Scanner:
         return Scanner(self.corpus, self.compounds, self.inputs)
 
-    def __call__(self, task: tuple[int, str]) -> _PartialSample:
-        """Sample the file that has this index in the corpus and, if files are groups, this group."""
-        number, file_group = task
-        file = self.corpus.files[number]
-        part, name, size = _PartialSample(), readable(file), self.inputs.max_sequences
-        seed = f"{self.inputs.seed}\n"
+    def __call__(self, stretches: Iterable[_Stretch]) -> _PartialSample:
+        part = _PartialSample()
+        for stretch in stretches:
+            self.add(stretch, part)
+        return part
+
+    def add(self, stretch: _Stretch, part: _PartialSample) -> None:
+        file = self.corpus.files[stretch.number]
+        name, size, seed = readable(file), self.inputs.max_sequences, f"{self.inputs.seed}\n"
         is_hashed, group_by = self.inputs.sample == "hash", self.corpus.group_by
-        for position, (sentence, matches) in enumerate(self._scanner.scan(file, part.note_counts)):
+        if stretch.portion:
+            found = self.scanner.scan_portion(stretch.portion, part.note_counts)
+        else:
+            found = self.scanner.scan(file, part.note_counts)
+        for position, (sentence, matches) in enumerate(found, stretch.number << 64 | stretch.place << 32):
             text = sentence.text
             if is_hashed:
                 rank = int.from_bytes(blake2b((seed + text).encode(), digest_size=8).digest())
             else:
-                rank = number << 64 | position
+                rank = position
             length = bisect_right(MIN_LENGTHS, count_tokens(text)) - 1
-            group = group_by and (_cell(sentence.columns, group_by) or file_group)
+            cell = group_by and _cell(sentence.columns, group_by)
+            group = self.corpus.group_of(cell, file, sentence.line) if cell else stretch.group
             for index, match in matches:
                 entry = (rank, length, text, match, name, sentence.line, sentence.columns)
                 part.add((index, ""), entry, size)
                 if group:
                     part.add((index, group), (rank, min(length, 0), *entry[2:]), size)
-        return part
 
 
-@lru_cache(maxsize=1)
-def _worker_sampler(corpus: Corpus, compounds: tuple[Compound, ...], inputs: Inputs) -> _FileSampler:
-    """Unpickle a sampler. The cache lets a worker use one scanner for all of its files."""
-    return _FileSampler(corpus, compounds, inputs)
+def _scan(sampler: _Sampler, workers: Workers) -> _PartialSample:
+    """Scan the corpus here, and hand what is left after a moment to the workers. The result is the same."""
+    corpus, merged = sampler.corpus, _PartialSample()
+    numbers, groups = list(range(len(corpus.files))), corpus.file_groups()
+    if sampler.inputs.sample == "hash":
+        # A sentence that is in two files then has the same source, whichever file is named first.
+        numbers.sort(key=lambda number: on_disk(nominal_path(corpus.files[number])))
+    # The files that workers read for themselves, which is faster than sending the text, and their sizes.
+    whole: dict[int, int] = {}
+
+    def stretches() -> Iterator[_Stretch]:
+        for number in progress("Scanning", "file", numbers):
+            group = groups.get(file := corpus.files[number], "")
+            if number in whole:
+                yield _Stretch(whole[number], number, group)
+                continue
+            for place, portion in enumerate(sampler.scanner.portions(file, merged.note_counts)):
+                yield _Stretch(portion.size, number, group, place, portion)
+
+    rest = stretches()
+    # Every worker would need a copy of the tables that are in memory.
+    can_share = _is_on_disk(corpus)
+    if not (can_share and (workers.is_remote or _has_large_tables(corpus))):
+        deadline = time.monotonic() + SECONDS_ALONE
+        for stretch in rest:
+            sampler.add(stretch, merged)
+            is_due = can_share and time.monotonic() > deadline
+            if is_due and not corpus.is_table(corpus.files[stretch.number]) and workers.n_tasks() > 1:
+                break
+        else:
+            return merged
+    whole |= _whole_files(corpus, workers.n_tasks())
+    for part in workers.map(sampler, in_blocks(rest, attrgetter("size"))):
+        merged.merge(part)
+    return merged
+
+
+def require_on_workers(corpus: Corpus, workers: Workers) -> None:
+    """Refuse a corpus that a cluster's workers would have to open, but can't find."""
+    if workers.is_remote and _is_on_disk(corpus):
+        paths = sorted({on_disk(nominal_path(file)) for file in corpus.files})
+        for path in filter(None, workers.on_each(_first_missing, paths)):
+            raise NcdbError(f"A worker can't find {path}. Put the corpus at the same path on every worker.")
+
+
+def _is_on_disk(corpus: Corpus) -> bool:
+    return all(isinstance(file, Path) for file in corpus.files)
+
+
+def _first_missing(paths: list[Path]) -> Path | None:
+    return next((path for path in paths if not path.exists()), None)
+
+
+def _sizes(files: Iterable[Readable]) -> list[int]:
+    """Return each file's bytes on disk. The files in an archive count as equal parts of it."""
+    stored = [on_disk(nominal_path(file)) for file in files]
+    n_members = Counter(stored)
+    return [path.stat().st_size // n_members[path] for path in stored]
+
+
+def _whole_files(corpus: Corpus, n_tasks: int) -> dict[int, int]:
+    """Return by index the size of each file that is not worth cutting up.
+
+    A small one keeps no worker waiting, and sending a table's rows would take as long as scanning them.
+    """
+    sizes = _sizes(corpus.files)
+    limit = max(sum(sizes) // n_tasks, BLOCK_SIZE)
+    return {n: size for n, size in enumerate(sizes) if size <= limit or corpus.is_table(corpus.files[n])}
+
+
+def _has_large_tables(corpus: Corpus) -> bool:
+    """Say whether to share from the start, since this process must finish any table that it begins."""
+    tables = list(filter(corpus.is_table, corpus.files))
+    return len(tables) > 1 and sum(_sizes(tables)) > 8 * BLOCK_SIZE
 
 
 @collector_paused()
 def sample_corpus(
-    corpus: Corpus,
-    compounds: Iterable[Compound],
-    inputs: Inputs = Inputs(),
-    *,
-    map_files: Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]] = map,
+    corpus: Corpus, compounds: Iterable[Compound], inputs: Inputs = Inputs(), workers: Workers = Workers()
 ) -> Sample:
-    """Count and sample each compound's sentences, in one pass over the corpus.
-
-    `map_files` may hand the files to other processes, but must return their results in order.
-    """
+    """Count and sample each compound's sentences, in one pass over the corpus."""
     compounds = tuple(compounds)
-    file_groups = corpus.file_groups()
-    tasks = [(number, file_groups.get(file, "")) for number, file in enumerate(corpus.files)]
-    if inputs.sample == "hash":
-        # A sentence that is in two files then has the same source, whichever file is named first.
-        tasks.sort(key=lambda task: on_disk(nominal_path(corpus.files[task[0]])))
-    merged = _PartialSample()
-    parts = map_files(_FileSampler(corpus, compounds, inputs), tasks)
-    for part in tqdm(parts, "Scanning", len(tasks), unit="file", delay=2, leave=False, disable=None):
-        merged.merge(part)
+    require_on_workers(corpus, workers)
+    merged = _scan(_Sampler(corpus, compounds, inputs), workers)
     if corpus.group_by and merged.counts and not any(group for _, group in merged.counts):
         raise NcdbError(
             f"--group-by {corpus.group_by}: no sentence with a compound has a value for it. "

@@ -1,14 +1,14 @@
 """Scans a corpus file for all listed compounds in one pass."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, lru_cache
 from itertools import chain
 from pathlib import Path
-
-from tqdm import tqdm
+from typing import Any, NamedTuple
 
 from ncdb.inputs.compounds import fold
+from ncdb.inputs.corpus.blocks import Piece, sentences_of
 from ncdb.inputs.corpus.files import Corpus, file_key, name_occurs_in_most
 from ncdb.inputs.corpus.formats import PROSE
 from ncdb.inputs.corpus.prose import paragraph_lines
@@ -28,6 +28,7 @@ from ncdb.inputs.options import Matching
 from ncdb.inputs.records import Compound, Sentence
 from ncdb.inputs.sources import Readable, nominal_path
 from ncdb.inputs.text import BLOCK_BYTES, decoded, plain_name, read_utf8_blocks
+from ncdb.progress import progress
 
 Found = tuple[Sentence, list[tuple[int, Match]]]
 """A cleaned sentence, with the index and the match of each compound in it."""
@@ -44,6 +45,17 @@ _MIN_SIEVE_BYTES = BLOCK_BYTES // 2
 """On a smaller block, the sieve would cost more time than it saves."""
 
 
+class Portion(NamedTuple):
+    """Some of a file's text, which a scanner in any process can search."""
+
+    size: int
+    owner: int
+    """The only compound that the file may serve, or `_ANY` or `_UNLISTED`."""
+    search: Callable[..., _Candidates]
+    """The scanner's method for this kind of content."""
+    content: tuple[Any, ...]
+
+
 class Scanner:
     def __init__(self, corpus: Corpus, compounds: tuple[Compound, ...], matching: Matching) -> None:
         self._corpus, self._matching = corpus, matching
@@ -57,27 +69,41 @@ class Scanner:
 
     def scan(self, file: Readable, note_counts: NoteCounts) -> Iterator[Found]:
         """Yield the file's sentences that contain a compound, in order."""
-        with tqdm(desc=file.name, unit="B", unit_scale=True, delay=2, leave=False, disable=None) as bar:
+        for portion in self.portions(file, note_counts):
+            yield from self.scan_portion(portion, note_counts)
+
+    def portions(self, file: Readable, note_counts: NoteCounts) -> Iterator[Portion]:
+        """Read the file, and leave the search for later."""
+        with progress(file.name, "B") as bar:
             if isinstance(file, Path) and self._corpus.is_plain(file):
                 bar.total = file.stat().st_size if plain_name(file) == file and file.exists() else None
-                read = self._in_prose if self._corpus.format_of(file) in PROSE else self._in_lines
-                found = read(file, note_counts, bar)
+                read = self._read_prose if self._corpus.format_of(file) in PROSE else self._read_lines
+                portions = read(file)
             else:
-                found = self._in_sentences(file, note_counts, bar)
-            forms, uses_lemmas = self._forms, self._matching.lemmas
-            for sentence, candidates in found:
-                sentence.text = text = clean(sentence.text)
-                folded, matches = fold(text), []
-                for index in candidates:
-                    match = first_match(folded, forms[index], sentence.tokens if uses_lemmas else None)
-                    if not match and sentence.compound and self._corpus.keep_named_rows:
-                        match = self._match_normalised(text, index)
-                    if match:
-                        matches.append((index, match))
-                    elif " " in forms[index][0].text and first_match(folded, self._joined_forms(index)):
-                        note_counts["spelled otherwise", index] += 1
-                if matches:
-                    yield sentence, matches
+                portions = self._read_sentences(file)
+            for number, portion in enumerate(portions):
+                note_counts["read", -1] += not number
+                if portion.owner == _UNLISTED:
+                    note_counts["unlisted file", -1] += 1
+                    return
+                bar.update(portion.size)
+                yield portion
+
+    def scan_portion(self, portion: Portion, note_counts: NoteCounts) -> Iterator[Found]:
+        forms, uses_lemmas = self._forms, self._matching.lemmas
+        for sentence, candidates in portion.search(self, portion.owner, note_counts, *portion.content):
+            sentence.text = text = clean(sentence.text)
+            folded, matches = fold(text), []
+            for index in candidates:
+                match = first_match(folded, forms[index], sentence.tokens if uses_lemmas else None)
+                if not match and sentence.compound and self._corpus.keep_named_rows:
+                    match = self._match_normalised(text, index)
+                if match:
+                    matches.append((index, match))
+                elif " " in forms[index][0].text and first_match(folded, self._joined_forms(index)):
+                    note_counts["spelled otherwise", index] += 1
+            if matches:
+                yield sentence, matches
 
     def _match_normalised(self, text: str, index: int) -> Match | None:
         """Find a compound in the normalised text, and return its spans in the text as it stands."""
@@ -100,49 +126,48 @@ class Scanner:
             place = sifted[0][index] if sifted else index
             yield place, text if is_kept else normalise_paragraphs(text), found
 
-    def _in_lines(self, file: Path, note_counts: NoteCounts, bar: tqdm) -> _Candidates:
-        corpus, owner = self._corpus, _ANY
-        for first, block in read_utf8_blocks(file, corpus.encoding, scale=4 if self._sieve.is_useful else 1):
-            bar.update(len(block))
+    def _read_lines(self, file: Path) -> Iterator[Portion]:
+        owner, scale = _ANY, 4 if self._sieve.is_useful else 1
+        for first, block in read_utf8_blocks(file, self._corpus.encoding, scale=scale):
             if first == 1:
-                note_counts["read", -1] = 1
                 head = decoded(block, file, first)
                 start = [normalise(line) for line in head.split("\n", 40)[:-1] if line.strip()]
-                if (owner := self._reserved_for(file, start)) == _UNLISTED:
-                    note_counts["unlisted file", -1] += 1
-                    return
-            for index, text, candidates in self._candidate_lines(block, file, first):
-                if owner == _ANY or owner in candidates:
-                    for sentence in corpus.line_sentences(file, text, first + index):
-                        yield sentence, candidates if owner == _ANY else [owner]
+                owner = self._reserved_for(file, start)
+            yield Portion(len(block), owner, Scanner._in_lines, (file, first, block))
 
-    def _in_prose(self, file: Path, note_counts: NoteCounts, bar: tqdm) -> _Candidates:
+    def _in_lines(self, owner: int, _: NoteCounts, file: Path, first: int, block: bytes) -> _Candidates:
+        for index, text, candidates in self._candidate_lines(block, file, first):
+            if owner == _ANY or owner in candidates:
+                for sentence in self._corpus.line_sentences(file, text, first + index):
+                    yield sentence, candidates if owner == _ANY else [owner]
+
+    def _read_prose(self, file: Path) -> Iterator[Portion]:
         for first, block in self._corpus.paragraphs(file):
-            bar.update(len(block))
-            note_counts["read", -1] = 1
-            lines = paragraph_lines(first, block)
-            for index, text, candidates in self._candidate_lines(block.encode(), file, first):
-                sentences = list(split_sentences(clean(text), lines[index], self._corpus.language))
-                if len(sentences) * len(candidates) < 200:
-                    yield from ((sentence, candidates) for sentence in sentences)
-                else:
-                    # With a whole book on one line, trying each compound on each sentence would take hours.
-                    yield from self._candidates(sentences)
+            yield Portion(len(block), _ANY, Scanner._in_prose, (file, first, block))
 
-    def _in_sentences(self, file: Readable, note_counts: NoteCounts, bar: tqdm) -> _Candidates:
+    def _in_prose(self, owner: int, _: NoteCounts, file: Path, first: int, block: str) -> _Candidates:
+        lines = paragraph_lines(first, block)
+        for index, text, candidates in self._candidate_lines(block.encode(), file, first):
+            sentences = list(split_sentences(clean(text), lines[index], self._corpus.language))
+            if len(sentences) * len(candidates) < 200:
+                yield from ((sentence, candidates) for sentence in sentences)
+            else:
+                # With a whole book on one line, trying each compound on each sentence would take hours.
+                yield from self._candidates(sentences)
+
+    def _read_sentences(self, file: Readable) -> Iterator[Portion]:
         owner = None
-        for batch in _batches(self._corpus.sentences(file)):
-            bar.update(sum(len(sentence.text) for sentence in batch))
-            note_counts["read", -1] = 1
+        for pieces in self._corpus.blocks(file):
+            size = sum(piece.size for piece in pieces)
             if owner is None:
-                owner = (
-                    _ANY
-                    if batch[0].compound
-                    else self._reserved_for(file, [sentence.text for sentence in batch])
-                )
-            if owner == _UNLISTED:
-                note_counts["unlisted file", -1] += 1
-                return
+                if not (start := list(sentences_of(pieces))):
+                    continue
+                owner = _ANY if start[0].compound else self._reserved_for(file, [one.text for one in start])
+                pieces = [Piece.of(size, iter, start)]
+            yield Portion(size, owner, Scanner._in_sentences, (pieces,))
+
+    def _in_sentences(self, owner: int, note_counts: NoteCounts, pieces: list[Piece]) -> _Candidates:
+        for batch in _batches(sentences_of(pieces)):
             if batch[0].tokens and batch[0].tokens.lemmas:
                 note_counts["lemmas", -1] = 1
             for sentence, candidates in self._candidates(batch):

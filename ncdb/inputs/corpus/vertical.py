@@ -7,9 +7,10 @@ from itertools import chain, islice, pairwise
 from pathlib import Path
 
 from ncdb.errors import NcdbError
+from ncdb.inputs.corpus.blocks import Piece
 from ncdb.inputs.corpus.token_columns import LEMMA_ENDING, NO_LEMMA, Layout, choose_layout
 from ncdb.inputs.records import Sentence, Tokens
-from ncdb.inputs.text import MAX_LINE, read_blocks, read_lines, too_long
+from ncdb.inputs.text import MAX_LINE, lines_of, read_blocks, read_lines, too_long
 
 _TAG = re.compile(r"\s*<(/?)([A-Za-z?!][^\s/>]*)([^\t]*)>\s*")
 _NO_TOKEN = re.compile(r"\n([^\S\n]*+<[A-Za-z?!/][^\t\n]*>[^\S\n]*|[^\S\n]*)(?=\n)")
@@ -34,8 +35,8 @@ _Run = tuple[int, str, str | None]
 empty line that follows them, if any."""
 
 
-def read_vertical(path: Path, encoding: str, columns: Sequence[str] = ()) -> Iterator[Sentence]:
-    """Yield a file's sentences, with the attributes of the enclosing tags as their metadata.
+def vertical_pieces(path: Path, encoding: str, columns: Sequence[str] = ()) -> Iterator[Piece]:
+    """Yield a piece for each sentence, with the attributes of the enclosing tags as their metadata.
 
     `columns` names the cells of a token in order. By default, they are inferred.
     """
@@ -65,7 +66,7 @@ def read_vertical(path: Path, encoding: str, columns: Sequence[str] = ()) -> Ite
         tag = _TAG.fullmatch(after)
         if runs and (tag[2] in ends if tag else not has_tags):
             cells = {name: value for attributes in open_tags.values() for name, value in attributes.items()}
-            yield _sentence("".join(runs)[1:], layout, first, cells, glued)
+            yield Piece.of(size, _sentence, "".join(runs)[1:], layout, first, cells, glued)
             runs, glued, first, size, n_tokens = [], set(), 0, 0, 0
         if tag and tag[2] == "g":
             glued.add(n_tokens)
@@ -93,7 +94,7 @@ def tag_separator(lines: Sequence[str], share: float) -> str | None:
     return None
 
 
-def read_tagged(path: Path, encoding: str, columns: Sequence[str] = ()) -> Iterator[Sentence]:
+def tagged_pieces(path: Path, encoding: str, columns: Sequence[str] = ()) -> Iterator[Piece]:
     head = [line for _, line in islice(read_lines(path, encoding), 200) if line.strip()]
     if not (mark := tag_separator(head, share=0.5)):
         raise NcdbError(f"{path} has no words such as flea/NN or flea_NN. Name another --corpus-format.")
@@ -101,9 +102,14 @@ def read_tagged(path: Path, encoding: str, columns: Sequence[str] = ()) -> Itera
     n_marks = counts[len(counts) // 2]
     rows = [token.rsplit(mark, n_marks) for line in head for token in line.split()][:2000]
     layout = choose_layout(rows, columns or (("word", "tag") if n_marks == 1 else ()))
-    for number, line in read_lines(path, encoding):
+    for first, block in read_blocks(path, encoding):
+        yield Piece.of(len(block), _tagged_sentences, first, block, mark, n_marks, layout)
+
+
+def _tagged_sentences(first: int, block: str, mark: str, n_marks: int, layout: Layout) -> Iterator[Sentence]:
+    for number, line in lines_of(first, block):
         if tokens := ["\t".join(token.rsplit(mark, n_marks)) for token in line.split()]:
-            yield _sentence("\n".join(tokens), layout, number, {}, set())
+            yield from _sentence("\n".join(tokens), layout, number, {}, set())
 
 
 def _word(line: str, layout: Layout) -> str:
@@ -157,7 +163,9 @@ def _decode(text: str) -> str:
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
 
 
-def _sentence(lines: str, layout: Layout, line: int, columns: dict[str, str], glued: set[int]) -> Sentence:
+def _sentence(
+    lines: str, layout: Layout, line: int, columns: dict[str, str], glued: set[int]
+) -> list[Sentence]:
     # Slices of one list of cells are several times faster than a list for each token.
     cells = lines.replace("\n", "\t\n\t").split("\t")
     n_tokens = lines.count("\n") + 1
@@ -182,4 +190,4 @@ def _sentence(lines: str, layout: Layout, line: int, columns: dict[str, str], gl
         text = "".join(word if index in glued else f" {word}" for index, word in enumerate(words)).lstrip()
     else:
         text = " ".join(words)
-    return Sentence(text, line, columns, tokens=Tokens(words, lemmas, column(layout.tag), words))
+    return [Sentence(text, line, columns, tokens=Tokens(words, lemmas, column(layout.tag), words))]

@@ -11,10 +11,9 @@ from pathlib import Path
 from urllib.error import HTTPError, URLError
 from urllib.request import urlopen
 
-from tqdm import tqdm
-
 from ncdb.drafts import atomic_write
 from ncdb.errors import NcdbError
+from ncdb.progress import progress
 
 ADDRESS = "https://raw.githubusercontent.com"
 TIMEOUT_SECONDS = 30
@@ -48,7 +47,7 @@ def fetch(sources: Sequence[Source], address: str, folder: Path, others: Sequenc
         raise NcdbError(f"--mirror {address} is not an address. Start it with https://, http:// or file://.")
     files = [folder / source.path for source in sources]
     total = sum(source.size for source in sources)
-    with tqdm(desc="Downloading", total=total, unit="B", unit_scale=True, leave=False, disable=None) as bar:
+    with progress("Downloading", "B", total=total) as bar:
         for source, file in zip(sources, files, strict=True):
             if not source.read_from([folder]):
                 content = source.read_from(others) or _get(source, f"{address.rstrip('/')}/{source.path}")

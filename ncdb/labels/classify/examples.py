@@ -59,6 +59,10 @@ def row_cosines(a: Array, b: Array) -> Array:
     return np.nan_to_num(cosine(a, b)).astype(a.dtype)
 
 
+def unit_rows(matrix: Array) -> Array:
+    return np.asarray(matrix / np.maximum(np.linalg.norm(matrix, axis=1, keepdims=True), 1e-12))
+
+
 def column_scales(features: Array) -> Array:
     """Return each column's standard deviation, or 1 for a constant column, to avoid dividing by 0."""
     std = features.std(axis=0)

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from functools import partial
 from hashlib import blake2b
 from importlib.metadata import version
 from itertools import product
@@ -11,16 +12,17 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from tqdm import tqdm
 
 from ncdb.errors import NcdbError
+from ncdb.labels.classify import TRAINING
 from ncdb.labels.classify.examples import Array, Examples
 from ncdb.labels.classify.models import BASELINE, MODELS
 from ncdb.labels.classify.vector_sets import find_vector_set
-from ncdb.labels.lexicon.label_files import CANDIDATE
 from ncdb.labels.lexicon.label_sets import find_label_set
+from ncdb.progress import progress
 from ncdb.warehouse import Warehouse
 from ncdb.warehouse.sql import read_sql
+from ncdb.workers import open_workers
 
 log = logging.getLogger(__name__)
 
@@ -70,7 +72,7 @@ def read_dataset(
         f'{len(table):,} of the {len(labelled):,} labelled compounds of "{label_set}" have all three '
         f'vectors in "{vector_set}".'
     )
-    is_candidate = table["label"].to_numpy() == CANDIDATE
+    is_candidate = ~table["is_checked"].to_numpy()
     n_candidates = int(is_candidate.sum())
     n_unchecked, n_left_out = (n_candidates, 0) if unchecked else (0, n_candidates)
     if n_left_out:
@@ -122,8 +124,9 @@ def run_experiment(dataset: Dataset, splits: Sequence[pa.Table], models: Iterabl
     """Train each model on each split, and return its predictions for the validation and test parts."""
     # The head baseline always runs, because a figure from the random split means little without it.
     trials = list(product(splits, dict.fromkeys([*models, BASELINE])))
-    progress = tqdm(trials, "Training", unit="model", disable=None, leave=False)
-    return pa.concat_tables(_train_and_predict(dataset, split, model) for split, model in progress)
+    with open_workers() as workers:
+        predictions = workers.map(partial(_train_and_predict, dataset), trials)
+        return pa.concat_tables(progress("Training", "model", predictions, len(trials)))
 
 
 def store_experiment(
@@ -138,6 +141,7 @@ def store_experiment(
         "ncdb_version": version("ncdb"),
         "stored_at": datetime.now(),
         "data_digest": dataset.digest,
+        "training": TRAINING,
     }
     models = predictions["model"].unique().to_pylist()
     kept = _models_to_keep(warehouse, dataset, models)
@@ -149,29 +153,34 @@ def store_experiment(
     warehouse.insert("stored_classifier_experiments", [experiment], **key)
     warehouse.insert("stored_classifier_splits", new_splits, **key)
     warehouse.insert("stored_classifier_predictions", predictions, **key)
+    older = "select label_set, vector_set from classifier_experiments where training < ? order by all"
+    for label_set, vector_set in warehouse.rows(older, TRAINING):
+        log.warning(
+            f'The results for "{label_set}" with "{vector_set}" are from an older way of training. '
+            "To compare with them, classify again with that --label-set and --vector-set."
+        )
     summary = warehouse.table(f"from classifier_summary where {_KEY}", **key)
     return summary.filter(pc.field("model").isin(models))
 
 
 def _models_to_keep(warehouse: Warehouse, dataset: Dataset, ran: Sequence[str]) -> list[str]:
-    """Return the other stored models, or none if their results are for other labels or vectors."""
+    """Return the other stored models, or none if their results are for other data or another training."""
     key = {"label_set": dataset.label_set, "vector_set": dataset.vector_set}
     stored = warehouse.column(f"select distinct model from stored_classifier_predictions where {_KEY}", **key)
     others = sorted(set(stored) - set(ran))
-    digest = warehouse.value(f"select data_digest from stored_classifier_experiments where {_KEY}", **key)
-    if others and digest != dataset.digest:
-        cause = (
-            "other labels or vectors" if digest else "labels and vectors that an older ncdb did not record"
-        )
+    query = f"select data_digest, training from stored_classifier_experiments where {_KEY}"
+    if others and (made_by := warehouse.rows(query, **key)[0]) != (dataset.digest, TRAINING):
+        cause = "for other labels or vectors" if made_by[1] == TRAINING else "from another way of training"
         log.warning(
-            f"Dropped the results of {', '.join(others)}, which were for {cause}. "
+            f"Dropped the results of {', '.join(others)}, which were {cause}. "
             "Leave out --model to train them all again."
         )
         return []
     return others
 
 
-def _train_and_predict(dataset: Dataset, split: pa.Table, name: str) -> pa.Table:
+def _train_and_predict(dataset: Dataset, trial: tuple[pa.Table, str]) -> pa.Table:
+    split, name = trial
     part, examples, labels = split["part"].to_numpy(), dataset.examples, dataset.is_noncompositional
     is_test, is_validation, seed = part == "test", part == "validation", split["seed"][0].as_py()
     fitted = MODELS[name].fit(examples[~is_test], labels[~is_test], is_validation[~is_test], seed)

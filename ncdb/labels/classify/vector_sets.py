@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import pyarrow as pa
-from tqdm import tqdm
 
 from ncdb.errors import NcdbError
 from ncdb.inputs.records import Compound
 from ncdb.inputs.text import list_some
 from ncdb.inputs.word_vectors import VectorFile
+from ncdb.progress import progress
 from ncdb.warehouse import Warehouse
 from ncdb.warehouse.sql import read_sql
 
@@ -61,7 +61,7 @@ def _insert(warehouse: Warehouse, name: str, file: VectorFile, is_wanted: Callab
 
     def batches() -> Iterator[pa.RecordBatch]:
         try:
-            with tqdm(desc="Reading", total=file.n_announced, unit="word", disable=None, leave=False) as bar:
+            with progress("Reading", "word", total=file.n_announced) as bar:
                 for batch in file.batches(is_wanted):
                     bar.update(file.n_words - bar.n)
                     yield batch

@@ -4,15 +4,14 @@ import logging
 import re
 from collections import Counter
 from collections.abc import Collection
-from pathlib import Path
 from unicodedata import normalize
-
-from tqdm import tqdm
 
 from ncdb.errors import NcdbError
 from ncdb.inputs.compounds import fold, tidy
 from ncdb.inputs.corpus.files import Corpus
+from ncdb.inputs.sources import Readable
 from ncdb.inputs.tables.reader import read_table
+from ncdb.progress import progress
 
 log = logging.getLogger(__name__)
 
@@ -22,12 +21,14 @@ PAPER_FLOOR = 500
 _TOKEN = re.compile(r"\w+(?:-\w+)*|\S")
 
 
-def count_words(name: str, words: Collection[str], source: Corpus | Path, encoding: str) -> dict[str, int]:
+def count_words(
+    name: str, words: Collection[str], source: Corpus | Readable, encoding: str
+) -> dict[str, int]:
     """Count the words of the label set `name` in a corpus, or look them up in a table of frequencies."""
-    if isinstance(source, Path):
-        counts, place = read_frequencies(source, encoding, words), str(source)
-    else:
+    if isinstance(source, Corpus):
         counts, place = _count_in_corpus(source, words), "the corpus"
+    else:
+        counts, place = read_frequencies(source, encoding, words), str(source)
     if not any(counts.values()):
         raise NcdbError(f'No word of "{name}" is in {place}. Is it the right language?')
     return counts
@@ -43,7 +44,7 @@ def _count_in_corpus(corpus: Corpus, words: Collection[str]) -> dict[str, int]:
     for phrase in wanted:
         lengths.setdefault(phrase[0], set()).add(len(phrase))
     counts: Counter[tuple[str, ...]] = Counter()
-    for sentence in tqdm(corpus.sentences(), "Counting", unit="sentence", disable=None, leave=False):
+    for sentence in progress("Counting", "sentence", corpus.sentences()):
         tokens = _tokens(sentence.text)
         counts.update(
             phrase
@@ -54,7 +55,7 @@ def _count_in_corpus(corpus: Corpus, words: Collection[str]) -> dict[str, int]:
     return {word: counts[phrase] for word, phrase in phrases.items()}
 
 
-def read_frequencies(path: Path, encoding: str, words: Collection[str]) -> dict[str, int]:
+def read_frequencies(path: Readable, encoding: str, words: Collection[str]) -> dict[str, int]:
     """Read a table of word and frequency. Rows for one word add up, and a word without a row has 0."""
     roles = {"word": ["token", "form", "lemma"], "frequency": ["freq", "count", "n"]}
     counts = dict.fromkeys((fold(tidy(word)) for word in words), 0)

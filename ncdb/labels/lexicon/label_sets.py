@@ -3,17 +3,18 @@
 import logging
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
-from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
 from ncdb.errors import NcdbError
+from ncdb.inputs.compounds import fold
+from ncdb.inputs.labels import CANDIDATE, NOT_A_COMPOUND
 from ncdb.inputs.names import Names
 from ncdb.inputs.options import Inputs
 from ncdb.inputs.records import Compound
-from ncdb.inputs.sources import error_at
-from ncdb.inputs.text import plain_name, shorten
+from ncdb.inputs.sources import Place, Readable, error_at, nominal_path, position
+from ncdb.inputs.text import list_some, plain_name, shorten
 from ncdb.labels.lexicon.label_files import Label, Verdict, read_compound_file, read_labels
 from ncdb.labels.lexicon.sources import read_default_lexicon, read_lexicon
 from ncdb.labels.lexicon.wordnet import Lexicon
@@ -30,27 +31,31 @@ class NewLabels(NamedTuple):
     compounds: Sequence[Compound]
     lexicon: Lexicon | None
     labels: Sequence[Label]
-    file: Path | None
+    file: Readable | None
 
 
 def read_new_labels(
-    name: str | None, listed: Path | None, labelled: Path | None, source: str | None, options: Inputs
+    name: str | None,
+    listed: Readable | None,
+    labelled: Readable | None,
+    source: Place | None,
+    options: Inputs,
 ) -> NewLabels:
     """Read a list of compounds or a file of labels, and the lexicon `source`. A list defaults to WordNet."""
     labels = read_labels(labelled, options, matching=options) if labelled else []
     compounds = read_compound_file(listed, options) if listed else [label.compound for label in labels]
-    lexicon = read_lexicon(source, options.encoding) if source else None
+    lexicon = read_lexicon(str(source), options.encoding) if source else None
     if listed and not lexicon:
         lexicon = read_default_lexicon(compounds, options.language)
     if file := listed or labelled:
-        return NewLabels(name or plain_name(file).stem, compounds, lexicon, labels, file)
-    if not (lexicon and lexicon.compounds):
-        raise NcdbError("--lexicon needs compounds to label. Add --compounds FILE.")
+        return NewLabels(name or plain_name(nominal_path(file)).stem, compounds, lexicon, labels, file)
+    assert lexicon
     return NewLabels(name or lexicon.name, lexicon.compounds, lexicon, [], None)
 
 
 def store_labels(warehouse: Warehouse, new: NewLabels) -> None:
     """Replace the rule's labels, the imported labels or both. Verdicts stay, and outrank them."""
+    earlier = set(_compounds(warehouse, new.label_set))
     if new.lexicon:
         _apply_rule(warehouse, new.label_set, new.compounds, new.lexicon)
     if new.labels:
@@ -62,6 +67,18 @@ def store_labels(warehouse: Warehouse, new: NewLabels) -> None:
             "stored_labels", rows, source=str(new.file), revision=1, stored_at=datetime.now(), **key
         )
     warehouse.execute(read_sql("labels/touch_label_set"), label_set=new.label_set)
+    if unlisted := earlier - {compound.name for compound in new.compounds}:
+        n_kept = len(unlisted & _compounds(warehouse, new.label_set).keys())
+        log.warning(
+            f'The label set "{new.label_set}" had {len(unlisted):,} compound(s) that this list lacks. '
+            f"{len(unlisted) - n_kept:,} have left it, and {n_kept:,} stay for their verdicts or other "
+            "labels. To keep two lists apart, give each a --name."
+        )
+
+
+def _compounds(warehouse: Warehouse, name: str) -> dict[str, Compound]:
+    query = "select compound, modifier, head from labels where label_set = ? order by compound"
+    return {row[0]: Compound(*row) for row in warehouse.rows(query, name)}
 
 
 def find_label_set(warehouse: Warehouse, name: str | None) -> str:
@@ -76,6 +93,9 @@ def find_label_set(warehouse: Warehouse, name: str | None) -> str:
 
 def list_labels(warehouse: Warehouse, name: str, *, counts_only: bool) -> pa.Table:
     if counts_only:
+        query = "select count(*) from labels where label_set = ? and status = ?"
+        if n_left_out := warehouse.value(query, name, NOT_A_COMPOUND):
+            log.info(f"Left out {n_left_out:,} word(s) as {NOT_A_COMPOUND}. --list shows them.")
         return warehouse.table("from label_counts where label_set = ?", name)
     return warehouse.table("from labels where label_set = ? order by compound", name)
 
@@ -85,8 +105,23 @@ def list_words(warehouse: Warehouse, name: str) -> list[str]:
     return warehouse.column(query, name)
 
 
-def candidate_sheet(warehouse: Warehouse, name: str, vector_set: str | None) -> pa.Table:
-    return warehouse.table(read_sql("labels/candidate_sheet"), label_set=name, vector_set=vector_set)
+def list_candidates(warehouse: Warehouse, name: str) -> list[Compound]:
+    """Return the candidates that still need a verdict."""
+    query = """
+        select compound, modifier, head from labels
+        where label_set = ? and label = ? and status = 'labelled' order by compound
+    """
+    return [Compound(*row) for row in warehouse.rows(query, name, CANDIDATE)]
+
+
+def candidate_sheet(
+    warehouse: Warehouse, name: str, vector_set: str | None, scores: Mapping[str, float]
+) -> pa.Table:
+    """Return the candidates with their evidence. A method's `scores` only help to order them."""
+    candidates = list_candidates(warehouse, name)
+    column = pa.array([scores.get(compound.name) for compound in candidates], pa.float64())
+    with warehouse.registered(new_candidates=compound_table(candidates).append_column("score", column)):
+        return warehouse.table(read_sql("labels/candidate_sheet"), label_set=name, vector_set=vector_set)
 
 
 def compound_table(compounds: Iterable[Compound]) -> pa.Table:
@@ -94,19 +129,27 @@ def compound_table(compounds: Iterable[Compound]) -> pa.Table:
     return pa.Table.from_pylist(rows, pa.schema(dict.fromkeys(["compound", "modifier", "head"], pa.string())))
 
 
-def import_verdicts(warehouse: Warehouse, name: str, verdicts: Iterable[Verdict], path: Path) -> None:
+def import_verdicts(warehouse: Warehouse, name: str, verdicts: Iterable[Verdict], path: Readable) -> None:
     """Add a person's verdicts. A changed verdict overrides the earlier one, which stays in the history."""
-    known = sorted(warehouse.column("select compound from labels where label_set = ?", name))
-    names = Names((compound, compound) for compound in known)
-    rows: dict[str, dict[str, object]] = {}
-    for typed, label, line in verdicts:
-        if (compound := names.get(typed)) is None:
+    names = Names(_compounds(warehouse, name).items())
+    rows: dict[str, dict[str, Any]] = {}
+    split_otherwise = []
+    for typed, label, line, head in verdicts:
+        if (known := names.get(typed)) is None:
             problem = f"{shorten(typed)} is not in the label set {shorten(name)}."
-            raise error_at(path, line, f"{problem} Correct it, or choose another set with --name.")
+            raise error_at(path, line, f"{problem} Correct or delete it, or choose another set with --name.")
+        compound = known.name
+        if head and fold(head) != fold(known.head):
+            split_otherwise.append(compound)
         first = rows.setdefault(compound, {"compound": compound, "finding": label, "line": line})
         if first["finding"] != label:
-            problem = f"{shorten(compound)} has another verdict on line {first['line']}."
+            problem = f"{shorten(compound)} has another verdict on {position(path, first['line'])}."
             raise error_at(path, line, f"{problem} Keep one.")
+    if split_otherwise:
+        log.warning(
+            f"{path} has another head for {list_some(split_otherwise)}, but only its verdicts are read. "
+            "To change a split, correct it in the list and run `ncdb label` on that again."
+        )
     with warehouse.registered(new_verdicts=pa.Table.from_pylist(list(rows.values()))):
         revisions = warehouse.column(read_sql("labels/import_verdicts"), label_set=name, source=str(path))
     n_new, n_same = revisions.count(1), len(rows) - len(revisions)

@@ -7,12 +7,11 @@ from functools import cached_property
 from multiprocessing.pool import ThreadPool
 from typing import Any
 
-from tqdm import tqdm
-
 from ncdb.errors import NcdbError
 from ncdb.methods.chat.address import Address
 from ncdb.methods.chat.answers import N_LIKELIEST, Answer, KeptAnswers
 from ncdb.methods.chat.prompt import Messages
+from ncdb.progress import progress
 from ncdb.warehouse.runs import digest
 
 log = logging.getLogger(__name__)
@@ -93,7 +92,7 @@ class Asker:
         with (
             closing(server),
             ThreadPool(self._parallel) as pool,
-            tqdm(None, "Asking", len(missing), unit="request", delay=2, leave=False, disable=None) as bar,
+            progress("Asking", "request", total=len(missing)) as bar,
         ):
             # The first goes alone, to find a wrong key, a lack of logprobs, or a refused setting.
             for keys in ([first], rest):

@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from ncdb.encode.loading import loaded_once
 from ncdb.inputs.compounds import word_spans
 from ncdb.inputs.records import WORDS, Compound, Occurrence, Passage
 from ncdb.languages import get_language
 from ncdb.methods.marks import is_quoted, looks_like_name
+from ncdb.methods.precision import EXACT
 from ncdb.methods.signals import Signals
 from ncdb.stats.cosine import cosine, unit
 from ncdb.stats.ranks import Floats
@@ -85,16 +87,21 @@ class Centres:
     context: Mapping[str, Floats]
 
 
-@lru_cache(maxsize=1)
-def load_encoder(device: str) -> "MultilingualEncoder":
+@loaded_once
+def load_encoder(device: str, precision: str = EXACT, n_threads: int | None = None) -> "MultilingualEncoder":
     """Loading takes seconds, and a notebook calls `ncdb.score` many times."""
     from ncdb.encode.multilingual import MultilingualEncoder
 
-    return MultilingualEncoder(device)
+    return MultilingualEncoder(device, precision, n_threads)
 
 
-def encode_words(encoder: "MultilingualEncoder", listed: Sequence[Compound], language: str) -> Encoded:
-    """Encode compounds and their words without any sentence."""
+def encode_words(
+    encoder: "MultilingualEncoder",
+    listed: Sequence[Compound],
+    language: str,
+    sentences: Sequence[Passage] = (),
+) -> Encoded:
+    """Encode compounds and their words on their own, and each compound in its sentence if those are given."""
     compounds = [_as_in_text(compound, language) for compound in listed]
     apart = list(map(_written_apart, compounds))
     passages = {
@@ -106,24 +113,21 @@ def encode_words(encoder: "MultilingualEncoder", listed: Sequence[Compound], lan
     }
     places = {passage: row for row, passage in enumerate(dict.fromkeys(chain(*passages.values())))}
     rows = {form: [places[passage] for passage in own] for form, own in passages.items()}
-    embeddings, states = encoder.embed_alone(list(places))
+    (embeddings, states), (context, in_sentence) = encoder.embed(list(places), sentences)
     forms = {form: {space: part[own] for space, part in embeddings.items()} for form, own in rows.items()}
-    both = {word: np.hstack([states[word][rows["apart"]], states["head"][rows[word]]]) for word in WORDS}
-    return Encoded(forms, {}, both, {"closed": np.array(list(map(_is_closed, compounds)), float)})
+    first = in_sentence or {word: states[word][rows["apart"]] for word in WORDS}
+    both = {word: np.hstack([first[word], states["head"][rows[word]]]) for word in WORDS}
+    return Encoded(forms, context, both, {"closed": np.array(list(map(_is_closed, compounds)), float)})
 
 
 def encode(encoder: "MultilingualEncoder", occurrences: Sequence[Occurrence], language: str) -> Encoded:
-    alone = encode_words(encoder, [compound for compound, _ in occurrences], language)
-    context, states = encoder.embed_in_context(
-        [_as_listed(_as_in_text(compound, language), passage) for compound, passage in occurrences]
-    )
-    for word in WORDS:
-        alone.states[word][:, :STATE_WIDTH] = states[word]
+    sentences = [_as_listed(_as_in_text(compound, language), passage) for compound, passage in occurrences]
+    encoded = encode_words(encoder, [compound for compound, _ in occurrences], language, sentences)
     marks = {
         "in_quotes": np.array([is_quoted(passage) for _, passage in occurrences], float),
         "as_name": np.array([looks_like_name(passage, language) for _, passage in occurrences], float),
     }
-    return replace(alone, context=context, marks={**alone.marks, **marks})
+    return replace(encoded, marks={**encoded.marks, **marks})
 
 
 def plain_signals(encoded: Encoded, centres: Centres) -> Signals:

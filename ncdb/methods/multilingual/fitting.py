@@ -15,7 +15,8 @@ from ncdb.methods.multilingual.correcting import CorrectionFitter
 from ncdb.methods.multilingual.method import Multilingual, signals_from
 from ncdb.methods.multilingual.training import Examples
 from ncdb.methods.multilingual.weights import Correction, Weights
-from ncdb.methods.signals import SENTENCES_PER_STEP, is_encoded, progress
+from ncdb.methods.signals import SENTENCES_PER_STEP, is_encoded
+from ncdb.progress import progress
 from ncdb.stats.bootstrap import MIN_COMPOUNDS
 from ncdb.stats.ranks import Floats
 from ncdb.warehouse.scores import Scores
@@ -142,7 +143,7 @@ class Fitting(Method):
         """Encode the sample, and return an example for each compound or sentence, with the sentence's id."""
         parts, signals = [], []
         ids: list[str | None] = []
-        with progress(len(sample.occurrences)) as bar:
+        with progress("Scoring", "sentence", total=len(sample.occurrences)) as bar:
             for rows in _batches_of_whole_compounds(sample):
                 encoded = self._start.encode(sample.occurrences[rows])
                 signals.append(signals_from(self._start.weights, encoded))

@@ -3,10 +3,12 @@
 import logging
 from collections import ChainMap, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ncdb.batches import batched
 from ncdb.errors import NcdbError
 from ncdb.inputs.records import TARGETS, WORDS, Compound, Occurrence, Sample, Subsample
 from ncdb.languages import get_language
@@ -16,7 +18,8 @@ from ncdb.methods.calibration import Line
 from ncdb.methods.multilingual import evidence
 from ncdb.methods.multilingual.evidence import SIGNALS, states_of
 from ncdb.methods.multilingual.weights import SPELLINGS, LinearModel, Probe, Weights, shipped_weights
-from ncdb.methods.signals import Features, Signals, is_encoded, progress, select
+from ncdb.methods.signals import Features, Signals, is_encoded, select
+from ncdb.progress import progress
 from ncdb.stats.ranks import Floats, Indices
 from ncdb.warehouse.scores import Scores
 
@@ -31,7 +34,7 @@ _OWN = tuple(f"own_{target}" for target in TARGETS)
 """The signals of the probes that `ncdb fit` adds."""
 
 # As MiniLM's makers list them. Granite shares its vocabulary, but was tuned on twelve.
-_COVERED = (
+COVERED = (
     "ar bg ca cs da de el en es et fa fi fr gl gu he hi hr hu hy id it ja ka ko ku lt lv mk mn mr ms my nb "
     "nl no pl pt ro ru sk sl sq sr sv th tr uk ur vi zh"
 )
@@ -41,6 +44,7 @@ _WITHIN_SCALE = Line(1, 0, 0, TOP_RATING)
 class Multilingual(Method):
     name = "multilingual"
     description = "A weighted sum of signals from two small encoders, taught by model-labelled examples."
+    takes_precision = True
 
     def __init__(
         self, options: MethodOptions, weights: Weights | None = None, name: str | None = None
@@ -87,23 +91,27 @@ class Multilingual(Method):
         return evidence.encode(self._encoder(), occurrences, self.options.language)
 
     def encode_words(
-        self, compounds: Sequence[Compound]
+        self, compounds: Sequence[Compound], with_states: bool = True
     ) -> Iterator[tuple[Sequence[Compound], Signals, Mapping[str, Floats]]]:
         """Yield batches of compounds without sentences, with their signals and states. Signals are kept."""
-        with progress(len(compounds), "compound") as bar:
-            for start in range(0, len(compounds), _COMPOUNDS_PER_STEP):
-                step = compounds[start : start + _COMPOUNDS_PER_STEP]
-                encoded = evidence.encode_words(self._encoder(), step, self.options.language)
-                signals = signals_from(self.weights.without_sentences, encoded)
+        steps = list(batched(compounds, _COMPOUNDS_PER_STEP))
+        results = self.options.workers.map_threaded(partial(self._encode_step, with_states), steps)
+        with progress("Scoring", "compound", total=len(compounds)) as bar:
+            for step, (signals, states) in zip(steps, results, strict=True):
                 rows = np.column_stack([signals[name] for name in self._names])
                 self._of_words.update(zip(step, rows, strict=True))
                 bar.update(len(step))
-                yield step, signals, encoded.states
+                yield step, signals, states
 
     @property
     def fingerprint(self) -> str:
         capitals = "+capitals" if get_language(self.options.language).capitalises_nouns else ""
         return f"{self._prefix}multilingual@{self.weights.digest}{capitals}"
+
+    @property
+    def tolerates_bfloat16(self) -> bool:
+        # A file's scale and weights may magnify the rounding any number of times.
+        return not self._prefix
 
     @property
     def models(self) -> Sequence[str]:
@@ -127,7 +135,7 @@ class Multilingual(Method):
         language, measured = get_language(self.options.language), self.weights.languages
         if language.code in measured:
             return None
-        uncovered = "" if language.code in _COVERED.split() else " Its models were not trained on it either."
+        uncovered = "" if language.code in COVERED.split() else " Its models were not trained on it either."
         return (
             f"The method {self.name} was never measured against people's ratings in language "
             f"{language.code}, only in {', '.join(measured)}.{uncovered} "
@@ -176,7 +184,9 @@ class Multilingual(Method):
             )
 
     def _encoder(self) -> "MultilingualEncoder":
-        encoder = evidence.load_encoder(self.options.device)
+        options = self.options
+        n_threads = 1 if options.workers.is_on_worker else None
+        encoder = evidence.load_encoder(options.device, options.precision, n_threads)
         for model in sorted(self.weights.models.keys() | encoder.fingerprints.keys()):
             if encoder.fingerprints.get(model) != self.weights.models.get(model):
                 advice = "Fit it again." if self._prefix else "Upgrade ncdb, or use --method paper."
@@ -190,10 +200,16 @@ class Multilingual(Method):
 
     def _signals_of_words(self, compounds: Sequence[Compound]) -> Signals:
         if missing := [compound for compound in compounds if compound not in self._of_words]:
-            for _ in self.encode_words(missing):
+            for _ in self.encode_words(missing, with_states=False):
                 pass
         rows = np.reshape([self._of_words[compound] for compound in compounds], (-1, len(self._names)))
         return dict(zip(self._names, rows.T, strict=True))
+
+    def _encode_step(
+        self, with_states: bool, compounds: Sequence[Compound]
+    ) -> tuple[Signals, Mapping[str, Floats]]:
+        encoded = evidence.encode_words(self._encoder(), compounds, self.options.language)
+        return signals_from(self.weights.without_sentences, encoded), encoded.states if with_states else {}
 
     def _features(self, occurrences: Sequence[Occurrence]) -> Features:
         encoded, centres = self.encode(occurrences), self.weights.centres
@@ -236,7 +252,8 @@ def probe_signals(probes: Mapping[str, Probe], states: Mapping[str, Floats]) -> 
 
 def _means(signals: Signals, shares: Floats) -> Signals:
     weights = shares * evidence.sentence_weights(signals)
-    return {name: weights @ rows / weights.sum(axis=1) for name, rows in signals.items()}
+    totals = weights.sum(axis=1)
+    return {name: weights @ rows / totals for name, rows in signals.items()}
 
 
 def _as_name(scores: Floats) -> Floats:
@@ -251,12 +268,13 @@ def total(weights: Weights, values: Signals, level: str) -> Floats:
 
 def contributions(weights: Weights, values: Signals, level: str) -> dict[str, Floats]:
     """The points that each signal adds to `total`."""
-    when_open, when_closed = (_terms(weights.sums[level][kind], features_of(values)) for kind in SPELLINGS)
     is_closed = values["closed"][:, None] > 0.5
-    terms = {
-        name: np.where(is_closed, when_closed.get(name, 0), when_open.get(name, 0))
-        for name in when_open | when_closed
-    }
+    terms: dict[str, Floats] = {}
+    for kind, is_own in zip(SPELLINGS, (~is_closed, is_closed), strict=True):
+        # A compound's thousand resamples share one spelling, and skipping the other is six times as fast.
+        if is_own.any() or not len(is_own):
+            for name, term in _terms(weights.sums[level][kind], features_of(values)).items():
+                terms[name] = term if is_own.all() else np.where(is_own, term, terms.get(name, 0))
     if level == "sentence":
         whole = sum(term[:, 0] for term in terms.values())
         terms["as_name"] = np.zeros_like(terms[BASELINE])

@@ -9,15 +9,19 @@ import numpy as np
 import pyarrow as pa
 
 from ncdb.errors import NcdbError
-from ncdb.inputs.records import TARGETS, Compound, Sample, Subsample, in_group_order
+from ncdb.inputs.names import possible_hashes
+from ncdb.inputs.periods import in_group_order
+from ncdb.inputs.records import TARGETS, Compound, Sample, Subsample
+from ncdb.inputs.score_tables import LEARNED
 from ncdb.inputs.text import list_some
 from ncdb.methods.driver import Driver
 from ncdb.stats.ranks import Floats
-from ncdb.warehouse.scores import Scores
+from ncdb.warehouse.scores import MethodRecord, Scores
 
 log = logging.getLogger(__name__)
 
 NO_SCORE = "the method gave no score"
+_FROM_WORDS = "from the words alone"
 
 
 def result_rows(sample: Sample, compounds: Sequence[Compound], is_grouped: bool) -> list[Subsample]:
@@ -50,9 +54,11 @@ def compound_table(rows: Sequence[Subsample], scores: Scores, driver: Driver) ->
         for row, score, used in zip(rows, values, counts, strict=True)
     ]
     warnings: list[str | None]
-    if all(row.size == 0 for row in rows):
+    if not enough:
+        warnings = _warnings_of_words(method, rows, values)
+    elif all(row.size == 0 for row in rows):
         log.info("The scores are from the words alone. To score them in your own text, add --corpus.")
-        warnings = [NO_SCORE if np.isnan(row).all() else "from the words alone" for row in values]
+        warnings = [NO_SCORE if np.isnan(row).all() else _FROM_WORDS for row in values]
     else:
         _warn_of_rare(rows, n_used, enough)
         warnings = [_warning(row, count, enough) for row, count in zip(rows, n_used, strict=True)]
@@ -80,6 +86,16 @@ def score_columns(scores: Floats) -> dict[str, pa.Array]:
 
 def rounded(values: Floats) -> pa.Array:
     return pa.array(values.round(6), pa.float64(), from_pandas=True)
+
+
+def _warnings_of_words(method: MethodRecord, rows: Sequence[Subsample], values: Floats) -> list[str | None]:
+    """Return the warnings for a method that reads no sentences, and mark the compounds that it knows."""
+    known = frozenset(method.fitted_on)
+    is_known = (method.reads_ratings or known & possible_hashes(row.compound.name) for row in rows)
+    return [
+        NO_SCORE if np.isnan(scores).all() else LEARNED if has_learned else _FROM_WORDS
+        for scores, has_learned in zip(values, is_known, strict=True)
+    ]
 
 
 def _warning(row: Subsample, n_sentences: int, enough: int) -> str | None:

@@ -1,23 +1,22 @@
 """A row of scores for each use of a compound, a batch at a time, so that memory stays flat."""
 
 import logging
-import pickle
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from importlib.metadata import version
-from itertools import chain, islice
-from tempfile import TemporaryFile
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
 
+from ncdb.batches import Spool, batched
 from ncdb.inputs import records
 from ncdb.inputs.corpus.uses import Use, beside
 from ncdb.inputs.records import TARGETS, Compound, Sample
 from ncdb.methods.driver import Driver
 from ncdb.methods.marks import looks_like_name
 from ncdb.methods.results.by_compound import NO_SCORE, score_columns
-from ncdb.methods.signals import progress
+from ncdb.progress import progress
 from ncdb.stats.ranks import Floats
 
 log = logging.getLogger(__name__)
@@ -30,29 +29,20 @@ class SpooledUses:
     """Uses in a temporary file, so that the result's columns and the input's faults are known early."""
 
     def __init__(self, uses: Iterable[Use]) -> None:
-        self._file = TemporaryFile()  # noqa: SIM115 (it lives as long as the object)
-        self._n_batches = self.n_rows = 0
+        self.batches = Spool[list[Use]]()
+        self.n_rows = 0
         self._n_numbers: Counter[str] = Counter()
         self.found: set[str] = set()
         self.lacks_compound = False
-        uses = iter(uses)
-        while batch := list(islice(uses, _USES_PER_BATCH)):
+        for batch in batched(uses, _USES_PER_BATCH):
             self._note(batch)
-            pickle.dump(batch, self._file)
-
-    def __del__(self) -> None:
-        self._file.close()
+            self.batches.append(batch)
 
     @property
     def columns(self) -> dict[str, pa.DataType]:
         return {name: pa.int64() if n == self.n_rows else pa.string() for name, n in self._n_numbers.items()}
 
-    def batches(self) -> Iterator[list[Use]]:
-        self._file.seek(0)
-        return (pickle.load(self._file) for _ in range(self._n_batches))
-
     def _note(self, batch: list[Use]) -> None:
-        self._n_batches += 1
         self.n_rows += len(batch)
         for use in batch:
             self._n_numbers.update({header: isinstance(cell, int) for header, cell in use.cells.items()})
@@ -93,9 +83,9 @@ def sentence_batches(driver: Driver, uses: SpooledUses) -> pa.RecordBatchReader:
 
     def batches() -> Iterator[pa.RecordBatch]:
         n_unscored = 0
-        driver.method.foresee((driver.method, one) for batch in uses.batches() for one in samples_of(batch))
-        with progress(uses.n_rows) as bar:
-            for batch in uses.batches() if uses.n_rows else [[]]:
+        driver.method.foresee((driver.method, one) for batch in uses.batches for one in samples_of(batch))
+        with progress("Scoring", "sentence", total=uses.n_rows) as bar:
+            for batch in uses.batches if uses.n_rows else [[]]:
                 scores = _score_uses(driver, batch)
                 n_unscored += int(np.isnan(scores).all(axis=1).sum())
                 yield _record_batch(driver, uses, batch, scores)

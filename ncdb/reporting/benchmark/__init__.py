@@ -14,7 +14,10 @@ from ncdb.reporting.tables import Table, embedded_url, headings_for
 from ncdb.reporting.templating import render
 
 _MAIN = "rating_set target method rho low high n_compounds coverage difference p auc note"
-_LEGEND = "rho lies within low and high (95%). difference and p (Holm's) are against the best method."
+_LEGEND = (
+    "rho lies within low and high (95%). difference and p (Holm's) are against the best method, "
+    "by the AUC where there is one."
+)
 _DETAILS = (
     "rating_set target method rho low high n_compounds n_sentences coverage difference p "
     "rmse rho_within auc auc_within note"
@@ -52,7 +55,7 @@ def _as_html(table: BenchmarkTable) -> str:
         rho_within="ρ within",
         auc_within="AUC within",
     )
-    caption = "Every figure. The difference and p are against the best method."
+    caption = "Every figure. The difference and p are against the best method, by the AUC where there is one."
     details = Table(
         "benchmark-rows", caption, table.rows, headings, table.provenance, searchable=True, is_saved=False
     )

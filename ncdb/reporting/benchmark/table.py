@@ -5,6 +5,7 @@ from functools import cached_property
 from math import floor
 from string import ascii_lowercase
 
+from ncdb.evaluation.leaderboards import bounds_of
 from ncdb.methods.registry import DEFAULT_METHOD
 from ncdb.reporting.tables import Table
 from ncdb.reporting.templating import count, show
@@ -73,6 +74,8 @@ class BenchmarkTable(Table):
         """Explain the marks that the table uses."""
         cells = [cell for rows in self.sections.values() for row in rows.values() for cell in row]
         notes = ["The best method is bold."] if any(cell.is_best for cell in cells) else []
+        if "auc" in self.rows["measure"].to_pylist():
+            notes.append("Where a set has an AUC, the methods are ranked and tested by that.")
         if not all(cell.value for cell in cells):
             notes.append("A cell is blank where the set has no such ratings.")
         if any(cell.coverage for cell in cells):
@@ -94,19 +97,18 @@ class BenchmarkTable(Table):
     def _cell(self, row: Record, measure: str) -> Cell:
         if row["reason"]:
             return Cell(show(None), self._letters[row["reason"]])
-        # The test is of rho, so an AUC has no mark for it.
-        is_rho = measure == "rho"
+        is_tested = measure == row["measure"]
         applies = {
-            "*": is_rho and row["p"] is not None and row["p"] < SIGNIFICANT,
+            "*": is_tested and row["p"] is not None and row["p"] < SIGNIFICANT,
             "†": row["has_seen_ratings"],
             "‡": row["n_chosen_on"],
             "?": row["has_seen_ratings"] is None,
         }
-        low, high = (row[bound if is_rho else f"{measure}_{bound}"] for bound in ("low", "high"))
+        low, high = (row[bound] for bound in bounds_of(measure))
         return Cell(
             show(row[measure], digits=2),
             "".join(mark for mark in _MARKS if applies[mark]),
             "" if low is None else f"[{show(low, digits=2)}, {show(high, digits=2)}]",
             f"{floor(round(100 * row['coverage'], 6))}%" if row["coverage"] < 1 else "",
-            is_rho and row["method"] == row["against"] and len(self.rows["method"].unique()) > 1,
+            is_tested and row["method"] == row["against"] and len(self.rows["method"].unique()) > 1,
         )

@@ -5,9 +5,9 @@ from operator import itemgetter
 
 import pyarrow as pa
 
-from ncdb.reporting.charts import Chart
 from ncdb.reporting.context import MissingData, Report
 from ncdb.reporting.evidence import CONTEXT_CHARACTERS, EXTREMES, highlight
+from ncdb.reporting.inline_charts import Chart
 from ncdb.reporting.plots import scatter_plot
 from ncdb.reporting.templating import show
 from ncdb.warehouse.database import Record

@@ -220,7 +220,9 @@ def runs(report: Report) -> Record | None:
 
 def _test_run(report: Report, other: Record) -> pa.Table:
     assert report.rating_set
-    test, *_ = compare(report.warehouse, Side(other["run"]), Side(report.run["run"]), report.rating_set)
+    test, *_ = compare(
+        report.warehouse, Side(other["run"]), Side(report.run["run"]), report.rating_set, by_rho=True
+    )
     test = test.drop_columns(["first", "second"]).add_column(
         0, "other_run", pa.repeat(other["run"], len(test))
     )

@@ -1,21 +1,23 @@
 """The section that shows each compound's score by group, such as by decade."""
 
-from collections import Counter, defaultdict
+import json
 from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
-from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
 
-from ncdb.evaluation.groups import by_group, mean_changes
-from ncdb.inputs.records import in_group_order
-from ncdb.reporting.charts import BLUE, GREY, Chart, new_figure
+from ncdb.errors import NcdbError
+from ncdb.evaluation.change import about_trends, has_trend, most_changed_first, trend_table, with_trends
+from ncdb.evaluation.groups import by_group, group_sizes, mean_changes
+from ncdb.inputs.periods import in_group_order
+from ncdb.reporting.charts import BLUE, GREY, new_figure
 from ncdb.reporting.context import Report
+from ncdb.reporting.inline_charts import Chart
 from ncdb.reporting.plots import COLOUR_MAP, floats, label_cell, shorten
+from ncdb.reporting.score_figure import MAX_GROUPS, axis_of, label_groups
 from ncdb.warehouse.database import Record
 
-_MAX_GROUPS = 20
 _MAX_LINE_CHARTS = 12
 _MAX_MAPPED_COMPOUNDS = 300
 _COMPOUNDS_PER_MAP = 34
@@ -33,16 +35,18 @@ def groups(report: Report) -> Record | None:
     )
     if not len(rows):
         return None
-    sizes: Counter[str] = Counter()
-    by_compound: defaultdict[str, ByGroup] = defaultdict(dict)
-    for row in rows.to_pylist():
-        sizes[row["group_name"]] += row["n_used"]
-        by_compound[row["compound"]][row["group_name"]] = row
-    largest = in_group_order(name for name, _ in sizes.most_common(_MAX_GROUPS))
+    try:
+        tested = trend_table(by_group(rows.to_pylist()))
+    except NcdbError:
+        tested = None
+    records = (rows if tested is None else with_trends(rows, tested)).to_pylist()
+    sizes, by_compound = group_sizes(records), most_changed_first(records)
+    largest = in_group_order(name for name, _ in sizes.most_common(MAX_GROUPS))
     means = _tested_means(report, rows, largest)
     mean_by_group = {row["group_name"]: row for row in means.to_pylist()}
     drawn = [name for name, scores in by_compound.items() if scores.keys() & largest]
-    drawn.sort(key=lambda name: -_variation(by_compound[name]))
+    shown = [row["compound_score"] for name in drawn[:_MAX_LINE_CHARTS] for row in by_compound[name].values()]
+    span = [min(shown), max(shown)]
     mapped = {name: by_compound[name] for name in sorted(drawn[:_MAX_MAPPED_COMPOUNDS])}
     return {
         "rows": rows,
@@ -50,22 +54,20 @@ def groups(report: Report) -> Record | None:
         "scale": rows["scale"][0].as_py(),
         "has_default_method": report.warehouse.rows("from method_sources where run = $run and is_default"),
         "means": means,
+        "trends": tested,
+        "about_trends": tested and about_trends(tested),
+        "changed": [name for name, scores in by_compound.items() if any(map(has_trend, scores.values()))],
+        "bin": (json.loads(report.run["signature"]).get("corpus") or {}).get("bin"),
         "groups": largest,
         "n_groups": len(sizes),
         "n_compounds": len(by_compound),
         "n_mapped": len(mapped),
         "lines": [
-            _line_chart(report, number, by_compound[name], mean_by_group, largest)
+            _line_chart(report, number, by_compound[name], mean_by_group, largest, span)
             for number, name in enumerate(drawn[:_MAX_LINE_CHARTS], 1)
         ],
         "maps": list(_heat_maps(report, mapped, largest)) if len(drawn) > _MAX_LINE_CHARTS else [],
     }
-
-
-def _variation(scores: ByGroup) -> float:
-    """Return the sum of squares between groups. It is weighted, so that one stray sentence counts little."""
-    values, counts = _values(scores, list(scores), "compound_score"), _values(scores, list(scores), "n_used")
-    return float(counts @ (values - np.average(values, weights=counts)) ** 2)
 
 
 def _values(scores: ByGroup, groups: list[str], column: str) -> np.ndarray:
@@ -85,20 +87,27 @@ def _tested_means(report: Report, rows: pa.Table, groups: list[str]) -> pa.Table
     return means
 
 
-def _line_chart(report: Report, number: int, scores: ByGroup, means: ByGroup, groups: list[str]) -> Chart:
+def _line_chart(
+    report: Report, number: int, scores: ByGroup, means: ByGroup, groups: list[str], span: list[float]
+) -> Chart:
     compound = next(iter(scores.values()))["compound"]
-    figure, axes = new_figure(2.8 if _are_crowded(groups) else 2.2)
+    figure, axes = new_figure(2.4)
     values, errors = _values(scores, groups, "compound_score"), _values(scores, groups, "standard_error")
-    # A line between genres would suggest an order that they lack.
-    is_ordered = all(group[:1].isdigit() for group in groups)
-    axes.errorbar(range(len(groups)), values, errors, fmt="o-" if is_ordered else "o", color=BLUE, ms=4)
-    axes.plot(_values(means, groups, "compound_score"), "_:" if is_ordered else "_", color=GREY, ms=10)
-    _label_groups(axes, groups)
-    axes.set(xlim=(-0.5, len(groups) - 0.5), ylabel="score")
+    x, is_ordered = axis_of(groups)
+    axes.errorbar(x, values, errors, fmt="o-" if is_ordered else "o", color=BLUE, ms=4)
+    axes.plot(x, _values(means, groups, "compound_score"), "_:" if is_ordered else "_", color=GREY, ms=10)
+    label_groups(axes, groups, x)
+    # Every chart covers the scores of all of them, so that a steady compound looks steady.
+    axes.update_datalim([(x[0], score) for score in span])
+    axes.autoscale_view()
+    axes.set(ylabel="score")
     axes.set_title(shorten(compound, 40), pad=16)
-    for x, count in enumerate(np.nan_to_num(_values(scores, groups, "n_used"))):
-        axes.text(x, 1.02, f"{count:.0f}", transform=axes.get_xaxis_transform(), ha="center", size=7)
-    caption = f"{compound} ± standard error, under the numbers of sentences. Grey is the mean."
+    for at, count in zip(x, np.nan_to_num(_values(scores, groups, "n_used")), strict=True):
+        axes.text(at, 1.02, f"{count:.0f}", transform=axes.get_xaxis_transform(), ha="center", size=7)
+    caption = (
+        f"The score of {compound}, with its standard error. Grey is the group's mean, and the numbers at the "
+        "top count sentences."
+    )
     return report.chart(f"groups-{number}", figure, caption)
 
 
@@ -114,17 +123,8 @@ def _heat_maps(report: Report, compounds: dict[str, ByGroup], groups: list[str])
         for (y, x), count in np.ndenumerate(counts[part]):
             if count > 0:
                 label_cell(axes, x, y, f"{count:.0f}", scale(values[start + y, x]), 6.5)
-        _label_groups(axes, groups)
+        label_groups(axes, groups, np.arange(len(groups), dtype=float))
         axes.set_yticks(range(len(names)), [shorten(name, 18) for name in names], size=7.5)
         figure.colorbar(image, location="top", label="score")
         caption = f"From {names[0]} to {names[-1]}. Numbers count sentences."
         yield report.chart(f"groups-map-{number}", figure, caption)
-
-
-def _are_crowded(labels: list[str]) -> bool:
-    return len(labels) * max(map(len, labels)) > 28
-
-
-def _label_groups(axes: Axes, groups: list[str]) -> None:
-    slant: Record = {"rotation": 60, "ha": "right", "rotation_mode": "anchor"} if _are_crowded(groups) else {}
-    axes.set_xticks(range(len(groups)), [shorten(group, 14) for group in groups], size=8, **slant)

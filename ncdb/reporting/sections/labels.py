@@ -2,6 +2,7 @@
 
 from matplotlib.figure import Figure
 
+from ncdb.labels.classify import TRAINING
 from ncdb.reporting.charts import BLUE, ORANGE, new_figure
 from ncdb.reporting.context import MissingData, Report
 from ncdb.reporting.plots import floats
@@ -10,16 +11,17 @@ from ncdb.warehouse.database import Record
 
 _SPLITS = {"random": ("random split", BLUE, "o", -0.17), "unseen-heads": ("unseen heads", ORANGE, "s", 0.17)}
 _MEASURES = {
-    "auc": "AUC",
     "f1_noncompositional": "F1 non-comp.",
     "tuned_f1_noncompositional": "F1 non-comp., tuned",
     "f1_compositional": "F1 comp.",
     "accuracy": "accuracy",
+    "auc": "AUC",
 }
 _CHARTED_MEASURES = {
+    "f1_noncompositional": "Non-compositional F1 at a threshold of 0.5",
     "auc": "AUC, where 0.5 is chance",
-    "tuned_f1_noncompositional": "Non-compositional F1 at the tuned threshold",
 }
+_PAPER = "published_f1"
 
 
 def static_vectors(report: Report) -> Record:
@@ -34,11 +36,16 @@ def classifier(report: Report) -> Record:
     """Count the labels, and show the paper's Table 1 for each set of labels and vectors."""
     if not len(labels := report.warehouse.table("from label_counts")):
         raise MissingData("No compounds are labelled.", "ncdb label --compounds FILE")
-    experiments = report.warehouse.records("from classifier_experiments order by label_set, vector_set")
+    query = """
+        select results.*, sets.stored_at > results.stored_at as has_newer_labels
+        from classifier_experiments as results left join stored_label_sets as sets using (label_set)
+        order by label_set, vector_set
+    """
+    experiments = report.warehouse.records(query)
     results = [
         row | _results(report, row, f"classifier-{number}") for number, row in enumerate(experiments, 1)
     ]
-    return {"labels": labels, "experiments": results}
+    return {"labels": labels, "experiments": results, "training": TRAINING}
 
 
 def _results(report: Report, experiment: Record, name: str) -> Record:
@@ -47,13 +54,15 @@ def _results(report: Report, experiment: Record, name: str) -> Record:
     n_seeds = sorted(summary["n_seeds"].unique().to_pylist())
     labels = f"{experiment['labels']} labels"
     headings: Record = {"model": "model"} | ({"n_seeds": "seeds"} if len(n_seeds) > 1 else {})
+    headings[_PAPER] = "the paper's F1"
     for measure, heading in _MEASURES.items():
         headings |= {measure: heading, f"{measure}_std": "±"} if n_seeds[-1] > 1 else {measure: heading}
     options: Record = {"folded": False, "provenance": {"ncdb_version": experiment["ncdb_version"]}} | headings
     tables, best, charts = [], {}, []
     for split, (label, *_) in _SPLITS.items():
         rows, caption = where(summary, split=split), f"{experiment['label_set']}, {labels}, {label}"
-        tables.append(report.table(f"{name}-{split}", caption, rows, " ".join(headings), **options))
+        columns = " ".join(column for column in headings if column != _PAPER or split == "random")
+        tables.append(report.table(f"{name}-{split}", caption, rows, columns, **options))
         best[split] = max(rows.to_pylist(), key=lambda row: row["auc"] or 0)
     for measure, label in _CHARTED_MEASURES.items():
         caption = f"{label}: mean and standard deviation over the seeds, on {labels}."
@@ -72,8 +81,11 @@ def _model_plot(rows: list[Record], measure: str) -> Figure:
         axes.errorbar(
             floats(shown, measure), places, xerr=errors, fmt=marker, color=colour, ms=4, label=label
         )
+    if measure == "f1_noncompositional" and (shown := [row for row in rows if row[_PAPER] is not None]):
+        places = [models.index(row["model"]) + _SPLITS["random"][-1] for row in shown]
+        axes.plot(floats(shown, _PAPER), places, "x", color="black", ms=5, label="the paper")
     axes.set_yticks(range(len(models)), models)
     axes.set_ylim(len(models) - 0.5, -0.5)
     axes.grid(axis="x")
-    figure.legend(loc="outside upper right", ncols=2)
+    figure.legend(loc="outside upper right", ncols=3)
     return figure

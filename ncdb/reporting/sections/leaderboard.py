@@ -1,8 +1,9 @@
 """The sections that compare methods."""
 
-from ncdb.evaluation.leaderboards import caveats
+from ncdb.evaluation.leaderboards import bounds_of, caveats
 from ncdb.reporting.context import MissingData, Report
 from ncdb.reporting.plots import leaderboard_plot
+from ncdb.reporting.tables import headings_for
 from ncdb.reporting.templating import where
 from ncdb.stats.bootstrap import MIN_COMPOUNDS
 from ncdb.stats.student import SIGNIFICANT
@@ -21,11 +22,16 @@ def answer(report: Report) -> Record:
     if not best:
         return variables
     leaderboards, charts = [], []
-    for level, target in dict.fromkeys((row["level"], row["target"]) for row in board.to_pylist()):
+    symbols = headings_for(["rho", "auc"])
+    for (level, target), measure in {
+        (row["level"], row["target"]): row["measure"] for row in board.to_pylist()
+    }.items():
         name = f"leaderboard-{target}" + ("-in-sentences" if level == "sentence" else "")
         figure = leaderboard_plot(where(board, level=level, target=target).to_pylist(), target)
-        charts.append(report.chart(name, figure, f"ρ for the {target}, with its 95% interval."))
-        leaderboards.append((name, level, target))
+        charts.append(
+            report.chart(name, figure, f"{symbols[measure]} for the {target}, with its 95% interval.")
+        )
+        leaderboards.append((name, level, target, measure))
     rows = where(board, level=best["level"], target=best["target"]).to_pylist()
     tested = [row for row in rows if row["p"] is not None]
     [ratings] = report.warehouse.records(
@@ -36,10 +42,13 @@ def answer(report: Report) -> Record:
     is_comparable = report.has_papers_compounds and report.targets
     return variables | {
         "ratings": ratings,
+        "symbol": symbols[best["measure"]],
+        "bounds": [best[name] for name in bounds_of(best["measure"])],
         "leaderboards": leaderboards,
         "charts": charts,
         "methods": set(board["method"].to_pylist()),
         "beaten": [row for row in tested if row["p"] < SIGNIFICANT and row["difference"] < 0],
+        "ahead": rows[: [row["method"] for row in rows].index(best["method"])],
         "tied": [row for row in tested if row["p"] >= SIGNIFICANT],
         "n_ranked": sum(not row["has_seen_ratings"] for row in rows),
         "seen": [row for row in rows if row["has_seen_ratings"]],

@@ -16,7 +16,6 @@ create table if not exists stored_leaderboard_tests (
     rho_within double,
     rho_within_low double,
     rho_within_high double,
-    auc double,
     auc_low double,
     auc_high double,
     auc_within double,

@@ -15,8 +15,19 @@ select
     methods.reads_ratings or tests.n_fitted_on > 0 as has_seen_ratings,
     figures.level,
     figures.n_sentences,
-    tests.* exclude (leaderboard_id, method, target, level, low, high, difference, p, against),
-    errors.rmse
+    tests.n_fitted_on,
+    tests.n_chosen_on,
+    tests.rho_within,
+    tests.rho_within_low,
+    tests.rho_within_high,
+    figures.auc,
+    tests.auc_low,
+    tests.auc_high,
+    tests.auc_within,
+    tests.auc_within_low,
+    tests.auc_within_high,
+    errors.rmse,
+    figures.measure
 from leaderboard_figures as figures
 inner join methods_per_leaderboard as methods
     on

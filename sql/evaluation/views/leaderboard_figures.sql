@@ -6,12 +6,14 @@ with judged as (
         method,
         target,
         level,
+        measure,
         n_rated,
         fold,
         compound,
         item,
         score,
-        rating
+        rating,
+        is_literal
     from rated_scores
     where is_judged
 )

@@ -11,7 +11,8 @@ with judged as (
         compound,
         rated_scores.item,
         rated_scores.score,
-        rated_scores.rating
+        rated_scores.rating,
+        rated_scores.is_literal
     from rated_scores
     inner join analysis_subsets using (run, compound)
     where rated_scores.is_judged

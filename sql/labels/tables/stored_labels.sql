@@ -3,7 +3,7 @@ create table if not exists stored_labels (
     compound varchar not null,
     modifier varchar not null,
     head varchar not null,
-    -- A label, or the reason why the rule gives none.
+    -- A label, not-a-compound, or the reason why the rule gives none.
     finding varchar not null,
     -- rule, import or verdict.
     origin varchar not null,

@@ -11,13 +11,10 @@ with tested as (
         coalesce(tuned.threshold, 0.5) as threshold,
         predicted.probability >= 0.5 as answer,
         predicted.probability >= coalesce(tuned.threshold, 0.5) as tuned_answer,
-        (rank() over by_probability + count(*) over by_probability) / 2 as average_rank
+        predicted.probability
     from classifier_predictions as predicted
     left join classifier_thresholds as tuned using (label_set, vector_set, model, split, seed)
     where predicted.part = 'test'
-    window by_probability as (
-        partition by label_set, vector_set, model, split, seed order by predicted.probability
-    )
 )
 
 select
@@ -27,9 +24,7 @@ select
     f1_score(answer, truth) as f1_noncompositional,
     f1_score(not answer, not truth) as f1_compositional,
     avg((answer = truth)::int) as accuracy,
-    -- Mann and Whitney's U, as a share of all pairs of one compound from each class.
-    (avg(average_rank) filter (where truth) - (sum(truth::int) + 1) / 2)
-    / nullif(sum((not truth)::int), 0) as auc,
+    roc_auc(probability, truth) as auc,
     threshold,
     f1_score(tuned_answer, truth) as tuned_f1_noncompositional,
     f1_score(not tuned_answer, not truth) as tuned_f1_compositional,

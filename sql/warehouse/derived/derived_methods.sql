@@ -2,4 +2,6 @@
 create or replace temp view derived_methods as
 select * from grid_methods
 union all by name
-select * from static_methods;
+select * from static_methods
+union all by name
+select * from classifier_methods;

@@ -2,7 +2,7 @@ create table if not exists stored_methods (
     -- From the macro method_id. Two runs may each have a method of one name.
     method_id varchar not null,
     method varchar not null,
-    -- model, file, sql, grid or static.
+    -- model, file, sql, grid, static or classifier.
     kind varchar not null,
     description varchar not null,
     scale varchar not null,

@@ -21,7 +21,7 @@ coalesce(
         -- Ratings without any run have a leaderboard too, which the benchmark must not displace.
         where
             covering.run is not null
-            or not is_of_benchmark(candidates.run)
+            or not (is_of_benchmark(candidates.run) or is_of_labels(getvariable('rating_set')))
             or (select bool_and(is_of_benchmark(stored_rating_sets.rating_set)) from stored_rating_sets)
     )
 );

@@ -5,7 +5,7 @@ select
     target,
     first_layer,
     last_layer,
-    avg(rho) as mean_rho,
+    exact_mean(rho) as mean_rho,
     min(rho) as min_rho,
     max(rho) as max_rho
 from correlations

@@ -8,7 +8,7 @@ select
     parameter,
     value,
     count(rho) as n_settings,
-    avg(rho) as mean_rho,
+    exact_mean(rho) as mean_rho,
     min(rho) as min_rho,
     max(rho) as max_rho,
     quantile_cont(rho, [0.25, 0.5, 0.75]) as quartiles

@@ -10,7 +10,7 @@ select
     end as variant,
     max(n_items) as n_compounds,
     count(rho) as n_settings,
-    avg(rho) as mean_rho,
+    exact_mean(rho) as mean_rho,
     min(rho) as min_rho,
     max(rho) as max_rho
 from stored_correlations

@@ -6,7 +6,7 @@ select
     feature,
     band,
     max(n_compounds) as n_compounds,
-    avg(rho) as mean_rho,
+    exact_mean(rho) as mean_rho,
     min(rho) as min_rho,
     max(rho) as max_rho,
     quantile_cont(rho, [0.25, 0.5, 0.75]) as quartiles

@@ -27,4 +27,6 @@ from described
 union all by name
 select * from grid_method_scores(null)
 union all by name
-select * from static_method_scores;
+select * from static_method_scores
+union all by name
+select * from classifier_method_scores;

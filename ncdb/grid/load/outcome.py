@@ -1,14 +1,10 @@
-"""Shows a load's progress, and times its steps."""
+"""What a load has done, and how long each of its steps took."""
 
-import sys
 import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any
-
-from tqdm import tqdm
 
 
 @dataclass
@@ -25,17 +21,3 @@ class Outcome:
         yield
         within = sum(self.seconds.values()) - counted
         self.seconds[step] += time.perf_counter() - start - within
-
-
-def progress_bar(step: str, total: int) -> "tqdm[Any]":
-    # Redirected to a file, ten updates a second would flood the log.
-    interval = 0.1 if sys.stderr.isatty() else 15
-    return tqdm(
-        desc=step,
-        total=total,
-        unit=" sequences",
-        smoothing=0.05,
-        mininterval=interval,
-        maxinterval=interval * 10,
-        disable=not total,
-    )

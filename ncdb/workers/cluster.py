@@ -1,45 +1,36 @@
-"""Scans and encodes on a Dask cluster. Only the client writes to the staging file."""
+"""Runs tasks on a Dask cluster, which does a lost worker's tasks again."""
 
 import logging
 import pickle
 import pkgutil
 import socket
-import threading
 import time
-from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+import warnings
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import lru_cache
 from importlib.metadata import version
-from typing import TYPE_CHECKING, Any
+from typing import Any
+from uuid import uuid4
 
-from ncdb.encode.models import EncoderSpec, require_revision
-from ncdb.encode.vectors import RoleVectors
 from ncdb.errors import NcdbError
-from ncdb.grid.load.encoding import EncodeChunks
-from ncdb.inputs.records import Passage
-
-if TYPE_CHECKING:
-    from ncdb.encode.encoder import Encoder
+from ncdb.workers.base import TASKS_PER_CORE, Item, OtherProcesses, Result
+from ncdb.workers.tasks import run_task, unpacked
 
 log = logging.getLogger(__name__)
 
 CONNECT_SECONDS = 5
 PAUSE_SECONDS = 30
 """How long to wait for a worker that has paused for lack of memory to free some and go on."""
-TASKS_PER_THREAD = 2
-"""One task runs while one waits. More would pile up results on the worker until the client fetches them."""
 VERSION = version("ncdb")
 """Read on import, so that a worker that kept running through an upgrade still gives its old version."""
 
-_MORE_MEMORY = "Give each worker more (--memory-limit), and run this command again to resume."
-_loading_model = threading.Lock()
+_MORE_MEMORY = "Give each worker more (--memory-limit), and run this command again."
 
 
 @contextmanager
-def connect_cluster(address: str, device: str) -> Iterator["ClusterWorkers"]:
+def connect_cluster(address: str) -> Iterator["Cluster"]:
     try:
         from distributed import Client
     except ImportError:
@@ -51,44 +42,59 @@ def connect_cluster(address: str, device: str) -> Iterator["ClusterWorkers"]:
             f"No Dask scheduler answers at {address} ({error}). "
             "Start one with `dask scheduler`, or check --scheduler."
         ) from None
+    workers = Cluster(client)
     try:
-        workers = ClusterWorkers(client, device)
         workers.require_ncdb()
         yield workers
     finally:
-        client.close()
+        workers.disconnect()
 
 
-@dataclass(frozen=True)
-class ClusterWorkers:
-    client: Any
-    device: str
+class Cluster(OtherProcesses):
+    is_remote = True
 
-    def map(self, function: Callable[[Any], Any], items: Iterable[Any]) -> Generator[Any, None, None]:
-        in_flight: deque[Any] = deque()
-        for item in items:
-            with self._explained_failures():
-                # fifo_timeout runs tasks in order.
-                in_flight.append(self.client.submit(_task(function, item), pure=False, fifo_timeout="0ms"))
-            # The limit is read anew each time, since workers come and go.
-            while len(in_flight) >= self.n_tasks():
-                yield self._result(in_flight.popleft())
-        while in_flight:
-            yield self._result(in_flight.popleft())
+    def __init__(self, client: Any) -> None:
+        self.client = client
+        self._keys: dict[bytes, str] = {}
+        """The name under which the scheduler holds each function."""
 
-    def start(self, spec: EncoderSpec, n_passages: int) -> EncodeChunks:
-        return partial(self.map, partial(_encode_on_worker, spec, self.device))
+    def disconnect(self) -> None:
+        # A scheduler that has gone has forgotten the functions too.
+        with suppress(Exception):
+            for key in self._keys.values():
+                self.client.set_metadata(key, None)
+        self.client.close()
+
+    def _submit(self, function: bytes, item: bytes) -> Any:
+        with self._explained_failures(), warnings.catch_warnings():
+            # A function may be far larger than an item, so each worker fetches it only once.
+            if function not in self._keys:
+                self._keys[function] = f"ncdb-{uuid4().hex}"
+                self.client.set_metadata(self._keys[function], function)
+            # Dask advises storing a large item on a worker, but it would be lost with that worker.
+            warnings.filterwarnings("ignore", "Sending large graph")
+            task = _task(f"{__name__}:_run", self._keys[function], item)
+            # With no timeout, Dask starts tasks in the order in which their results are read.
+            return self.client.submit(task, pure=False, fifo_timeout="0ms")
+
+    def on_each(self, function: Callable[[Item], Result], item: Item) -> list[Result]:
+        task = _task("ncdb.workers.tasks:run_task", pickle.dumps(function), pickle.dumps(item))
+        with self._explained_failures():
+            # A worker that has just died is left out.
+            replies = self.client.run(task, on_error="ignore").values()
+        # With no worker yet, the first to join answers.
+        return list(unpacked(replies) if replies else self.map(function, [item]))
 
     def n_tasks(self) -> int:
         with self._explained_failures():
-            return TASKS_PER_THREAD * max(int(sum(self.client.nthreads().values())), 1)
+            return TASKS_PER_CORE * max(int(sum(self.client.nthreads().values())), 1)
 
     def require_ncdb(self) -> None:
         """Check that every worker has this version of ncdb, before any work is done."""
         with self._explained_failures():
-            self.client.run(_task(str, ""))
+            self.client.run(_task("builtins:str"))
 
-    def _result(self, future: Any) -> Any:
+    def _wait(self, future: Any) -> bytes:
         from distributed import wait
 
         last_alive, had_workers = time.monotonic(), True
@@ -104,7 +110,7 @@ class ClusterWorkers:
                     last_alive = time.monotonic()
                 elif time.monotonic() - last_alive > PAUSE_SECONDS:
                     raise NcdbError(f"A worker has paused for lack of memory. {_MORE_MEMORY}")
-            return future.result()
+            return bytes(future.result())
 
     @contextmanager
     def _explained_failures(self) -> Iterator[None]:
@@ -122,9 +128,7 @@ class ClusterWorkers:
         except Exception as error:
             # A client that has lost its scheduler fails in many ways.
             if self.client.status != "running" or isinstance(error, CancelledError | CommClosedError):
-                raise NcdbError(
-                    "The scheduler has gone. Start it again; the same command then resumes."
-                ) from None
+                raise NcdbError("The scheduler has gone. Start it again, and then this command.") from None
             if isinstance(error, ImportError) or "deserializ" in str(error):
                 reason = str(error).strip().split("\n")[0]
                 raise NcdbError(
@@ -134,14 +138,12 @@ class ClusterWorkers:
             raise
 
 
-def _task(function: Callable[[Any], Any], item: Any) -> Callable[[], Any]:
-    """Return a task that applies the function to the item, but only on a worker with this version of ncdb.
+def _task(name: str, *arguments: object) -> Callable[[], Any]:
+    """Return a task that calls the function of this name, but only on a worker with this version of ncdb.
 
     Every task checks for itself, because a worker may join at any time.
     """
-    import cloudpickle
-
-    work, wanted = cloudpickle.dumps(partial(function, item)), VERSION
+    wanted = VERSION
 
     # Dask sends a nested function's code, not its name, so a worker with any ncdb or none can unpickle it.
     def run_ncdb() -> Any:
@@ -152,9 +154,20 @@ def _task(function: Callable[[Any], Any], item: Any) -> Callable[[], Any]:
         if found != wanted:
             has = f"ncdb {found}" if found else "another version or none"
             raise ImportError(f"a worker on {socket.gethostname()} has {has}")
-        return pickle.loads(work)()
+        return pkgutil.resolve_name(name)(*arguments)
 
     return run_ncdb
+
+
+def _run(key: str, item: bytes) -> bytes:
+    return run_task(_fetch_function(key), item)
+
+
+@lru_cache(maxsize=2)
+def _fetch_function(key: str) -> bytes:
+    from distributed import get_client
+
+    return bytes(get_client().get_metadata(key))
 
 
 def _state_of_workers(dask_scheduler: Any) -> str:
@@ -163,18 +176,3 @@ def _state_of_workers(dask_scheduler: Any) -> str:
     if is_idle and any(worker.status.name == "paused" for worker in workers):
         return "paused"
     return "working" if workers else "absent"
-
-
-def _encode_on_worker(spec: EncoderSpec, device: str, passages: Sequence[Passage]) -> RoleVectors:
-    with _loading_model:
-        encoder = _worker_encoder(spec, device)
-    return encoder.encode(passages)
-
-
-@lru_cache(maxsize=1)
-def _worker_encoder(spec: EncoderSpec, device: str) -> "Encoder":
-    from ncdb.encode.encoder import Encoder
-
-    require_revision(spec)
-    # Dask runs a task on each of the worker's threads, and they share this one model.
-    return Encoder(spec, device, n_threads=1)

@@ -1,0 +1,93 @@
+"""`ncdb.classify`."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Any
+
+import pyarrow as pa
+
+from ncdb.api.keywords import Db, home_expanded, public
+from ncdb.api.text import provisional_inputs
+from ncdb.errors import NcdbError, UsageError
+from ncdb.evaluation.leaderboards import updating
+from ncdb.inputs.options import LanguageOptions, TextOptions
+from ncdb.inputs.sources import Place, Source, as_readable, several
+from ncdb.labels.classify.experiment import make_splits, read_dataset, run_experiment, store_experiment
+from ncdb.labels.classify.models import BEST, MODELS
+from ncdb.labels.classify.saved import find_its_vectors, predict_compounds, read_model, train_and_save
+from ncdb.labels.lexicon.label_files import read_compound_file
+from ncdb.options import Option, whole_number
+from ncdb.warehouse import Warehouse
+from ncdb.warehouse.connection import DEFAULT_PATH
+
+MAX_SEEDS = 100
+_MODELS = f"any of {', '.join(MODELS)} (default: all, or {BEST} with --save)"
+
+
+def _model_names(given: str | Iterable[str]) -> list[str]:
+    names = several(given)
+    if unknown := [name for name in names if name not in MODELS]:
+        raise NcdbError(f"{unknown[0]!r} is not a model. Choose from {', '.join(MODELS)}.")
+    return names
+
+
+@public(TextOptions, LanguageOptions)
+def classify(
+    *,
+    db: Db = DEFAULT_PATH,
+    label_set: Annotated[str | None, Option("default: the latest", "NAME")] = None,
+    vector_set: Annotated[str | None, Option("default: the one that covers most compounds", "NAME")] = None,
+    model: Annotated[
+        str | Iterable[str], Option(_MODELS, "NAME", parse=_model_names, is_repeatable=True)
+    ] = (),
+    seeds: Annotated[int, Option("how many", "N", parse=whole_number(1, MAX_SEEDS))] = 5,
+    seed: Annotated[int, Option("the first seed", "N", parse=whole_number(0, 10**9 - 1))] = 0,
+    unchecked: Annotated[bool, Option("count candidates without a verdict as non-compositional")] = False,
+    checked_only: Annotated[bool, Option("leave them out (the default)")] = False,
+    save: Annotated[
+        Place | None, Option("train one model on all labels, and save it", "FILE", parse=home_expanded)
+    ] = None,
+    load: Annotated[
+        Place | None, Option("classify --compounds with a saved model", "FILE", parse=home_expanded)
+    ] = None,
+    compounds: Annotated[Source | None, Option("a table of compound, modifier and head", "FILE")] = None,
+    **options: Any,
+) -> pa.Table:
+    """Train and test classifiers on the stored labels and vectors, and return each model's mean figures.
+
+        ncdb.classify(model="predict([c,m,h])", seeds=1)
+        ncdb.classify(save="model.safetensors")
+        ncdb.classify(load="model.safetensors", compounds="new.tsv")
+
+    With `save`, the result is one row about the saved model. With `load`, it is a prediction for each of
+    `compounds`, which is a file or a data frame. The other keywords are the flags of `ncdb classify`.
+    """
+    if unchecked and checked_only:
+        raise UsageError("Give either --unchecked or --checked-only.")
+    if save and load:
+        raise UsageError("Give either --save or --load.")
+    if (load is None) != (compounds is None):
+        raise NcdbError("--load and --compounds go together: the saved model, and the compounds to classify.")
+    if load and compounds is not None:
+        metadata, parameters = read_model(Path(load))
+        listed = read_compound_file(as_readable(compounds, "compounds"), provisional_inputs(options))
+        with Warehouse.open(db) as warehouse:
+            vector_set = vector_set or find_its_vectors(warehouse, metadata) or metadata.vector_set
+            return predict_compounds(warehouse, metadata, parameters, vector_set, listed)
+
+    names = several(model)
+    if save and len(names) > 1:
+        raise NcdbError("--save keeps one model. Give --model once.")
+    if save and Path(save).suffix != ".safetensors":
+        raise NcdbError(f"--save {save}: end the name with .safetensors.")
+    with Warehouse.open(db) as warehouse:
+        dataset = read_dataset(warehouse, label_set, vector_set, unchecked=unchecked)
+        if save:
+            name = names[0] if names else BEST
+            train_and_save(warehouse, dataset, name, seed, Path(save))
+            threshold = read_model(Path(save))[0].threshold
+            return pa.table({"model": [name], "file": [str(save)], "threshold": [threshold]})
+        splits = make_splits(warehouse, dataset, range(seed, seed + seeds))
+    predictions = run_experiment(dataset, splits, names or MODELS)
+    with updating(db) as warehouse:
+        return store_experiment(warehouse, dataset, splits, predictions)

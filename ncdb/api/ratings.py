@@ -1,0 +1,69 @@
+"""`ncdb.ratings`."""
+
+import logging
+import shlex
+from pathlib import Path
+from typing import Annotated, Any
+
+import pyarrow as pa
+
+from ncdb.api.keywords import Db, public, visible_name
+from ncdb.api.removal import is_removing, remove_set
+from ncdb.api.text import provisional_inputs
+from ncdb.evaluation.leaderboards import updating
+from ncdb.grid.analysis.correlating import correlate, store_ratings
+from ncdb.grid.load.summary import best_settings
+from ncdb.inputs.options import TableOptions
+from ncdb.inputs.ratings import read_ratings, require_ratings
+from ncdb.inputs.sources import Sources, as_readables
+from ncdb.options import Option
+from ncdb.warehouse import Warehouse
+from ncdb.warehouse.connection import DEFAULT_PATH
+from ncdb.warehouse.rating_sets import NewRatings, runs_covering, scored_compounds
+from ncdb.warehouse.sql import read_sql
+
+summary_log = logging.getLogger("ncdb.summary")
+
+
+@public(TableOptions, "head_first", "language")
+def ratings(
+    files: Annotated[
+        Sources | None, Option("several files combine", "FILE", flag="files", is_repeatable=True)
+    ] = None,
+    *,
+    db: Db = DEFAULT_PATH,
+    rating_set: Annotated[str | None, Option("default: after the file", "NAME", parse=visible_name)] = None,
+    run: Annotated[str | None, Option("default: every run that has some of the compounds", "NAME")] = None,
+    remove: Annotated[str | None, Option("delete a rating set, and its correlations", "NAME")] = None,
+    **options: Any,
+) -> pa.Table:
+    """Store a set of ratings and score the runs against it. Return each run's best setting for each target.
+
+        ncdb.ratings(data_frame, rating_set="mine", db="study.duckdb")
+
+    The keywords are the flags of `ncdb ratings`, and a table serves for a file.
+    """
+    sources, known = as_readables(files, "ratings"), []
+    if is_removing(remove, sources):
+        remove_set(Path(db), "rating_set", remove)
+        with Warehouse.open(db, patiently=True) as warehouse:
+            return warehouse.table(read_sql("grid/rating_set_summary"), rating_set=remove, runs=[])
+    if run or Path(db).exists():
+        with Warehouse.open(db, run, patiently=True) as warehouse:
+            known = scored_compounds(warehouse, run)
+    rated = require_ratings(read_ratings(sources, provisional_inputs(options), known=known), sources[0])
+    with updating(db) as warehouse:
+        name = store_ratings(warehouse, NewRatings(rated, sources, rating_set))
+        lines = [f'Rating set "{name}": {len(rated.compounds):,} compounds.', *rated.notes]
+        runs = [run] if run else runs_covering(warehouse, name)
+        for run in runs:
+            correlate(warehouse, run, name)
+            lines += [f'Run "{run}":', *best_settings(warehouse, run, name)]
+        best = warehouse.table(read_sql("grid/rating_set_summary"), rating_set=name, runs=runs)
+    if not runs:
+        language = ["--language", options["language"]] if options["language"] else []
+        flags = shlex.join(["--rating-set", name, *language])
+        words = "" if rated.sentences else f" `ncdb methods {flags}` scores them from their words alone."
+        lines.append(f"No run has any of these compounds yet. `ncdb load` makes one.{words}")
+    summary_log.info("%s", "\n".join(lines))
+    return best

@@ -1,0 +1,73 @@
+"""`ncdb.vectors`."""
+
+import logging
+from pathlib import Path
+from typing import Annotated, Any
+
+import pyarrow as pa
+
+from ncdb.api.keywords import Db, public, visible_name
+from ncdb.api.removal import is_removing, remove_set
+from ncdb.api.text import provisional_inputs
+from ncdb.evaluation.leaderboards import updating
+from ncdb.inputs.options import TextOptions
+from ncdb.inputs.sources import MemoryTable, Source, as_readable, nominal_path
+from ncdb.inputs.text import plain_name
+from ncdb.inputs.word_vectors import VectorFile, VectorTable
+from ncdb.labels.classify.vector_sets import store_vectors
+from ncdb.labels.lexicon.label_files import read_compound_file
+from ncdb.languages import language_code
+from ncdb.options import Option
+from ncdb.warehouse import Warehouse
+from ncdb.warehouse.connection import DEFAULT_PATH
+
+log = logging.getLogger(__name__)
+
+
+@public(TextOptions)
+def vectors(
+    file: Annotated[Source | None, Option("the vectors", "FILE", flag="file")] = None,
+    *,
+    name: Annotated[
+        str | None,
+        Option("of the vector set (default: the file's name without its ending)", "NAME", parse=visible_name),
+    ] = None,
+    only_needed: Annotated[bool, Option("keep only the words of rated and labelled compounds")] = False,
+    compounds: Annotated[
+        Source | None, Option("like --only-needed, and keep this list's words too", "FILE")
+    ] = None,
+    language: Annotated[
+        str | None,
+        Option("of --compounds, and of words marked as in /c/en/market", "CODE", parse=language_code),
+    ] = None,
+    remove: Annotated[
+        str | None, Option("delete a vector set, and the classifiers' results on it", "NAME")
+    ] = None,
+    db: Db = DEFAULT_PATH,
+    **options: Any,
+) -> pa.Table:
+    """Store static word vectors, and return the set's row of `vector_sets`.
+
+        ncdb.vectors("cc.de.300.vec.gz", only_needed=True)
+        ncdb.vectors(pandas.DataFrame(model.vectors, index=model.index_to_key), name="mine")
+
+    `file` may be a data frame with a column or index of words, and either one column of lists or a column for
+    each dimension. The other keywords are the flags of `ncdb vectors`.
+    """
+    if is_removing(remove, file is not None):
+        remove_set(Path(db), "vector_set", remove)
+        with Warehouse.open(db, patiently=True) as warehouse:
+            return warehouse.table("from vector_sets limit 0")
+    assert file is not None
+    inputs, source = provisional_inputs({**options, "language": language}), as_readable(file, "vectors")
+    if isinstance(source, MemoryTable):
+        read: VectorFile = VectorTable(source, language)
+    else:
+        read = VectorFile(source, inputs.encoding, language)
+    name = name or plain_name(nominal_path(read.path)).stem
+    listed = () if compounds is None else read_compound_file(as_readable(compounds, "compounds"), inputs)
+    with updating(db) as warehouse:
+        notes = store_vectors(warehouse, name, read, listed, only_needed=only_needed)
+        stored = warehouse.table("from vector_sets where vector_set = ?", name)
+    log.info("%s", "\n".join(notes))
+    return stored

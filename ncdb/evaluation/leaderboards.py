@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from math import isnan
 
@@ -110,6 +110,17 @@ def bounds_of(measure: str) -> tuple[str, str]:
     return ("low", "high") if measure == "rho" else (f"{measure}_low", f"{measure}_high")
 
 
+def ahead_of_leader(rows: Sequence[Record]) -> Iterator[Record]:
+    """Yield the rows that stand above their leaderboard's leader, since they cover too little to lead."""
+    led = set()
+    for row in rows:
+        board = row.get("rating_set"), row["level"], row["target"]
+        if row["method"] == row["against"]:
+            led.add(board)
+        elif row["against"] and board not in led:
+            yield row
+
+
 def caveats(board: pa.Table) -> Iterator[str]:
     """Yield what a reader of these rows should be told."""
     rows = board.to_pylist()
@@ -141,10 +152,10 @@ def caveats(board: pa.Table) -> Iterator[str]:
             f"{names}: scores only some of what is rated (coverage). A difference and its test use what both "
             "sides score, so it may not be the difference of the two figures shown."
         )
-    if names := methods(lambda row: (row["difference"] or 0) > 0 and row["coverage"] < 0.5):
+    if names := methods(list(ahead_of_leader(rows)).__contains__):
         yield (
-            f"{names}: does better than the leader on what both score. To lead, a method needs half the "
-            "widest coverage. A classifier gains coverage with more --seeds."
+            f"{names}: has a higher figure than the leader, but a method needs half the widest coverage to "
+            "lead. A classifier gains coverage with more --seeds."
         )
     if names := methods(lambda row: row["high"] is not None and row["high"] < 0):
         yield f"{names}: runs against the ratings. In both, higher should mean more literal."

@@ -1,6 +1,6 @@
 """The sections that compare methods."""
 
-from ncdb.evaluation.leaderboards import bounds_of, caveats
+from ncdb.evaluation.leaderboards import ahead_of_leader, bounds_of, caveats
 from ncdb.reporting.context import MissingData, Report
 from ncdb.reporting.plots import leaderboard_plot
 from ncdb.reporting.tables import headings_for
@@ -48,7 +48,7 @@ def answer(report: Report) -> Record:
         "charts": charts,
         "methods": set(board["method"].to_pylist()),
         "beaten": [row for row in tested if row["p"] < SIGNIFICANT and row["difference"] < 0],
-        "ahead": rows[: [row["method"] for row in rows].index(best["method"])],
+        "ahead": list(ahead_of_leader(rows)),
         "tied": [row for row in tested if row["p"] >= SIGNIFICANT],
         "n_ranked": sum(not row["has_seen_ratings"] for row in rows),
         "seen": [row for row in rows if row["has_seen_ratings"]],

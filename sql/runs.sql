@@ -9,6 +9,7 @@ select
     max_sequences,
     has_vectors,
     rating_set,
-    strftime(loaded_at, '%Y-%m-%d %H:%M UTC') as loaded
+    strftime(loaded_at, '%Y-%m-%d %H:%M UTC') as loaded,
+    group_by
 from runs
 order by loaded_at;

@@ -103,6 +103,7 @@ def compare_stored_groups(
         query = "select distinct method from method_sequence_scores where run = ?"
         known = list_some(sorted(warehouse.column(query, run)), 20)
         raise NcdbError(f'Run "{run}" has no group scores by the method "{method}". It has {known}.')
+    log.info('The scores are those of %s in run "%s".', method, run)
     if first is None or second is None:
         result = trend_table(by_group(rows))
         log.info("%s", about_trends(result))

@@ -88,8 +88,11 @@ class Corpus(CorpusOptions):
 
     @property
     def format_note(self) -> str:
-        counts = sorted(Counter(map(self.format_of, self.files)).items())
-        return "Corpus format: " + ", ".join(f"{name} ({count:,} file(s))" for name, count in counts) + "."
+        files = [file for file in self.files if isinstance(file, Path)]
+        formats = [
+            f"{name} ({n:,} file(s))" for name, n in sorted(Counter(map(self.format_of, files)).items())
+        ]
+        return f"Corpus format: {', '.join(formats + ['in memory'] * (len(files) < len(self.files)))}."
 
     def is_plain(self, file: Readable) -> bool:
         return self.format_of(file) in PLAIN

@@ -11,7 +11,7 @@ from ncdb.api.text import provisional_inputs
 from ncdb.errors import NcdbError, UsageError
 from ncdb.evaluation.leaderboards import updating
 from ncdb.inputs.options import LanguageOptions, TextOptions
-from ncdb.inputs.sources import Place, Source, as_readable, several
+from ncdb.inputs.sources import Place, Source, as_compound_list, several
 from ncdb.labels.classify.experiment import make_splits, read_dataset, run_experiment, store_experiment
 from ncdb.labels.classify.models import BEST, MODELS
 from ncdb.labels.classify.saved import find_its_vectors, predict_compounds, read_model, train_and_save
@@ -50,7 +50,9 @@ def classify(
     load: Annotated[
         Place | None, Option("classify --compounds with a saved model", "FILE", parse=home_expanded)
     ] = None,
-    compounds: Annotated[Source | None, Option("a table of compound, modifier and head", "FILE")] = None,
+    compounds: Annotated[
+        Source | Iterable[str] | None, Option("a table of compound, modifier and head", "FILE")
+    ] = None,
     **options: Any,
 ) -> pa.Table:
     """Train and test classifiers on the stored labels and vectors, and return each model's mean figures.
@@ -60,7 +62,7 @@ def classify(
         ncdb.classify(load="model.safetensors", compounds="new.tsv")
 
     With `save`, the result is one row about the saved model. With `load`, it is a prediction for each of
-    `compounds`, which is a file or a data frame. The other keywords are the flags of `ncdb classify`.
+    `compounds`, which is a file, a data frame or a list. The other keywords are the flags of `ncdb classify`.
     """
     if unchecked and checked_only:
         raise UsageError("Give either --unchecked or --checked-only.")
@@ -70,7 +72,7 @@ def classify(
         raise NcdbError("--load and --compounds go together: the saved model, and the compounds to classify.")
     if load and compounds is not None:
         metadata, parameters = read_model(Path(load))
-        listed = read_compound_file(as_readable(compounds, "compounds"), provisional_inputs(options))
+        listed = read_compound_file(as_compound_list(compounds), provisional_inputs(options))
         with Warehouse.open(db) as warehouse:
             vector_set = vector_set or find_its_vectors(warehouse, metadata) or metadata.vector_set
             return predict_compounds(warehouse, metadata, parameters, vector_set, listed)

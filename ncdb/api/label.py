@@ -1,6 +1,6 @@
 """`ncdb.label`."""
 
-import logging
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -15,7 +15,7 @@ from ncdb.errors import UsageError
 from ncdb.evaluation.leaderboards import updating
 from ncdb.inputs.corpus.files import Corpus
 from ncdb.inputs.options import CorpusOptions, TableOptions
-from ncdb.inputs.sources import Place, Readable, Source, Sources, as_readable
+from ncdb.inputs.sources import Place, Readable, Source, Sources, as_compound_list, as_readable
 from ncdb.labels.lexicon import label_sets
 from ncdb.labels.lexicon.frequencies import PAPER_FLOOR, count_words
 from ncdb.labels.lexicon.label_files import read_verdicts
@@ -24,8 +24,6 @@ from ncdb.methods.base import MethodOptions
 from ncdb.options import Option, whole_number
 from ncdb.warehouse import Warehouse
 from ncdb.warehouse.connection import DEFAULT_PATH
-
-log = logging.getLogger(__name__)
 
 _RULE, _CHECK, _FLOOR = "labelling", "checking the candidates", "frequency floor"
 _LEXICONS = (
@@ -38,7 +36,7 @@ _MIN_FREQUENCY = f"all three words must occur over N times (default with counts:
 @public(CorpusOptions, TableOptions, without=["group_by"])
 def label(
     compounds: Annotated[
-        Source | None, Option("a table of compound, modifier and head", "FILE", group=_RULE)
+        Source | Iterable[str] | None, Option("a table of compound, modifier and head", "FILE", group=_RULE)
     ] = None,
     *,
     labels: Annotated[
@@ -82,12 +80,15 @@ def label(
         ncdb.label("compounds.tsv", export="candidates.xlsx")
         ncdb.label(verdicts="candidates.xlsx", list=True)
 
-    A data frame serves for `compounds`, `labels`, `verdicts` and `frequencies`. The keywords are the flags of
-    `ncdb label`.
+    A data frame serves for `compounds`, `labels`, `verdicts` and `frequencies`, and a list for `compounds`.
+    The keywords are the flags of `ncdb label`.
     """
-    given = {"compounds": compounds, "labels": labels, "verdicts": verdicts, "frequencies": frequencies}
-    tables = {key: as_readable(source, key) for key, source in given.items() if source is not None}
-    if remove is not None and is_removing(remove, bool(tables or lexicon)):
+    listed = None if compounds is None else as_compound_list(compounds)
+    labelled, checked, counts_file = (
+        None if source is None else as_readable(source, key)
+        for key, source in [("labels", labels), ("verdicts", verdicts), ("frequencies", frequencies)]
+    )
+    if remove is not None and is_removing(remove, listed or labelled or checked or counts_file or lexicon):
         remove_set(Path(db), "label_set", remove)
         with Warehouse.open(db, patiently=True) as warehouse:
             return warehouse.table("from label_counts limit 0")
@@ -98,11 +99,10 @@ def label(
     if export:
         check_sheet_path(Path(export))
     inputs, language = provisional_inputs(options), options["language"]
-    counted_in: Corpus | Readable | None = tables.get("frequencies")
+    counted_in: Corpus | Readable | None = counts_file
     if corpus is not None:
         counted_in, inputs = open_corpus(corpus, options)
         language = inputs.language
-    listed, labelled, checked = map(tables.get, ("compounds", "labels", "verdicts"))
     if listed or labelled or lexicon:
         new = label_sets.read_new_labels(name, listed, labelled, lexicon, inputs)
         if new.lexicon and not (new.file or new.compounds):

@@ -1,6 +1,7 @@
 """`ncdb.vectors`."""
 
 import logging
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,7 +12,7 @@ from ncdb.api.removal import is_removing, remove_set
 from ncdb.api.text import provisional_inputs
 from ncdb.evaluation.leaderboards import updating
 from ncdb.inputs.options import TextOptions
-from ncdb.inputs.sources import MemoryTable, Source, as_readable, nominal_path
+from ncdb.inputs.sources import MemoryTable, Source, as_compound_list, as_readable, nominal_path
 from ncdb.inputs.text import plain_name
 from ncdb.inputs.word_vectors import VectorFile, VectorTable
 from ncdb.labels.classify.vector_sets import store_vectors
@@ -34,7 +35,7 @@ def vectors(
     ] = None,
     only_needed: Annotated[bool, Option("keep only the words of rated and labelled compounds")] = False,
     compounds: Annotated[
-        Source | None, Option("like --only-needed, and keep this list's words too", "FILE")
+        Source | Iterable[str] | None, Option("like --only-needed, and keep this list's words too", "FILE")
     ] = None,
     language: Annotated[
         str | None,
@@ -65,7 +66,7 @@ def vectors(
     else:
         read = VectorFile(source, inputs.encoding, language)
     name = name or plain_name(nominal_path(read.path)).stem
-    listed = () if compounds is None else read_compound_file(as_readable(compounds, "compounds"), inputs)
+    listed = () if compounds is None else read_compound_file(as_compound_list(compounds), inputs)
     with updating(db) as warehouse:
         notes = store_vectors(warehouse, name, read, listed, only_needed=only_needed)
         stored = warehouse.table("from vector_sets where vector_set = ?", name)

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol, cast
 
 from ncdb.errors import NcdbError
 
@@ -74,6 +74,16 @@ def as_readable(source: Source, name: str) -> Readable:
         return MemoryTable(name, pa.table(source))
     except (pa.ArrowException, ValueError, TypeError) as error:
         raise NcdbError(f'the table "{name}" cannot be read: {error}') from None
+
+
+def as_compound_list(given: Source | Iterable[str]) -> Readable:
+    """Convert a path or a data frame, or make a table from a list or a column of compounds."""
+    if isinstance(given, Iterable) and not (isinstance(given, str | os.PathLike) or is_table(given)):
+        import pyarrow as pa
+
+        # A data frame's column has None or NaN where a cell is empty.
+        given = pa.table({"compound": [str(name) for name in given if not isinstance(name, float | None)]})
+    return as_readable(cast(Source, given), "compounds")
 
 
 def as_readables(sources: Sources | None, name: str) -> list[Readable]:

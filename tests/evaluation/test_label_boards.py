@@ -135,6 +135,21 @@ def test_the_report_says_why_a_better_classifier_does_not_lead_and_when_it_is_st
     assert "have been imported since these results" in page
 
 
+@pytest.mark.parametrize(("n_scored", "leader"), [(15, "wide"), (25, "narrow")])
+def test_to_lead_a_method_needs_half_the_widest_coverage_and_not_half_of_all(n_scored, leader, caplog):
+    names = list(CHECKED)
+    scores = {
+        "wide": table("score", {name: CHECKED[name] + number % 3 for number, name in enumerate(names[:40])}),
+        "narrow": table("score", {name: float(CHECKED[name]) for name in names[:n_scored]}),
+    }
+    board = ncdb.evaluate(scores, ratings="gold.tsv")
+    assert board.select(["method", "against"]).to_pydict() == {
+        "method": ["narrow", "wide"],
+        "against": [leader] * 2,
+    }
+    assert ("narrow: has a higher figure than the leader" in caplog.text) == (leader == "wide")
+
+
 def test_a_verdict_overrules_the_label_beside_it():
     rows = ["compound,verdict,label", "tea cup,,c", "guinea pig,nc,candidate", "red tape,nc,c", "car pet,x,c"]
     Path("both.csv").write_text("\n".join(rows))
@@ -152,7 +167,7 @@ def test_sql_has_seen_the_ratings_only_if_it_reads_the_labels():
 
 def test_a_saved_classifier_scores_as_it_predicts_and_marks_what_it_learned():
     names = [NAMES[2], "ma hb", "ma unknown"]
-    predicted = ncdb.classify(load="model.safetensors", compounds=pa.table({"compound": names}))
+    predicted = ncdb.classify(load="model.safetensors", compounds=names)
     rows = ncdb.score(names, method="model.safetensors", language="en").to_pylist()
     assert [row["compound_score"] for row in rows] == pytest.approx(
         [p and 1 - p for p in predicted["p_noncompositional"].to_pylist()], abs=1e-6

@@ -113,9 +113,7 @@ def _over_groups(rows: Sequence[Record], title: str) -> Figure:
 
     notes = [_ABOUT_BARS] if any(row["compound_low"] is not None for row in rows) else []
     if others:
-        notes.append(
-            f"The {len(named)} that {'changed most clearly' if is_ordered else 'differ most'} are named."
-        )
+        notes.append(f"The {len(named)} that {'changed most' if is_ordered else 'differ most'} are named.")
     if any(map(has_trend, rows)):
         notes.append(f"* Trend beyond the other compounds' (corrected p < {SIGNIFICANT}).")
     label_groups(axes, groups, x)

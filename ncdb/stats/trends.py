@@ -34,9 +34,8 @@ class Trends:
     """Of `beyond`, with Holm's correction for the number of compounds."""
 
     def order(self) -> Indices:
-        """Return first the significant compounds by the size of their change, then the rest by evidence."""
-        size = np.abs(self.beyond)
-        return np.lexsort((-size, -size / self.error, np.where(self.p < SIGNIFICANT, -size, 0)))
+        """Order the compounds by the size of their change, with the significant ones first."""
+        return np.lexsort((-np.abs(self.beyond), ~(self.p < SIGNIFICANT)))
 
 
 def trends(places: Floats, scores: Floats, errors: Floats, sizes: Floats) -> Trends:
@@ -49,8 +48,9 @@ def trends(places: Floats, scores: Floats, errors: Floats, sizes: Floats) -> Tre
     result = table.test(np.ones(len(scores), bool))
     # Real changes pull the median and add to the scatter, so the test is repeated without them.
     is_steady = ~(result.p < SIGNIFICANT)
-    # An abrupt change misses its line by so much that it would hide itself among few compounds.
-    is_steady[result.order()[0]] = False
+    if is_steady.all():
+        # An abrupt change misses its line by so much that it would hide itself among few compounds.
+        is_steady[np.nan_to_num(np.abs(result.beyond) / result.error).argmax()] = False
     if is_steady.sum() <= max(len(scores) / 2, 1):
         return result
     repeated = table.test(is_steady)

@@ -313,6 +313,12 @@ def test_two_groups_are_ranked_but_not_tested(generator):
     assert (result.order()[0], result.beyond[0]) == (0, pytest.approx(-3, abs=0.8))
 
 
+def test_a_small_but_precise_change_is_not_listed_before_a_large_one():
+    scores = np.array([[4, 4.04], [3, 2.2], [2, 2], [1, 1], [5, 5]])
+    errors = np.array([0.001, 0.5, 0.001, 0.001, 0.001])[:, None].repeat(2, axis=1)
+    assert trends(np.arange(2.0), scores, errors, np.full((5, 2), 1000)).order()[:2].tolist() == [1, 0]
+
+
 def test_trends_ignore_what_compounds_share_and_the_order_and_units_of_the_data(generator):
     places, scores, errors, sizes = periods(generator, 7, 6, [1, 5, 20], missing=0.2, n_moved=1)
     expected, order = trends(places, scores, errors, sizes), generator.permutation(7)

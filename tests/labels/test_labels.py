@@ -239,6 +239,19 @@ def exported(path):
     return [row[0] for row in openpyxl.load_workbook(path).active.values][1:]
 
 
+@pytest.mark.parametrize("source", [("--lexicon", "net.xml", "--compounds"), ("--labels",)])
+def test_a_corrected_split_reaches_a_compound_that_has_a_verdict(label, tmp_path, source):
+    def split_as(parts):
+        (tmp_path / "mine.csv").write_text(f"compound,modifier,head,label\nSchneemann,{parts},candidate\n")
+        return label(*source, "mine.csv")["Schneemann"]
+
+    split_as("Schne,Emann")
+    ncdb.label(verdicts=pl.DataFrame({"compound": ["Schneemann"], "verdict": ["nc"]}))
+    row = split_as("Schnee,Mann")
+    assert (row["modifier"], row["head"], row["label"]) == ("Schnee", "Mann", "non-compositional")
+    assert ncdb.query("select head from listed_compounds")["head"].to_pylist() == ["Mann"]
+
+
 def test_a_word_that_is_no_compound_is_left_out_until_a_later_verdict(label, tmp_path):
     def counts(**keywords):
         return {row["label"]: row["n_compounds"] for row in ncdb.label(**keywords).to_pylist()}

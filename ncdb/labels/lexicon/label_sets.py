@@ -66,6 +66,7 @@ def store_labels(warehouse: Warehouse, new: NewLabels) -> None:
         warehouse.insert(
             "stored_labels", rows, source=str(new.file), revision=1, stored_at=datetime.now(), **key
         )
+    warehouse.execute(read_sql("labels/follow_splits"), label_set=new.label_set)
     warehouse.execute(read_sql("labels/touch_label_set"), label_set=new.label_set)
     if unlisted := earlier - {compound.name for compound in new.compounds}:
         n_kept = len(unlisted & _compounds(warehouse, new.label_set).keys())

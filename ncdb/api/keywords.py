@@ -17,6 +17,13 @@ _Parameters = ParamSpec("_Parameters")
 _Result = TypeVar("_Result")
 
 
+def _address(given: Any) -> str:
+    """Return the address itself, or that of the scheduler of a Dask client or cluster."""
+    if not isinstance(address := getattr(getattr(given, "scheduler", None), "address", given), str):
+        raise NcdbError("Give an address such as tcp://127.0.0.1:8786, or a Dask client or cluster.")
+    return address
+
+
 def visible_name(name: str) -> str:
     if not (name.strip() and name.isprintable()):
         raise NcdbError(f"{name!r} is not a name: it is blank or has control characters")
@@ -34,7 +41,8 @@ RatingSetName = Annotated[
 ]
 Device = Annotated[str, Option("where a model runs; auto takes a GPU if there is one", choices=DEVICES)]
 Scheduler = Annotated[
-    str | None, Option("share the work on this Dask cluster, not among this machine's cores", "ADDRESS")
+    str | None,
+    Option("share the work on this Dask cluster, not among this machine's cores", "ADDRESS", parse=_address),
 ]
 RatingFiles = Annotated[
     Sources, Option("of compounds or of sentences; several files combine", "FILE", is_repeatable=True)

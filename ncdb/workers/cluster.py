@@ -35,11 +35,20 @@ def connect_cluster(address: str) -> Iterator["Cluster"]:
         from distributed import Client
     except ImportError:
         raise NcdbError("--scheduler needs Dask. In ncdb's folder, run: pip install '.[cluster]'") from None
+
+    class ImpatientClient(Client):
+        def start(self, **options: Any) -> None:
+            # Dask's own timeout does not cover a port that accepts the call and then says nothing.
+            super().start(**options, callback_timeout=2 * CONNECT_SECONDS)
+
     try:
-        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        client = ImpatientClient(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
+        reason = (
+            "the port is open but silent, as the dashboard's is" if type(error) is TimeoutError else error
+        )
         raise NcdbError(
-            f"No Dask scheduler answers at {address} ({error}). "
+            f"No Dask scheduler answers at {address} ({reason}). "
             "Start one with `dask scheduler`, or check --scheduler."
         ) from None
     workers = Cluster(client)

@@ -101,13 +101,29 @@ def test_a_corpus_that_the_workers_lack_is_refused_before_the_counting(cluster, 
         ncdb.find("only-here.txt", score=True, scheduler=cluster.scheduler_address)
 
 
-def test_an_unreachable_scheduler_is_a_clear_error(load, tmp_path, monkeypatch):
+def test_a_client_or_a_cluster_serves_for_its_address(cluster, monkeypatch):
+    def find_compounds(corpus, min_count, top, inputs, workers):
+        return workers.client.scheduler.address
+
+    monkeypatch.setattr("ncdb.api.find.find_compounds", find_compounds)
+    find = partial(ncdb.find, SAMPLE_FOLDER / "sentences.tsv", language="en")
+    with cluster.get_client() as client:
+        assert find(scheduler=client) == find(scheduler=cluster) == cluster.scheduler_address
+    with pytest.raises(ncdb.NcdbError, match="Give an address"):
+        find(scheduler=8786)
+
+
+@pytest.mark.parametrize("is_listening", [False, True])
+def test_an_unreachable_scheduler_is_a_clear_error(load, tmp_path, monkeypatch, is_listening):
     monkeypatch.setattr("ncdb.workers.cluster.CONNECT_SECONDS", 0.5)
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
+        if is_listening:
+            unused.listen()
         result = load("w.duckdb", "--scheduler", f"127.0.0.1:{unused.getsockname()[1]}")
     assert result.code == 1
     assert "No Dask scheduler answers" in result.err
+    assert ("open but silent" in result.err) == is_listening
     assert not (tmp_path / "w.duckdb").exists()
 
 

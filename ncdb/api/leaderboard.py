@@ -16,6 +16,7 @@ from ncdb.api.words_alone import run_of_words, uncovered_ratings
 from ncdb.errors import NcdbError, UnsuitedError, UsageError
 from ncdb.evaluation.comparison import method_names
 from ncdb.evaluation.entries import require_free_name, require_removable
+from ncdb.evaluation.label_ratings import warn_of_classifiers
 from ncdb.evaluation.leaderboards import log_caveats, read_leaderboard, updating
 from ncdb.inputs import score_tables
 from ncdb.inputs.options import LanguageOptions, TableOptions
@@ -139,6 +140,7 @@ def leaderboard(
         board = read_leaderboard(warehouse)
         if run and not has_sentences(warehouse, run):
             log.info('Run "%s": %s', run, WORDS_ALONE)
+        warn_of_classifiers(warehouse)
     if not len(board):
         log.info(
             "There are no rated compounds to compare on. `ncdb ratings FILE` adds some, and --rating-set "

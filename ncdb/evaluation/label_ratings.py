@@ -34,3 +34,17 @@ def follow_labels(warehouse: Warehouse) -> None:
         earlier = {run: is_default for rating_set, run, is_default in evaluations if rating_set == name}
         for run, is_default in (dict.fromkeys(runs_covering(warehouse, name), False) | earlier).items():
             correlate(warehouse, run, name, as_default=is_default)
+
+
+def warn_of_classifiers(warehouse: Warehouse) -> None:
+    """Warn if the classifiers on the selected leaderboard learned from other labels than it has."""
+    query = """
+        select vector_set, labels, has_newer_labels from classifier_experiments
+        inner join stored_rating_sets on label_set = of_labels where rating_set = $rating_set order by all
+    """
+    for vector_set, labels, has_newer_labels in warehouse.rows(query):
+        models = f'The classifiers of the vectors "{vector_set}"'
+        if labels == "unchecked":
+            log.warning("%s learned from unchecked candidates too, since they ran with --unchecked.", models)
+        if has_newer_labels:
+            log.warning("%s are older than the latest labels or verdicts. Run `ncdb classify` again.", models)

@@ -135,6 +135,18 @@ def test_the_report_says_why_a_better_classifier_does_not_lead_and_when_it_is_st
     assert "have been imported since these results" in page
 
 
+def test_the_board_says_when_its_classifiers_learned_from_other_labels(cli):
+    def notes():
+        return re.findall("--unchecked|older than the latest", cli("methods", "--no-encode").err)
+
+    ncdb.classify(model=KERNEL, seeds=1, unchecked=True)
+    assert notes() == ["--unchecked"]
+    ncdb.classify(model=KERNEL, seeds=1)
+    assert notes() == []
+    ncdb.label(verdicts=table("verdict", {NAMES[4]: "nc"}))
+    assert notes() == ["older than the latest"]
+
+
 @pytest.mark.parametrize(("n_scored", "leader"), [(15, "wide"), (25, "narrow")])
 def test_to_lead_a_method_needs_half_the_widest_coverage_and_not_half_of_all(n_scored, leader, caplog):
     names = list(CHECKED)

@@ -36,12 +36,7 @@ def classifier(report: Report) -> Record:
     """Count the labels, and show the paper's Table 1 for each set of labels and vectors."""
     if not len(labels := report.warehouse.table("from label_counts")):
         raise MissingData("No compounds are labelled.", "ncdb label --compounds FILE")
-    query = """
-        select results.*, sets.stored_at > results.stored_at as has_newer_labels
-        from classifier_experiments as results left join stored_label_sets as sets using (label_set)
-        order by label_set, vector_set
-    """
-    experiments = report.warehouse.records(query)
+    experiments = report.warehouse.records("from classifier_experiments order by label_set, vector_set")
     results = [
         row | _results(report, row, f"classifier-{number}") for number, row in enumerate(experiments, 1)
     ]

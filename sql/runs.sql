@@ -10,6 +10,7 @@ select
     has_vectors,
     rating_set,
     strftime(loaded_at, '%Y-%m-%d %H:%M UTC') as loaded,
-    group_by
+    group_by,
+    (signature ->> '$.corpus.bin')::bigint as bin
 from runs
 order by loaded_at;

@@ -96,8 +96,10 @@ def compare_stored_groups(
     """
     run, method = warehouse.run, method or warehouse.value("select selected_method()")
     if not warehouse.rows("from group_members where run = ? limit 1", run):
+        grouped = warehouse.column("select run from runs where group_by is not null order by loaded_at desc")
+        advice = f"With --run, name one that has: {list_some(grouped)}. Or make" if grouped else "Make"
         raise NcdbError(
-            f'Run "{run}" has no groups. Make one with --group-by, in `ncdb load` or `ncdb score --db`.'
+            f'Run "{run}" has no groups. {advice} one with --group-by, in `ncdb load` or `ncdb score --db`.'
         )
     if not (rows := warehouse.records("from scores_by_group(?) where run = ?", method, run)):
         query = "select distinct method from method_sequence_scores where run = ?"
@@ -196,8 +198,9 @@ def _log_mean_changes(groups: Mapping[str, Group], n_shared: int) -> None:
     if len(names) > 1 and n_shared < 2:
         log.warning(
             "The groups share %d compound(s), so a change of genre can't be told from a change of meaning. "
-            "Add some compounds that every group has and whose meaning is steady.",
+            "Add some compounds that every group has and whose meaning is steady%s.",
             n_shared,
+            "" if place_of(names[0]) is None else ", or make larger groups with --bin",
         )
     changes = mean_changes(groups, names[:_MAX_LOGGED_GROUPS])
     for name, change in changes.items():

@@ -94,7 +94,8 @@ def attach(connection: duckdb.DuckDBPyConnection, path: Path, alias: str, *, wri
 def _open(path: Path, *, write: bool, wait_seconds: float) -> duckdb.DuckDBPyConnection:
     if not path.exists():
         raise NcdbError(
-            f"{path}: there is no warehouse here. Make one with `ncdb load`, or name one with --db."
+            f"{path}: there is no warehouse here. Name one with --db, "
+            "or make one with `ncdb load`, `ncdb label` or `ncdb score --db`."
         )
     connection = duckdb.connect()
     try:

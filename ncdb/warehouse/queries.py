@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import TextIO, cast
 
 import duckdb
-import numpy as np
 import pyarrow as pa
 
 from ncdb.errors import NcdbError
@@ -92,7 +91,11 @@ def _as_value(warehouse: Warehouse, name: str, value: object) -> object:
     if is_table(value) and isinstance(frame := as_readable(cast(Frame, value), name), MemoryTable):
         warehouse.connection.register(name, frame.table)
         return name
-    return value.tolist() if isinstance(value, np.generic | np.ndarray) else value
+    # DuckDB takes lists, but not the arrays and columns of NumPy, Arrow, pandas or Polars.
+    as_list = (
+        getattr(value, "tolist", None) or getattr(value, "to_list", None) or getattr(value, "to_pylist", None)
+    )
+    return as_list() if as_list else value
 
 
 def _parameter_value(warehouse: Warehouse, name: str, given: Mapping[str, object]) -> object:

@@ -9,6 +9,7 @@ import duckdb
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 from synthetic import load_random, write_inputs
 
@@ -64,6 +65,13 @@ def test_runs_takes_one_action():
     with pytest.raises(NcdbError, match="only one"):
         ncdb.runs(remove="random", compact=True)
     assert ncdb.runs()["run"].to_pylist() == ["random"]
+
+
+@pytest.mark.parametrize("kind", [np.array, pd.Series, pl.Series, lambda values: pa.chunked_array([values])])
+def test_a_column_is_a_list_in_a_query(kind):
+    assert ncdb.query("select $words as words", {"words": kind(["a", "b"])})["words"].to_pylist() == [
+        ["a", "b"]
+    ]
 
 
 def test_a_query_is_text_a_file_or_a_name():

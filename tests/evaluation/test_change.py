@@ -82,6 +82,11 @@ def test_the_compound_that_moved_is_listed_drawn_stored_and_reported(cli, tmp_pa
     assert "in bins of 10" in page
     assert "significant ones are <b>gold mine</b>" in page
 
+    ncdb.score(NAMES, "c.csv", method="stated", db="w.duckdb")
+    runs = ncdb.runs(db="w.duckdb")
+    assert runs.select(["group_by", "bin"]).to_pydict() == {"group_by": ["date", None], "bin": [10, None]}
+    assert "With --run, name one that has: scores." in cli("compare", "--groups", "--db", "w.duckdb").err
+
 
 def test_ordered_groups_are_drawn_at_their_distances_and_names_stay_text(draw):
     axes, texts = draw(["$a$ 東京", *NAMES[1:]], group_by="date", bin=10)

@@ -205,6 +205,8 @@ def test_verdicts_go_through_a_sheet_and_outlive_relabelling(label, cli, tmp_pat
     first["verdict"].value, second["verdict"].value = "NC ", "Compositional"
     workbook.save("check.xlsx")
     assert "may hold verdicts" in cli("label", "--export", "check.xlsx").err
+    for flag in ("--compounds", "--labels"):
+        assert "Import it with --verdicts" in cli("label", flag, "check.xlsx").err
 
     # The sheet finds its own set, although another is newer.
     (tmp_path / "mine.csv").write_text("compound,head,label\nSchneemann,Mann,c\nApfelbaum,Baum,nc\n")

@@ -1,6 +1,8 @@
 """Reads people's compound lists, labels and verdicts."""
 
 import logging
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,11 +15,13 @@ from ncdb.inputs.ratings import read_ratings
 from ncdb.inputs.records import Compound
 from ncdb.inputs.sources import Readable, position
 from ncdb.inputs.splitting import NoSplitError
-from ncdb.inputs.tables.reader import read_table
+from ncdb.inputs.tables.reader import Roles, read_table
 from ncdb.inputs.text import shorten
 from ncdb.labels.lexicon.germanet import read_compound_list
 
 log = logging.getLogger(__name__)
+
+_SHEET_ROLES: Roles = {"compound": [], "verdict": [], "label_set": [], "head": []}
 
 
 class Label(NamedTuple):
@@ -72,11 +76,20 @@ def read_labels(path: Readable, options: TableOptions, matching: Matching = Matc
     return list(labels.values())
 
 
+def refuse_sheet(path: Readable, encoding: str) -> None:
+    """Refuse a sheet of candidates as a list, which would start a new label set and ignore its verdicts."""
+    headers: Sequence[str] = ()
+    # The list's own reader will report any problem.
+    with suppress(NcdbError):
+        headers = read_table(path, _SHEET_ROLES, encoding=encoding).headers
+    if set(_SHEET_ROLES) <= set(headers):
+        raise NcdbError(f"{path} is a sheet of candidates. Import it with --verdicts.")
+
+
 def read_verdicts(path: Readable, encoding: str) -> tuple[list[Verdict], str | None]:
     """Return a sheet's verdicts, and the label set that it was exported from if it names one."""
-    roles: dict[str, list[str]] = {"compound": [], "verdict": [], "label_set": [], "head": []}
     verdicts, label_sets = [], set()
-    for row in read_table(path, roles, required=["compound", "verdict"], encoding=encoding).rows:
+    for row in read_table(path, _SHEET_ROLES, required=["compound", "verdict"], encoding=encoding).rows:
         if (label := parse_label(row, "verdict")) in VERDICTS:
             verdicts.append(Verdict(compound_name(row.text("compound")), label, row.line, row.text("head")))
             label_sets |= {row.text("label_set")} - {""}

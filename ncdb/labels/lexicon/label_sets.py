@@ -15,7 +15,7 @@ from ncdb.inputs.options import Inputs
 from ncdb.inputs.records import Compound
 from ncdb.inputs.sources import Place, Readable, error_at, nominal_path, position
 from ncdb.inputs.text import list_some, plain_name, shorten
-from ncdb.labels.lexicon.label_files import Label, Verdict, read_compound_file, read_labels
+from ncdb.labels.lexicon.label_files import Label, Verdict, read_compound_file, read_labels, refuse_sheet
 from ncdb.labels.lexicon.sources import read_default_lexicon, read_lexicon
 from ncdb.labels.lexicon.wordnet import Lexicon
 from ncdb.warehouse import Warehouse
@@ -42,12 +42,14 @@ def read_new_labels(
     options: Inputs,
 ) -> NewLabels:
     """Read a list of compounds or a file of labels, and the lexicon `source`. A list defaults to WordNet."""
+    if file := listed or labelled:
+        refuse_sheet(file, options.encoding)
     labels = read_labels(labelled, options, matching=options) if labelled else []
     compounds = read_compound_file(listed, options) if listed else [label.compound for label in labels]
     lexicon = read_lexicon(str(source), options.encoding) if source else None
     if listed and not lexicon:
         lexicon = read_default_lexicon(compounds, options.language)
-    if file := listed or labelled:
+    if file:
         return NewLabels(name or plain_name(nominal_path(file)).stem, compounds, lexicon, labels, file)
     assert lexicon
     return NewLabels(name or lexicon.name, lexicon.compounds, lexicon, [], None)

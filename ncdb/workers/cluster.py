@@ -36,7 +36,7 @@ def connect_cluster(address: str) -> Iterator["Cluster"]:
     except ImportError:
         raise NcdbError("--scheduler needs Dask. In ncdb's folder, run: pip install '.[cluster]'") from None
 
-    class ImpatientClient(Client):
+    class ImpatientClient(Client):  # type: ignore[misc]
         def start(self, **options: Any) -> None:
             # Dask's own timeout does not cover a port that accepts the call and then says nothing.
             super().start(**options, callback_timeout=2 * CONNECT_SECONDS)

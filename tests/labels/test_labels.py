@@ -1,4 +1,5 @@
 import gzip
+import os
 import sys
 from pathlib import Path
 
@@ -252,6 +253,15 @@ def test_a_corrected_split_reaches_a_compound_that_has_a_verdict(label, tmp_path
     row = split_as("Schnee,Mann")
     assert (row["modifier"], row["head"], row["label"]) == ("Schnee", "Mann", "non-compositional")
     assert ncdb.query("select head from listed_compounds")["head"].to_pylist() == ["Mann"]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs /dev/fd")
+def test_labels_may_come_through_a_pipe(label):
+    source, sink = os.pipe()
+    with os.fdopen(sink, "w") as stream:
+        stream.write("compound,label\ntea cup,c\n")
+    with os.fdopen(source):
+        assert findings(label("--labels", f"/dev/fd/{source}")) == {"tea cup": "compositional"}
 
 
 def test_a_word_that_is_no_compound_is_left_out_until_a_later_verdict(label, tmp_path):

@@ -1,8 +1,6 @@
 """Reads people's compound lists, labels and verdicts."""
 
 import logging
-from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -78,10 +76,13 @@ def read_labels(path: Readable, options: TableOptions, matching: Matching = Matc
 
 def refuse_sheet(path: Readable, encoding: str) -> None:
     """Refuse a sheet of candidates as a list, which would start a new label set and ignore its verdicts."""
-    headers: Sequence[str] = ()
-    # The list's own reader will report any problem.
-    with suppress(NcdbError):
+    # A pipe can be read only once.
+    if isinstance(path, Path) and not path.is_file():
+        return
+    try:
         headers = read_table(path, _SHEET_ROLES, encoding=encoding).headers
+    except NcdbError:
+        return  # The list's own reader will report it.
     if set(_SHEET_ROLES) <= set(headers):
         raise NcdbError(f"{path} is a sheet of candidates. Import it with --verdicts.")
 

@@ -92,7 +92,7 @@ def test_a_corpus(both, options):
     sequences = {name: renamed(found, table) for name, found in expected.sequences.items()}
     for workers in (Workers(), Elsewhere()):
         sample = sample_corpus(in_memory, COMPOUNDS, inputs, workers)
-        assert sample == replace(expected, sequences=sequences)
+        assert sample == replace(expected, sequences=sequences, format_note="Corpus format: in memory.")
 
     uses, expected_uses = (list(find_uses(corpus, COMPOUNDS, inputs)) for corpus in (in_memory, on_disk))
     assert [(use.occurrence, use.reason) for use in uses] == [(u.occurrence, u.reason) for u in expected_uses]

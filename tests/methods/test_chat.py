@@ -157,6 +157,7 @@ def test_single_sentences_are_counted_once_for_the_whole_job(server, cli, monkey
     assert (n_shown(server), result.err.count("Sending"), "Sending 9 " in result.err) == ([1] * 9, 1, True)
 
 
+@pytest.mark.slow
 def test_methods_asks_about_each_rated_sentence(server, cli, tiny_model):
     ncdb.load(ratings="uses.csv", model=tiny_model, db="w.duckdb", language="en")
     board = cli("methods", *server.flags, "--no-encode", "--db", "w.duckdb", "--format", "csv").rows

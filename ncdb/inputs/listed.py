@@ -13,7 +13,7 @@ from ncdb.inputs.names import Names
 from ncdb.inputs.options import Inputs
 from ncdb.inputs.ratings import parse_compounds, read_ratings
 from ncdb.inputs.records import Compound
-from ncdb.inputs.sources import Readable, Source, as_readables, is_table
+from ncdb.inputs.sources import Readable, Source, as_readables, is_table, without_empty_cells
 from ncdb.inputs.splitting import NoSplitError
 
 
@@ -28,8 +28,7 @@ def read_compounds(
     check_names: Callable[[Iterable[str]], None] | None = None,
 ) -> list[Compound]:
     """Parse the typed compounds and read the lists. With `rated_in`, --column applies to that file."""
-    # A data frame's column has None or NaN where a cell is empty.
-    given = [item for item in given if not isinstance(item, float | None)]
+    given = without_empty_cells(given)
     typed = [str(item) for item in given if not _is_list(item)]
     if check_names:
         check_names(typed)

@@ -76,13 +76,17 @@ def as_readable(source: Source, name: str) -> Readable:
         raise NcdbError(f'the table "{name}" cannot be read: {error}') from None
 
 
+def without_empty_cells(column: Iterable[Any]) -> list[Any]:
+    """Leave out None and NaN, which a data frame's column of text has where a cell is empty."""
+    return [cell for cell in column if not isinstance(cell, float | None)]
+
+
 def as_compound_list(given: Source | Iterable[str]) -> Readable:
     """Convert a path or a data frame, or make a table from a list or a column of compounds."""
     if isinstance(given, Iterable) and not (isinstance(given, str | os.PathLike) or is_table(given)):
         import pyarrow as pa
 
-        # A data frame's column has None or NaN where a cell is empty.
-        given = pa.table({"compound": [str(name) for name in given if not isinstance(name, float | None)]})
+        given = pa.table({"compound": list(map(str, without_empty_cells(given)))})
     return as_readable(cast(Source, given), "compounds")
 
 

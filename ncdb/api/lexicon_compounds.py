@@ -21,7 +21,7 @@ def split_nouns(lexicon: Lexicon, code: str | None) -> list[Compound]:
     compounds = []
     if language.splitting and (rules := language.finding):
         judge = ClosedJudge(language, rules, CoarseTagger(rules.tagger))
-        # Other capitals mark a name or an abbreviation.
+        # A word that is not capitalised as the language's nouns are is a name or an abbreviation.
         is_common = str.istitle if language.capitalises_nouns else str.islower
         compounds = [
             Compound(noun, split.modifier, split.head)

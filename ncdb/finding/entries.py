@@ -17,7 +17,7 @@ _MIN_LOWER_CASE_SHARE = 0.25
 def entry_forms(
     compound: Compound, uses: Sequence[Use], code: str, matching: Matching
 ) -> set[str] | Rejection:
-    """Return the forms that a compound shares with other forms of the same word, or reject it."""
+    """Return the keys by which later spellings of the same compound are recognised, or reject it."""
     language, rules = language_and_rules(code)
     n_lower_case = sum(use.words[1].islower() for use in uses)
     if not language.capitalises_nouns and n_lower_case < _MIN_LOWER_CASE_SHARE * len(uses):
@@ -33,6 +33,6 @@ def entry_forms(
 
 
 def _follows_degree_word(use: Use, degree_words: str) -> bool:
-    """Only a free phrase can be graded: a very small number, but not a very hot dog."""
+    """Say whether a word such as "very" comes first. That fits "small number", but not "hot dog"."""
     before = " ".join(token.word.lower() for token in use.tokens[:FIRST])
     return bool(degree_words and re.search(rf"\b(?:{degree_words})$", before))

@@ -17,6 +17,7 @@ from ncdb.methods.base import MethodOptions
 from ncdb.methods.driver import Driver
 from ncdb.methods.precision import AUTO
 from ncdb.methods.registry import choose_method
+from ncdb.methods.results.origin import Origin, corpus_name
 from ncdb.options import Option, whole_number
 from ncdb.workers import open_workers
 
@@ -56,10 +57,14 @@ def find(
     text, inputs = open_corpus(corpus, options)
     with open_workers(scheduler) as workers:
         if not (score or explain):
-            return find_compounds(text, min_count, top, inputs, workers)
+            origin = Origin(inputs.language, corpus_name(text), sorted_by=("log_likelihood", "descending"))
+            return origin.added_to(find_compounds(text, min_count, top, inputs, workers))
         # Checked now, since otherwise the scan for sentences would fail only after all the counting.
         require_on_workers(text, workers)
         settings = replace(method_options, language=inputs.language, device=device, workers=workers)
         driver = Driver(choose_method(method, settings), precision=precision)
         found = find_compounds(text, min_count, top or N_SCORED, inputs, workers, for_scoring=True)
-        return ranked(found, text, inputs, driver, explain)
+        origin = Origin(
+            inputs.language, corpus_name(text), driver.method.description, ("compound_score", "ascending")
+        )
+        return origin.added_to(ranked(found, text, inputs, driver, explain))

@@ -43,6 +43,7 @@ from ncdb.methods.registry import choose_method
 from ncdb.methods.results.by_compound import compound_table, result_rows
 from ncdb.methods.results.by_sentence import SpooledUses, samples_of, sentence_batches
 from ncdb.methods.results.explaining import with_evidence
+from ncdb.methods.results.origin import Origin, corpus_name
 from ncdb.options import Option
 from ncdb.warehouse import Warehouse
 from ncdb.warehouse.rating_sets import rating_sets_covered
@@ -197,7 +198,8 @@ def _score_compounds(
     rows = result_rows(sample, compounds, is_grouped=bool(inputs.group_by))
     table = compound_table(rows, scores, driver)
     if explain:
-        table = with_evidence(table, driver, sample, rows)
+        origin = Origin(inputs.language, corpus_name(corpus), driver.method.description)
+        table = origin.added_to(with_evidence(table, driver, sample, rows))
     return with_group_tests(table, rows, scores) if inputs.group_by else table
 
 

@@ -35,4 +35,4 @@ def ranked(table: pa.Table, corpus: Corpus, inputs: Inputs, driver: Driver, expl
     for name in scores.column_names:
         if name not in table.column_names:
             table = table.append_column(name, scores[name])
-    return table.sort_by("compound_score").replace_schema_metadata(scores.schema.metadata)
+    return table.sort_by("compound_score")

@@ -1,6 +1,7 @@
 """What the spelling around a compound shows: that it is in quotation marks, or that it is a name."""
 
 import re
+from collections.abc import Sequence
 
 from ncdb.inputs.records import Passage
 from ncdb.languages import get_language
@@ -26,3 +27,19 @@ def looks_like_name(passage: Passage, language: str = "en") -> bool:
     words = (passage.text[slice(*span)] for span in (passage.modifier, passage.head))
     is_capitalised = all(word[0].isupper() and not word.isupper() for word in words)
     return is_capitalised and any(word.islower() for word in _LONG_WORD.findall(passage.text))
+
+
+def example_uses(passages: Sequence[Passage], language: str) -> list[int]:
+    """Return the places of the passages that make good examples: those without names, unless all have one."""
+    places = list(range(len(passages)))
+    real = [place for place in places if not looks_like_name(passages[place], language)] or places
+    if get_language(language).capitalises_nouns:
+        return real
+    return [place for place in real if not _ends_capitalised(passages[place])] or real
+
+
+def _ends_capitalised(passage: Passage) -> bool:
+    """Tell whether the last word may be part of a title, as in Hammond Highway or MILLION DOLLAR MYSTERY."""
+    (start, joint), (last, _) = sorted([passage.modifier, passage.head])
+    word = last if re.search(r"\W", passage.text[joint:last]) else start
+    return passage.text[word].isupper() and any(map(str.isalpha, passage.text[:word]))

@@ -6,6 +6,7 @@ from itertools import chain
 
 import pyarrow as pa
 import pyarrow.compute as pc
+from markupsafe import Markup
 from matplotlib.figure import Figure
 
 from ncdb.evaluation.leaderboards import read_leaderboard
@@ -89,6 +90,7 @@ class Report:
         hide_empty: bool = False,
         searchable: bool = False,
         folded: bool = True,
+        extras: Mapping[str, Sequence[Markup]] | None = None,
         **headings: str,
     ) -> Table:
         """Add a sortable table, which is also saved as tables/NAME.csv and .tex.
@@ -103,7 +105,8 @@ class Report:
         if hide_empty:
             shown = [column for column in shown if rows[column].null_count < len(rows)]
         provenance = self.provenance if provenance is None else provenance
-        table = Table(name, caption, rows, headings_for(shown, **headings), provenance, searchable, folded)
+        named = headings_for([*shown, *(extras := extras or {})], **headings)
+        table = Table(name, caption, rows, named, provenance, searchable, folded, extras=extras)
         self.tables.append(table)
         return table
 

@@ -1,62 +1,100 @@
 """Shows compounds with their scores and example sentences, as a page or as paragraphs for a terminal."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 import pyarrow as pa
+from markupsafe import Markup
 
 from ncdb.drafts import atomic_write
 from ncdb.inputs.matching.forms import find_sequence
 from ncdb.inputs.options import Matching
-from ncdb.inputs.records import TARGETS, Compound
+from ncdb.inputs.records import TARGETS, Compound, Passage
 from ncdb.languages import get_language
+from ncdb.methods.base import RATING_SCALE
+from ncdb.methods.results.origin import Origin
+from ncdb.reporting.examples import Segments, as_cell, as_line, highlight, labelled
 from ncdb.reporting.output import CONTROL_ESCAPES
 from ncdb.reporting.tables import Table, headings_for
 from ncdb.reporting.templating import count, render, show
 from ncdb.warehouse.database import Record
 
-CONTEXT_CHARACTERS = 110
-EXTREMES = ("most_literal", "least_literal")
-_SCORE_COLUMNS = ("compound", "group_name", "compound_score", "count", "figurative_share", "two_kinds")
-_LIST_COLUMNS = ("compound", "modifier", "head", "count", "log_likelihood")
-
-Segments = list[tuple[str, str]]
-"""The parts of a sentence, each with its role: "modifier", "head" or ""."""
+_LIST_COLUMNS = "compound modifier head count log_likelihood"
+_WORDS_COLUMNS = "compound modifier head compound_score head_score modifier_score"
+_SCORE_COLUMNS = (
+    "compound group_name compound_score compound_low compound_high head_score modifier_score n_sentences "
+    "count figurative_share two_kinds"
+)
+_HEADINGS = {
+    "compound_low": "95% low",
+    "compound_high": "95% high",
+    "n_sentences": "sentences scored",
+    "count": "uses",
+    "figurative_share": "idiomatic share",
+    "log_likelihood": "log-likelihood",
+}
+_ORDERS = {
+    "": "They are in the order in which they were given.",
+    "compound_score": "The least literal come first.",
+    "log_likelihood": "Those whose words are most strongly associated come first.",
+}
 
 
 def write_page(rows: pa.Table, out: Path) -> None:
-    is_explained = "reasons" in rows.column_names
-    shown = [
-        name for name in (_SCORE_COLUMNS if is_explained else _LIST_COLUMNS) if name in rows.column_names
-    ]
-    if is_words_alone := is_explained and not any(rows["n_sentences"].to_pylist()):
-        shown = ["compound", "modifier", "head", *(f"{target}_score" for target in TARGETS)]
-    headings = headings_for(shown, count="uses" if is_explained else "count", log_likelihood="log-likelihood")
-    caption = f"{count(len(rows), 'row')}. A heading sorts by its column."
-    table = Table("compounds", caption, rows, headings, {}, searchable=True, is_saved=False)
-    sentences = [
-        [_segments(row, extreme, _language(rows)) for extreme in EXTREMES]
-        for row in table.shown
-        if is_explained
-    ]
-    page = render(
-        "evidence.html", table=table, is_explained=is_explained, sentences=[] if is_words_alone else sentences
+    origin, records = Origin.of(rows), rows.to_pylist()
+    has_sentences = any(row.get("n_sentences") for row in records)
+    columns = _SCORE_COLUMNS if has_sentences else _WORDS_COLUMNS if origin.description else _LIST_COLUMNS
+    shown = [name for name in columns.split() if any(row.get(name) is not None for row in records)]
+    # A warning about most rows' sentences stands once, above the table. Their own numbers show the rest.
+    most = len(rows) / 2 if has_sentences else len(rows) - 1
+    warnings = Counter(row["warning"] for row in records if row.get("warning"))
+    shared = {warning: number for warning, number in warnings.items() if number > most}
+    cells = [_evidence(row, origin.language, shared) for row in records if origin.description]
+    extras = {"evidence": cells} if any(cells) else {}
+    table = Table(
+        "compounds",
+        _caption(records, origin),
+        rows,
+        headings_for([*(shown or ["compound"]), *extras], **_HEADINGS),
+        provenance={},
+        is_saved=False,
+        extras=extras,
+        sorted_by=origin.sorted_by,
+        digits=2,
     )
     with atomic_write(out) as draft:
-        draft.write_text(page, encoding="utf-8")
+        draft.write_text(render("evidence.html", table=table, origin=origin, warnings=shared), "utf-8")
+
+
+def _caption(records: list[Record], origin: Origin) -> str:
+    """Say what the list holds, in which order, and what its scores mean."""
+    compounds = count(len({row["compound"] for row in records}), "compound")
+    source = f", as used in {origin.corpus}" if origin.corpus else ", without any corpus"
+    caption = f"This list has {compounds}{source}. {_ORDERS[origin.sorted_by[0]]}"
+    if not (records and origin.description):
+        return caption
+    method, scale = records[0]["method"], records[0]["scale"]
+    if scale == RATING_SCALE:
+        return f"{caption} The method {method} scores each from {scale}."
+    return f"{caption} The method {method} gives higher scores to more literal ones. Its scale is: {scale}."
+
+
+def _evidence(row: Record, language: str, shared_warnings: Collection[str]) -> Markup:
+    cell = as_cell(*_examples(row, language))
+    if row["warning"] and row["warning"] not in shared_warnings:
+        cell = Markup('<p class="warning">{}.</p>').format(row["warning"].capitalize()) + cell
+    return cell + Markup("<p><small>{}</small></p>").format(row["reasons"]) if row["reasons"] else cell
 
 
 def paragraphs(rows: pa.Table) -> Iterator[str]:
+    language = Origin.of(rows).language
     for row in rows.to_pylist():
         group = f" in {row['group_name']}" if row.get("group_name") else ""
         title = f"{row['compound']} ({row['modifier']} + {row['head']}){group}"
         is_scored = row["n_sentences"] or row["compound_score"] is not None
-        lines = _lines(title, row, _language(rows)) if is_scored else [f"{title}: {row['warning']}"]
+        lines = _lines(title, row, language) if is_scored else [f"{title}: {row['warning']}"]
         yield "\n  ".join(line.translate(CONTROL_ESCAPES) for line in lines)
-
-
-def _language(rows: pa.Table) -> str:
-    return str(rows.schema.metadata[b"language"].decode())
 
 
 def _lines(title: str, row: Record, language: str) -> Iterator[str]:
@@ -71,40 +109,29 @@ def _lines(title: str, row: Record, language: str) -> Iterator[str]:
     yield _uses(row) if row["n_sentences"] else f"{row['warning'].capitalize()}."
     if row["reasons"]:
         yield row["reasons"]
-    for extreme in filter(row.get, EXTREMES):
-        sentence = "".join(text for text, _ in _segments(row, extreme, language))
-        yield f"{extreme.replace('_', ' ').capitalize()}: {sentence}"
+    for label, segments in labelled(*_examples(row, language)).items():
+        yield f"{label}: {as_line(segments)}"
 
 
 def _uses(row: Record) -> str:
-    uses = f"{count(row['count'], 'use')}, {row['n_sentences']:,} scored"
+    uses = f"The corpus has {count(row['count'], 'use')}. "
+    uses += f"The score rests on {count(row['n_sentences'], 'sentence')}"
     if row["figurative_share"] is not None:
-        uses += f", {row['figurative_share']:.0%} of them figurative"
+        uses += f" ({row['figurative_share']:.0%} idiomatic)"
     if row["two_kinds"]:
-        uses += ". They fall into a literal and a figurative kind"
+        uses += ". Some uses are clearly literal, and others clearly idiomatic"
     return f"{uses}." + (f" That is {row['warning']}." if row["warning"] else "")
 
 
-def _segments(row: Record, column: str, language: str) -> Segments:
-    if not (text := row[column]):
-        return []
-    matching = Matching(plurals=get_language(language).has_plurals, spellings=True, language=language)
-    if not (found := find_sequence(text, Compound(row["compound"], row["modifier"], row["head"]), matching)):
+def _examples(row: Record, language: str) -> tuple[Segments, Segments]:
+    """Return the most and the least literal sentence, with the compound marked."""
+
+    def marked(text: str | None) -> Segments:
+        if not text:
+            return []
+        matching = Matching(plurals=get_language(language).has_plurals, spellings=True, language=language)
+        if found := find_sequence(text, Compound(row["compound"], row["modifier"], row["head"]), matching):
+            return highlight(Passage(found.text, found.modifier, found.head))
         return [(text, "")]  # Only the corpus's lemmas matched, and they are not at hand here.
-    return highlight(found.text, found.modifier, found.head)
 
-
-def highlight(
-    text: str, modifier: Sequence[int], head: Sequence[int], context: int = CONTEXT_CHARACTERS
-) -> Segments:
-    """Split a sentence at the spans of its modifier and head, and keep `context` characters on each side."""
-    ((start, first_end), first), ((second_start, end), second) = sorted(
-        [(modifier, "modifier"), (head, "head")]
-    )
-    before, after = text[:start], text[end:]
-    if len(before) > context:
-        before = "… " + before[-context:].split(" ", 1)[-1]
-    if len(after) > context:
-        after = after[:context].rsplit(" ", 1)[0] + " …"
-    parts = before, text[start:first_end], text[first_end:second_start], text[second_start:end], after
-    return list(zip(parts, ("", first, "", second, ""), strict=True))
+    return marked(row["most_literal"]), marked(row["least_literal"])

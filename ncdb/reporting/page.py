@@ -29,7 +29,7 @@ def _sections(report: Report) -> Iterator[tuple[str, Callable[[Report], Record |
     if report.run:
         yield "Compounds", compounds.compounds
         yield "Groups", groups.groups
-    yield "Methods", leaderboard.methods
+    yield "Errors of the methods", leaderboard.methods
     if report.has_grid:
         yield "The paper's search", grid.search
         yield "Single sentences", grid.sentences
@@ -67,7 +67,7 @@ def write_report(warehouse: Warehouse, out: Path, workers: Workers) -> Path:
         for name, title, variables in built
     ]
     signature = report.run and long_signature(report.run)
-    html = render("page.html", report=report, sections=sections, missing=missing, long_signature=signature)
+    html = render("report.html", report=report, sections=sections, missing=missing, long_signature=signature)
     _replace_report(page := out / "index.html", html, {"tables": report.tables, "charts": report.charts})
     return page
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-import textalloc
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
@@ -12,6 +11,7 @@ from matplotlib.ticker import MaxNLocator
 
 from ncdb.evaluation.leaderboards import bounds_of
 from ncdb.reporting.charts import BLUE, GREY, ORANGE, PALE_BLUE, freeze_layout, new_figure
+from ncdb.reporting.point_labels import label_points
 from ncdb.reporting.tables import headings_for
 from ncdb.warehouse.database import Record
 
@@ -19,7 +19,6 @@ from ncdb.warehouse.database import Record
 COLOUR_MAP = colormaps["cividis"]
 _MAX_NUMBERED_LAYERS = 13
 _MANY_POINTS = 1500
-_MAX_NAMED_POINTS = 16
 
 
 def floats(rows: Sequence[Record], column: str) -> np.ndarray:
@@ -100,7 +99,7 @@ def change_plot(rows: Sequence[Record], labels: Sequence[str], title: str) -> Fi
     """Draw each row's change with its interval. The point is filled if the change is more than noise."""
     figure, axes = new_figure(1.2 + 0.14 * max(len(rows), 6))
     is_hollow = [not row["beyond_noise"] for row in rows]
-    _draw_intervals(axes, rows, "change", is_hollow, ("more than noise", "not shown to be"))
+    _draw_intervals(axes, rows, "change", is_hollow, ("more than noise", "may be noise"))
     _label_rows(axes, labels, "change in ρ", title)
     figure.legend(loc="outside lower center", ncols=2)
     return figure
@@ -108,13 +107,17 @@ def change_plot(rows: Sequence[Record], labels: Sequence[str], title: str) -> Fi
 
 def leaderboard_plot(rows: Sequence[Record], title: str) -> Figure:
     """Draw each method's rho or AUC with its interval. The point is hollow if it has seen the ratings."""
-    figure, axes = new_figure(0.9 + 0.2 * len(rows))
+    # A method of word vectors is named MODEL:SET, and either part may be what tells it from the next.
+    labels = [
+        row["method"] if len(row["method"]) <= 24 else ":\n".join(map(shorten, row["method"].split(":", 1)))
+        for row in rows
+    ]
+    figure, axes = new_figure(0.9 + (0.3 if any("\n" in label for label in labels) else 0.2) * len(rows))
     has_seen = [bool(row["has_seen_ratings"]) for row in rows]
     measure = rows[0]["measure"]
     _draw_intervals(axes, rows, measure, has_seen, (None, "has seen the ratings"), bounds_of(measure))
     if any(has_seen):
         figure.legend(loc="outside lower center")
-    labels = [shorten(row["method"]) for row in rows]
     _label_rows(axes, labels, headings_for([measure])[measure], title, zero=0.5 if measure == "auc" else 0)
     return figure
 
@@ -141,7 +144,7 @@ def _label_rows(axes: Axes, labels: Sequence[str], xlabel: str, title: str, zero
 
 
 def scatter_plot(rows: Sequence[Record], target: str, method: str) -> tuple[Figure, list[list[float]]]:
-    """Draw score against rating, and name the first few rows.
+    """Draw score against rating, and name some of the first rows.
 
     Also return each point's position, as shares of the figure's width and height from the top left.
     """
@@ -154,21 +157,10 @@ def scatter_plot(rows: Sequence[Record], target: str, method: str) -> tuple[Figu
     size = float(np.clip(4000 / len(rows), 3, 22))
     axes.scatter(x, y, s=size, color=BLUE, alpha=0.55, linewidths=0, rasterized=len(rows) > _MANY_POINTS)
     axes.set(xlabel=f"rating of the {target}", ylabel=f"score by {shorten(method)}")
+    axes.margins(0.08)  # This leaves room for the names of the outermost points.
     axes.autoscale_view()
     axes.set_autoscale_on(False)
     freeze_layout(figure)
-    textalloc.allocate(
-        axes,
-        x[:_MAX_NAMED_POINTS],
-        y[:_MAX_NAMED_POINTS],
-        [shorten(row["compound"]) for row in rows[:_MAX_NAMED_POINTS]],
-        x_scatter=x[:_MANY_POINTS],
-        y_scatter=y[:_MANY_POINTS],
-        textsize=7.5,
-        max_distance=0.06,
-        draw_all=False,
-        linecolor=GREY,
-        linewidth=0.5,
-    )
+    label_points(axes, np.column_stack([x, y]), (shorten(row["compound"]) for row in rows), size)
     across, up = (axes.transData + figure.transFigure.inverted()).transform(np.column_stack([x, y])).T
     return figure, np.column_stack([across, 1 - up]).round(4).tolist()

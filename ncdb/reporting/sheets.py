@@ -2,10 +2,10 @@
 
 import logging
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
@@ -33,9 +33,13 @@ class Choices(NamedTuple):
 
 
 def write_sheet(
-    header: Sequence[str], rows: Iterable[Sequence[object]], path: Path, choices: Choices | None = None
+    header: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    path: Path | BinaryIO,
+    choices: Choices | None = None,
+    shares: Collection[str] = (),
 ) -> None:
-    """Write an .xlsx file in which text is never taken for a formula."""
+    """Write an .xlsx file in which text is never taken for a formula. `shares` are shown as percentages."""
     rows = list(islice(rows, MAX_ROWS + 1))
     if len(rows) > MAX_ROWS or len(header) > MAX_COLUMNS:
         raise NcdbError(
@@ -58,6 +62,9 @@ def write_sheet(
     cut = []
 
     def cell(value: object, line: int, column: str) -> object:
+        if column in shares and isinstance(value, float):
+            (share := WriteOnlyCell(sheet, value)).number_format = "0%"
+            return share
         if value is None or _is_exact_in_a_sheet(value):
             return value
         units = NOT_IN_XML.sub("\ufffd", str(value)).encode("utf-16-le")

@@ -1,31 +1,35 @@
-"""A table of the report, as HTML, CSV and LaTeX."""
+"""The table that every page uses: as HTML, and as the files that a reader can download."""
 
+import codecs
 import io
 from base64 import b64encode
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 
 import pyarrow as pa
+from markupsafe import Markup
 
 from ncdb.reporting.latex import lay_out
 from ncdb.reporting.output import is_number, write_delimited
-from ncdb.reporting.templating import render, show
+from ncdb.reporting.templating import is_share, render, show
 from ncdb.warehouse.database import Record
 
-# A larger file is linked, which keeps the page small.
-_MAX_EMBEDDED_BYTES = 300_000
-_MAX_SHOWN_ROWS = 10_000
+MAX_SHOWN_ROWS = 10_000
+_CHARACTERS_PER_HALF_PAGE = 70
+_LONGEST_LINE = 40
+"""A cell with more characters is wrapped."""
 # Only the headings that several tables share. A table's template names the rest.
 _HEADINGS = {
     "rho": "ρ",
-    "low": "95% from",
-    "high": "to",
+    "low": "95% low",
+    "high": "95% high",
     "p_value": "p",
     "held_out_rho": "held-out ρ",
     "mean_rho": "mean ρ",
-    "min_rho": "min",
-    "max_rho": "max",
+    "min_rho": "min ρ",
+    "max_rho": "max ρ",
     "std": "deviation",
     "auc": "AUC",
     "rank_error": "error in ranks",
@@ -33,13 +37,14 @@ _HEADINGS = {
     "n_sentences": "sentences",
     "group_name": "group",
     "compound_score": "score",
+    "examples": "example sentences",
     "feature": "property",
-    "vector_set": "vectors",
-    "underfilled": "few fill the sample",
+    "vector_set": "word vectors",
+    "underfilled": "too few sentences",
     "paper_rho": "the paper's ρ (ENCOW)",
     "paper_mean": "the paper's mean (ENCOW)",
-    "paper_min": "its min",
-    "paper_max": "its max",
+    "paper_min": "the paper's min",
+    "paper_max": "the paper's max",
 }
 
 
@@ -61,9 +66,16 @@ class Table:
     """The columns to show, with their headings."""
     provenance: Mapping[str, str]
     searchable: bool = False
+    """Whether it has a search box of its own. The box in a page's top bar serves the page's main table."""
     folded: bool = False
     is_saved: bool = True
-    """Whether its files are written beside the page. If not, the page embeds them at any size."""
+    """Whether it is one of the report's many tables, whose files are written beside the page."""
+    extras: Mapping[str, Sequence[Markup]] = field(default_factory=dict)
+    """The cells of those columns of `headings` that only the page has."""
+    sorted_by: tuple[str, str] = ("", "")
+    """The column that the rows are sorted by, if there is one, and "ascending" or "descending"."""
+    digits: int = 3
+    has_downloads: bool = True
 
     def __html__(self) -> str:
         return render("table.html", table=self)
@@ -72,30 +84,77 @@ class Table:
     def records(self) -> list[Record]:
         return list(self.rows.to_pylist())
 
-    @property
-    def shown(self) -> list[Record]:
-        return self.records[:_MAX_SHOWN_ROWS]
-
     @cached_property
     def numeric(self) -> set[str]:
         return {field.name for field in self.rows.schema if is_number(field.type)}
 
     @cached_property
+    def texts(self) -> dict[str, list[str]]:
+        """Return each column that both the page and the LaTeX file show, formatted for a reader."""
+        return {
+            column: [show(value, column, self.digits) for value in self.rows[column].to_pylist()]
+            for column in self.headings
+            if column not in self.extras
+        }
+
+    @cached_property
+    def shown(self) -> list[Iterable[tuple[str, str]]]:
+        """Return the page's rows, as pairs of a column and its cell."""
+        columns = [
+            self.extras[name] if name in self.extras else map(_wrapped, self.texts[name])
+            for name in self.headings
+        ]
+        rows = islice(zip(*columns, strict=True), MAX_SHOWN_ROWS)
+        return [list(zip(self.headings, row, strict=True)) for row in rows]
+
+    @property
+    def column_classes(self) -> dict[str, Markup]:
+        kinds = dict.fromkeys(self.numeric, "n") | dict.fromkeys(self.extras, "extra")
+        return {name: Markup(f' class="{kinds[name]}"' if name in kinds else "") for name in self.headings}
+
+    @property
+    def n_first_rows(self) -> int:
+        """Return how many rows the page shows until the reader asks for more."""
+        return 25 if self.is_saved else 100
+
+    @property
+    def is_wide(self) -> bool:
+        """Tell whether it needs a whole printed page's width. The longest tenth of its text may wrap."""
+        lengths = [sorted(map(len, cells))[len(cells) * 9 // 10] for cells in self.texts.values() if cells]
+        return sum(max(length, 4) + 1 for length in lengths) > _CHARACTERS_PER_HALF_PAGE
+
+    @cached_property
     def files(self) -> dict[str, bytes]:
         """Return the contents of the table's files, by their ending."""
-        cells = [[show(record[column], column) for column in self.headings] for record in self.records]
-        is_numeric = [column in self.numeric for column in self.headings]
-        headings, pages = lay_out(list(self.headings.values()), cells, is_numeric)
+        cells = list(map(list, zip(*self.texts.values(), strict=True)))
+        is_numeric = [column in self.numeric for column in self.texts]
+        headings, pages = lay_out([self.headings[column] for column in self.texts], cells, is_numeric)
         latex = render("table.tex", table=self, headings=headings, pages=pages)
         return {"csv": self._csv().encode(), "tex": latex.encode()}
+
+    @property
+    def downloads(self) -> dict[str, str]:
+        # Workbooks for all of the report's tables would take seconds to write.
+        labels = ({} if self.is_saved else {"xlsx": "Excel"}) | {"csv": "CSV", "tex": "LaTeX"}
+        return labels if self.has_downloads else {}
 
     def path(self, ending: str) -> str:
         return f"tables/{self.name}.{ending}"
 
     def download_url(self, ending: str) -> str:
-        if self.is_saved and len(self.files[ending]) > _MAX_EMBEDDED_BYTES:
+        if ending == "xlsx":
+            return embedded_url(self._workbook())
+        if self.is_saved and len(self.rows) > MAX_SHOWN_ROWS:
             return self.path(ending)
-        return embedded_url(self.files[ending])
+        # Excel reads UTF-8 only after this mark. The saved files are for programs, which it would trip up.
+        return embedded_url((codecs.BOM_UTF8 if ending == "csv" else b"") + self.files[ending])
+
+    def _workbook(self) -> bytes:
+        from ncdb.reporting.sheets import write_sheet
+
+        names, rows = self.rows.column_names, [list(record.values()) for record in self.records]
+        write_sheet(names, rows, stream := io.BytesIO(), shares=list(filter(is_share, names)))
+        return stream.getvalue()
 
     def _csv(self) -> str:
         # Provenance goes in columns: a comment line would trip up most readers of CSV.
@@ -105,3 +164,7 @@ class Table:
                 rows = rows.append_column(name, pa.repeat(value, len(rows)))
         write_delimited(rows.to_reader(), stream := io.StringIO())
         return stream.getvalue()
+
+
+def _wrapped(text: str) -> str:
+    return Markup("<p>{}</p>").format(text) if len(text) > _LONGEST_LINE else text

@@ -12,6 +12,10 @@ from markupsafe import Markup
 from ncdb.reporting.latex import escape
 
 
+def is_share(column: str) -> bool:
+    return column.endswith("_share")
+
+
 def show(value: Any, column: str = "", digits: int = 3) -> str:
     """Format a value for a reader. The columns `p`, `p_…` and `…_p` hold p-values."""
     if value is None:
@@ -21,6 +25,8 @@ def show(value: Any, column: str = "", digits: int = 3) -> str:
     if isinstance(value, Decimal):
         value = int(value) if value.as_tuple().exponent == 0 else float(value)
     if isinstance(value, float):
+        if is_share(column):
+            return f"{value:.0%}"
         if "p" in column.split("_") and value < 0.001:
             return "< 0.001"
         return (f"{value:z,.0f}" if abs(value) >= 1000 else f"{value:z.{digits}f}").replace("-", "−")

@@ -1,13 +1,12 @@
--- Each compound's scores by $method, its ratings and its error, and the sentences that $sentence_method
--- scores highest and lowest.
-with usable as (
+-- Each compound's scores by $method, its ratings and its error.
+with largest as (
     select * from scores_per_run
-    where run = $run and coalesce(rating_set = $rating_set, true) and fold is null and group_name is null
-),
-
-largest as (
-    select * from usable
-    where method = $method and sequence is null
+    where
+        (run, method) = ($run, $method)
+        and coalesce(rating_set = $rating_set, true)
+        and fold is null
+        and group_name is null
+        and sequence is null
     qualify n_sequences is not distinct from max(n_sequences) over ()
 ),
 
@@ -34,29 +33,6 @@ errors as (
     where
         (run, rating_set, method, target, level) = ($run, $rating_set, $method, $target, 'compound')
         and fold is null
-),
-
-sentences as (
-    select
-        compound,
-        usable.score,
-        {
-            text: stored_sequences.text,
-            modifier: [stored_sequences.modifier_start, stored_sequences.modifier_end],
-            head: [stored_sequences.head_start, stored_sequences.head_end]
-        } as sentence
-    from usable
-    inner join stored_sequences using (run, compound, sequence)
-    where usable.method = $sentence_method and usable.target = $target
-),
-
-extremes as (
-    select
-        compound,
-        arg_max(sentence, score) as most_literal,
-        if(count(score) > 1, arg_min(sentence, score), null) as least_literal
-    from sentences
-    group by compound
 )
 
 select
@@ -68,13 +44,10 @@ select
     rated.of_target['head'] as head_rating,
     scored.of_target['modifier'] as modifier_score,
     rated.of_target['modifier'] as modifier_rating,
-    if(compounds.n_sequences = 0, 0, scored.n_used) as n_used,
-    extremes.most_literal,
-    extremes.least_literal
+    if(compounds.n_sequences = 0, 0, scored.n_used) as n_used
 from compounds
 left join scored using (compound)
 left join rated using (compound)
 left join errors using (compound)
-left join extremes using (compound)
 where compounds.run = $run
 order by abs(errors.rank_error) desc, scored.of_target['compound'] desc, compound asc;

@@ -1,16 +1,17 @@
-"""`--explain`, `find --score` and their page, with the default method on model-written sentences."""
+"""`--explain` and `find --score`, with the default method on model-written sentences."""
 
 import csv
-import shutil
+import re
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pytest
-from playwright.sync_api import sync_playwright
 
 import ncdb
 from ncdb.inputs.ratings import read_ratings
+from ncdb.inputs.records import Passage
+from ncdb.methods.marks import example_uses
 from ncdb.methods.results.explaining import has_two_kinds
 
 pytestmark = pytest.mark.slow
@@ -75,7 +76,7 @@ def test_a_closed_compound_is_split_and_explained_in_words(cli, tmp_path):
     inputs = ["--compounds", tmp_path / "list.csv", "--corpus", tmp_path / "text.txt", "--language", "de"]
     result = cli("score", "Frühstück", "Staubecken", *inputs, "--explain")
     assert "Frühstück (Früh + Stück): " in result.out
-    assert "Least literal: Zum Frühstück gab es \\x1b[2J Brot" in result.out
+    assert "Example: Zum Frühstück gab es \\x1b[2J Brot" in result.out
     assert "Staubecken (Stau + Becken): not found" in result.out
     assert "--per-sentence" in cli("score", *inputs, "--explain", "--per-sentence").err
 
@@ -101,19 +102,19 @@ def test_find_keeps_a_row_for_the_compound_that_it_names_as_score_does(sentences
     assert found["compound_score"].is_null().to_pylist() == [False, True]
 
 
-def test_the_page_sorts_and_searches_and_shows_markup_as_text(cli, sentences, tmp_path):
-    markup = "<script>document.title = 1</script>"
-    (tmp_path / "text.txt").write_text("".join(f"{markup} {text}\n" for text in sentences), encoding="utf-8")
-    assert cli("find", "--corpus", tmp_path / "text.txt", "--score", "--out", tmp_path / "x.html").code == 0
-    with sync_playwright() as playwright:
-        path = shutil.which("chromium") or pytest.skip("Chromium is not installed")
-        page = playwright.chromium.launch(executable_path=path).new_page()
-        page.goto((tmp_path / "x.html").as_uri())
-        names = page.locator("tbody tr:visible td:first-child").all_inner_texts
-        assert names() == ["couch potato", "apple juice"]
-        assert markup in page.inner_text("tbody")
-        assert page.locator("mark.head").first.inner_text() == "potato"
-        page.get_by_role("button", name="compound", exact=True).click()
-        assert names() == ["apple juice", "couch potato"]
-        page.fill("input", "POTATO")
-        assert names() == ["couch potato"]
+@pytest.mark.parametrize(
+    ("language", "texts", "expected"),
+    [
+        ("en", ["A [flea] [market] opened", "[Flea] [market] days", "The [Flea] [Market] closed"], [0, 1]),
+        ("en", ["The [high][way] closed", "[High][way] tolls rose", "On Hammond [High][way] today"], [0, 1]),
+        ("en", ["I saw [FLEA] [MARKET] on film", "The [Flea] [Market] closed"], [0]),
+        ("en", ["The [Flea] [Market] closed", "The [Flea] [Market] opened"], [0, 1]),
+        ("de", ["[Floh][markt] ist heute", "Der [Floh][markt] schließt"], [0, 1]),
+    ],
+)
+def test_names_and_titles_are_examples_only_if_nothing_else_is(language, texts, expected):
+    def passage(text):
+        marks = [mark.start() - number for number, mark in enumerate(re.finditer(r"[][]", text))]
+        return Passage(re.sub(r"[][]", "", text), tuple(marks[:2]), tuple(marks[2:]))
+
+    assert example_uses(list(map(passage, texts)), language) == expected

@@ -59,7 +59,7 @@ def test_a_file_guards_text_but_not_numbers(tmp_path, ending, delimiter):
 
 def test_a_pages_download_is_guarded():
     url = Table("t", "", TABLE, {"number": "number"}, {}, is_saved=False).download_url("csv")
-    assert list(csv.reader(b64decode(url.partition(",")[2]).decode().splitlines())) == EXPECTED
+    assert list(csv.reader(b64decode(url.partition(",")[2]).decode("utf-8-sig").splitlines())) == EXPECTED
 
 
 def test_standard_output_and_json_stay_exact(tmp_path, capsys):

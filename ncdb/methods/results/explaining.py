@@ -1,6 +1,7 @@
 """The evidence behind a compound's score: its most and least literal uses, and what moved the score."""
 
 from collections.abc import Mapping, Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from ncdb.inputs import records
 from ncdb.inputs.records import TARGETS, Sample, Subsample
 from ncdb.methods.base import RATING_SCALE, TOP_RATING, Method
 from ncdb.methods.driver import Driver
-from ncdb.methods.marks import looks_like_name
+from ncdb.methods.marks import example_uses, looks_like_name
 from ncdb.stats.ranks import Floats
 
 _COLUMNS = pa.schema(
@@ -48,8 +49,7 @@ def with_evidence(table: pa.Table, driver: Driver, sample: Sample, rows: Sequenc
         evidence.append(known)
     for field, column in zip(_COLUMNS, pa.Table.from_pylist(evidence, _COLUMNS).columns, strict=True):
         table = table.append_column(field, column)
-    # Whatever marks the compound in those sentences needs its inflections.
-    return table.replace_schema_metadata({"language": method.options.language})
+    return table
 
 
 def has_two_kinds(scores: Floats) -> bool | None:
@@ -71,15 +71,16 @@ def in_words(reasons: Mapping[str, float]) -> str | None:
 
 
 def _extreme_uses(method: Method, uses: Sequence[records.Sequence], scores: Floats) -> dict[str, Any]:
-    is_scored = ~np.isnan(scores)
-    # A name, such as the Red Flag exercise, is an example of neither kind.
-    is_use = is_scored & [not looks_like_name(use.passage, method.options.language) for use in uses]
-    rows = np.flatnonzero(is_use if is_use.any() else is_scored)
-    scores = scores[rows]
+    is_scored, language = ~np.isnan(scores), method.options.language
+    uses, scores = list(compress(uses, is_scored)), scores[is_scored]
+    examples = example_uses([records.Passage(use.text, use.modifier, use.head) for use in uses], language)
     evidence: dict[str, Any] = {
-        "most_literal": uses[rows[scores.argmax()]].text,
-        "least_literal": uses[rows[scores.argmin()]].text,
+        "most_literal": uses[examples[scores[examples].argmax()]].text,
+        "least_literal": uses[examples[scores[examples].argmin()]].text,
     }
+    # A name, such as the Red Flag exercise, is neither a literal nor an idiomatic use.
+    if any(is_use := [not looks_like_name(use.passage, language) for use in uses]):
+        scores = scores[is_use]
     # A cosine has no point at which a use turns figurative.
     if method.scale.startswith(RATING_SCALE):
         evidence |= {

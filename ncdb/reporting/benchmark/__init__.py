@@ -1,13 +1,15 @@
 """Writes a benchmark's rows for a terminal, a paper, a Markdown file or a page."""
 
 import io
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import pyarrow as pa
+from markupsafe import Markup
 
 from ncdb.drafts import atomic_write
 from ncdb.reporting.benchmark.markdown import as_md
-from ncdb.reporting.benchmark.table import BenchmarkTable
+from ncdb.reporting.benchmark.table import BenchmarkTable, Cell
 from ncdb.reporting.benchmark.tex import as_tex
 from ncdb.reporting.output import BENCHMARK_FORMATS, CONTROL_ESCAPES, choose_format, write_result, write_table
 from ncdb.reporting.tables import Table, embedded_url, headings_for
@@ -15,8 +17,8 @@ from ncdb.reporting.templating import render
 
 _MAIN = "rating_set target method rho low high n_compounds coverage difference p auc note"
 _LEGEND = (
-    "rho lies within low and high (95%). difference and p (Holm's) are against the best method, "
-    "by the AUC where there is one."
+    "low and high are the 95% interval of rho. difference and p compare a method with the best one, by the "
+    "AUC where the set has one. p has Holm's correction."
 )
 _DETAILS = (
     "rating_set target method rho low high n_compounds n_sentences coverage difference p "
@@ -55,11 +57,34 @@ def _as_html(table: BenchmarkTable) -> str:
         rho_within="ρ within",
         auc_within="AUC within",
     )
-    caption = "Every figure. The difference and p are against the best method, by the AUC where there is one."
+    caption = (
+        "Each row is one method on one set. The difference and p compare it with the best method, "
+        "by the AUC where the set has one."
+    )
     details = Table(
         "benchmark-rows", caption, table.rows, headings, table.provenance, searchable=True, is_saved=False
     )
-    return render("benchmark.html", table=table, details=details, tex=embedded_url(as_tex(table).encode()))
+    parts = [_part(table, number, *section) for number, section in enumerate(table.sections.items(), 1)]
+    tex = embedded_url(as_tex(table).encode())
+    return render("benchmark.html", table=table, parts=parts, details=details, tex=tex)
+
+
+def _part(table: BenchmarkTable, number: int, title: str, methods: Mapping[str, Sequence[Cell]]) -> Table:
+    """Return one target's table of methods by sets, without the sets that have no ratings of that target."""
+    by_set = zip(table.sets, zip(*methods.values(), strict=True), strict=True)
+    extras = {name: list(map(_cell, cells)) for name, cells in by_set if any(cell.value for cell in cells)}
+    headings = {
+        name: f"{name} ({size})" if (size := table.sets.get(name)) else name for name in ["method", *extras]
+    }
+    rows = pa.table({"method": list(methods)})
+    return Table(
+        f"part-{number}", title, rows, headings, {}, is_saved=False, extras=extras, has_downloads=False
+    )
+
+
+def _cell(cell: Cell) -> Markup:
+    value = Markup("<b>{}</b>").format(cell.value) if cell.is_best else cell.value
+    return Markup("{}<sup>{c.marks}</sup> <small>{c.coverage}<br>{c.interval}</small>").format(value, c=cell)
 
 
 def _filled(table: Table, columns: str) -> list[str]:

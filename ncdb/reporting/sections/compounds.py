@@ -4,9 +4,13 @@ from itertools import groupby
 from operator import itemgetter
 
 import pyarrow as pa
+from markupsafe import Markup
 
+from ncdb.inputs.records import Passage
+from ncdb.languages import DEFAULT_LANGUAGE
+from ncdb.methods.marks import example_uses
 from ncdb.reporting.context import MissingData, Report
-from ncdb.reporting.evidence import CONTEXT_CHARACTERS, EXTREMES, highlight
+from ncdb.reporting.examples import as_cell, highlight
 from ncdb.reporting.inline_charts import Chart
 from ncdb.reporting.plots import scatter_plot
 from ncdb.reporting.templating import show
@@ -16,19 +20,12 @@ from ncdb.warehouse.database import Record
 def compounds(report: Report) -> Record:
     target = report.leader["target"] if report.leader else [*report.targets, "compound"][0]
     method, sentence_method = _methods_to_show(report, target)
-    rows = report.query("reporting/compounds", method=method, sentence_method=sentence_method, target=target)
+    rows = report.query("reporting/compounds", method=method, target=target)
     # Not method_sources: the default may be a method that no leaderboard lists.
     query = "select scale, description from methods_per_run where run = $run and method = $method"
     if not (source := next(iter(report.warehouse.records(query, method=method)), None)):
         raise MissingData("No method has scored this run.", "ncdb methods")
-    # Shorter sentences keep the page small when there are many compounds.
-    context = CONTEXT_CHARACTERS if len(rows) <= 4000 else CONTEXT_CHARACTERS // 2
-    sentences = [
-        [highlight(**sentence, context=context) if sentence else [] for sentence in pair.values()]
-        for pair in rows.select(EXTREMES).to_pylist()
-        if report.run["max_sequences"]
-    ]
-    anchors = {name: f"c{number}" for number, name in enumerate(sorted(rows["compound"].to_pylist()))}
+    examples = _examples(report, sentence_method, target)
     rated = report.warehouse.records(
         """
         select target, compound, score, rating from rated_scores
@@ -39,14 +36,24 @@ def compounds(report: Report) -> Record:
     )
     by_target = groupby(rated, itemgetter("target"))
     return {
-        "rows": rows.drop_columns(EXTREMES).append_column("method", pa.repeat(method, len(rows))),
-        "charts": [_scatter_chart(report, list(own), name, method, anchors) for name, own in by_target],
-        "sentences": sentences,
-        "anchors": anchors,
+        "rows": rows.append_column("method", pa.repeat(method, len(rows))),
+        "charts": [_scatter_chart(report, list(own), name, method) for name, own in by_target],
+        "examples": examples and [examples.get(name, Markup()) for name in rows["compound"].to_pylist()],
         "method": method,
         "sentence_method": sentence_method,
         "source": source,
     }
+
+
+def _examples(report: Report, method: str, target: str) -> dict[str, Markup]:
+    """Return the cell with each compound's most and least literal sentence."""
+    uses = report.query("reporting/uses", method=method, target=target).to_pylist()
+    language, cells = report.run["language"] or DEFAULT_LANGUAGE, {}
+    for compound, own in groupby(uses, itemgetter("compound")):
+        passages = [Passage.from_stored(use["passage"]) for use in own]
+        places = example_uses(passages, language)
+        cells[compound] = as_cell(highlight(passages[places[0]]), highlight(passages[places[-1]]))
+    return cells
 
 
 def _methods_to_show(report: Report, target: str) -> tuple[str, str]:
@@ -67,10 +74,11 @@ def _methods_to_show(report: Report, target: str) -> tuple[str, str]:
     return method, method if report.warehouse.rows(query, report.run["run"], method, target) else default
 
 
-def _scatter_chart(report: Report, rows: list[Record], target: str, method: str, anchors: Record) -> Chart:
+def _scatter_chart(report: Report, rows: list[Record], target: str, method: str) -> Chart:
     figure, positions = scatter_plot(rows, target, method)
     points = []
     for (x, y), row in zip(positions, rows, strict=True):
-        text = f"{row['compound']}: rating {show(row['rating'], digits=2)}, score {show(row['score'])}."
-        points.append([x, y, text, anchors.get(row["compound"])])
-    return report.chart(f"scores-{target}", figure, f"Score against the rating of the {target}.", points)
+        text = f"rating {show(row['rating'], digits=2)}, score {show(row['score'])}."
+        points.append([x, y, row["compound"], text])
+    caption = f"Score against the rating of the {target}. The named points are among the largest errors."
+    return report.chart(f"scores-{target}", figure, caption, points)

@@ -103,20 +103,30 @@ def _ablate(report: Report, tests: pa.Table, target: str) -> Record:
     charts = []
 
     def add_chart(name: str, figure: Figure, caption: str) -> None:
-        charts.append(report.chart(f"ablation-{target}-{name}", figure, f"{caption} Target: {target}."))
+        charts.append(
+            report.chart(f"ablation-{target}-{name}", figure, f"{caption} The ratings are of the {target}.")
+        )
 
     if rows := [row for row in changes if row["parameter"] == "layers"]:
         boxed = [best, *(row for row in rows if row["beyond_noise"] is False)]
         figure = span_heat_map([best, *rows], "change", "Change in ρ", boxed)
-        add_chart("layers", figure, "Changing the layers. Framed: the best, and those not shown to be worse.")
+        add_chart(
+            "layers", figure, "What other layers cost. A frame marks those that may be as good as the best."
+        )
     if rows := [row for row in changes if row["parameter"] == "estimate"]:
         figure = change_plot(rows, [row["value"] for row in rows], "Estimate")
-        add_chart("estimates", figure, f"Changing the estimate from {best['estimate']}.")
+        add_chart("estimates", figure, f"What it costs to replace the estimate {best['estimate']}.")
     if rows := [row for row in changes if row["parameter"] not in ("layers", "estimate")]:
         labels = [f"{row['parameter']} {row['value']}{'*' if _is_underfilled(row) else ''}" for row in rows]
-        note = " * Few compounds have that many sentences." if any(map(_is_underfilled, rows)) else ""
+        note = (
+            " A star means that few compounds have so many sentences."
+            if any(map(_is_underfilled, rows))
+            else ""
+        )
         add_chart(
-            "others", change_plot(rows, labels, "Sample and pooling"), f"Changing the other parameters.{note}"
+            "others",
+            change_plot(rows, labels, "Sample and pooling"),
+            f"What a change to another parameter costs.{note}",
         )
     tested = [row for row in changes if row["beyond_noise"] is not None]
     significant = [row for row in tested if row["beyond_noise"]]
@@ -210,7 +220,11 @@ def runs(report: Report) -> Record | None:
             for row in where(tests, target=target).to_pylist()
             if row["p_value"] is not None
         ]:
-            figure = change_plot(rows, [shorten(row["other_run"], 18) for row in rows], target)
+            labels = [
+                shorten(row["other_run"], 18) + "\nin sentences" * (row["level"] == "sentence")
+                for row in rows
+            ]
+            figure = change_plot(rows, labels, target)
             caption = f"Held-out ρ of each run minus this one's, for the {target}."
             charts.append(report.chart(f"runs-{target}", figure, caption))
     notes = " ".join(f"{run['run']}: {run['note']}" for run in compared if run["note"])

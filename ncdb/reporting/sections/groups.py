@@ -11,11 +11,13 @@ from ncdb.errors import NcdbError
 from ncdb.evaluation.change import about_trends, has_trend, most_changed_first, trend_table, with_trends
 from ncdb.evaluation.groups import by_group, group_sizes, mean_changes
 from ncdb.inputs.periods import in_group_order
+from ncdb.methods.base import Method
 from ncdb.reporting.charts import BLUE, GREY, new_figure
 from ncdb.reporting.context import Report
 from ncdb.reporting.inline_charts import Chart
 from ncdb.reporting.plots import COLOUR_MAP, floats, label_cell, shorten
 from ncdb.reporting.score_figure import MAX_GROUPS, axis_of, label_groups
+from ncdb.stats.student import critical_t
 from ncdb.warehouse.database import Record
 
 _MAX_LINE_CHARTS = 12
@@ -46,7 +48,9 @@ def groups(report: Report) -> Record | None:
     mean_by_group = {row["group_name"]: row for row in means.to_pylist()}
     drawn = [name for name, scores in by_compound.items() if scores.keys() & largest]
     shown = [row["compound_score"] for name in drawn[:_MAX_LINE_CHARTS] for row in by_compound[name].values()]
-    span = [min(shown), max(shown)]
+    # The interval of a score from two sentences is many times as wide as the scale, and is cut off.
+    margin = np.ptp(shown) / 4 or 1
+    span = min(shown) - margin, max(shown) + margin
     mapped = {name: by_compound[name] for name in sorted(drawn[:_MAX_MAPPED_COMPOUNDS])}
     return {
         "rows": rows,
@@ -62,6 +66,8 @@ def groups(report: Report) -> Record | None:
         "n_groups": len(sizes),
         "n_compounds": len(by_compound),
         "n_mapped": len(mapped),
+        "enough": Method.enough_sentences,
+        "n_few": sum(row["n_used"] < Method.enough_sentences for row in records),
         "lines": [
             _line_chart(report, number, by_compound[name], mean_by_group, largest, span)
             for number, name in enumerate(drawn[:_MAX_LINE_CHARTS], 1)
@@ -88,24 +94,24 @@ def _tested_means(report: Report, rows: pa.Table, groups: list[str]) -> pa.Table
 
 
 def _line_chart(
-    report: Report, number: int, scores: ByGroup, means: ByGroup, groups: list[str], span: list[float]
+    report: Report, number: int, scores: ByGroup, means: ByGroup, groups: list[str], span: tuple[float, float]
 ) -> Chart:
     compound = next(iter(scores.values()))["compound"]
     figure, axes = new_figure(2.4)
     values, errors = _values(scores, groups, "compound_score"), _values(scores, groups, "standard_error")
     x, is_ordered = axis_of(groups)
-    axes.errorbar(x, values, errors, fmt="o-" if is_ordered else "o", color=BLUE, ms=4)
+    margins = errors * critical_t(_values(scores, groups, "n_used") - 1)
+    axes.errorbar(x, values, margins, fmt="o-" if is_ordered else "o", color=BLUE, ms=4)
     axes.plot(x, _values(means, groups, "compound_score"), "_:" if is_ordered else "_", color=GREY, ms=10)
     label_groups(axes, groups, x)
-    # Every chart covers the scores of all of them, so that a steady compound looks steady.
-    axes.update_datalim([(x[0], score) for score in span])
-    axes.autoscale_view()
-    axes.set(ylabel="score")
+    # All charts have one range, so that a steady compound looks steady.
+    axes.set_ylim(span)
+    axes.set(xlabel=shorten(report.run["group_by"], 40), ylabel="score")
     axes.set_title(shorten(compound, 40), pad=16)
     for at, count in zip(x, np.nan_to_num(_values(scores, groups, "n_used")), strict=True):
         axes.text(at, 1.02, f"{count:.0f}", transform=axes.get_xaxis_transform(), ha="center", size=7)
     caption = (
-        f"The score of {compound}, with its standard error. Grey is the group's mean, and the numbers at the "
+        f"The score of {compound}, with its 95% interval. Grey is the group's mean, and the numbers at the "
         "top count sentences."
     )
     return report.chart(f"groups-{number}", figure, caption)
@@ -126,5 +132,5 @@ def _heat_maps(report: Report, compounds: dict[str, ByGroup], groups: list[str])
         label_groups(axes, groups, np.arange(len(groups), dtype=float))
         axes.set_yticks(range(len(names)), [shorten(name, 18) for name in names], size=7.5)
         figure.colorbar(image, location="top", label="score")
-        caption = f"From {names[0]} to {names[-1]}. Numbers count sentences."
+        caption = f"The scores of the compounds from {names[0]} to {names[-1]}. The numbers count sentences."
         yield report.chart(f"groups-map-{number}", figure, caption)

@@ -11,9 +11,9 @@ from ncdb.warehouse.database import Record
 
 _SPLITS = {"random": ("random split", BLUE, "o", -0.17), "unseen-heads": ("unseen heads", ORANGE, "s", 0.17)}
 _MEASURES = {
-    "f1_noncompositional": "F1 non-comp.",
-    "tuned_f1_noncompositional": "F1 non-comp., tuned",
-    "f1_compositional": "F1 comp.",
+    "f1_noncompositional": "F1, non-compositional",
+    "tuned_f1_noncompositional": "the same, tuned",
+    "f1_compositional": "F1, compositional",
     "accuracy": "accuracy",
     "auc": "AUC",
 }
@@ -51,16 +51,21 @@ def _results(report: Report, experiment: Record, name: str) -> Record:
     headings: Record = {"model": "model"} | ({"n_seeds": "seeds"} if len(n_seeds) > 1 else {})
     headings[_PAPER] = "the paper's F1"
     for measure, heading in _MEASURES.items():
-        headings |= {measure: heading, f"{measure}_std": "±"} if n_seeds[-1] > 1 else {measure: heading}
+        headings |= (
+            {measure: heading, f"{measure}_std": "its deviation"} if n_seeds[-1] > 1 else {measure: heading}
+        )
     options: Record = {"folded": False, "provenance": {"ncdb_version": experiment["ncdb_version"]}} | headings
     tables, best, charts = [], {}, []
     for split, (label, *_) in _SPLITS.items():
-        rows, caption = where(summary, split=split), f"{experiment['label_set']}, {labels}, {label}"
+        rows, caption = (
+            where(summary, split=split),
+            f"Each model on {experiment['label_set']}: {labels}, {label}.",
+        )
         columns = " ".join(column for column in headings if column != _PAPER or split == "random")
         tables.append(report.table(f"{name}-{split}", caption, rows, columns, **options))
         best[split] = max(rows.to_pylist(), key=lambda row: row["auc"] or 0)
     for measure, label in _CHARTED_MEASURES.items():
-        caption = f"{label}: mean and standard deviation over the seeds, on {labels}."
+        caption = f"{label}. Each point is a mean over the seeds with its standard deviation, on {labels}."
         charts.append(report.chart(f"{name}-{measure}", _model_plot(summary.to_pylist(), measure), caption))
     baseline = where(summary, split="random", model="head-majority").to_pylist()[0]
     return {"n_seeds": n_seeds, "best": best, "baseline": baseline, "charts": charts, "tables": tables}
@@ -81,6 +86,7 @@ def _model_plot(rows: list[Record], measure: str) -> Figure:
         axes.plot(floats(shown, _PAPER), places, "x", color="black", ms=5, label="the paper")
     axes.set_yticks(range(len(models)), models)
     axes.set_ylim(len(models) - 0.5, -0.5)
+    axes.set(xlabel=_MEASURES[measure], ylabel="model")
     axes.grid(axis="x")
     figure.legend(loc="outside upper right", ncols=3)
     return figure

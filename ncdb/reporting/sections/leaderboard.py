@@ -1,5 +1,7 @@
 """The sections that compare methods."""
 
+import pyarrow as pa
+
 from ncdb.evaluation.leaderboards import ahead_of_leader, bounds_of, caveats
 from ncdb.reporting.context import MissingData, Report
 from ncdb.reporting.plots import leaderboard_plot
@@ -28,9 +30,8 @@ def answer(report: Report) -> Record:
     }.items():
         name = f"leaderboard-{target}" + ("-in-sentences" if level == "sentence" else "")
         figure = leaderboard_plot(where(board, level=level, target=target).to_pylist(), target)
-        charts.append(
-            report.chart(name, figure, f"{symbols[measure]} for the {target}, with its 95% interval.")
-        )
+        caption = f"Each method's {symbols[measure]} for the ratings of the {target}, with its 95% interval."
+        charts.append(report.chart(name, figure, caption))
         leaderboards.append((name, level, target, measure))
     rows = where(board, level=best["level"], target=best["target"]).to_pylist()
     tested = [row for row in rows if row["p"] is not None]
@@ -46,7 +47,7 @@ def answer(report: Report) -> Record:
         "bounds": [best[name] for name in bounds_of(best["measure"])],
         "leaderboards": leaderboards,
         "charts": charts,
-        "methods": set(board["method"].to_pylist()),
+        "sources": _sources(report).to_pylist(),
         "beaten": [row for row in tested if row["p"] < SIGNIFICANT and row["difference"] < 0],
         "ahead": list(ahead_of_leader(rows)),
         "tied": [row for row in tested if row["p"] >= SIGNIFICANT],
@@ -58,29 +59,42 @@ def answer(report: Report) -> Record:
 
 
 def methods(report: Report) -> Record | None:
-    """Describe each method, and list its largest errors and its correlations on subsets of the compounds."""
+    """List each method's largest errors and its correlations on subsets of the compounds."""
     if not report.leader:
         return None
-    sources = report.warehouse.table(
-        """
-        select method, description, kind, scale, parse_filename(source) as source from method_sources
-        where run is not distinct from $run and method in $methods order by method
-        """,
-        methods=report.leaderboard["method"].to_pylist(),
-    )
+    # A classifier has scores only for its test parts, so its errors are means over those.
     errors = report.warehouse.table(
         f"""
-        select method, compound, score, rating, round(rank_error)::integer as rank_error from rated_scores
-        where run is not distinct from $run and rating_set = $rating_set
-            and target = $target and level = $level and fold is null
+        with chosen as (
+            from rated_scores
+            where run is not distinct from $run and rating_set = $rating_set
+                and target = $target and level = $level
+            qualify (fold is null) = bool_or(fold is null) over (partition by method)
+        ),
+        errors as (
+            select method, compound, avg(score) as score, rating, avg(rank_error) as rank_error
+            from chosen group by method, compound, item, rating
+        )
+        select * replace (round(rank_error)::integer as rank_error) from errors
         qualify row_number() over (partition by method order by abs(rank_error) desc, compound) <= {_N_ERRORS}
         order by method, abs(rank_error) desc, compound
         """,
         **report.leader,
     )
     return {
-        "sources": sources,
+        "sources": _sources(report),
         "errors": errors,
         "n_errors": _N_ERRORS,
         "bands": report.query("method_bands"),
     }
+
+
+def _sources(report: Report) -> pa.Table:
+    """Return what each method says of itself, in the order of the leaderboard."""
+    return report.warehouse.table(
+        """
+        select method, description, kind, scale, parse_filename(source) as source from method_sources
+        where run is not distinct from $run and method in $methods order by list_position($methods, method)
+        """,
+        methods=report.leaderboard["method"].to_pylist(),
+    )

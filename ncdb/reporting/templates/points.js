@@ -1,8 +1,8 @@
 // A chart's nearest point shows its name and numbers below the chart, for the mouse, a finger or the keys.
 for (const chart of document.querySelectorAll(".points")) {
-  const points = JSON.parse(chart.dataset.points).map(([x, y, text, row]) => ({ x, y, text, row }));
+  const points = JSON.parse(chart.dataset.points).map(([x, y, compound, text]) => ({ x, y, compound, text }));
   const readout = chart.nextElementSibling;
-  const ring = chart.appendChild(Object.assign(document.createElement("span"), { className: "ring", hidden: true }));
+  const ring = chart.appendChild(create("span", { className: "ring", hidden: true }));
   const order = { x: [...points].sort((a, b) => a.x - b.x), y: [...points].sort((a, b) => a.y - b.y) };
   let current = null;
 
@@ -11,12 +11,13 @@ for (const chart of document.querySelectorAll(".points")) {
     current = point;
     Object.assign(ring.style, { left: `${point.x * 100}%`, top: `${point.y * 100}%` });
     ring.hidden = false;
-    readout.replaceChildren(Object.assign(document.createElement("b"), { textContent: point.text }), " ");
-    const row = document.getElementById(point.row);
-    if (!row) return;
-    const link = Object.assign(document.createElement("a"), { href: `#${point.row}`, textContent: "Its row" });
-    link.addEventListener("click", () => reveal(row));
-    readout.append(link);
+    const link = create("a", { href: "#table-compounds", textContent: "Show its row" });
+    link.addEventListener("click", () => {
+      const input = document.querySelector(".bar .search");
+      input.value = point.compound;
+      input.dispatchEvent(new Event("input"));
+    });
+    readout.replaceChildren(create("b", { textContent: `${point.compound}: ${point.text}` }), " ", link);
   };
 
   const chooseNearest = (event) => {

@@ -5,8 +5,10 @@ with named as (
         run,
         unnest(['paper', 'grid']) as method,
         unnest([
-            format('The best setting of Miletić and Schulte im Walde (2023), at layer {}.', first_layer),
-            'The setting that agrees best with the ratings. It is judged on compounds that did not choose it.'
+            'Reads the model''s vectors in the way that Miletić and Schulte im Walde (2023) found best, '
+            || format('at layer {}.', first_layer),
+            'Tries every setting, or way to read the model''s vectors, and takes the one that agrees best with '
+            || 'the ratings. It chooses on half of the compounds, and is judged on the other half.'
         ]) as description,
         scale,
         has_its_layer

@@ -4,7 +4,7 @@ select
     method_id(null, method) as method_id,
     method,
     'classifier' as kind,
-    'A classifier of word vectors. It is judged on compounds that it did not learn from.' as description,
+    'Classifies word vectors. It is judged on compounds that it did not learn from.' as description,
     '0 to 1, the probability of being compositional' as scale,
     false as reads_ratings,
     []::varchar[] as fitted_on,

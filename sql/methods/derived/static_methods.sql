@@ -4,8 +4,8 @@ with named as (
     select
         unnest(['static:', 'static-words:']) || vector_set as method,
         unnest([
-            'The cosine of the compound''s word vector with those of its words.',
-            'The cosine of the two words'' vectors.'
+            'Takes the cosine of the compound''s word vector with the vectors of its two words.',
+            'Takes the cosine of the modifier''s word vector with the head''s.'
         ]) as description,
         file as source,
         stored_at::varchar as revision

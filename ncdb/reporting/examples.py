@@ -1,0 +1,46 @@
+"""Shows a compound's most and least literal sentences, with its words marked."""
+
+from itertools import pairwise
+
+from markupsafe import Markup
+
+from ncdb.inputs.records import Passage
+from ncdb.reporting.templating import render
+
+_CONTEXT_CHARACTERS = 110
+_SHORTEST_CUT = 20
+
+Segments = list[tuple[str, str]]
+"""The parts of a sentence, each with its role: "modifier", "head", "cut" or ""."""
+
+
+def labelled(most: Segments, least: Segments) -> dict[str, Segments]:
+    """Return the most and the least literal sentence by their labels, or the one sentence that is both."""
+    if most == least:
+        return {"Example": most} if most else {}
+    return {"Most literal": most, "Least literal": least}
+
+
+def as_cell(most: Segments, least: Segments) -> Markup:
+    return render("examples.html", examples=labelled(most, least))
+
+
+def as_line(segments: Segments) -> str:
+    return "".join("…" if role == "cut" else text for text, role in segments if text)
+
+
+def highlight(passage: Passage) -> Segments:
+    """Split a sentence at its modifier and head. The ends of a long sentence get the role "cut"."""
+    text = passage.text
+    ((start, first_end), first), ((second_start, end), second) = sorted(
+        [(passage.modifier, "modifier"), (passage.head, "head")]
+    )
+    left, right = 0, len(text)
+    # A cut falls at a space if there is one, which there may not be in Chinese.
+    if (place := start - _CONTEXT_CHARACTERS) > _SHORTEST_CUT:
+        left = max(text.find(" ", place, start), place)
+    if len(text) - (place := end + _CONTEXT_CHARACTERS) > _SHORTEST_CUT:
+        right = text.rfind(" ", end, place) + 1 or place
+    cuts = pairwise([0, left, start, first_end, second_start, end, right, len(text)])
+    roles = ("cut", "", first, "", second, "", "cut")
+    return [(text[begin:stop], role) for (begin, stop), role in zip(cuts, roles, strict=True)]

@@ -77,7 +77,7 @@ def _caption(records: list[Record], origin: Origin) -> str:
     method, scale = records[0]["method"], records[0]["scale"]
     if scale == RATING_SCALE:
         return f"{caption} The method {method} scores each from {scale}."
-    return f"{caption} The method {method} gives higher scores to more literal ones. Its scale is: {scale}."
+    return f"{caption} The method {method} gives higher scores to more literal ones. Its scale is “{scale}”."
 
 
 def _evidence(row: Record, language: str, shared_warnings: Collection[str]) -> Markup:

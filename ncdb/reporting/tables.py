@@ -19,7 +19,7 @@ from ncdb.warehouse.database import Record
 MAX_SHOWN_ROWS = 10_000
 _CHARACTERS_PER_HALF_PAGE = 70
 _LONGEST_LINE = 40
-"""A cell with more characters is wrapped."""
+"""A column with more characters in a cell is wrapped."""
 # Only the headings that several tables share. A table's template names the rest.
 _HEADINGS = {
     "rho": "ρ",
@@ -98,19 +98,24 @@ class Table:
         }
 
     @cached_property
-    def shown(self) -> list[Iterable[tuple[str, str]]]:
-        """Return the page's rows, as pairs of a column and its cell."""
-        columns = [
-            self.extras[name] if name in self.extras else map(_wrapped, self.texts[name])
-            for name in self.headings
-        ]
-        rows = islice(zip(*columns, strict=True), MAX_SHOWN_ROWS)
-        return [list(zip(self.headings, row, strict=True)) for row in rows]
+    def shown(self) -> list[list[tuple[str, str]]]:
+        """Return the page's rows, as pairs of a column's kind and its cell."""
+        columns: dict[str, Sequence[str]] = {**self.texts, **self.extras}
+        rows = islice(zip(*map(columns.__getitem__, self.headings), strict=True), MAX_SHOWN_ROWS)
+        return [list(zip(self.kinds.values(), row, strict=True)) for row in rows]
 
-    @property
-    def column_classes(self) -> dict[str, Markup]:
-        kinds = dict.fromkeys(self.numeric, "n") | dict.fromkeys(self.extras, "extra")
-        return {name: Markup(f' class="{kinds[name]}"' if name in kinds else "") for name in self.headings}
+    @cached_property
+    def kinds(self) -> dict[str, str]:
+        """Return the class by which table.css lays each column out."""
+
+        def kind(column: str) -> str:
+            if any(cell.startswith("<p") for cell in self.extras.get(column, ())):
+                return "paragraphs"
+            if any(len(text) > _LONGEST_LINE for text in self.texts.get(column, ())):
+                return "prose"
+            return "n" if column in self.numeric else ""
+
+        return {column: kind(column) for column in self.headings}
 
     @property
     def n_first_rows(self) -> int:
@@ -164,7 +169,3 @@ class Table:
                 rows = rows.append_column(name, pa.repeat(value, len(rows)))
         write_delimited(rows.to_reader(), stream := io.StringIO())
         return stream.getvalue()
-
-
-def _wrapped(text: str) -> str:
-    return Markup("<p>{}</p>").format(text) if len(text) > _LONGEST_LINE else text

@@ -29,8 +29,9 @@ def answer(report: Report) -> Record:
         (row["level"], row["target"]): row["measure"] for row in board.to_pylist()
     }.items():
         name = f"leaderboard-{target}" + ("-in-sentences" if level == "sentence" else "")
-        figure = leaderboard_plot(where(board, level=level, target=target).to_pylist(), target)
-        caption = f"Each method's {symbols[measure]} for the ratings of the {target}, with its 95% interval."
+        title = target + (" in each sentence" if level == "sentence" else "")
+        figure = leaderboard_plot(where(board, level=level, target=target).to_pylist(), title)
+        caption = f"Each method's {symbols[measure]} for the ratings of the {title}, with its 95% interval."
         charts.append(report.chart(name, figure, caption))
         leaderboards.append((name, level, target, measure))
     rows = where(board, level=best["level"], target=best["target"]).to_pylist()

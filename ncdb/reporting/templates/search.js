@@ -51,6 +51,8 @@ for (const input of document.querySelectorAll(".search")) {
 
   input.hidden = false;
   input.addEventListener("input", apply);
+  // The rows are indexed while the reader reaches for the first key.
+  input.addEventListener("focus", () => setTimeout(() => table.rows.forEach((row) => nameOf(row) && textOf(row))));
   // After Back, the browser refills the box without an input event, and only once the page shows.
   addEventListener("pageshow", () => setTimeout(apply));
 }

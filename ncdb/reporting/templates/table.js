@@ -104,7 +104,7 @@ addEventListener("beforeprint", () => {
     const limit = table.limit;
     table.show(Infinity);
     // On paper, sentences take the least room in cards.
-    table.figure.classList.toggle("cards", Boolean(table.table.querySelector(".extra p")));
+    table.figure.classList.toggle("cards", table.figure.matches(".with-paragraphs"));
     const restore = () => (table.show(limit), table.chooseLayout());
     addEventListener("afterprint", restore, { once: true });
   }

@@ -2,6 +2,7 @@
 
 import argparse
 import re
+import shlex
 from pathlib import Path
 
 import pytest
@@ -67,3 +68,31 @@ def test_the_relations_have_their_documented_columns(demo_db):
         for relation, columns in rows:
             documented = re.findall(r"\w+", columns.replace("the setting", SETTING))
             assert set(documented) <= set(connection.table(relation).columns), relation
+
+
+def words_of(text):
+    """Returns the words and numbers of each line that has any."""
+    lines = (re.findall(r"-?\d+\.\d+|\w+", line) for line in text.splitlines())
+    return [[float(word) if "." in word else word for word in line] for line in lines if line]
+
+
+@pytest.mark.parametrize("name", ["README", "docs/score", "docs/evaluate", "docs/search", "docs/warehouse"])
+def test_the_output_that_a_page_shows_is_what_its_command_prints(name, cli, demo_db, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for link, target in {
+        "ncdb": ROOT / "ncdb",
+        "sql": ROOT / "sql",
+        "warehouse/ncdb.duckdb": demo_db,
+    }.items():
+        Path(link).parent.mkdir(exist_ok=True)
+        Path(link).symlink_to(target)
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    text = PAGES[ROOT / f"{name}.md"]
+    for command in re.findall(r"^    ncdb (score .*)", text.partition("    $ ")[0], re.MULTILINE):
+        assert cli(*shlex.split(command)).code == 0
+    examples = re.findall(r"^    \$ ncdb (.*)\n((?:    .*\n)+)", text, re.MULTILINE)
+    assert examples
+    for command, shown in examples:
+        printed = words_of(cli(*shlex.split(command)).out)
+        # Processors differ in their arithmetic, and so in a score's last digits.
+        assert [line for line in words_of(shown) if pytest.approx(line, abs=0.03) not in printed] == []

@@ -2,7 +2,7 @@
 
 An option is a parameter or a dataclass field that is annotated with an `Option`:
 
-    seed: Annotated[int, Option("of the hash", "N", parse=whole_number(0))] = 0
+    seed: Annotated[int, Option("Set the random seed.", "N", parse=whole_number(0))] = 0
 """
 
 import inspect
@@ -16,6 +16,7 @@ from ncdb.errors import NcdbError
 @dataclass(frozen=True)
 class Option:
     help: str
+    """Whole sentences, starting with a verb. The command line adds one that gives the default value."""
     metavar: str | None = None
     choices: Collection[str] = ()
     parse: Callable[[Any], Any] | None = None

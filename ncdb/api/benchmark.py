@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 import pyarrow as pa
 
-from ncdb.api.keywords import Db, Device, home_expanded, public
+from ncdb.api.keywords import FORMAT_HELP, Db, Device, home_expanded, public
 from ncdb.api.method_keywords import SEVERAL_METHODS
 from ncdb.errors import NcdbError, UnsuitedError, UsageError
 from ncdb.evaluation.benchmark import NO_SCORE, SetRun, read_board
@@ -55,20 +55,31 @@ def benchmark(
     method: Annotated[Place | Function | Iterable[Place | Function], SEVERAL_METHODS] = (),
     add: Annotated[
         Mapping[str, Place | Function],
-        Option("a folder with a score file SET.csv for each set", "NAME=FOLDER", is_repeatable=True),
+        Option(
+            "Add your own method under this name. "
+            "The folder holds its scores, in a file SET.csv for each public set.",
+            "NAME=FOLDER",
+            is_repeatable=True,
+        ),
     ] = {},
     seen: Annotated[
         str | Iterable[str],
-        Option("mark an added method as fitted to every set, or to one", "NAME[:SET]", is_repeatable=True),
+        Option(
+            "Declare that a method from --add was trained on the ratings of every set, or only on those of "
+            "SET. It is then shown but not ranked.",
+            "NAME[:SET]",
+            is_repeatable=True,
+        ),
     ] = (),
-    no_baselines: Annotated[bool, Option(f"don't add {' and '.join(BASELINES)}")] = False,
-    out: Annotated[Place | None, Option("write the table to a file", "FILE", parse=home_expanded)] = None,
-    format: Annotated[
-        str | None, Option("default: the ending of --out, or else table", choices=BENCHMARK_FORMATS)
+    no_baselines: Annotated[bool, Option(f"Leave out the baselines, {' and '.join(BASELINES)}.")] = False,
+    out: Annotated[
+        Place | None,
+        Option("Write the table to this file instead of printing it.", "FILE", parse=home_expanded),
     ] = None,
+    format: Annotated[str | None, Option(FORMAT_HELP, choices=BENCHMARK_FORMATS)] = None,
     db: Db = DEFAULT_PATH,
-    data: Annotated[Place, Option("where the sets are downloaded to", "FOLDER")] = "data",
-    mirror: Annotated[str, Option("the base address of the downloads", "URL")] = ADDRESS,
+    data: Annotated[Place, Option("Download the public sets into this folder.", "FOLDER")] = "data",
+    mirror: Annotated[str, Option("Download from this base address.", "URL")] = ADDRESS,
     method_options: MethodOptions = MethodOptions(),
     device: Device = MethodOptions.device,
     **options: Any,

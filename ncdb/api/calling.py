@@ -22,8 +22,8 @@ from ncdb.reporting.output import FORMATS
 _OUTPUT = [
     inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
     for name, annotation in [
-        ("out", Annotated[Place | None, Option("also write the result to this file", parse=home_expanded)]),
-        ("format", Annotated[str | None, Option("default: the ending of out", choices=FORMATS)]),
+        ("out", Annotated[Place | None, Option("Write the result to this file too.", parse=home_expanded)]),
+        ("format", Annotated[str | None, Option("Choose that file's format.", choices=FORMATS)]),
     ]
 ]
 

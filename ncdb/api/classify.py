@@ -21,7 +21,10 @@ from ncdb.warehouse import Warehouse
 from ncdb.warehouse.connection import DEFAULT_PATH
 
 MAX_SEEDS = 100
-_MODELS = f"any of {', '.join(MODELS)} (default: all, or {BEST} with --save)"
+_MODELS = (
+    f"Train only these models: {', '.join(MODELS)}. "
+    f"Put a name with brackets in quotes. The default is all of them, or {BEST} with --save."
+)
 
 
 def _model_names(given: str | Iterable[str]) -> list[str]:
@@ -35,23 +38,41 @@ def _model_names(given: str | Iterable[str]) -> list[str]:
 def classify(
     *,
     db: Db = DEFAULT_PATH,
-    label_set: Annotated[str | None, Option("default: the latest", "NAME")] = None,
-    vector_set: Annotated[str | None, Option("default: the one that covers most compounds", "NAME")] = None,
+    label_set: Annotated[str | None, Option("Use this label set. The default is the latest.", "NAME")] = None,
+    vector_set: Annotated[
+        str | None,
+        Option("Use this vector set. The default is the one that covers the most compounds.", "NAME"),
+    ] = None,
     model: Annotated[
         str | Iterable[str], Option(_MODELS, "NAME", parse=_model_names, is_repeatable=True)
     ] = (),
-    seeds: Annotated[int, Option("how many", "N", parse=whole_number(1, MAX_SEEDS))] = 5,
-    seed: Annotated[int, Option("the first seed", "N", parse=whole_number(0, 10**9 - 1))] = 0,
-    unchecked: Annotated[bool, Option("count candidates without a verdict as non-compositional")] = False,
-    checked_only: Annotated[bool, Option("leave them out (the default)")] = False,
+    seeds: Annotated[
+        int, Option("Repeat the training with N seeds.", "N", parse=whole_number(1, MAX_SEEDS))
+    ] = 5,
+    seed: Annotated[int, Option("Start from this seed.", "N", parse=whole_number(0, 10**9 - 1))] = 0,
+    unchecked: Annotated[
+        bool, Option("Count the candidates that have no verdict as non-compositional.")
+    ] = False,
+    checked_only: Annotated[
+        bool, Option("Leave out the candidates that have no verdict, as is the default.")
+    ] = False,
     save: Annotated[
-        Place | None, Option("train one model on all labels, and save it", "FILE", parse=home_expanded)
+        Place | None,
+        Option(
+            "Train one model on all the labels, and save it to this .safetensors file.",
+            "FILE",
+            parse=home_expanded,
+        ),
     ] = None,
     load: Annotated[
-        Place | None, Option("classify --compounds with a saved model", "FILE", parse=home_expanded)
+        Place | None,
+        Option(
+            "Classify the compounds of --compounds with the model in this file.", "FILE", parse=home_expanded
+        ),
     ] = None,
     compounds: Annotated[
-        Source | Iterable[str] | None, Option("a table of compound, modifier and head", "FILE")
+        Source | Iterable[str] | None,
+        Option("Name the compounds for --load: a list, or a table of compound, modifier and head.", "FILE"),
     ] = None,
     **options: Any,
 ) -> pa.Table:

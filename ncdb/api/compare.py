@@ -22,21 +22,41 @@ log = logging.getLogger(__name__)
 @public()
 def compare(
     first: Annotated[
-        str | None, Option("a method, a setting or a run", "FIRST", parse=str, flag="first")
+        str | None,
+        Option(
+            "Name a method, a setting or a run, or with --groups a group.", "FIRST", parse=str, flag="first"
+        ),
     ] = None,
     second: Annotated[
         str | None,
-        Option("another; the difference is FIRST minus SECOND", "SECOND", parse=str, flag="second"),
+        Option(
+            "Name what to compare it with. The difference is FIRST minus SECOND.",
+            "SECOND",
+            parse=str,
+            flag="second",
+        ),
     ] = None,
     *,
     db: Db = DEFAULT_PATH,
-    target: Annotated[str | None, Option("default: all that are rated", choices=TARGETS)] = None,
+    target: Annotated[
+        str | None,
+        Option(
+            "Compare on the ratings of this target only. The default is every rated target.", choices=TARGETS
+        ),
+    ] = None,
     run: Run = None,
     rating_set: RatingSetName = None,
     groups: Annotated[
-        bool, Option("compare two groups, such as decades; with none named, test their trends")
+        bool,
+        Option(
+            "Compare two groups of the run, such as decades, instead of two methods. "
+            "If you name no groups, test each compound's trend over all of them."
+        ),
     ] = False,
-    method: Annotated[str | None, Option("with --groups (default: that of `ncdb score`)", "NAME")] = None,
+    method: Annotated[
+        str | None,
+        Option("Use this method's scores for --groups. The default is the run's default method.", "NAME"),
+    ] = None,
 ) -> pa.Table:
     """Test the difference between two methods, settings or runs; or with `groups`, between two groups.
 

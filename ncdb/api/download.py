@@ -19,7 +19,10 @@ _TERMS = (
     "This is other people's work, which ncdb's licence does not cover. "
     "Use it for research, cite its authors, and do not redistribute it without checking their terms."
 )
-_OUT = "where to write; several sets get a folder each within it (default: data/SET)"
+_OUT = (
+    "Write the files into this folder, with a subfolder for each set if there are several. "
+    "The default is data/SET."
+)
 _COLUMNS = ("set", "language", "ratings", "sentences", "corpus", "description", "credit", "terms")
 
 
@@ -27,11 +30,11 @@ _COLUMNS = ("set", "language", "ratings", "sentences", "corpus", "description", 
 def download(
     sets: Annotated[
         str | Iterable[str],
-        Option("one or more of the sets below", "SET", SETS, flag="sets", is_repeatable=True),
+        Option("Name one or more of the public sets below.", "SET", SETS, flag="sets", is_repeatable=True),
     ],
     *,
     out: Annotated[Place | None, Option(_OUT, "FOLDER", parse=home_expanded)] = None,
-    mirror: Annotated[str, Option("the base address", "URL")] = ADDRESS,
+    mirror: Annotated[str, Option("Download from this base address.", "URL")] = ADDRESS,
 ) -> pa.Table:
     """Fetch public sets. Return a row for each, with the paths of its files, its credit and its terms.
 

@@ -25,7 +25,7 @@ from ncdb.warehouse.scores import store_method
 def evaluate(
     scores: Annotated[
         Sources | Mapping[str, Source],
-        Option("a file for each method", "SCORES", flag="scores", is_repeatable=True),
+        Option("Name a score file for each method.", "SCORES", flag="scores", is_repeatable=True),
     ],
     *more_scores: Source,
     ratings: RatingFiles,

@@ -34,10 +34,14 @@ def fit(
     ratings: RatingFiles,
     corpus: Annotated[Sources | None, CORPUS] = None,
     *,
-    out: Annotated[Place, Option("the method to write", "FILE.json", parse=home_expanded)],
+    out: Annotated[Place, Option("Save the new method to this file.", "FILE.json", parse=home_expanded)],
     hold_out: Annotated[
         str | None,
-        Option("what the folds never split (default: head, if there are enough)", choices=HOLD_OUTS),
+        Option(
+            "Choose what cross-validation keeps together in one fold: each compound, or all compounds with "
+            "the same head. The default is head, if there are enough heads.",
+            choices=HOLD_OUTS,
+        ),
     ] = None,
     device: Device = MethodOptions.device,
     **options: Any,

@@ -34,21 +34,39 @@ def home_expanded(path: Place) -> Path:
     return Path(path).expanduser()
 
 
-Db = Annotated[Place, Option("the warehouse", "FILE", parse=home_expanded)]
-Run = Annotated[str | None, Option("the run to look at (default: the latest)", "NAME")]
-RatingSetName = Annotated[
-    str | None, Option("the ratings to compare with (default: those loaded with the run)", "NAME")
+Db = Annotated[
+    Place,
+    Option("Use this warehouse, the DuckDB file in which ncdb stores its work.", "FILE", parse=home_expanded),
 ]
-Device = Annotated[str, Option("where a model runs; auto takes a GPU if there is one", choices=DEVICES)]
+Run = Annotated[
+    str | None, Option("Use this run. The default is the latest one, and `ncdb runs` lists them all.", "NAME")
+]
+RatingSetName = Annotated[
+    str | None, Option("Use this rating set. The default is the one that was loaded with the run.", "NAME")
+]
+Device = Annotated[
+    str, Option("Choose where models run. With auto, ncdb uses a GPU if there is one.", choices=DEVICES)
+]
 Scheduler = Annotated[
     str | None,
-    Option("share the work on this Dask cluster, not among this machine's cores", "ADDRESS", parse=_address),
+    Option(
+        "Send the work to the Dask cluster at this address, instead of this machine's cores.",
+        "ADDRESS",
+        parse=_address,
+    ),
 ]
 RatingFiles = Annotated[
-    Sources, Option("of compounds or of sentences; several files combine", "FILE", is_repeatable=True)
+    Sources,
+    Option(
+        "Read ratings of compounds or of sentences from these files, which are combined.",
+        "FILE",
+        is_repeatable=True,
+    ),
 ]
+FORMAT_HELP = "Choose the output format. By default, the ending of --out decides, or a table is printed."
 CORPUS = Option(
-    "files, folders, archives or globs; plain, .gz, .bz2, .xz or .zst",
+    "Read the text in these files, folders, archives or quoted patterns such as 'news/*.txt'. "
+    "Files may be compressed as .gz, .bz2, .xz or .zst.",
     "PATH",
     group="corpus",
     is_repeatable=True,

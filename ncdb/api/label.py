@@ -27,50 +27,80 @@ from ncdb.warehouse.connection import DEFAULT_PATH
 
 _RULE, _CHECK, _FLOOR = "labelling", "checking the candidates", "frequency floor"
 _LEXICONS = (
-    f"{WORDNET} (the default, for English), a wordnet's .tab or WN-LMF file, or GermaNet's folder; "
-    "without a table, its own compounds are labelled"
+    "Label with this lexicon: a wordnet's .tab or WN-LMF file, or GermaNet's folder. Without --compounds "
+    f"or --labels, the lexicon's own compounds are labelled. The default is {WORDNET}, the English WordNet."
 )
-_MIN_FREQUENCY = f"all three words must occur over N times (default with counts: {PAPER_FLOOR}; 0 lifts it)"
+_MIN_FREQUENCY = (
+    "Leave out a compound unless it, its modifier and its head each occur more than N times. "
+    f"Give 0 to keep all. With --corpus or --frequencies, the default is {PAPER_FLOOR}."
+)
 
 
 @public(CorpusOptions, TableOptions, without=["group_by"])
 def label(
     compounds: Annotated[
-        Source | Iterable[str] | None, Option("a table of compound, modifier and head", "FILE", group=_RULE)
+        Source | Iterable[str] | None,
+        Option(
+            "Label the compounds in this file: a list, or a table of compound, modifier and head.",
+            "FILE",
+            group=_RULE,
+        ),
     ] = None,
     *,
     labels: Annotated[
-        Source | None, Option("import a table that has a label too", "FILE", group=_RULE)
+        Source | None,
+        Option(
+            "Import your own labels from a table of compound, modifier, head and label.", "FILE", group=_RULE
+        ),
     ] = None,
     lexicon: Annotated[Place | None, Option(_LEXICONS, "PATH", group=_RULE)] = None,
     export: Annotated[
         Place | None,
-        Option("write the unchecked ones to an .xlsx sheet", "FILE", parse=home_expanded, group=_CHECK),
+        Option(
+            "Write the candidates that have no verdict to this .xlsx sheet.",
+            "FILE",
+            parse=home_expanded,
+            group=_CHECK,
+        ),
     ] = None,
     no_score: Annotated[
-        bool, Option("order the sheet without the default method and its models", group=_CHECK)
+        bool,
+        Option("Sort the sheet without scoring the candidates, so that no model is needed.", group=_CHECK),
     ] = False,
     vector_set: Annotated[
-        str | None, Option("the vectors that help to order the sheet", "NAME", group=_CHECK)
+        str | None,
+        Option("Use this vector set to help sort the likeliest idioms to the top.", "NAME", group=_CHECK),
     ] = None,
-    verdicts: Annotated[Source | None, Option("import the filled sheet", "FILE", group=_CHECK)] = None,
+    verdicts: Annotated[
+        Source | None,
+        Option("Import the verdicts from a sheet that you have filled in.", "FILE", group=_CHECK),
+    ] = None,
     min_frequency: Annotated[
         int | None, Option(_MIN_FREQUENCY, "N", parse=whole_number(0, 10**15), group=_FLOOR)
     ] = None,
     frequencies: Annotated[
-        Source | None, Option("a table of word and frequency, not --corpus", "FILE", group=_FLOOR)
+        Source | None,
+        Option(
+            "Read the counts from a table of word and frequency, instead of counting in --corpus.",
+            "FILE",
+            group=_FLOOR,
+        ),
     ] = None,
     corpus: Annotated[Sources | None, CORPUS] = None,
     name: Annotated[
         str | None,
         Option(
-            "of the label set (default: that of the file, or else the latest set)", "NAME", parse=visible_name
+            "Name the label set to create or change. "
+            "By default, it is named after the file, or is the latest label set if you give no file.",
+            "NAME",
+            parse=visible_name,
         ),
     ] = None,
     remove: Annotated[
-        str | None, Option("delete a label set, with its verdicts and the classifiers' results on it", "NAME")
+        str | None,
+        Option("Delete this label set, with its verdicts and the classifiers' results on it.", "NAME"),
     ] = None,
-    list: Annotated[bool, Option("give every compound, not the counts")] = False,
+    list: Annotated[bool, Option("List every compound with its label, instead of the counts.")] = False,
     db: Db = DEFAULT_PATH,
     device: Device = MethodOptions.device,
     **options: Any,

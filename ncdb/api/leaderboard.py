@@ -42,17 +42,31 @@ def leaderboard(
     *,
     db: Db = DEFAULT_PATH,
     add: Annotated[
-        Mapping[str, Source], Option("a score file or a .sql file", "NAME=FILE", is_repeatable=True)
+        Mapping[str, Source],
+        Option(
+            "Add a score file or a .sql file as a method with this name.", "NAME=FILE", is_repeatable=True
+        ),
     ] = {},
     remove: Annotated[
-        str | Iterable[str], Option("with --add of the same name, it replaces", "NAME", is_repeatable=True)
+        str | Iterable[str],
+        Option(
+            "Remove these methods. To replace one, give --add with the same name too.",
+            "NAME",
+            is_repeatable=True,
+        ),
     ] = (),
     seen: Annotated[
         str | Iterable[str],
-        Option("mark an added method as fitted to these ratings", "NAME", is_repeatable=True),
+        Option(
+            "Declare that a method from --add was trained on these ratings. It is then shown but not ranked.",
+            "NAME",
+            is_repeatable=True,
+        ),
     ] = (),
     method: MethodNames = (),
-    no_encode: Annotated[bool, Option("add none of ncdb's own methods that --method does not name")] = False,
+    no_encode: Annotated[
+        bool, Option("Skip ncdb's own methods, which encode the sentences, unless --method names them.")
+    ] = False,
     run: Run = None,
     rating_set: RatingSetName = None,
     method_options: MethodOptions = MethodOptions(),

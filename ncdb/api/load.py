@@ -50,26 +50,52 @@ def load(
     corpus: Annotated[Sources | None, CORPUS] = None,
     *,
     db: Db = DEFAULT_PATH,
-    run: Annotated[str | None, Option("default: after the model", "NAME", parse=visible_name)] = None,
-    rating_set: Annotated[str | None, Option("default: after the file", "NAME", parse=visible_name)] = None,
+    run: Annotated[
+        str | None,
+        Option("Name the run. By default, it is named after the model.", "NAME", parse=visible_name),
+    ] = None,
+    rating_set: Annotated[
+        str | None,
+        Option("Name the rating set. By default, it is named after its file.", "NAME", parse=visible_name),
+    ] = None,
     model: Annotated[
-        Place | None, _model("Hugging Face name or folder (default: a BERT that suits the language)", "NAME")
+        Place | None,
+        _model(
+            "Encode with this Hugging Face model or folder. The default is a BERT that suits the language.",
+            "NAME",
+        ),
     ] = None,
     revision: Annotated[
-        str | None, _model("a branch, tag or commit (default: the warehouse's, or the cache's)", "NAME")
+        str | None,
+        _model(
+            "Use this branch, tag or commit of the model. "
+            "The default is the one that the warehouse has used before, or else the one already downloaded.",
+            "NAME",
+        ),
     ] = None,
     layers: Annotated[
         str | int | tuple[int, int] | None,
-        _model("0 is the embeddings (default: all)", "FIRST-LAST", parse=parse_layers),
+        _model(
+            "Use only this range of layers, such as 0-4. "
+            "Layer 0 is the embeddings. The default is all layers.",
+            "FIRST-LAST",
+            parse=parse_layers,
+        ),
     ] = None,
     precision: Annotated[
-        str, _model("of the model's arithmetic", choices=PRECISIONS)
+        str, _model("Choose the precision of the model's arithmetic.", choices=PRECISIONS)
     ] = LoadRequest.precision,
     device: Device = DEVICES[0],
     scheduler: Scheduler = None,
-    drop_vectors: Annotated[bool, _model("keep only the scores")] = False,
-    keep_vectors: Annotated[bool, _model("encode again for a run that dropped its vectors")] = False,
-    round_vectors: Annotated[bool, _model("store about 16 bits a number, not 32")] = False,
+    drop_vectors: Annotated[
+        bool, _model("Store only the scores and not the vectors, to save disk space.")
+    ] = False,
+    keep_vectors: Annotated[
+        bool, _model("Restore the vectors of a run that dropped them, by encoding it again.")
+    ] = False,
+    round_vectors: Annotated[
+        bool, _model("Round the stored vectors, so that they take about half the disk space.")
+    ] = False,
     **options: Any,
 ) -> pa.Table:
     """Sample and encode the compounds' sentences, and score every setting. Return the row of `runs`.

@@ -14,20 +14,23 @@ from ncdb.options import Option
 
 _CHOICES, _METAVAR = f"{', '.join(METHODS)}, or a file from `ncdb fit` or `ncdb classify --save`", "NAME|FILE"
 
-MethodName = Annotated[Place | None, Option(f"{_CHOICES} (default: {DEFAULT_METHOD})", _METAVAR)]
-SEVERAL_METHODS = Option(_CHOICES, _METAVAR, is_repeatable=True)
+MethodName = Annotated[
+    Place | None, Option(f"Score with this method: {_CHOICES}. The default is {DEFAULT_METHOD}.", _METAVAR)
+]
+SEVERAL_METHODS = Option(f"Score with these methods. Each is {_CHOICES}.", _METAVAR, is_repeatable=True)
 MethodNames = Annotated[Place | Iterable[Place], SEVERAL_METHODS]
 Precision = Annotated[
     str,
     Option(
-        "of the models' arithmetic; auto takes the fastest that moves no score by more than 0.01",
+        "Choose the precision of the models' arithmetic. "
+        "With auto, ncdb takes the fastest one that moved no score by more than 0.01 in tests.",
         choices=(AUTO, *PRECISIONS),
     ),
 ]
 Explain = Annotated[
     bool,
     Option(
-        "add each compound's most and least literal sentences, and what moved its score; "
-        "--out FILE.html writes them as a page"
+        "Show each compound's most and least literal sentences, and what moved its score. "
+        "With --out FILE.html, they are written as a web page."
     ),
 ]

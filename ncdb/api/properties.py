@@ -22,7 +22,10 @@ from ncdb.warehouse.sql import read_sql
 
 log = logging.getLogger(__name__)
 
-_TABLE = "with the columns head (or word) and any of frequency, productivity and ambiguity"
+_TABLE = (
+    "Read the values from these tables. "
+    "Each has a column head (or word), and any of frequency, productivity and ambiguity."
+)
 
 
 @public(CorpusOptions, TableOptions, without=["group_by"])
@@ -31,7 +34,7 @@ def properties(
     table: Annotated[Sources | None, Option(_TABLE, "FILE", is_repeatable=True)] = None,
     corpus: Annotated[Sources | None, CORPUS] = None,
     db: Db = DEFAULT_PATH,
-    run: Annotated[str | None, Option("the run whose heads these are (default: the latest)", "NAME")] = None,
+    run: Annotated[str | None, Option("Use this run's heads. The default is the latest run.", "NAME")] = None,
     **options: Any,
 ) -> pa.Table:
     """Store the frequency, productivity and ambiguity of a run's heads. Return the correlations by band.

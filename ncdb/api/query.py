@@ -17,7 +17,7 @@ from ncdb.warehouse import Warehouse
 from ncdb.warehouse.connection import DEFAULT_PATH
 from ncdb.warehouse.queries import explained_errors, read_query, run_query
 
-_PARAM = "text for $NAME and getvariable('NAME') in the SQL; may be repeated"
+_PARAM = "Give the text that $NAME and getvariable('NAME') stand for in the SQL. Repeat it for each name."
 
 
 @public()

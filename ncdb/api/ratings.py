@@ -28,13 +28,22 @@ summary_log = logging.getLogger("ncdb.summary")
 @public(TableOptions, "head_first", "language")
 def ratings(
     files: Annotated[
-        Sources | None, Option("several files combine", "FILE", flag="files", is_repeatable=True)
+        Sources | None,
+        Option(
+            "Read the ratings from these files, which are combined.", "FILE", flag="files", is_repeatable=True
+        ),
     ] = None,
     *,
     db: Db = DEFAULT_PATH,
-    rating_set: Annotated[str | None, Option("default: after the file", "NAME", parse=visible_name)] = None,
-    run: Annotated[str | None, Option("default: every run that has some of the compounds", "NAME")] = None,
-    remove: Annotated[str | None, Option("delete a rating set, and its correlations", "NAME")] = None,
+    rating_set: Annotated[
+        str | None,
+        Option("Name the rating set. By default, it is named after its file.", "NAME", parse=visible_name),
+    ] = None,
+    run: Annotated[
+        str | None,
+        Option("Correlate only this run. The default is every run that has some of the compounds.", "NAME"),
+    ] = None,
+    remove: Annotated[str | None, Option("Delete this rating set and its correlations.", "NAME")] = None,
     **options: Any,
 ) -> pa.Table:
     """Store a set of ratings and score the runs against it. Return each run's best setting for each target.

@@ -28,10 +28,14 @@ log = logging.getLogger(__name__)
 def runs(
     *,
     db: Db = DEFAULT_PATH,
-    remove: Annotated[str | None, Option("delete a run", "NAME")] = None,
-    drop_vectors: Annotated[str | None, Option("delete a run's vectors and keep its results", "NAME")] = None,
-    discard_unfinished: Annotated[bool, Option("delete the work of interrupted commands")] = False,
-    compact: Annotated[bool, Option("give the file's unused space back")] = False,
+    remove: Annotated[str | None, Option("Delete this run.", "NAME")] = None,
+    drop_vectors: Annotated[
+        str | None, Option("Delete this run's vectors, and keep its results.", "NAME")
+    ] = None,
+    discard_unfinished: Annotated[
+        bool, Option("Delete the work that interrupted commands left behind.")
+    ] = False,
+    compact: Annotated[bool, Option("Shrink the warehouse's file by freeing its unused space.")] = False,
 ) -> pa.Table:
     """Return the warehouse's runs, after any one of the actions that free disk space.
 

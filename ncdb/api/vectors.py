@@ -27,22 +27,38 @@ log = logging.getLogger(__name__)
 
 @public(TextOptions)
 def vectors(
-    file: Annotated[Source | None, Option("the vectors", "FILE", flag="file")] = None,
+    file: Annotated[
+        Source | None, Option("Read the word vectors from this file.", "FILE", flag="file")
+    ] = None,
     *,
     name: Annotated[
         str | None,
-        Option("of the vector set (default: the file's name without its ending)", "NAME", parse=visible_name),
+        Option(
+            "Name the vector set. The default is the file's name without its ending.",
+            "NAME",
+            parse=visible_name,
+        ),
     ] = None,
-    only_needed: Annotated[bool, Option("keep only the words of rated and labelled compounds")] = False,
+    only_needed: Annotated[
+        bool, Option("Store only the words of the warehouse's rated and labelled compounds.")
+    ] = False,
     compounds: Annotated[
-        Source | Iterable[str] | None, Option("like --only-needed, and keep this list's words too", "FILE")
+        Source | Iterable[str] | None,
+        Option(
+            "Store only the words of the compounds in this file, and those that --only-needed keeps.", "FILE"
+        ),
     ] = None,
     language: Annotated[
         str | None,
-        Option("of --compounds, and of words marked as in /c/en/market", "CODE", parse=language_code),
+        Option(
+            "Name the language of --compounds. "
+            "If the file marks its words' languages, as in /c/en/market, this also chooses which to store.",
+            "CODE",
+            parse=language_code,
+        ),
     ] = None,
     remove: Annotated[
-        str | None, Option("delete a vector set, and the classifiers' results on it", "NAME")
+        str | None, Option("Delete this vector set and the classifiers' results on it.", "NAME")
     ] = None,
     db: Db = DEFAULT_PATH,
     **options: Any,

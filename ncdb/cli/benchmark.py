@@ -1,10 +1,12 @@
-"""Run methods over the public sets of ratings, and print one table.
+"""Test methods on the public sets of ratings, and print one table of the results.
 
   ncdb benchmark
   ncdb benchmark en280 fr180 --add mine=scores/ --method mine.json --out table.tex
 
-The baselines, multilingual and paper, are added unless --method names one of ncdb's own methods. The command
-downloads what it lacks and keeps its work in the warehouse, so another call computes only what is new.
+A public set is one of the nine data sets of `ncdb download`. Any that are missing are downloaded.
+Two baselines are added unless --method names one of ncdb's own methods: multilingual, the default
+method, and paper, the best setting of Miletić and Schulte im Walde. The work is kept in the
+warehouse, ncdb's DuckDB file, so a second call computes only what is new.
 """
 
 import argparse
@@ -17,7 +19,12 @@ from ncdb.reporting.output import BENCHMARK_FORMATS
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("sets", nargs="*", metavar="SET", help=f"{', '.join(SETS)} (default: all)")
+    parser.add_argument(
+        "sets",
+        nargs="*",
+        metavar="SET",
+        help=f"Use these public sets: {', '.join(SETS)}. The default is all of them.",
+    )
     add_flags_of(parser, benchmark)
     parser.set_defaults(formats=BENCHMARK_FORMATS)
 

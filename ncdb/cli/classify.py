@@ -1,14 +1,18 @@
 """Train and test classifiers that tell compositional compounds from others by their word vectors.
 
-  ncdb classify                                          Table 1, on five seeds and two splits
-  ncdb classify --unchecked                              take the rule's word for the candidates
-  ncdb classify --model "predict([c,m,h])" --seeds 1
-  ncdb classify --save model.safetensors                 train one model on all the labels
+  ncdb classify                                    Test every model, as in Table 1 of Ma et al.
+  ncdb classify --unchecked                        Get a first look before checking any candidate.
+  ncdb classify --model kernel --seeds 1           Test one model quickly.
+  ncdb classify --save model.safetensors           Train one model on all the labels.
   ncdb classify --load model.safetensors --compounds new.tsv
 
-Store labels with `ncdb label` and vectors with `ncdb vectors` first. As in the paper, a candidate counts only
-once a person has checked it. Results stay in the view classifier_results. Running a model again replaces its
-results, and new labels or vectors replace those of all models.
+First store a label set with `ncdb label`, and a vector set with `ncdb vectors`. Both go into the
+warehouse, ncdb's DuckDB file. A candidate is a compound that may be non-compositional, and counts
+only once someone has given a verdict on it. In the models' names, c, m and h are the vectors of the
+compound, its modifier and its head.
+
+The results are kept in the view classifier_results. Training a model again replaces its results.
+If the labels or the word vectors have changed, the results of the other models are dropped.
 """
 
 import argparse

@@ -1,15 +1,22 @@
-"""Test whether two methods, settings or runs differ by more than noise: a paired bootstrap over compounds.
+"""Test whether two methods, settings or runs differ by more than chance in how well they fit ratings.
 
-  ncdb compare idea paper
-  ncdb compare best layers=9-12
-  ncdb compare bert roberta
-  ncdb compare bert:layers=1 roberta:idea
-  ncdb compare 2000 1900 --groups
-  ncdb compare --groups
+  ncdb compare idea paper                       Compare two methods.
+  ncdb compare best layers=9-12                 Compare two settings.
+  ncdb compare bert roberta                     Compare two runs.
+  ncdb compare bert:layers=1 roberta:idea       Compare a setting and a method of different runs.
+  ncdb compare 2000 1900 --groups               Compare the scores of two groups.
+  ncdb compare --groups                         Test for trends over all groups.
 
-A run's name, or "grid", stands for its held-out best setting: chosen on half of the compounds, scored on the
-rest. A setting is "best", or its changes from the best (layers, pooling, min_length, n_sequences, estimate,
-aggregation), or all six values. Put RUN: before a method or setting for another run than --run.
+The command reads the warehouse, the DuckDB file that `ncdb load` and `ncdb methods` fill. It tests
+methods, settings and runs with a paired bootstrap over the compounds of a rating set, which is a
+stored file of ratings.
+
+A run is one stored sample of a corpus with one model. Its name stands for its method grid, which
+chooses the best setting on half of the compounds, and is tested on the other half.
+
+A setting is one way to get a score from the model's layers. Write "best", or what to change in the
+best one (layers, pooling, min_length, n_sequences, estimate or aggregation), or all six values. To
+take a method or a setting from another run than --run, put that run's name and a colon before it.
 """
 
 import argparse

@@ -1,9 +1,10 @@
-"""Load a bundled sample with BERT, show its ablation, and write its report.
+"""Try ncdb on a bundled sample: search for the best way to use BERT's layers, and write a report.
 
   ncdb demo
 
-The sample's 480 sentences are model-written and its 40 compounds model-labelled. The first run
-downloads bert-base-uncased (440 MB).
+The sample has 40 compounds with model-labelled ratings, and 480 model-written sentences, so its
+figures are only a demonstration. The first call downloads bert-base-uncased (440 MB). The results
+stay in the warehouse, ncdb's DuckDB file, where `ncdb query` and `ncdb methods` can use them.
 """
 
 import argparse
@@ -31,10 +32,13 @@ def run(args: argparse.Namespace) -> None:
     with Warehouse.open(args.db, outcome.run, patiently=True) as warehouse:
         print(*summarise(warehouse, outcome), sep="\n")
         ablation = warehouse.table(read_sql("ablation"))
-    print("\nThe ablation's best values for each parameter; `ncdb query sql/ablation.sql` shows all:\n")
+    print("\nThese are the best values of each parameter. `ncdb query sql/ablation.sql` shows them all.\n")
     parameters = ablation["parameter"].to_pylist()
     write_result(
         ablation.filter([row - parameters.index(name) < _VALUES_SHOWN for row, name in enumerate(parameters)])
     )
     page = report(db=args.db, out=args.out, run=outcome.run)
-    print(f"\nThe report, on model-written sentences and model-labelled ratings: {page.resolve().as_uri()}")
+    print(
+        "\nThe sentences are model-written and the ratings model-labelled. "
+        f"The report is at {page.resolve().as_uri()}"
+    )

@@ -1,9 +1,10 @@
-"""Fetch public sets of ratings and sentences, check their sums, and write them in ncdb's own layout.
+"""Download public sets of ratings and sentences, and convert them to tables that ncdb reads.
 
   ncdb download en280 fr180
   ncdb load --ratings data/en280/ratings.tsv --corpus data/en280/sentences.tsv.gz --max-sequences 10
 
-Each set gets a folder with ratings.tsv, and sentences.tsv.gz if it has sentences.
+Each set gets a folder with ratings.tsv, and with sentences.tsv.gz if it has sentences. The command
+needs the network. It verifies each file's checksum, and prints each set's credits and terms of use.
 """
 
 import argparse
@@ -14,7 +15,9 @@ from ncdb.inputs.sets import SETS
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = "sets:\n" + "\n".join(f"  {name:14}{public.description}" for name, public in SETS.items())
+    parser.epilog = "public sets:\n" + "\n".join(
+        f"  {name:14}{public.description}" for name, public in SETS.items()
+    )
     add_flags_of(parser, download)
 
 

@@ -1,9 +1,11 @@
-"""Judge files of scores against people's ratings, and against each other. It needs no model or warehouse.
+"""Test files of scores against ratings and against each other, and print their leaderboard.
 
-  ncdb evaluate mine.csv gpt.csv --ratings gold.tsv
+  ncdb evaluate mine.csv gpt.csv --ratings ratings.tsv
 
-A score file has the column compound, and any of compound_score (or score), head_score and modifier_score.
-Higher means more literal. With a column sentence, it scores sentences. Each method is named after its file.
+A score file is a table with the column compound, and any of compound_score (or score), head_score
+and modifier_score. Higher means more literal. To score single sentences, add a column sentence.
+Each file is one method, which is named after the file. The ratings are a table with the columns
+compound and rating, on any scale. The command needs no model, and stores nothing.
 """
 
 import argparse

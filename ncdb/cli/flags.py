@@ -30,7 +30,7 @@ def add_flags_of(parser: argparse.ArgumentParser, function: Callable[..., object
         if default == AUTO and get_args(parameter.annotation)[0] == Switch:
             settings |= {
                 "action": argparse.BooleanOptionalAction,
-                "help": f"{option.help} (default: where that makes no other word)",
+                "help": f"{option.help} This is on by default, wherever it does not make another word.",
             }
         elif get_args(parameter.annotation)[0] in (bool, Switch):
             settings["action"] = "store_true"
@@ -51,7 +51,7 @@ def add_flags_of(parser: argparse.ArgumentParser, function: Callable[..., object
                 "type": _type(parameter),
             }
             if default not in (parameter.empty, None, ()):
-                settings |= {"default": default, "help": f"{option.help} (default: %(default)s)"}
+                settings |= {"default": default, "help": f"{option.help} The default is %(default)s."}
         # Not nargs="?", with which argparse takes an argument as absent if a flag comes before it.
         groups[option.group].add_argument(flag, **settings).required = default is parameter.empty
 

@@ -1,16 +1,21 @@
-"""Label compounds from a wordnet, have a person check the candidates, or import your own labels.
+"""Label compounds as compositional or not with a wordnet, or import your own labels.
 
-  ncdb label --compounds compounds.tsv                   English ones, by NLTK's WordNet
+  ncdb label --compounds compounds.tsv                 Label English compounds with NLTK's WordNet.
   ncdb label --compounds komposita.tsv --lexicon wn-wikt-deu.tab --list
-  ncdb label --lexicon wn-wikt-deu.tab --language de     the compounds among its own nouns
-  ncdb label --export candidates.xlsx                    then write c, nc or x under "verdict"
-  ncdb label --verdicts candidates.xlsx
-  ncdb label --labels mine.tsv
-  ncdb label --min-frequency 500 --corpus corpus/
+  ncdb label --lexicon wn-wikt-deu.tab --language de   Label the compounds among a wordnet's nouns.
+  ncdb label --export candidates.xlsx                  Write a sheet of candidates to check.
+  ncdb label --verdicts candidates.xlsx                Import the checked sheet.
+  ncdb label --labels mine.tsv                         Import your own labels.
+  ncdb label --min-frequency 500 --corpus corpus/      Leave out rare compounds.
 
-A compound is compositional if a synset of its head is an ancestor of one of its own, and else a candidate for
-non-compositional. A verdict outranks an imported label, which outranks the rule. Prints the set's counts.
-The verdicts are compositional (c), non-compositional (nc) and not-a-compound (x), which leaves a word out.
+A compound is compositional if the wordnet lists it as a kind of its head. Otherwise it is a
+candidate for being non-compositional, which someone should check. In the sheet's column "verdict",
+write c (compositional), nc (non-compositional) or x (not a compound, which leaves the word out).
+A verdict overrides an imported label, and an imported label overrides the wordnet.
+
+The labels are stored as a label set in the warehouse, ncdb's DuckDB file, for `ncdb classify`.
+The command prints how many compounds have each label. To install the English WordNet, run
+`python -m nltk.downloader wordnet`.
 """
 
 import argparse

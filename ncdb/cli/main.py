@@ -9,7 +9,7 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from typing import TextIO
+from typing import Any, TextIO
 
 import duckdb
 
@@ -19,26 +19,39 @@ from ncdb.errors import NcdbError, UsageError
 from ncdb.reporting.output import without_controls
 
 COMMANDS = {
-    "demo": "load a bundled sample, show its ablation and write its report",
-    "find": "list the compounds of a corpus, and the least literal of them",
-    "score": "say how literal compounds are, in your own text or from their words alone",
-    "fit": "learn a scoring method from your own ratings",
-    "evaluate": "judge files of scores against ratings",
-    "benchmark": "run methods over the public sets, and write a paper's table",
-    "download": "fetch public ratings and sentences",
-    "load": "find, encode and store sentences, and sweep every setting",
-    "query": "run SQL on the warehouse",
-    "shell": "open an SQL prompt with the vector functions",
-    "report": "write the HTML report",
-    "compare": "test whether two methods, settings or runs differ by more than noise",
-    "runs": "list runs, remove one, or drop its vectors",
-    "ratings": "score the stored runs against another set of ratings",
-    "methods": "add methods, your own too, and print the leaderboard",
-    "properties": "store the heads' frequency, productivity and ambiguity",
-    "vectors": "store static word vectors",
-    "label": "label compounds from a wordnet, or import labels",
-    "classify": "train and test the compositionality classifiers",
+    "demo": "Try ncdb on a bundled sample, and write a report.",
+    "find": "List the compounds of a corpus, and pick out the idiomatic ones.",
+    "score": "Score how literal compounds are, with or without a corpus.",
+    "fit": "Learn a scoring method from your own ratings.",
+    "evaluate": "Test your own scores against ratings.",
+    "benchmark": "Test methods on the public sets, and write a table for a paper.",
+    "download": "Download public sets of ratings and sentences.",
+    "load": "Encode a corpus with BERT, and search for the best setting.",
+    "query": "Run SQL on the warehouse.",
+    "shell": "Open an interactive SQL prompt on the warehouse.",
+    "report": "Write an HTML report of the results in the warehouse.",
+    "compare": "Test whether two methods, settings, runs or groups differ.",
+    "runs": "List or delete runs, or free disk space.",
+    "ratings": "Store more ratings, and test the runs against them.",
+    "methods": "Add methods to the warehouse, and print their leaderboard.",
+    "properties": "Test whether results vary with properties of the head.",
+    "vectors": "Store word vectors, such as GloVe or fastText.",
+    "label": "Label compounds as compositional or not, or import labels.",
+    "classify": "Train and test classifiers on the labels and word vectors.",
 }
+_DESCRIPTION = """\
+ncdb scores how literal a noun compound is, from 0 (idiomatic) to 5 (literal),
+and tests any scoring method against ratings."""
+_EPILOG = """\
+where to start:
+  ncdb score "flea market" "red herring"       Score compounds from their words.
+  ncdb find --corpus news/ --score             Find the idioms in your own text.
+  ncdb evaluate mine.csv --ratings rated.tsv   Test your own method.
+  ncdb demo                                    See the search and its report.
+
+The warehouse is the DuckDB file in which ncdb stores its work. A run is one
+stored sample of a corpus with one model, and its scores. A setting is one way
+to get a score from BERT's layers. `ncdb COMMAND --help` explains each command."""
 
 
 class _Messages(logging.StreamHandler[TextIO]):
@@ -61,15 +74,18 @@ class _ShowVersion(argparse.Action):
 
 def build_parser(chosen: Sequence[str]) -> argparse.ArgumentParser:
     """The parser, with options for the chosen commands only: importing them all would take seconds."""
-    parser = argparse.ArgumentParser(
-        prog="ncdb", description="How literal is a noun compound?", epilog="Start with: ncdb demo"
-    )
-    parser.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version and exit")
-    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    helping = argparse.ArgumentParser(add_help=False)
+    helping.add_argument("-h", "--help", action="help", help="Show this help and exit.")
+    shared: dict[str, Any] = {
+        "parents": [helping],
+        "add_help": False,
+        "formatter_class": argparse.RawDescriptionHelpFormatter,
+    }
+    parser = argparse.ArgumentParser(prog="ncdb", description=_DESCRIPTION, epilog=_EPILOG, **shared)
+    parser.add_argument("--version", action=_ShowVersion, nargs=0, help="Show the version and exit.")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
-        command = commands.add_parser(
-            name, help=summary, formatter_class=argparse.RawDescriptionHelpFormatter, allow_abbrev=False
-        )
+        command = commands.add_parser(name, help=summary, allow_abbrev=False, **shared)
         if name in chosen:
             module = import_module(f"ncdb.cli.{name}")
             command.description = module.__doc__

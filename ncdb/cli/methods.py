@@ -1,4 +1,4 @@
-"""Add methods to the warehouse, and print its leaderboard: every method against the ratings.
+"""Add methods to the warehouse, and print its leaderboard: a table of every method against ratings.
 
   ncdb methods
   ncdb methods --add mine=mine.csv --add idea=idea.sql
@@ -6,9 +6,13 @@
   ncdb methods --rating-set LABEL_SET --method model.safetensors
   ncdb methods --remove idea
 
-A file has the columns of `ncdb evaluate`, and SQL returns them: sql/my_method.sql is one to copy. The first
-call also scores the run's sentences with the default method of `ncdb score`. Ratings that no run covers are
-scored from their words alone. A label set serves as ratings with two values, which are judged by the AUC.
+The warehouse is ncdb's DuckDB file. It needs a rating set, which is a file of ratings stored by
+`ncdb load` or `ncdb ratings`. A label set from `ncdb label` serves too, and is measured by the AUC.
+
+A score file has the columns that `ncdb evaluate --help` describes, and a .sql file returns the same
+columns. Copy sql/my_method.sql to start one. The first call also adds the default method, which
+scores the sentences of the run, the sample that `ncdb load` stored. If no run has the rated
+compounds, it scores them from their words alone.
 """
 
 import argparse

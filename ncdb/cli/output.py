@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from ncdb.api.keywords import FORMAT_HELP
 from ncdb.api.outputs import wants_page
 from ncdb.reporting.output import FORMATS, choose_format, write_result
 
@@ -10,8 +11,10 @@ __all__ = ["add_output_options", "is_for_people", "write_result"]
 
 
 def add_output_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--format", choices=FORMATS, help="default: the ending of --out, or else table")
-    parser.add_argument("--out", type=Path, metavar="FILE", help="write to a file, not to standard output")
+    parser.add_argument("--format", choices=FORMATS, help=FORMAT_HELP)
+    parser.add_argument(
+        "--out", type=Path, metavar="FILE", help="Write the result to this file instead of printing it."
+    )
 
 
 def is_for_people(args: argparse.Namespace) -> bool:

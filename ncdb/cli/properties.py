@@ -1,10 +1,15 @@
-"""Store the frequency, productivity and ambiguity of a run's heads, and correlate within their bands.
+"""Test whether a run's results vary with the frequency, productivity and ambiguity of the heads.
 
-  ncdb properties                            ambiguity, from WordNet
-  ncdb properties --corpus wikipedia.txt.gz  frequency and productivity too, counted in running text
-  ncdb properties --table frequencies.tsv    any of the three, from a table with a row for each head
+  ncdb properties                              Look up ambiguity in WordNet.
+  ncdb properties --corpus wikipedia.txt.gz    Count frequency and productivity in running text too.
+  ncdb properties --table frequencies.tsv      Read any of the three from a table of heads.
 
-A table's values override counted ones. It prints the bands, as in the paper's Table 8.
+The command needs a run: a sample and its scores, which `ncdb load` stores in the warehouse, ncdb's
+DuckDB file. A head's productivity is the number of compounds that it forms, and its ambiguity is
+its number of senses. Values from a table override counted ones.
+
+The values are stored, and the compounds are divided into bands from low to high. The command prints
+the correlations with the ratings by band, as in Table 8 of Miletić and Schulte im Walde.
 """
 
 import argparse

@@ -1,11 +1,13 @@
-"""Run SQL on the warehouse, read-only, with the vector functions.
+"""Run SQL on the warehouse, the DuckDB file in which ncdb stores its work. A query can't change it.
 
+  ncdb query relations                         List the tables and views.
   ncdb query sql/ablation.sql
   ncdb query "select * from runs" --format csv
   ncdb query sql/sentences.sql --param compound="flea market" --out sentences.xlsx
 
-A name such as sql/ablation.sql also works outside the checkout: ncdb then runs its packaged copy. The
-name alone, as in `ncdb query ablation`, does the same.
+ncdb comes with ready queries, which work in any folder. Name one as sql/ablation.sql, or just as
+ablation. They report on one run (a stored sample of a corpus with its scores) and one rating set
+(a stored file of ratings). SQL can also call the vector functions pool, cosine and span_cosines.
 """
 
 import argparse
@@ -16,7 +18,12 @@ from ncdb.cli.output import add_output_options, write_result
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("query", nargs="?", default="-", help="a .sql file, SQL, or - for standard input")
+    parser.add_argument(
+        "query",
+        nargs="?",
+        default="-",
+        help="Give SQL, a .sql file or the name of a ready query. The default, -, reads standard input.",
+    )
     add_flags_of(parser, query)
     add_output_options(parser)
 

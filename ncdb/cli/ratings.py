@@ -1,8 +1,12 @@
-"""Score the stored runs against another set of ratings. Nothing is encoded.
+"""Store a file of ratings as a rating set, and correlate the stored runs' scores with it.
 
-ncdb ratings other-ratings.csv --rating-set other
-ncdb query sql/best.sql --rating-set other
-ncdb ratings --remove other
+  ncdb ratings other-ratings.csv --rating-set other
+  ncdb query sql/best.sql --rating-set other
+  ncdb ratings --remove other
+
+A run is a sample of a corpus with its scores, which `ncdb load` stores in the warehouse, ncdb's
+DuckDB file. The command prints each run's best settings for the new ratings, and encodes nothing.
+Other commands choose these ratings with --rating-set.
 """
 
 import argparse

@@ -1,8 +1,11 @@
-"""List the warehouse's runs, or free disk space.
+"""List the runs in the warehouse, delete one, or free disk space.
 
-ncdb runs
-ncdb runs --drop-vectors bert-base-uncased
-ncdb runs --remove bert-base-uncased
+  ncdb runs
+  ncdb runs --drop-vectors bert-base-uncased
+  ncdb runs --remove bert-base-uncased
+
+The warehouse is the DuckDB file in which ncdb stores its work. A run is one stored sample of a
+corpus with one model, and its scores. `ncdb load` and `ncdb score --db` make runs.
 """
 
 import argparse

@@ -1,13 +1,16 @@
-"""An SQL prompt on the warehouse, read-only, with the functions pool, cosine and span_cosines.
+"""Open an SQL prompt on the warehouse, the DuckDB file in which ncdb stores its work.
 
   ncdb shell
   ncdb> select * from best_settings;
 
-End a statement with a semicolon. Other commands:
-  .tables        list the relations and what a row is
-  .read FILE     run a file, such as sql/ablation.sql
-  .help          show this text
-  .quit          leave (or Ctrl-D)
+End each statement with a semicolon. Statements can't change the warehouse, and can call the vector
+functions pool, cosine and span_cosines. The ready queries in sql/ report on one run (a stored
+sample of a corpus with its scores) and one rating set (a stored file of ratings).
+
+  .tables        List the tables and views, and say what one row of each is.
+  .read FILE     Run the SQL in a file, such as sql/ablation.sql.
+  .help          Show this text.
+  .quit          Leave the prompt, as Ctrl-D does too.
 """
 
 import argparse

@@ -1,11 +1,15 @@
-"""Store static word vectors: GloVe, word2vec or fastText text, or word2vec binary, compressed or not.
+"""Store word vectors from a GloVe, word2vec or fastText file, for `ncdb classify` and as a baseline.
 
   ncdb vectors glove.6B.300d.txt
   ncdb vectors cc.de.300.vec.gz --name fasttext --only-needed
   ncdb vectors GoogleNews-vectors-negative300.bin.gz --compounds compounds.tsv
 
-Storing under a name that exists replaces that set. The views static_scores and static_correlations then give
-cos(c,h), cos(c,m) and cos(c,m+h) for every rated or labelled compound.
+The file is text or word2vec's binary format, and may be compressed. It is stored as a vector set in
+the warehouse, ncdb's DuckDB file, and replaces any vector set of the same name.
+
+For each rated or labelled compound, the view static_scores then gives the cosine of its vector with
+that of its head, that of its modifier, and their sum. The view static_correlations compares those
+cosines with the ratings.
 """
 
 import argparse

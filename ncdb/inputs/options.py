@@ -39,13 +39,19 @@ def _by_role(columns: Mapping[str, str]) -> dict[str, str]:
 @dataclass(frozen=True, kw_only=True)
 class LanguageOptions:
     language: Annotated[
-        str, Option("such as de (default: that of the text, or en without any)", "CODE", parse=language_code)
+        str,
+        Option(
+            "Name the language by its code, such as de. "
+            "By default, ncdb identifies it from the text, or assumes English if there is no text.",
+            "CODE",
+            parse=language_code,
+        ),
     ] = DEFAULT_LANGUAGE
 
 
 @dataclass(frozen=True, kw_only=True)
 class TextOptions:
-    encoding: Annotated[str, Option("of the text files, such as cp1252", "NAME")] = "utf-8"
+    encoding: Annotated[str, Option("Read text files in this encoding, such as cp1252.", "NAME")] = "utf-8"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,7 +61,8 @@ class TableOptions(TextOptions):
     columns: Annotated[
         Mapping[str, str],
         Option(
-            "which column has a role, as in compound_rating=mean; repeat it for each role",
+            "Say which column of a table holds what, as in compound=item, compound_rating=mean or "
+            "score=guess. Repeat the flag for each column.",
             "ROLE=NAME",
             parse=_by_role,
             flag="--column",
@@ -69,26 +76,57 @@ class CorpusOptions(TextOptions, LanguageOptions):
     """How to read the sentences of a corpus."""
 
     corpus_format: Annotated[
-        str | None, _corpus("%(choices)s (default: by each file's ending and content)", "FORMAT", FORMATS)
+        str | None,
+        _corpus(
+            "Read every corpus file in one of these formats: %(choices)s. "
+            "By default, each file's ending and content decide.",
+            "FORMAT",
+            FORMATS,
+        ),
     ] = None
-    corpus_encoding: Annotated[str | None, _corpus("if it is not that of --encoding", "NAME")] = None
+    corpus_encoding: Annotated[
+        str | None,
+        _corpus("Read the corpus in this encoding. By default, --encoding applies to it too.", "NAME"),
+    ] = None
     text_column: Annotated[
-        str | None, _corpus("a table's column of sentences, or its number", "NAME", parse=str)
+        str | None,
+        _corpus(
+            "Read the text of a corpus table from the column with this name or number.", "NAME", parse=str
+        ),
     ] = None
     compound_column: Annotated[
-        str | None, _corpus("the column that says which compound a row is for", "NAME", parse=str)
+        str | None,
+        _corpus(
+            "Name the column of a corpus table that says which compound each row is for.", "NAME", parse=str
+        ),
     ] = None
-    split_cells: Annotated[bool, _corpus("split every cell, even if its row names a compound")] = False
+    split_cells: Annotated[
+        bool, _corpus("Split every cell of a corpus table into sentences, even if its row names a compound.")
+    ] = False
     vertical_columns: Annotated[
         tuple[str, ...],
-        _corpus("as in word,tag,lemma (default: told from the first tokens)", "LIST", parse=_column_names),
+        _corpus(
+            "Name the columns of a corpus that has one token on each line, as in word,tag,lemma. "
+            "By default, ncdb infers them from the first tokens.",
+            "LIST",
+            parse=_column_names,
+        ),
     ] = ()
     group_by: Annotated[
-        str | None, _sampling("sample within each value of a column, or each file or folder", "COLUMN")
+        str | None,
+        _sampling(
+            "Divide the corpus into groups by this column, such as year or genre, and sample each group. "
+            "Write file or folder to group by those.",
+            "COLUMN",
+        ),
     ] = None
     bin: Annotated[
         int | None,
-        _sampling("put the groups' numbers or years into bins this wide", "N", parse=whole_number(1)),
+        _sampling(
+            "Join the years or numbers of --group-by into ranges of N, such as 10 for decades.",
+            "N",
+            parse=whole_number(1),
+        ),
     ] = None
 
 
@@ -96,12 +134,22 @@ class CorpusOptions(TextOptions, LanguageOptions):
 class Matching(LanguageOptions):
     """What counts as an occurrence, besides the compound as it is listed, in any letter case."""
 
-    plurals: Annotated[Switch, _matching("match flea markets too")] = False
-    spellings: Annotated[Switch, _matching("match flea-market, flea_market and fleamarket too")] = False
-    lemmas: Annotated[Switch, _matching("match lemmas too, in an annotated corpus")] = False
-    lowercase: Annotated[bool, _matching("give the model the sentences in lower case")] = False
+    plurals: Annotated[Switch, _matching('Match inflected forms too, such as "flea markets".')] = False
+    spellings: Annotated[
+        Switch, _matching("Match other spellings too, such as flea-market, flea_market and fleamarket.")
+    ] = False
+    lemmas: Annotated[Switch, _matching("Match by lemma too, if the corpus is annotated with lemmas.")] = (
+        False
+    )
+    lowercase: Annotated[
+        bool, _matching("Convert the sentences to lower case before the model reads them.")
+    ] = False
     head_first: Annotated[
-        bool, _matching("where a list has no head column, the first word is the head: disco voador")
+        bool,
+        _matching(
+            'Take a compound\'s first word as its head, as in "disco voador", unless the list has a column '
+            "of heads."
+        ),
     ] = False
 
     def __post_init__(self) -> None:
@@ -126,10 +174,22 @@ class Sampling:
 
     sample: Annotated[
         str,
-        _sampling("take sentences by a seeded hash of their text, or as they come", None, ("hash", "first")),
+        _sampling(
+            "Choose how sentences are sampled: hash draws a repeatable random sample, and first takes them "
+            "in the order of the corpus.",
+            None,
+            ("hash", "first"),
+        ),
     ] = "hash"
-    seed: Annotated[int, _sampling("of the hash", "N", parse=whole_number(0, 2**63 - 1))] = 0
-    max_sequences: Annotated[int, _sampling("sentences for each compound", "N", parse=whole_number(1))] = 100
+    seed: Annotated[
+        int,
+        _sampling(
+            "Set the seed that decides which sentences are sampled.", "N", parse=whole_number(0, 2**63 - 1)
+        ),
+    ] = 0
+    max_sequences: Annotated[
+        int, _sampling("Sample at most N sentences for each compound.", "N", parse=whole_number(1))
+    ] = 100
 
 
 @dataclass(frozen=True, kw_only=True)

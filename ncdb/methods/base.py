@@ -36,7 +36,13 @@ class MethodOptions:
     language: str = DEFAULT_LANGUAGE
     device: str = DEVICES[0]
     model: Annotated[
-        str | None, Option("the model that chat asks; or else one to read as paper does", "NAME", parse=str)
+        str | None,
+        Option(
+            "Name the language model for --method chat. "
+            "Without chat, name a Hugging Face model or a folder for the method paper to use.",
+            "NAME",
+            parse=str,
+        ),
     ] = None
     db: Path | None = None
     """A warehouse that may hold signals of these sentences from an earlier call."""
@@ -46,14 +52,26 @@ class MethodOptions:
     precision: str = EXACT
     workers: Workers = Workers()
     server: Annotated[
-        str | None, Option("an OpenAI-compatible API, such as http://127.0.0.1:11434/v1", "URL", group=_CHAT)
+        str | None,
+        Option(
+            "Send the requests to this OpenAI-compatible API, such as http://127.0.0.1:11434/v1.",
+            "URL",
+            group=_CHAT,
+        ),
     ] = None
-    prompt: Annotated[Place | None, Option("a template to replace the prompt", "FILE", group=_CHAT)] = None
+    prompt: Annotated[
+        Place | None, Option("Replace ncdb's prompt with the template in this file.", "FILE", group=_CHAT)
+    ] = None
     parallel: Annotated[
-        int, Option("the most requests at a time", "N", parse=whole_number(1, 256), group=_CHAT)
+        int, Option("Send at most N requests at a time.", "N", parse=whole_number(1, 256), group=_CHAT)
     ] = 4
     vectors_db: Annotated[
-        Place | None, Option("the warehouse with a saved classifier's word vectors, if not the usual", "FILE")
+        Place | None,
+        Option(
+            "Look in this warehouse for the word vectors that a saved classifier needs. "
+            "The default is the warehouse of --db, or else ncdb.duckdb.",
+            "FILE",
+        ),
     ] = None
 
 

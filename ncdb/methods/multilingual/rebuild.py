@@ -121,7 +121,9 @@ def build_weights(teaching: Teaching) -> Weights:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--out", type=Path, default=SHIPPED, help="default: the file that ncdb reads")
+    parser.add_argument(
+        "--out", type=Path, default=SHIPPED, help="Write the weights here, and not to ncdb's own file."
+    )
     args = parser.parse_args()
     try:
         weights = build_weights(encode_examples())

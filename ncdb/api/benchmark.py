@@ -84,12 +84,13 @@ def benchmark(
     device: Device = MethodOptions.device,
     **options: Any,
 ) -> pa.Table:
-    """Run methods over the public sets, and return a row for each set, target and method.
+    """Test methods on the public sets, and return a row for each set, target and method.
 
         ncdb.benchmark(["en280", "fr180"], method=["mine.json", my_function], out="table.tex")
 
-    A function takes a list of compounds, and returns their scores. The baselines are added, unless `method`
-    names one of ncdb's own methods. The work is kept in `db`, so another call computes only what is new.
+    A method may be a function that takes a list of compounds and returns their scores. The baselines are
+    added, unless `method` names one of ncdb's own methods. The work is kept in the warehouse `db`, so another
+    call computes only what is new. `ncdb benchmark --help` describes the keywords.
     """
     chosen = [SETS[name] for name in _set_names(sets)]
     named, added = _named_and_added([method] if callable(method) else several(method), add)
@@ -137,7 +138,7 @@ def benchmark(
 def _set_names(sets: str | Iterable[str]) -> list[str]:
     names = list(dict.fromkeys(several(sets) or SETS))
     if unknown := [name for name in names if name not in SETS]:
-        raise UsageError(f'There is no set "{unknown[0]}". The sets are {", ".join(SETS)}.')
+        raise UsageError(f'There is no public set "{unknown[0]}". The public sets are {", ".join(SETS)}.')
     return names
 
 
@@ -166,7 +167,9 @@ def _marked(seen: Iterable[str], added: Iterable[str], sets: Sequence[str]) -> s
     for text in seen:
         name, _, only = text.partition(":")
         if name not in added:
-            raise NcdbError(f"--seen {text}: it marks an added method. Give --add {name}=FOLDER too.")
+            raise NcdbError(
+                f"--seen {text} names no method that is being added. Give --add {name}=FOLDER too."
+            )
         marked |= {(name, one) for one in (_set_names(only) if only else sets)}
     return marked
 

@@ -60,7 +60,9 @@ def for_python(function: Callable[..., Any]) -> Callable[..., Any]:
 def _prepare_outputs(args: Namespace) -> None:
     args.out, args.format = (checked(parameter, getattr(args, parameter.name)) for parameter in _OUTPUT)
     if args.format and not args.out:
-        raise UsageError("format says how to write a file. Name one with out, or leave out format.")
+        raise UsageError(
+            "The keyword format applies only to a file. Name a file with out, or leave out format."
+        )
     if outputs_of(args):
         # An iterator of paths can be read only once, and the check must see them too.
         for name, value in vars(args).items():

@@ -9,6 +9,7 @@ from ncdb.errors import NcdbError
 from ncdb.inputs.labels import VERDICT_CHOICES, VERDICTS
 from ncdb.inputs.records import Compound, Sample
 from ncdb.inputs.sources import Place
+from ncdb.inputs.text import counted
 from ncdb.labels.classify.vector_sets import find_vector_set
 from ncdb.labels.lexicon import label_sets
 from ncdb.languages import DEFAULT_LANGUAGE, get_language
@@ -55,7 +56,8 @@ def export_candidates(
     with atomic_write(out) as draft:
         write_sheet(sheet.column_names, zip(*sheet.to_pydict().values(), strict=True), draft, choices)
     log.info(
-        f'Wrote {len(sheet):,} candidates to {out}. In the column "verdict" write {VERDICT_CHOICES}, '
+        f"Wrote {counted(len(sheet), 'candidate')} to {out}. "
+        f'In the column "verdict" write {VERDICT_CHOICES}, '
         f"then run: ncdb label --verdicts {out}"
     )
 

@@ -83,14 +83,17 @@ def classify(
         ncdb.classify(load="model.safetensors", compounds="new.tsv")
 
     With `save`, the result is one row about the saved model. With `load`, it is a prediction for each of
-    `compounds`, which is a file, a data frame or a list. The other keywords are the flags of `ncdb classify`.
+    `compounds`, which is a file, a data frame or a list. `ncdb classify --help` describes the keywords.
     """
     if unchecked and checked_only:
         raise UsageError("Give either --unchecked or --checked-only.")
     if save and load:
         raise UsageError("Give either --save or --load.")
     if (load is None) != (compounds is None):
-        raise NcdbError("--load and --compounds go together: the saved model, and the compounds to classify.")
+        raise NcdbError(
+            "--load and --compounds go together. "
+            "Name the saved model with --load, and the compounds to classify with --compounds."
+        )
     if load and compounds is not None:
         metadata, parameters = read_model(Path(load))
         listed = read_compound_file(as_compound_list(compounds), provisional_inputs(options))

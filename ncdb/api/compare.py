@@ -58,18 +58,22 @@ def compare(
         Option("Use this method's scores for --groups. The default is the run's default method.", "NAME"),
     ] = None,
 ) -> pa.Table:
-    """Test the difference between two methods, settings or runs; or with `groups`, between two groups.
+    """Test whether two methods, settings or runs differ. With `groups`, test two groups instead.
 
         ncdb.compare("idea", "paper", db="study.duckdb")
 
-    The difference is the first minus the second. The keywords are the flags of `ncdb compare`.
+    The difference is the first minus the second. `ncdb compare --help` describes the keywords.
     """
     if (first is None) != (second is None) or (first is None and not groups):
         raise UsageError(
-            "Name the two to compare, or give --groups alone to test the trends over all groups."
+            "Name two methods, settings, runs or groups to compare. "
+            "To test the trends over all groups, give --groups alone."
         )
     if (method and not groups) or (groups and target not in (None, "compound")):
-        raise NcdbError("--method goes with --groups, which compares the scores of whole compounds.")
+        raise NcdbError(
+            "--method goes with --groups, which compares only the scores of whole compounds. "
+            "Leave out --method or --target."
+        )
     with Warehouse.open(db, run, rating_set) as warehouse:
         if groups:
             if warehouse.run is None:
@@ -84,12 +88,16 @@ def compare(
         query = "select run, note from runs where run in (?, ?) and note is not null"
         for note in warehouse.rows(query, *(side.run for side in sides)):
             log.info('Run "%s": %s', *note)
-    log.info('Against the ratings "%s". low and high bound the difference (95%%).', rating_set)
+    log.info(
+        'The rating set is "%s". low and high give the 95%% interval of the difference.',
+        rating_set,
+    )
     if any(side.is_chosen_on_the_ratings for side in sides):
         caveats.append("The best setting was chosen on these same compounds, which favours it.")
     if result["p_value"].null_count:
         caveats.append(
-            f"A test needs {MIN_COMPOUNDS} rated compounds that both score, with scores that vary."
+            f"A test needs {MIN_COMPOUNDS} rated compounds that both sides score, and scores that are not "
+            "all equal."
         )
     for caveat in caveats:
         log.warning("%s", caveat)

@@ -30,7 +30,8 @@ _connections: WeakKeyDictionary[duckdb.DuckDBPyConnection, tuple[Path, set[tuple
 def connect(path: Place = DEFAULT_PATH) -> duckdb.DuckDBPyConnection:
     """Open a warehouse read-only, with the functions `pool`, `cosine` and `span_cosines` registered.
 
-    It keeps other programs from writing. It makes way for ncdb's functions, and then shows what they stored.
+    While the connection is open, other programs can't write to the warehouse. ncdb's functions in this
+    program still can, and the connection then shows what they stored.
     """
     connection = open_for_reading(home_expanded(path))
     _prepare(connection, home_expanded(path).resolve())

@@ -36,12 +36,13 @@ def download(
     out: Annotated[Place | None, Option(_OUT, "FOLDER", parse=home_expanded)] = None,
     mirror: Annotated[str, Option("Download from this base address.", "URL")] = ADDRESS,
 ) -> pa.Table:
-    """Fetch public sets. Return a row for each, with the paths of its files, its credit and its terms.
+    """Download public sets. Return a row for each, with the paths of its files, its credit and its terms.
 
         [en280] = ncdb.download("en280").to_pylist()
         ncdb.load(en280["ratings"], en280["corpus"], max_sequences=10)
 
-    `corpus` is the path of the sentences too, but is null if they only repeat the rated ones.
+    The column `corpus` is the path to give to `ncdb.load`. It is null if the set has no sentences, or only
+    rated ones, which are their own corpus.
     """
     names, rows = dict.fromkeys(several(sets)), []
     for name in names:

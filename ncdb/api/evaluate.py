@@ -36,7 +36,8 @@ def evaluate(
         ncdb.evaluate("mine.csv", "gpt.csv", ratings="gold.tsv")
         ncdb.evaluate({"mine": data_frame}, ratings="gold.tsv")
 
-    A method is named by its key, or after its file. Each of `columns` serves the files that have it.
+    A method is named by its key in a dict, or else after its file. `columns` says which column holds what, as
+    in {"score": "guess"}, and each entry applies to the files that have that column.
     """
     inputs = Inputs(**options)
     given = [*scores.items()] if isinstance(scores, Mapping) else [(None, item) for item in several(scores)]

@@ -51,8 +51,8 @@ def fit(
         ncdb.fit("ratings.csv", "news/", out="mine.json")
         ncdb.score("red flag", "news/", method="mine.json")
 
-    Without a corpus, it learns from rated sentences, or else from the words alone. The other keywords are
-    the flags of `ncdb fit`.
+    Without a corpus, it learns from rated sentences, or else from the words alone. `ncdb fit --help`
+    describes the keywords.
     """
     path = Path(out)
     if not is_method_file(path):
@@ -87,7 +87,8 @@ def fit(
         ]
         draft.write_text(fitting.weights().text, encoding="utf-8")
     log.info(
-        "Wrote %s, for `ncdb score --method %s`. Its figures are from up to %d folds that split no %s.",
+        "Wrote %s. Use it with `ncdb score --method %s`. "
+        "Its figures are from cross-validation with up to %d folds, which keeps each %s within one fold.",
         *(path, path, N_FOLDS, fitting.kept_whole),
     )
     fitted = [

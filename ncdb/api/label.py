@@ -105,13 +105,13 @@ def label(
     device: Device = MethodOptions.device,
     **options: Any,
 ) -> pa.Table:
-    """Label compounds, or import labels or verdicts. Return the set's counts, or with `list` its compounds.
+    """Label compounds, or import labels or verdicts. Return how many compounds have each label.
 
         ncdb.label("compounds.tsv", export="candidates.xlsx")
         ncdb.label(verdicts="candidates.xlsx", list=True)
 
-    A data frame serves for `compounds`, `labels`, `verdicts` and `frequencies`, and a list for `compounds`.
-    The keywords are the flags of `ncdb label`.
+    With `list`, return every compound instead. `compounds`, `labels`, `verdicts` and `frequencies` may each
+    be a file or a data frame, and `compounds` may also be a list. `ncdb label --help` describes the keywords.
     """
     listed = None if compounds is None else as_compound_list(compounds)
     labelled, checked, counts_file = (

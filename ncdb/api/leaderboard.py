@@ -77,8 +77,9 @@ def leaderboard(
 
         ncdb.leaderboard(db="study.duckdb", add={"mine": data_frame, "idea": "idea.sql"})
 
-    ncdb's own methods are added too, which encodes the run's sentences once, unless `no_encode` is set. They
-    score ratings that no run covers from the words alone. `method` adds others, such as "chat".
+    Unless `no_encode` is set, ncdb's own methods are added too, which encodes the run's sentences once. If no
+    run has the rated compounds, they are scored from their words alone. `method` adds further methods, such
+    as "chat". `ncdb methods --help` describes the keywords.
     """
     inputs, marked, named = provisional_inputs(options), several(seen), several(method)
     method_options = replace(method_options, device=device, db=Path(db))
@@ -90,7 +91,7 @@ def leaderboard(
     if named and remove:
         raise UsageError("Give --method and --remove in separate commands. --method replaces older scores.")
     for name in set(marked) - set(add):
-        raise NcdbError(f"--seen {name}: it marks a method as it is added. Give --add {name}=FILE too.")
+        raise NcdbError(f"--seen {name} names no method that is being added. Give --add {name}=FILE too.")
     sources = {name: as_readable(source, name) for name, source in add.items()}
     queries = {name: query for name, source in sources.items() if (query := as_query(source))}
     files = {name: (source, score_tables.ROLES) for name, source in sources.items() if name not in queries}
@@ -157,8 +158,8 @@ def leaderboard(
         warn_of_classifiers(warehouse)
     if not len(board):
         log.info(
-            "There are no rated compounds to compare on. `ncdb ratings FILE` adds some, and --rating-set "
-            "chooses them. The scores are in the view method_scores."
+            "There are no rated compounds to compare on. Add ratings with `ncdb ratings FILE`, or choose "
+            "stored ones with --rating-set. The scores are in the view method_scores."
         )
     log_caveats(board)
     return board

@@ -33,5 +33,5 @@ def split_nouns(lexicon: Lexicon, code: str | None) -> list[Compound]:
             f"ncdb can split no noun of {lexicon.name} as a compound in {language.name}. "
             "Check --language, or list the compounds with --compounds FILE."
         )
-    log.info(f"Split {len(compounds):,} of the lexicon's {len(nouns):,} nouns of one word.")
+    log.info(f"Split {len(compounds):,} of the lexicon's {len(nouns):,} one-word nouns as compounds.")
     return compounds

@@ -98,11 +98,11 @@ def load(
     ] = False,
     **options: Any,
 ) -> pa.Table:
-    """Sample and encode the compounds' sentences, and score every setting. Return the row of `runs`.
+    """Sample and encode the compounds' sentences, and try every setting. Return the run's row of `runs`.
 
         ncdb.load(ratings="ratings.tsv", corpus="news/", db="study.duckdb", layers="0-1")
 
-    The keywords are the flags of `ncdb load`, and a table serves for a file.
+    `ratings` and `corpus` may be data frames instead of files. `ncdb load --help` describes the keywords.
     """
     if drop_vectors and keep_vectors:
         raise UsageError("Give --drop-vectors or --keep-vectors, not both.")
@@ -178,8 +178,8 @@ def run_load(request: LoadRequest, workers: Workers = Workers()) -> Outcome:
         try:
             steps.stage_sample(plan, workers, outcome)
             steps.encode_and_sweep(plan, workers, outcome)
-            log.info("Publishing, and correlating with the ratings.")
-            with outcome.timing("sweeping"), updating(request.db) as warehouse:
+            log.info("Storing the run, and correlating its scores with the ratings.")
+            with outcome.timing("searching"), updating(request.db) as warehouse:
                 with outcome.timing("storing"):
                     outcome.run, earlier_sets = publishing.publish(warehouse, plan)
                 _evaluate(warehouse, plan, outcome.run, earlier_sets)

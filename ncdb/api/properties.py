@@ -13,7 +13,7 @@ from ncdb.grid.analysis.properties import from_corpus, from_table, from_wordnet,
 from ncdb.inputs.corpus.locating import find_corpus
 from ncdb.inputs.options import CorpusOptions, TableOptions
 from ncdb.inputs.sources import Sources, as_readables
-from ncdb.inputs.text import list_some
+from ncdb.inputs.text import counted, list_some
 from ncdb.options import Option
 from ncdb.warehouse import Warehouse
 from ncdb.warehouse.connection import DEFAULT_PATH
@@ -41,7 +41,7 @@ def properties(
 
         ncdb.properties(table=data_frame, db="study.duckdb")
 
-    The keywords are the flags of `ncdb properties`, and a table serves for a file.
+    `table` and `corpus` may be data frames instead of files. `ncdb properties --help` describes the keywords.
     """
     tables, text = as_readables(table, "table"), corpus_files(corpus)
     with Warehouse.open(db, run) as warehouse:
@@ -57,20 +57,26 @@ def properties(
 
     # Tables are read first, so that a mistake in one is reported before the slow counting.
     given = [found for source in tables for found in from_table(source, heads, inputs)]
-    counted = from_corpus(find_corpus(text, inputs), compounds) if text else []
-    features = {found.feature: found for found in counted + given}
+    in_corpus = from_corpus(find_corpus(text, inputs), compounds) if text else []
+    features = {found.feature: found for found in in_corpus + given}
     if not features or "ambiguity" not in [*features, *stored]:
         try:
             features["ambiguity"] = from_wordnet(heads, language)
         except NcdbError as error:
             if not features:
                 raise
-            log.warning("No ambiguity: %s", error)
+            log.warning("Ambiguity is left out. %s", error)
     for found in features.values():
         lacking = sorted(heads - found.values.keys())
-        left_out = f" No value, and so no band, for {list_some(lacking)}." if lacking else ""
+        left_out = (
+            f" These heads have no value, and so are in no band: {list_some(lacking)}." if lacking else ""
+        )
         log.info(
-            "%s of %d heads: %s.%s", found.feature.capitalize(), len(found.values), found.source, left_out
+            "Took the %s of %s from %s.%s",
+            found.feature,
+            counted(len(found.values), "head"),
+            found.source,
+            left_out,
         )
 
     with updating(db) as warehouse:

@@ -16,6 +16,7 @@ from ncdb.grid.load.summary import best_settings
 from ncdb.inputs.options import TableOptions
 from ncdb.inputs.ratings import read_ratings, require_ratings
 from ncdb.inputs.sources import Sources, as_readables
+from ncdb.inputs.text import counted
 from ncdb.options import Option
 from ncdb.warehouse import Warehouse
 from ncdb.warehouse.connection import DEFAULT_PATH
@@ -46,11 +47,11 @@ def ratings(
     remove: Annotated[str | None, Option("Delete this rating set and its correlations.", "NAME")] = None,
     **options: Any,
 ) -> pa.Table:
-    """Store a set of ratings and score the runs against it. Return each run's best setting for each target.
+    """Store a rating set and correlate the runs with it. Return each run's best setting for each target.
 
         ncdb.ratings(data_frame, rating_set="mine", db="study.duckdb")
 
-    The keywords are the flags of `ncdb ratings`, and a table serves for a file.
+    The ratings may be files or data frames. `ncdb ratings --help` describes the keywords.
     """
     sources, known = as_readables(files, "ratings"), []
     if is_removing(remove, sources):
@@ -63,7 +64,7 @@ def ratings(
     rated = require_ratings(read_ratings(sources, provisional_inputs(options), known=known), sources[0])
     with updating(db) as warehouse:
         name = store_ratings(warehouse, NewRatings(rated, sources, rating_set))
-        lines = [f'Rating set "{name}": {len(rated.compounds):,} compounds.', *rated.notes]
+        lines = [f'Rating set "{name}": {counted(len(rated.compounds), "compound")}.', *rated.notes]
         runs = [run] if run else runs_covering(warehouse, name)
         for run in runs:
             correlate(warehouse, run, name)

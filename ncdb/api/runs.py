@@ -13,6 +13,7 @@ from ncdb.drafts import discard_abandoned_drafts
 from ncdb.errors import UsageError
 from ncdb.evaluation.leaderboards import updating
 from ncdb.grid.load import staging
+from ncdb.inputs.text import counted
 from ncdb.methods.unstored import unstored_folders
 from ncdb.options import Option
 from ncdb.warehouse import Warehouse, compaction
@@ -37,11 +38,11 @@ def runs(
     ] = False,
     compact: Annotated[bool, Option("Shrink the warehouse's file by freeing its unused space.")] = False,
 ) -> pa.Table:
-    """Return the warehouse's runs, after any one of the actions that free disk space.
+    """Return the warehouse's runs. One keyword may first delete a run or free disk space.
 
         ncdb.runs(db="study.duckdb", drop_vectors="bert-base-uncased")
 
-    The keywords are the flags of `ncdb runs`.
+    `ncdb runs --help` describes the keywords.
     """
     if sum([remove is not None, drop_vectors is not None, bool(discard_unfinished), bool(compact)]) > 1:
         raise UsageError("Give only one of --remove, --drop-vectors, --discard-unfinished and --compact.")
@@ -68,8 +69,9 @@ def runs(
         listed = warehouse.table(read_sql("runs"))
     if unfinished := staging.unfinished_loads(db):
         log.info(
-            "%d unfinished load(s), %s in all. Repeat a command to resume it, or use --discard-unfinished.",
-            len(unfinished),
+            "Found %s, taking %s. "
+            "Repeat a load's command to resume it, or delete the work with --discard-unfinished.",
+            counted(len(unfinished), "unfinished load"),
             _size_of(unfinished),
         )
     for folder in [*leftovers(db), *filter(Path.exists, unstored_folders(db))]:

@@ -20,7 +20,9 @@ from ncdb.languages.identifying import identify_language
 
 log = logging.getLogger(__name__)
 
-TAKEN_AS_ENGLISH = "Language: English is assumed, since there is no text to tell it from. See --language."
+TAKEN_AS_ENGLISH = (
+    "Language: English is assumed, since there is no text to identify it from. Name another with --language."
+)
 _N_FILES, _N_SENTENCES = 20, 1000
 _ArrowColumn = pa.Array | pa.ChunkedArray
 

@@ -63,13 +63,13 @@ def vectors(
     db: Db = DEFAULT_PATH,
     **options: Any,
 ) -> pa.Table:
-    """Store static word vectors, and return the set's row of `vector_sets`.
+    """Store word vectors as a vector set, and return its row of the view `vector_sets`.
 
         ncdb.vectors("cc.de.300.vec.gz", only_needed=True)
         ncdb.vectors(pandas.DataFrame(model.vectors, index=model.index_to_key), name="mine")
 
     `file` may be a data frame with a column or index of words, and either one column of lists or a column for
-    each dimension. The other keywords are the flags of `ncdb vectors`.
+    each dimension. `ncdb vectors --help` describes the keywords.
     """
     if is_removing(remove, file is not None):
         remove_set(Path(db), "vector_set", remove)

@@ -84,7 +84,12 @@ def run_of_words(db: Place, rating_set: str, language: str | None, *, is_optiona
         if merge_sample(warehouse, run, Sample.without_corpus(compounds)):
             mark_outdated(warehouse, run)
         correlate(warehouse, run, rating_set, as_default=True)
-    log.info('No corpus covers "%s", so it has a run of its own, which --run %s selects.', rating_set, run)
+    log.info(
+        'No run has sentences for the compounds of "%s", so they get a run of their own. '
+        "Select it with --run %s.",
+        rating_set,
+        run,
+    )
     return run
 
 

@@ -13,8 +13,9 @@ log = logging.getLogger(__name__)
 _ALWAYS = ["n_compounds", "coverage", "difference", "p"]
 _WHERE_KNOWN = ["rmse", "n_sentences", "rho", "rho_within", "auc", "auc_within"]
 _LEGENDS = {
-    "rho": "rho is Spearman's, within low and high (95%).",
-    "auc": "Ratings with two values are judged by the AUC, within auc_low and auc_high (95%); 0.5 is chance.",
+    "rho": "rho is Spearman's correlation with the ratings, and low and high give its 95% interval.",
+    "auc": "Ratings with two values are measured by the AUC, for which 0.5 is chance. "
+    "auc_low and auc_high give its 95% interval.",
 }
 _SEEN = {True: "yes", False: "", None: "unknown"}
 
@@ -23,8 +24,8 @@ def write_leaderboard(board: pa.Table, args: argparse.Namespace) -> None:
     if is_for_people(args) and len(board):
         measures = board["measure"].unique().to_pylist()
         log.info(
-            "%s difference and p are against the best method, "
-            "and p has Holm's correction for all pairs of methods.",
+            "%s difference and p compare each method with the best one, and p has Holm's correction for "
+            "all pairs of methods.",
             " ".join(_LEGENDS[measure] for measure in measures),
         )
         seen = [_SEEN[has_seen] for has_seen in board["has_seen_ratings"].to_pylist()]

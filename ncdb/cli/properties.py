@@ -1,4 +1,4 @@
-"""Test whether a run's results vary with the frequency, productivity and ambiguity of the heads.
+"""Show how a run's results vary with the frequency, productivity and ambiguity of the heads.
 
   ncdb properties                              Look up ambiguity in WordNet.
   ncdb properties --corpus wikipedia.txt.gz    Count frequency and productivity in running text too.

@@ -41,7 +41,7 @@ def run(args: argparse.Namespace) -> None:
 
     with Warehouse.open(args.db, args.run, args.rating_set) as warehouse:
         if sys.stdin.isatty():
-            print(f"{args.db}, read-only. Type .help for help.", file=sys.stderr)
+            print(f"Opened {args.db} read-only. Type .help for help.", file=sys.stderr)
         failed = False
         while True:
             try:

@@ -21,14 +21,18 @@ def choose_device(name: str) -> torch.device:
     """Return the named device, or for `auto` CUDA if it is available, and else the CPU."""
     present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
     if name != "auto" and not present.get(name):
-        raise NcdbError(f"This torch finds no {name} device. Use --device cpu or auto.")
+        raise NcdbError(f"The installed torch finds no {name} device. Use --device cpu or auto.")
     # MPS is never chosen unasked: it is untested, and it keeps buffers for every shape of batch.
     device = torch.device(name if name != "auto" else "cuda" if present["cuda"] else "cpu")
     if device.type == "cpu" or (failure := _failure_on(device)) is None:
         return device
     if name != "auto":
-        raise NcdbError(f"This torch can't compute on the {name} device ({failure}). Use --device cpu.")
-    log.warning("Using the CPU, since this torch can't compute on the %s device (%s).", device, failure)
+        raise NcdbError(
+            f"The installed torch can't compute on the {name} device ({failure}). Use --device cpu."
+        )
+    log.warning(
+        "Using the CPU, since the installed torch can't compute on the %s device (%s).", device, failure
+    )
     return torch.device("cpu")
 
 

@@ -163,7 +163,7 @@ class Encoder:
         # cuBLAS and cuDNN allocate for themselves, so they can't use the memory that torch holds in reserve.
         torch.cuda.empty_cache()
         self.batch_subwords = min(self.batch_subwords, len(batch) * len(subwords[batch[0]].ids) // 2)
-        log.info("Out of memory; going on with batches of %d subwords.", self.batch_subwords)
+        log.info("Memory ran out, so ncdb goes on with smaller batches of %d subwords.", self.batch_subwords)
         self._encode_batch(means, subwords, batch[: len(batch) // 2])
         self._encode_batch(means, subwords, batch[len(batch) // 2 :])
 

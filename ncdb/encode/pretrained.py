@@ -26,7 +26,10 @@ def load_fast_tokenizer(model: str, revision: str) -> Any:
     def check(tokenizer: Any) -> None:
         # Without a vocabulary, transformers builds a tokenizer that has only the special tokens.
         if not hasattr(tokenizer, "backend_tokenizer") or len(tokenizer) <= len(tokenizer.all_special_ids):
-            raise NcdbError(f"{model} has no fast tokenizer, which ncdb needs to find the words' subwords.")
+            raise NcdbError(
+                f"{model} has no fast tokenizer, which ncdb needs to find the words' subwords. "
+                "Name another model with --model."
+            )
 
     with _quiet_transformers() as transformers:
         return _load(transformers.AutoTokenizer, model, revision, check)
@@ -45,7 +48,10 @@ def load_text_model(model: str, revision: str, dtype: str) -> Any:
     prefix = next(name for name, module in whole.named_modules() if module is part)
     # transformers initialises missing weights at random. That is harmless only in the unused pooler.
     if missing := [key for key in report["missing_keys"] if key.startswith(prefix) and "pooler" not in key]:
-        raise NcdbError(f"{model} lacks weights that its architecture needs, such as {min(missing)}.")
+        raise NcdbError(
+            f"{model} lacks weights that its architecture needs, such as {min(missing)}. "
+            "Name another model with --model."
+        )
     return part.eval().requires_grad_(False)
 
 

@@ -26,7 +26,11 @@ def trend_table(groups: Mapping[str, Mapping[str, Record]]) -> pa.Table:
     """
     if not (places := places_of(groups)):
         odd = [shorten(name) for name in sorted(groups) if place_of(name) is None]
-        cause = f"these are no numbers or dates: {list_some(odd)}" if odd else "some share a year. See --bin"
+        cause = (
+            f"these are not numbers or dates: {list_some(odd)}"
+            if odd
+            else "some share a year. Join those with --bin"
+        )
         raise NcdbError(f"A trend needs groups in an order, but {cause}.")
     if len(places) > _MAX_TESTED_GROUPS:
         raise NcdbError(f"A trend is tested over at most {_MAX_TESTED_GROUPS} groups. Join them with --bin.")
@@ -90,8 +94,8 @@ def about_trends(tested: pa.Table) -> str:
     if not (rows := [row for row in tested.to_pylist() if row["trend_p"] is not None]):
         return "No trend is tested. That needs two compounds or more that have scores in three groups."
     note = (
-        f"Trends beyond the other compounds': {sum(map(has_trend, rows))} of {len(rows)} have "
-        f"p < {SIGNIFICANT}, with Holm's correction. The intervals (95%) are not corrected."
+        f"{sum(map(has_trend, rows))} of {len(rows)} compounds have a trend that differs from that of the "
+        f"others (p < {SIGNIFICANT}, with Holm's correction). The 95% intervals are not corrected."
     )
     if len(tested) == 2:
         return f"{note} Two compounds can only differ from each other. Add more to tell which changed."

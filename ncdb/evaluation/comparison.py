@@ -175,11 +175,14 @@ def _method_caveats(warehouse: Warehouse, *sides: Side) -> list[str]:
     """
     facts = [warehouse.rows(query, run=side.run, method=side.method)[0] for side in sides]
     caveats = [
-        f"{side} has seen the ratings, which favours it." if reads_ratings else f"{side}: {MAY_HAVE_SEEN}"
+        f"{side} has seen the ratings, which favours it." if reads_ratings else MAY_HAVE_SEEN.format(side)
         for side, (reads_ratings, _) in zip(sides, facts, strict=True)
         if reads_ratings is not False
     ]
     first, second = (size for _, size in facts)
     if None not in (first, second) and first != second:
-        caveats.append(f"The sample sizes differ: up to {first:,} sentences a compound against {second:,}.")
+        caveats.append(
+            f"The sample sizes differ: one side has up to {first:,} sentences for each compound, and the "
+            f"other up to {second:,}."
+        )
     return caveats

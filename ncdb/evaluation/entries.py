@@ -11,9 +11,9 @@ from ncdb.warehouse import Warehouse
 from ncdb.warehouse.scores import kinds_named
 
 _REMOVED_ELSEWHERE = {
-    "grid": "comes with its run: `ncdb runs --remove`",
-    "static": "comes with its vectors: `ncdb vectors --remove`",
-    "classifier": "comes with its labels: `ncdb label --remove`",
+    "grid": "comes with its run. Remove that with `ncdb runs --remove`",
+    "static": "comes with its vectors. Remove those with `ncdb vectors --remove`",
+    "classifier": "comes with its labels. Remove those with `ncdb label --remove`",
 }
 
 
@@ -42,4 +42,4 @@ def require_removable(warehouse: Warehouse, name: str) -> None:
         known = ", ".join(method_names(warehouse, warehouse.run)) or "none"
         raise NcdbError(f'There is no method "{name}". The methods are: {known}.')
     if kind in _REMOVED_ELSEWHERE:
-        raise NcdbError(f'The method "{name}" {_REMOVED_ELSEWHERE[kind]} removes those.')
+        raise NcdbError(f'The method "{name}" {_REMOVED_ELSEWHERE[kind]}.')

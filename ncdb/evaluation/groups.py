@@ -97,7 +97,9 @@ def compare_stored_groups(
     run, method = warehouse.run, method or warehouse.value("select selected_method()")
     if not warehouse.rows("from group_members where run = ? limit 1", run):
         grouped = warehouse.column("select run from runs where group_by is not null order by loaded_at desc")
-        advice = f"With --run, name one that has: {list_some(grouped)}. Or make" if grouped else "Make"
+        advice = (
+            f"Choose a run that has groups with --run ({list_some(grouped)}), or make" if grouped else "Make"
+        )
         raise NcdbError(
             f'Run "{run}" has no groups. {advice} one with --group-by, in `ncdb load` or `ncdb score --db`.'
         )
@@ -124,7 +126,7 @@ def _compare_named(groups: Mapping[str, Group], first: str, second: str, run: st
     if len(result) > 1:
         log.info(
             "The mean has one paired test. Each compound has Welch's test, and its p_value has Holm's "
-            "correction for the number of compounds. low and high (95%) are not corrected."
+            "correction for the number of compounds. The 95% intervals are not corrected."
         )
     return result
 
@@ -197,9 +199,9 @@ def _log_mean_changes(groups: Mapping[str, Group], n_shared: int) -> None:
     names = in_group_order(groups)
     if len(names) > 1 and n_shared < 2:
         log.warning(
-            "The groups share %d compound(s), so a change of genre can't be told from a change of meaning. "
+            "The groups share %s, so a change of genre can't be told from a change of meaning. "
             "Add some compounds that every group has and whose meaning is steady%s.",
-            n_shared,
+            "only one compound" if n_shared else "no compound",
             "" if place_of(names[0]) is None else ", or make larger groups with --bin",
         )
     changes = mean_changes(groups, names[:_MAX_LOGGED_GROUPS])

@@ -30,7 +30,11 @@ def follow_labels(warehouse: Warehouse) -> None:
         if new not in stored:
             warehouse.execute(read_sql("evaluation/store_label_ratings"), **new)
             if name != new["of_labels"]:
-                log.info('"%s" names ratings too, so the labels are --rating-set %s.', new["of_labels"], name)
+                log.info(
+                    '"%s" is also the name of a rating set, so choose the labels with --rating-set %s.',
+                    new["of_labels"],
+                    name,
+                )
         earlier = {run: is_default for rating_set, run, is_default in evaluations if rating_set == name}
         for run, is_default in (dict.fromkeys(runs_covering(warehouse, name), False) | earlier).items():
             correlate(warehouse, run, name, as_default=is_default)

@@ -130,8 +130,8 @@ def caveats(board: pa.Table) -> Iterator[str]:
 
     if names := methods(lambda row: row["has_seen_ratings"] and row["against"] is None):
         yield (
-            f"{names}: has seen ratings of these compounds, which favours it, so it is not ranked or tested. "
-            "`ncdb compare` tests any two methods of a warehouse."
+            "A method that has seen ratings of these compounds has an advantage, so it is not ranked or "
+            f"tested: {names}. `ncdb compare` tests any two methods of a warehouse."
         )
     if n := max((row["n_fitted_on"] or 0 for row in rows if row["method"] == DEFAULT_METHOD), default=0):
         yield (
@@ -139,28 +139,32 @@ def caveats(board: pa.Table) -> Iterator[str]:
             "Since ncdb 0.3, it learns only from examples that a model labelled."
         )
     if names := methods(lambda row: row["has_seen_ratings"] and row["against"] is not None):
-        yield f"{names}: have seen the same ratings of these compounds, so expect less on other compounds."
+        yield (
+            "These methods have seen the same ratings of these compounds, so expect lower figures on "
+            f"other compounds: {names}."
+        )
     if names := methods(lambda row: row["has_seen_ratings"] is None):
-        yield f"{names}: {MAY_HAVE_SEEN} It is ranked all the same."
+        yield f"{MAY_HAVE_SEEN.format(names)} Such a method is ranked all the same."
     if n_chosen_on := max((row["n_chosen_on"] or 0 for row in rows), default=0):
         yield (
-            f"{methods(lambda row: row['n_chosen_on'])}: its setting was chosen on the ratings of at least "
-            f"{n_chosen_on} of these compounds. It is ranked, since one choice is not training."
+            f"The setting of {methods(lambda row: row['n_chosen_on'])} was chosen on the ratings of at "
+            f"least {n_chosen_on} of these compounds. It is still ranked, since choosing one setting is "
+            "not training."
         )
     if names := methods(lambda row: row["coverage"] < 1):
         yield (
-            f"{names}: scores only some of what is rated (coverage). A difference and its test use what both "
-            "sides score, so it may not be the difference of the two figures shown."
+            f"Only some of what is rated has a score from {names} (see coverage). A difference and its "
+            "test use what both sides score, so it may not be the difference of the two figures shown."
         )
     if names := methods(list(ahead_of_leader(rows)).__contains__):
         yield (
-            f"{names}: has a higher figure than the leader, but a method needs half the widest coverage to "
-            "lead. A classifier gains coverage with more --seeds."
+            f"The leader has a lower figure than {names}, but to lead, a method needs at least half the "
+            "coverage of the method that covers most. A classifier gains coverage with more --seeds."
         )
     if names := methods(lambda row: row["high"] is not None and row["high"] < 0):
-        yield f"{names}: runs against the ratings. In both, higher should mean more literal."
+        yield f"The scores of {names} fall as the ratings rise. In both, higher should mean more literal."
     if methods(lambda row: row["n_compounds"] < MIN_COMPOUNDS):
-        yield f"Intervals and tests need {MIN_COMPOUNDS} compounds."
+        yield f"Intervals and tests need at least {MIN_COMPOUNDS} compounds."
 
 
 def log_caveats(board: pa.Table) -> None:

@@ -17,7 +17,7 @@ from ncdb.warehouse import Warehouse
 _MIN_TAUGHT_SHARE = 0.1
 
 MAY_HAVE_SEEN = (
-    "whether it has seen the ratings is unknown, since a chat model may have been trained on them."
+    "It is unknown whether {} has seen the ratings, since a chat model may have been trained on them."
 )
 
 

@@ -24,6 +24,7 @@ from ncdb.finding.windows import merged_samples, sample_windows
 from ncdb.finding.words import language_and_rules
 from ncdb.inputs.corpus.files import Corpus
 from ncdb.inputs.options import USUAL_FORMS, Matching
+from ncdb.inputs.text import counted
 from ncdb.languages import LANGUAGES, get_language
 from ncdb.progress import progress
 from ncdb.stats.association import log_likelihood
@@ -78,10 +79,10 @@ def find_compounds(
             rows = islice(_listed(verdicts, rejections), top)
             found = pa.Table.from_batches(map(_as_batch, batched(rows, _BATCH_ROWS)), _SCHEMA)
     summary = (
-        f"{'Stopped at the most strongly associated' if len(found) == top else 'Found'} {len(found):,} "
-        f"compound(s) with {min_count} uses or more in {n_words:,} words. "
-        f"Left out {rejections[Rejection.NAME]:,} name(s) "
-        f"and {rejections[Rejection.FRAGMENT]:,} fragment(s) of longer terms."
+        f"{'Stopped at the most strongly associated' if len(found) == top else 'Found'} "
+        f"{counted(len(found), 'compound')} with {counted(min_count, 'use')} or more in {n_words:,} words. "
+        f"Left out {counted(rejections[Rejection.NAME], 'name')} "
+        f"and {counted(rejections[Rejection.FRAGMENT], 'fragment')} of longer terms."
     )
     if n_unscored := rejections[Rejection.CLUTTER]:
         summary += (

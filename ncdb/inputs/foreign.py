@@ -28,8 +28,9 @@ def require_english(names: Iterable[str]) -> None:
     """Ask for --language if any of these compounds is plainly not English."""
     if foreign := [shorten(name) for name in dict.fromkeys(names) if is_foreign(name)]:
         raise NcdbError(
-            f"Not English, it seems: {list_some(foreign)}. Without sentences, ncdb can't tell the language. "
-            "Name it with --language, as in --language de, or --language en if it is English."
+            f"These compounds do not look English: {list_some(foreign)}. Without sentences, ncdb can't "
+            "tell the language. Name it with --language, as in --language de, or --language en if it is "
+            "English."
         )
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ncdb.errors import NcdbError
 from ncdb.inputs.tables.reader import Row, header_key
-from ncdb.inputs.text import shorten
+from ncdb.inputs.text import counted, shorten
 
 log = logging.getLogger(__name__)
 
@@ -90,9 +90,12 @@ def with_labels_as_ratings(rows: list[Row]) -> list[Row]:
         if set(labels) <= {NOT_A_COMPOUND, None}:
             continue
         if n_candidates := labels.count(CANDIDATE):
-            log.info(f"{rows[0].path}: {n_candidates:,} candidates have no verdict, and so no rating.")
+            log.info(
+                f"{rows[0].path}: found {counted(n_candidates, 'candidate')} with no verdict, and so with "
+                "no rating."
+            )
         if n_left_out := labels.count(NOT_A_COMPOUND):
-            log.info(f"{rows[0].path}: left out {n_left_out:,} row(s) as {NOT_A_COMPOUND}.")
+            log.info(f"{rows[0].path}: left out {counted(n_left_out, 'row')} as {NOT_A_COMPOUND}.")
         return [
             replace(row, cells={**row.cells, header: _RATINGS.get(label or "", "")})
             for row, label in zip(named, labels, strict=True)

@@ -16,7 +16,7 @@ from ncdb.inputs.records import TARGETS
 from ncdb.inputs.sources import position
 from ncdb.inputs.tables.answers import is_number, is_numeric
 from ncdb.inputs.tables.reader import Row, Table, header_key
-from ncdb.inputs.text import shorten
+from ncdb.inputs.text import counted, shorten
 
 log = logging.getLogger(__name__)
 
@@ -77,7 +77,7 @@ def accepted_answers(rows: list[Row]) -> list[Row]:
     # Mechanical Turk has the first of these columns, and Prolific the second.
     if _rater(free) and (status := free.get("assignmentstatus") or free.get("status")):
         kept = [row for row in rows if header_key(row.cells.get(status, "")) not in _NOT_ACCEPTED]
-        rows = _keep(rows, kept, "rejected row(s)")
+        rows = _keep(rows, kept, "rejected row")
     # jsPsych has a row for each screen, including those with instructions.
     answer = rows[0].columns.get("compound_rating", free.get("response")) if rows else None
     if answer and (kind := free.get("trialtype")):
@@ -87,13 +87,13 @@ def accepted_answers(rows: list[Row]) -> list[Row]:
         rating_kinds = {name for name, own in trials.items() if is_numeric(own, answer)}
         kept = [row for row in rows if row.cells.get(kind, "") in rating_kinds]
         if kept := [row for row in kept if is_number(row.cells.get(answer, ""))]:
-            rows = _keep(rows, kept, "trial(s) without a rating")
+            rows = _keep(rows, kept, "unrated trial")
     return rows
 
 
 def _keep(rows: list[Row], kept: list[Row], what: str) -> list[Row]:
     if len(kept) < len(rows):
-        log.info("%s: left out %d %s.", rows[0].path, len(rows) - len(kept), what)
+        log.info("%s: left out %s.", rows[0].path, counted(len(rows) - len(kept), what))
     return kept
 
 
@@ -165,7 +165,7 @@ def _with_targets(
         if not (target := _target(row, row.cells.get(header, ""), matching, is_required)):
             if is_required:
                 raise row.error(
-                    f"{shorten(row.cells.get(header, ''))} is no word of the compound. Correct it."
+                    f"{shorten(row.cells.get(header, ''))} is not a word of the compound. Correct it."
                 )
             return []
         targets.append(target)

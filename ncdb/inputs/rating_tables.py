@@ -157,7 +157,13 @@ def _in_usual_layout(table: Table, rows: list[Row], inputs: Inputs) -> list[Row]
     if unused and "log_likelihood" not in table.headers:  # `ncdb find` writes that column.
         read_as = "its labels are the ratings" if _rating_roles(rows) else "read as a list without ratings"
         names = list_some(list(map(shorten, unused)), 20)
-        log.warning("%s: %s. For one of %s, add %s.", table.path, read_as, names, RATING_ADVICE)
+        log.warning(
+            "%s: %s. To take the ratings from another column (%s), add %s.",
+            table.path,
+            read_as,
+            names,
+            RATING_ADVICE,
+        )
     rows = [_with_first_modifier(row) for row in plain_numbers(rows, _rating_roles(rows))]
     return widen(rows, inputs)
 

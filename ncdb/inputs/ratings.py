@@ -19,7 +19,7 @@ from ncdb.inputs.records import TARGETS, Compound, Rating, RatingSet, Target, se
 from ncdb.inputs.sources import MemoryTable, Readable, nominal_path, position
 from ncdb.inputs.splitting import NoSplitError
 from ncdb.inputs.tables.reader import Row, header_key
-from ncdb.inputs.text import list_some, one_file, plain_name, readable, shorten
+from ncdb.inputs.text import counted, list_some, one_file, plain_name, readable, shorten
 from ncdb.languages import get_language
 
 log = logging.getLogger(__name__)
@@ -124,7 +124,9 @@ def read_ratings(
         _log_assumed_heads([compounds[key] for key in bare if key in compounds], inputs)
     if skipped:
         log.warning(
-            "Skipped %d compound(s) with several correct parses: %s.", len(skipped), list_some(skipped, 20)
+            "Skipped %s with several correct parses: %s.",
+            counted(len(skipped), "compound"),
+            list_some(skipped, 20),
         )
     to_locate = [
         entry for entry in entries if entry.text and fold(entry.name) in compounds and not names_only
@@ -140,7 +142,7 @@ def _log_assumed_heads(compounds: Sequence[Compound], matching: Matching) -> Non
     if heads and get_language(matching.language).head_first and not matching.head_first:
         log.warning(
             "In %s the head is the first word, unless that is a common adjective: %s. "
-            "--head-first always takes the first word, and a head column names any.",
+            "To change that, give a column of heads, or add --head-first to always take the first word.",
             get_language(matching.language).name,
             list_some(heads),
         )
@@ -275,7 +277,7 @@ def _advice(row: Row, earlier: Row) -> str:
             return (
                 f" If they rate the sentences in {shorten(header)}, add --column text={shlex.quote(header)}."
             )
-    return ' For their mean, call the column that says who rated "annotator".'
+    return ' To use their mean, rename the column that identifies the rater to "annotator".'
 
 
 def _conflict(entry: _Entry, earlier: _Entry, difference: str, advice: str = "") -> NcdbError:

@@ -245,6 +245,11 @@ def shorten(text: str, width: int = 60) -> str:
     return f'"{text}"' if len(text) <= width else f'"{text[: width - 1]}…"'
 
 
+def counted(number: int, noun: str) -> str:
+    """Return a number with its noun, as in "1 row" or "2,000 rows"."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def list_some(names: list[str], most: int = 5) -> str:
     """Join the first few names for a message, as in "a, b, c and 7 more"."""
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")

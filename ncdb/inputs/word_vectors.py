@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 from ncdb.batches import batched
 from ncdb.errors import NcdbError
 from ncdb.inputs.sources import MemoryTable, Readable, error_at
-from ncdb.inputs.text import BLOCK_BYTES, ending, one_file, open_bytes, read_lines, shorten
+from ncdb.inputs.text import BLOCK_BYTES, counted, ending, one_file, open_bytes, read_lines, shorten
 
 log = logging.getLogger(__name__)
 
@@ -66,7 +66,9 @@ class VectorFile:
                 'a header such as "1000 300". Give GloVe, word2vec or fastText vectors.'
             )
         if self.dimensions > MAX_DIMENSIONS:
-            raise NcdbError(f"{path}: {self.dimensions:,} dimensions; the limit is {MAX_DIMENSIONS:,}.")
+            raise NcdbError(
+                f"{path} has {self.dimensions:,} dimensions, and the limit is {MAX_DIMENSIONS:,}."
+            )
 
     @property
     def schema(self) -> pa.Schema:
@@ -113,7 +115,9 @@ class VectorFile:
         if not self.n_words:
             raise NcdbError(f"{self.path} has a header but no vectors.")
         if n_repeats:
-            log.warning("%s repeats %d words; each keeps its first vector.", self.path, n_repeats)
+            log.warning(
+                "%s repeats %s. Each word keeps its first vector.", self.path, counted(n_repeats, "word")
+            )
         if self.n_announced not in (None, self.n_words):
             log.warning(
                 "%s announces %d words but has %d. Is it cut off?", self.path, self.n_announced, self.n_words
@@ -290,7 +294,9 @@ def _words_and_matrix(source: MemoryTable) -> tuple[list[str | None], npt.NDArra
         lengths = pc.list_value_length(lists[0]).fill_null(0).to_numpy()
         for row in np.flatnonzero(lengths != lengths[0])[:1]:
             raise error_at(
-                source, row + 1, f"{lengths[row]} numbers, not {lengths[0]}. Correct or remove it."
+                source,
+                row + 1,
+                f"the vector has {lengths[row]} numbers, not {lengths[0]}. Correct or remove it.",
             )
         numbers = [pc.list_flatten(lists[0])]
     try:

@@ -92,7 +92,9 @@ def fit_calibration(scores: Scores, ratings: RatingSet, sample: Sample, source: 
 
 def fit_line(scores: Floats, ratings: Floats, target: str) -> Line | None:
     if len(scores) < MIN_RATED or not np.ptp(scores) or not np.ptp(ratings):
-        log.warning("%s_score keeps its own scale: too few different %s ratings.", target, target)
+        log.warning(
+            "%s_score keeps its own scale, since there are too few different %s ratings.", target, target
+        )
         return None
     slope, intercept = np.polyfit(scores, ratings, 1)
     line = Line(float(slope), float(intercept), float(ratings.min()), float(ratings.max()))

@@ -135,13 +135,15 @@ class Driver:
         record = self.record
         if is_users_name(warehouse, record.method, run):
             log.warning(
-                'Your own method "%s" keeps ncdb\'s of that name out of run "%s". '
+                'Your own method "%s" has the name of one of ncdb\'s, so ncdb\'s is left out of run "%s". '
                 "To get both, add yours under another name, and --remove this one.",
                 *(record.method, run),
             )
             return False
         if "grid" in kinds_named(warehouse, record.method, run):
-            log.warning('Run "%s" has "%s" from its load already, and keeps it.', run, record.method)
+            log.warning(
+                'Run "%s" already has the method "%s" from `ncdb load`, and keeps it.', run, record.method
+            )
             return False
         signature = next(item.signature for item in runs.stored_runs(warehouse) if item.name == run)
         # A run of `ncdb score` stands for its method's options too, and later calls add to those scores.
@@ -203,7 +205,10 @@ class Driver:
     def _choose(self, precision: str) -> None:
         """Settle `auto` for the whole job, unless that is done."""
         if self._must_choose and precision == FAST:
-            log.info("Precision: %s, which moved no score by more than 0.01 in tests. See --precision.", FAST)
+            log.info(
+                "Precision: %s, which moved no score by more than 0.01 in tests. --precision changes it.",
+                FAST,
+            )
             self._use(FAST)
         self._must_choose = False
 

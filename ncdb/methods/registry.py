@@ -41,7 +41,7 @@ def choose_methods(
         problem = "No method is named"
         if methods:
             models = " and ".join(methods[0].models)
-            reason = f"holds only for the models {models}" if models else "takes no model"
+            reason = f"works only with the models {models}" if models else "takes no model"
             problem = f"The method {methods[0].name} {reason}"
         raise NcdbError(
             f"{problem}. Leave out --model {options.model}, or use it with --method paper or chat."

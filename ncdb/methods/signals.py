@@ -20,6 +20,7 @@ from numpy.typing import NDArray
 from ncdb.batches import batched
 from ncdb.errors import LockedError, NcdbError
 from ncdb.inputs.records import WORDS, Occurrence, Sample
+from ncdb.inputs.text import counted
 from ncdb.methods.precision import EXACT, marked, serving
 from ncdb.methods.unstored import UnstoredWork
 from ncdb.progress import progress
@@ -115,7 +116,9 @@ class SignalCache:
             )
         if self._db and (missing or not self._held):
             n_known = len(rows_of) - len(missing)
-            log.info("Encoding %d sentence(s); %s has the other %d.", len(missing), self._db, n_known)
+            log.info(
+                "Encoding %s; %s has the other %d.", counted(len(missing), "sentence"), self._db, n_known
+            )
         steps = list(batched(missing, SENTENCES_PER_STEP))
         with progress("Scoring", "sentence", total=len(missing)) as bar:
             for step, features in zip(steps, self._workers.map_threaded(encode, steps), strict=True):

@@ -166,6 +166,8 @@ def _read_rows(reader: pa.RecordBatchReader) -> pa.Table:
     batches, n_rows = [], 0
     for batch in reader:
         if (n_rows := n_rows + len(batch)) > _MAX_ROWS:
-            raise NcdbError(f"it returns over {_MAX_ROWS:,} rows. Select one row a compound or sentence.")
+            raise NcdbError(
+                f"it returns over {_MAX_ROWS:,} rows. Select one row for each compound or sentence."
+            )
         batches.append(batch)
     return pa.Table.from_batches(batches, reader.schema)

@@ -131,7 +131,10 @@ def explained_errors() -> Iterator[None]:
         if from_function := re.search(r"NcdbError: (.*)", message):
             message = from_function[1]
         elif "read-only mode" in message and "does not exist" not in message:
-            message = "Queries open databases read-only. Use `create temp table`, or save with --out."
+            message = (
+                "A query can't change a warehouse or any other database, since they are opened read-only. "
+                "Use `create temp table`, or save the rows with --out."
+            )
         elif setting := re.search(r'option ("\w+") - the configuration has been locked', message):
             message = f"The setting {setting[1]} is locked, since a query writes no file but its --out."
         raise NcdbError(message) from None

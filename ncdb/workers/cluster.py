@@ -137,7 +137,9 @@ class Cluster(OtherProcesses):
         except Exception as error:
             # A client that has lost its scheduler fails in many ways.
             if self.client.status != "running" or isinstance(error, CancelledError | CommClosedError):
-                raise NcdbError("The scheduler has gone. Start it again, and then this command.") from None
+                raise NcdbError(
+                    "The scheduler has stopped answering. Start it again, and then repeat this command."
+                ) from None
             if isinstance(error, ImportError) or "deserializ" in str(error):
                 reason = str(error).strip().split("\n")[0]
                 raise NcdbError(

@@ -71,7 +71,11 @@ def from_corpus(corpus: Corpus, compounds: Sequence[Compound]) -> list[Property]
     frequencies = {head: counter.frequencies[key] for head, key in heads.items()}
     properties = [Property("frequency", frequencies, source + caveat)]
     if counter.n_untagged and (problem := _wordnet_problem(corpus.language)):
-        log.warning("No productivity: in a corpus without tags, WordNet tells the nouns. %s", problem)
+        log.warning(
+            "Productivity is left out, since without tags in the corpus it needs WordNet to recognise "
+            "nouns. %s",
+            problem,
+        )
         return properties
     methods = {"tags": counter.n_tagged, "WordNet's nouns": counter.n_untagged}
     method = " and ".join(name for name, n_sentences in methods.items() if n_sentences)
@@ -95,7 +99,7 @@ def from_wordnet(heads: set[str], language: str) -> Property:
 def _wordnet_problem(language: str) -> str | None:
     """Return the reason why WordNet can't be used, if there is one."""
     if not get_language(language).has_wordnet:
-        return "WordNet is English. Give the values with --table."
+        return "WordNet covers only English. Give the values with --table."
     try:
         load_wordnet()
     except NcdbError as error:
@@ -124,7 +128,9 @@ def _column_values(rows: Sequence[Row], feature: str, heads: set[str]) -> dict[s
         value = row.number(feature) if has_decimals else row.count(feature)
         word = tidy(row.text("head"))
         if value is not None and spellings[fold(word)].setdefault(word, value) != value:
-            raise row.error(f"{shorten(word)} is listed before with another {feature}. Keep one of the rows.")
+            raise row.error(
+                f"{shorten(word)} is listed earlier with another {feature}. Keep one of the rows."
+            )
     return {
         head: values.get(head, max(values.values()))
         for head in heads

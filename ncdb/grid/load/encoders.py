@@ -28,9 +28,7 @@ def start_encoder(spec: EncoderSpec, device: str, workers: Workers, n_passages: 
     encoder = Encoder(spec, device)
     is_long = n_passages * spec.last_layer * spec.width**2 >= LONG_LOAD
     if is_long and (faster := encoder.faster_precision()):
-        log.info(
-            "This processor has instructions for --precision %s: faster, and a little less exact.", faster
-        )
+        log.info("This processor supports --precision %s, which is faster and a little less exact.", faster)
     return encoder.encode_chunks
 
 

@@ -12,7 +12,7 @@ class Outcome:
     run: str = ""
     n_encoded: int = 0
     seconds: dict[str, float] = field(default_factory=lambda: defaultdict(float))
-    """By step: sampling, starting (the model), encoding, storing (the vectors) and sweeping."""
+    """By step: sampling, starting (the model), encoding, storing (the vectors) and searching."""
 
     @contextmanager
     def timing(self, step: str) -> Iterator[None]:

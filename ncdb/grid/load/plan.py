@@ -77,7 +77,11 @@ def plan_load(request: LoadRequest) -> Plan:
         if stored.signature != signature:
             compounds = stored_compounds(warehouse, stored.name)
     if stored.max_sequences > size:
-        log.info('Run "%s" keeps its %d sequences a compound.', stored.name, stored.max_sequences)
+        log.info(
+            'Run "%s" keeps its larger sample of %d sentences for each compound.',
+            stored.name,
+            stored.max_sequences,
+        )
     keep_vectors = stored.has_vectors if request.keep_vectors is None else request.keep_vectors
     return Plan(
         request, spec, compounds, max(size, stored.max_sequences), stored.signature, keep_vectors, stored
@@ -142,7 +146,9 @@ def _after_older_runs(plan: Plan) -> Plan:
                 sample = stored_sample(warehouse, run.name)
             if not (count := n_changed(sample, request.corpus, request.inputs, run.max_sequences)):
                 return replace(plan, signature=signature)
-            reason = f"{count:,} of its compounds get other sentences under today's rules for reading text"
+            reason = (
+                f"{count:,} of its compounds get other sentences under this version's rules for reading text"
+            )
         log.warning('Run "%s" stays as it is, and this load is another run: %s.', run.name, reason)
         if request.run:
             name = current or unused_name(request.run, (run.name for run in runs))

@@ -40,7 +40,7 @@ def copy_run(warehouse: Warehouse, staging_file: Path, run: str) -> None:
     if methods := warehouse.column(query, run):
         log.info(
             "These methods keep their scores of the run's earlier sample: %s. "
-            "`ncdb methods` scores ncdb's own again.",
+            "Run `ncdb methods` to update ncdb's own methods.",
             ", ".join(methods),
         )
     mark_outdated(warehouse, run)

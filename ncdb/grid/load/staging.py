@@ -22,7 +22,7 @@ from ncdb.warehouse.samples import insert_sample
 STAGED_RUN = ""
 """The run gets its name when it is published."""
 
-VECTORS_REMOVED = "Vectors that this load shares with a run were just removed. Run it again."
+VECTORS_REMOVED = "Vectors that this load shares with a run were just removed. Run the command again."
 
 _VIEWS = ["runs", "resamples", "layer_spans", "with_composites"]
 """The views and macros that the sweep reads."""

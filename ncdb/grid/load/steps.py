@@ -15,6 +15,7 @@ from ncdb.grid.load.outcome import Outcome
 from ncdb.grid.load.plan import Plan
 from ncdb.grid.load.sweep import Sweep, split_compounds, unswept_compounds
 from ncdb.inputs.corpus.sampling import sample_corpus, sample_rated
+from ncdb.inputs.text import counted
 from ncdb.progress import progress
 from ncdb.warehouse import Warehouse
 from ncdb.warehouse.compaction import describe_size
@@ -68,7 +69,7 @@ def _encode_and_sweep(staged: Warehouse, plan: Plan, workers: Workers, outcome: 
         return max(SEQUENCES_BETWEEN_DROPS, workers.n_tasks() * encoding.CHUNK_PASSAGES)
 
     _require_disk(staged, plan, n_missing, max(round_size(), *unswept.values(), 0))
-    with outcome.timing("sweeping"):
+    with outcome.timing("searching"):
         sweep = Sweep(staged, db, encoding.sequence_bytes(plan.spec))
     with outcome.timing("starting"):
         encode = start_encoder(plan.spec, plan.request.device, workers, n_missing) if n_missing else None
@@ -88,7 +89,7 @@ def _encode_and_sweep(staged: Warehouse, plan: Plan, workers: Workers, outcome: 
                 encoded.close()
             if swept is None:
                 swept = bars.enter_context(progress_bar("Sweeping", total=sum(unswept.values())))
-            with outcome.timing("sweeping"):
+            with outcome.timing("searching"):
                 sweep.score({compound: unswept.pop(compound) for compound in compounds}, swept.update)
             if not plan.keep_vectors:
                 staged.execute("delete from stored_vectors where compound <= ?", compounds[-1])
@@ -109,8 +110,9 @@ def _require_disk(staged: Warehouse, plan: Plan, n_missing: int, n_per_round: in
     published = scores + plan.keep_vectors * (n_missing + n_staged) * vector_bytes
     needed = published + scores + min(n_missing, n_per_round) * vector_bytes + _SPARE_BYTES
     log.info(
-        f"{n_sequences:,} sequences of {n_compounds:,} compounds, {n_missing:,} of them to encode. "
-        f"Disk: about {describe_size(published)} in the end, {describe_size(needed)} meanwhile."
+        f"The sample has {counted(n_sequences, 'sentence')} of {counted(n_compounds, 'compound')}, "
+        f"{n_missing:,} of them to encode. The run will take about {describe_size(published)} of disk, and "
+        f"{describe_size(needed)} while it loads."
     )
     if needed > (free := shutil.disk_usage(folder).free):
         raise NcdbError(

@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Iterator
 
 from ncdb.grid.load.outcome import Outcome
-from ncdb.inputs.text import list_some
+from ncdb.inputs.text import counted, list_some
 from ncdb.warehouse import Warehouse
 from ncdb.warehouse.runs import RATED_SENTENCES
 from ncdb.warehouse.sql import read_sql
@@ -15,10 +15,10 @@ def summarise(warehouse: Warehouse, outcome: Outcome) -> Iterator[str]:
     yield from _coverage(warehouse, outcome.run)
     yield from best_settings(warehouse, outcome.run)
     if warehouse.rows("from stored_groups where run = ? limit 1", outcome.run):
-        yield "Groups: run `ncdb methods` for the default method's scores, then `ncdb query sql/groups.sql`."
+        yield "To compare the groups, run `ncdb methods` and then `ncdb query sql/groups.sql`."
     if outcome.n_encoded:
         times = ", ".join(f"{step} {seconds:,.1f} s" for step, seconds in outcome.seconds.items())
-        yield f"Encoded {outcome.n_encoded:,} sequences. Time: {times}."
+        yield f"Encoded {counted(outcome.n_encoded, 'sentence')}. Time: {times}."
 
 
 def _coverage(warehouse: Warehouse, run: str) -> Iterator[str]:
@@ -30,19 +30,22 @@ def _coverage(warehouse: Warehouse, run: str) -> Iterator[str]:
     missing = [name for name, count, _ in compounds if not count]
     yield (
         f'Run "{run}": {stored["model"]}, layers {stored["first_layer"]}-{stored["last_layer"]}, '
-        f"{sum(count for _, count, _ in compounds):,} sequences; "
+        f"{counted(sum(count for _, count, _ in compounds), 'sentence')}; "
         f"{len(compounds) - len(missing):,} of {len(compounds):,} compounds covered."
     )
     if stored["note"]:
         yield stored["note"]
     if missing:
-        yield f"Missing, with no usable sentence ({len(missing):,}): {list_some(missing)}."
+        yield f"Found no usable sentence for {counted(len(missing), 'compound')}: {list_some(missing)}."
     short = [f"{name} ({count})" for name, count, _ in compounds if 0 < count < max_sequences]
     # Rated sentences are all used, so they have no sample size to fall short of.
     if short and RATED_SENTENCES not in json.loads(stored["signature"])["corpus"]:
-        yield f"Short of {max_sequences:,} sentences ({len(short):,}): {list_some(short)}."
+        yield (
+            f"Found fewer than {max_sequences:,} sentences for {counted(len(short), 'compound')}: "
+            f"{list_some(short)}."
+        )
     if n_windowed := sum(windowed for *_, windowed in compounds):
-        yield f"{n_windowed:,} overlong sentence(s) were cut to a window around the compound."
+        yield f"Cut {counted(n_windowed, 'overlong sentence')} to a window around the compound."
     yield from stored["remarks"]
 
 
@@ -53,7 +56,7 @@ def best_settings(warehouse: Warehouse, run: str, rating_set: str | None = None)
     if not best:
         yield _why_no_correlations(warehouse, run, rating_set)
         return
-    yield f'Best settings for "{rating_set}" (chosen on what they are scored on, so optimistic):'
+    yield f'Best settings for "{rating_set}" (rho is optimistic, since the same ratings chose the setting):'
     for target, rho, basis, setting, held_out in best:
         yield f"  {target:8}  rho {rho:.3f} on {basis}: {setting}"
         if held_out is not None:
@@ -62,7 +65,10 @@ def best_settings(warehouse: Warehouse, run: str, rating_set: str | None = None)
 
 def _why_no_correlations(warehouse: Warehouse, run: str, rating_set: str | None) -> str:
     if not warehouse.rows("from layer_spans where run = ?", run):
-        return f"It has no grid. `ncdb methods --run {shlex.quote(run)}` prints its leaderboard."
+        return (
+            "This run has no search over settings. "
+            f"`ncdb methods --run {shlex.quote(run)}` prints its leaderboard."
+        )
     query = """
         select count(distinct compound) > 1 and count(distinct (target, rating)) = count(distinct target)
         from stored_ratings semi join (from stored_sequences where run = ?) using (compound)
@@ -72,4 +78,4 @@ def _why_no_correlations(warehouse: Warehouse, run: str, rating_set: str | None)
         reason = "gives these compounds ratings that are all equal"
     else:
         reason = "rates too few of these compounds"
-    return f'No correlations: "{rating_set}" {reason}. See the view `scores`.'
+    return f'There are no correlations, since "{rating_set}" {reason}. The scores are in the view `scores`.'

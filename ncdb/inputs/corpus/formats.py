@@ -78,7 +78,7 @@ def choose_format(file: Readable, encoding: str, named: str | None) -> str:
     """
     if isinstance(file, MemoryTable):
         if named not in (None, "parquet"):
-            raise NcdbError(f"{file} is no file, so --corpus-format {named} does not apply. Leave it out.")
+            raise NcdbError(f"{file} is not a file, so --corpus-format {named} does not apply. Leave it out.")
         return "parquet"  # Its cells are typed as Parquet's are, and signatures store this name.
     format = named or FORMAT_OF_ENDING.get(ending(file), "lines")
     if named == "lines" or format not in (*PLAIN, "vertical"):
@@ -105,7 +105,8 @@ def choose_format(file: Readable, encoding: str, named: str | None) -> str:
         raise not_sentences_error(file, kind, "--corpus-format lines")
     if format == "vertical" and (found is None or (named and found not in ("vertical", "conllu"))):
         raise NcdbError(
-            f"{file} is not vertical text, which has a token a line. Name its format with --corpus-format."
+            f"{file} is not vertical text, which has one token on each line. "
+            "Name its format with --corpus-format."
         )
     if not named or (found, named) == ("documents", "prose"):
         return found or format

@@ -21,6 +21,7 @@ from ncdb.inputs.corpus.garbling import first_garbled, report_garbling
 from ncdb.inputs.options import CorpusOptions
 from ncdb.inputs.sources import MemoryTable, Readable
 from ncdb.inputs.text import (
+    counted,
     data_files,
     ending,
     shorten,
@@ -55,7 +56,8 @@ def find_corpus(
             files.setdefault(file.resolve(), Path(os.path.abspath(file)))  # noqa: PTH100
     if not files:
         raise NcdbError(
-            f"{', '.join(map(str, paths))}: no corpus files. For unusual endings, add --corpus-format."
+            f"{', '.join(map(str, paths))}: found no corpus files. "
+            "If they have unusual endings, add --corpus-format."
         )
     chosen = {option.name: getattr(options, option.name) for option in fields(CorpusOptions)}
     chosen["encoding"] = (chosen.pop("corpus_encoding") or options.encoding).lower()
@@ -91,16 +93,18 @@ def _files_in(place: Path, format: str | None) -> list[Path]:
         # A path in an archive may be a folder too.
         return [file for file in inside if place in file.parents] or [place]
     if not place.is_dir() and not is_archive(place):
-        raise NcdbError(f"{place} is no file or folder. A corpus is read more than once: save it to a file.")
+        raise NcdbError(
+            f"{place} is not a file or a folder. A corpus is read more than once, so save it to a file."
+        )
     files = [
         inner for file in data_files(place) for inner in (data_files(file) if is_archive(file) else [file])
     ]
     unknown = {file for file in files if not format and ending(file) not in FORMAT_OF_ENDING}
     if unknown:
         log.warning(
-            "%s: left out %d file(s) with an unknown ending, such as %s. --corpus-format reads them all.",
+            "%s: left out %s with an unknown ending, such as %s. --corpus-format reads them all.",
             place,
-            len(unknown),
+            counted(len(unknown), "file"),
             shorten(min(unknown).name),
         )
     return [file for file in files if file not in unknown]

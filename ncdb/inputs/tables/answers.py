@@ -118,7 +118,11 @@ class _Column:
         if self.prose:
             first = self.prose[0]
             if not (self.values or self.codes):
-                raise self._error(first, "is not a number. No number is picked out of a sentence.")
+                raise self._error(
+                    first,
+                    "is not a number. "
+                    "Write the number alone, since ncdb does not pick one out of a sentence.",
+                )
             log.warning(
                 "%s: no value is read from %s, where column %s has a sentence instead of a number.",
                 first.path,

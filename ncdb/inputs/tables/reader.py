@@ -297,7 +297,7 @@ def _cells_by_header(
         if len(cells) != width:
             if any(cells[width:]):
                 raise NcdbError(
-                    f"{path}, line {line}: {len(cells)} cells in a table of {width} columns. "
+                    f"{path}, line {line}: found {len(cells)} cells in a table of {width} columns. "
                     "Put a cell that holds the separator in double quotes."
                 )
             cells = (cells + [""] * width)[:width]

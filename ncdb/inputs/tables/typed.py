@@ -18,6 +18,7 @@ from ncdb.inputs.text import (
     BLOCK_BYTES,
     MAX_LINE,
     MAX_UNPACKED,
+    counted,
     open_seekable,
     read_lines,
     shorten,
@@ -97,7 +98,7 @@ def json_rows(path: Path, encoding: str) -> Iterator[tuple[int, dict[str, str]]]
         for value in values:
             if not isinstance(value, dict):
                 raise NcdbError(
-                    f'{path}, line {number}: not a JSON object. Write one a line: {{"text": "…"}}'
+                    f'{path}, line {number}: not a JSON object. Write one on each line: {{"text": "…"}}'
                 )
             cells = {key: _as_text(cell, path, number) for key, cell in value.items()}
             if "\\ud" in text or "\\uD" in text:
@@ -115,7 +116,7 @@ def _json_texts(path: Path, encoding: str) -> Iterator[tuple[int, str]]:
             end = line[: len(line) - len(line.lstrip())] + "}"
             for _, part in lines:
                 if (size := size + len(part) + 1) > MAX_LINE:
-                    raise too_long(path, number, "the object", 'Write one a line: {"text": "…"}')
+                    raise too_long(path, number, "the object", 'Write one on each line: {"text": "…"}')
                 parts.append(part.rstrip("], ") if part.startswith(end) else part)
                 if part.startswith(end):
                     break
@@ -164,8 +165,8 @@ def _parquet_batches(path: Path, stream: IO[bytes]) -> tuple[list[str], Iterator
             if mean > _MAX_CELL_BYTES:
                 raise NcdbError(
                     f"{path}, line {line} on: column {shorten(column.path_in_schema)} unpacks to {size:,} "
-                    f"bytes in {group.num_rows:,} row(s), and a cell has a limit of {MAX_LINE:,} characters. "
-                    "Split long cells over several rows, or write smaller row groups."
+                    f"bytes in {counted(group.num_rows, 'row')}, and a cell has a limit of {MAX_LINE:,} "
+                    "characters. Split long cells over several rows, or write smaller row groups."
                 )
         line += group.num_rows
     return file.schema_arrow.names, file.iter_batches(batch_size, use_threads=False)

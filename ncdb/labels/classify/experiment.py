@@ -14,6 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ncdb.errors import NcdbError
+from ncdb.inputs.text import counted
 from ncdb.labels.classify import TRAINING
 from ncdb.labels.classify.examples import Array, Examples
 from ncdb.labels.classify.models import BASELINE, MODELS
@@ -77,14 +78,14 @@ def read_dataset(
     n_unchecked, n_left_out = (n_candidates, 0) if unchecked else (0, n_candidates)
     if n_left_out:
         table = table.filter(~is_candidate)
-        log.info(f"Left out {n_left_out:,} candidates that nobody has checked.")
+        log.info(f"Left out {counted(n_left_out, 'candidate')} that nobody has checked.")
     labels = table["is_noncompositional"].to_numpy()
     _require_both_classes(labels, n_left_out)
     log.info(f"{labels.sum():,} of {len(labels):,} compounds count as non-compositional.")
     if n_unchecked:
         log.warning(
             f"{n_unchecked:,} of those are candidates that nobody has checked, so no "
-            "figure here is comparable with the paper's F1 of 0.47 and accuracy of 92.69%."
+            "figure here is comparable with the F1 of 0.47 and accuracy of 92.69% in Ma et al."
         )
     return Dataset(label_set, vector_set, table, Examples.from_table(table), labels, n_unchecked)
 

@@ -104,12 +104,16 @@ def predict_compounds(
     warehouse.require("vector_set", vector_set)
     if not has_its_vectors(warehouse, metadata, vector_set):
         raise NcdbError(
-            f"The vectors stored as {shorten(vector_set)} are not those that the model learnt from "
+            f"The vectors stored as {shorten(vector_set)} are not those that the model learned from "
             f"({shorten(metadata.vector_set)}, {metadata.dimensions} dimensions). "
             "Store those with `ncdb vectors`, and name them with --vector-set."
         )
     table = with_probabilities(warehouse, metadata, parameters, vector_set, compounds)
-    log.info("%s says non-compositional from %.3f up.", metadata.model, metadata.threshold)
+    log.info(
+        "%s calls a compound non-compositional if its probability is %.3f or more.",
+        metadata.model,
+        metadata.threshold,
+    )
     is_above = pc.greater_equal(table["p_noncompositional"], metadata.threshold)
     labels = pc.if_else(is_above, NON_COMPOSITIONAL, COMPOSITIONAL)
     predictions = table.add_column(table.column_names.index("missing_vectors"), "label", labels)

@@ -63,7 +63,7 @@ def read_frequencies(path: Readable, encoding: str, words: Collection[str]) -> d
         if (key := fold(tidy(row.text("word")))) in counts:
             count = row.count("frequency") or 0.0
             if not 0 <= count < 1e15 or not count.is_integer():
-                raise row.error(f"{row.text('frequency')} is not a count. Give whole numbers of occurrences.")
+                raise row.error(f"{row.text('frequency')} is not a count. Give a whole number.")
             counts[key] += int(count)
     return {word: counts[fold(tidy(word))] for word in words}
 

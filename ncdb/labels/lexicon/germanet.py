@@ -9,7 +9,7 @@ from typing import Any
 
 from ncdb.errors import NcdbError
 from ncdb.inputs.records import Compound
-from ncdb.inputs.text import read_lines
+from ncdb.inputs.text import counted, read_lines
 from ncdb.labels.lexicon.wordnet import Lexicon, Synset
 
 log = logging.getLogger(__name__)
@@ -52,7 +52,9 @@ def read_compound_list(path: Path, encoding: str) -> tuple[Compound, ...]:
     if not compounds:
         raise NcdbError(f"{path} has no line of compound, modifier and head with tabs between them.")
     if skipped:
-        log.warning(f"{path}: skipped {len(skipped)} lines without three words, from line {skipped[0]} on.")
+        log.warning(
+            f"{path}: skipped {counted(len(skipped), 'line')} without three words, from line {skipped[0]} on."
+        )
     return _first_parses(path, compounds)
 
 

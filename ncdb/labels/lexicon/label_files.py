@@ -14,7 +14,7 @@ from ncdb.inputs.records import Compound
 from ncdb.inputs.sources import Readable, position
 from ncdb.inputs.splitting import NoSplitError
 from ncdb.inputs.tables.reader import Roles, read_table
-from ncdb.inputs.text import shorten
+from ncdb.inputs.text import counted, shorten
 from ncdb.labels.lexicon.germanet import read_compound_list
 
 log = logging.getLogger(__name__)
@@ -70,7 +70,7 @@ def read_labels(path: Readable, options: TableOptions, matching: Matching = Matc
     if not labels:
         raise NcdbError(f"{path} has no labelled compound.")
     if n_unlabelled:
-        log.info("%s: left out %d rows without a label.", path, n_unlabelled)
+        log.info("%s: left out %s without a label.", path, counted(n_unlabelled, "row"))
     return list(labels.values())
 
 
@@ -97,7 +97,7 @@ def read_verdicts(path: Readable, encoding: str) -> tuple[list[Verdict], str | N
             if len(label_sets) > 1:
                 raise row.error(
                     f"column label_set has both {' and '.join(map(shorten, sorted(label_sets)))}. "
-                    "Keep each set in a file of its own."
+                    "Keep each label set in a file of its own."
                 )
     if not verdicts:
         raise NcdbError(f'{path} has no verdict. Write {VERDICT_CHOICES} under "verdict", and save it.')

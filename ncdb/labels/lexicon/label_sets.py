@@ -14,7 +14,7 @@ from ncdb.inputs.names import Names
 from ncdb.inputs.options import Inputs
 from ncdb.inputs.records import Compound
 from ncdb.inputs.sources import Place, Readable, error_at, nominal_path, position
-from ncdb.inputs.text import list_some, plain_name, shorten
+from ncdb.inputs.text import counted, list_some, plain_name, shorten
 from ncdb.labels.lexicon.label_files import Label, Verdict, read_compound_file, read_labels, refuse_sheet
 from ncdb.labels.lexicon.sources import read_default_lexicon, read_lexicon
 from ncdb.labels.lexicon.wordnet import Lexicon
@@ -73,9 +73,9 @@ def store_labels(warehouse: Warehouse, new: NewLabels) -> None:
     if unlisted := earlier - {compound.name for compound in new.compounds}:
         n_kept = len(unlisted & _compounds(warehouse, new.label_set).keys())
         log.warning(
-            f'The label set "{new.label_set}" had {len(unlisted):,} compound(s) that this list lacks. '
-            f"{len(unlisted) - n_kept:,} have left it, and {n_kept:,} stay for their verdicts or other "
-            "labels. To keep two lists apart, give each a --name."
+            f'The label set "{new.label_set}" had {counted(len(unlisted), "compound")} that this list lacks. '
+            f"Removed {len(unlisted) - n_kept:,}, and kept {n_kept:,} with a verdict or another label. "
+            "To keep two lists apart, give each a --name."
         )
 
 
@@ -98,7 +98,7 @@ def list_labels(warehouse: Warehouse, name: str, *, counts_only: bool) -> pa.Tab
     if counts_only:
         query = "select count(*) from labels where label_set = ? and status = ?"
         if n_left_out := warehouse.value(query, name, NOT_A_COMPOUND):
-            log.info(f"Left out {n_left_out:,} word(s) as {NOT_A_COMPOUND}. --list shows them.")
+            log.info(f"Left out {counted(n_left_out, 'word')} as {NOT_A_COMPOUND}. --list shows them.")
         return warehouse.table("from label_counts where label_set = ?", name)
     return warehouse.table("from labels where label_set = ? order by compound", name)
 
@@ -140,7 +140,9 @@ def import_verdicts(warehouse: Warehouse, name: str, verdicts: Iterable[Verdict]
     for typed, label, line, head in verdicts:
         if (known := names.get(typed)) is None:
             problem = f"{shorten(typed)} is not in the label set {shorten(name)}."
-            raise error_at(path, line, f"{problem} Correct or delete it, or choose another set with --name.")
+            raise error_at(
+                path, line, f"{problem} Correct or delete it, or choose another label set with --name."
+            )
         compound = known.name
         if head and fold(head) != fold(known.head):
             split_otherwise.append(compound)

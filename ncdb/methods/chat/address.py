@@ -36,7 +36,7 @@ class Address:
         )
         key = os.environ.get(KEY_VARIABLE, "").strip()
         if not (key.isascii() and key.isprintable()):
-            raise UsageError(f"{KEY_VARIABLE} has characters that no key has. Set it again.")
+            raise UsageError(f"{KEY_VARIABLE} has characters that are not valid in a key. Set it again.")
         if key and login:
             raise UsageError(f"Give either {KEY_VARIABLE} or a name and password in --server, and not both.")
         name, _, password = map(unquote, login.partition(":"))

@@ -8,6 +8,7 @@ from multiprocessing.pool import ThreadPool
 from typing import Any
 
 from ncdb.errors import NcdbError
+from ncdb.inputs.text import counted
 from ncdb.methods.chat.address import Address
 from ncdb.methods.chat.answers import N_LIKELIEST, Answer, KeptAnswers
 from ncdb.methods.chat.prompt import Messages
@@ -43,11 +44,13 @@ class Asker:
         if not (missing := keys - self._kept.by_key.keys()) <= self._announced:
             self._announced = missing
             kept = (
-                f" {len(keys - missing):,} more are answered in {self._kept.path}." if keys - missing else ""
+                f" The answers to {len(keys - missing):,} more are already in {self._kept.path}."
+                if keys - missing
+                else ""
             )
             log.info(
-                "Sending %s request(s) to %s at %s, up to %d at a time.%s",
-                *(f"{len(missing):,}", self._model, self._address.url, self._parallel, kept),
+                "Sending %s to %s at %s, up to %d at a time.%s",
+                *(counted(len(missing), "request"), self._model, self._address.url, self._parallel, kept),
             )
 
     def answers(self, requests: Sequence[Messages]) -> list[Answer | None]:

@@ -127,7 +127,7 @@ class Chat(Method):
                 reason = f"No digit from 0 to 5 is among the {N_LIKELIEST} likeliest first tokens"
             unscored.setdefault(reason, []).append(f"{items[row][0].name} ({targets[column]})")
         for reason, names in unscored.items():
-            self._note(f"{reason}, so there is no score, for {list_some(names)}.")
+            self._note(f"{reason}, so there is no score for {list_some(names)}.")
         return values
 
     def _note(self, note: str) -> None:

@@ -32,7 +32,7 @@ class Prompt:
         names = {one or other for turn in self.turns for one, other in _PLACEHOLDER.findall(turn)}
         known = ", ".join(f"{{{name}}}" for name in _NAMES)
         if unknown := sorted(names.difference(_NAMES)):
-            raise NcdbError(f"{path}: {{{unknown[0]}}} stands for nothing. The placeholders are {known}.")
+            raise NcdbError(f"{path}: {{{unknown[0]}}} is not a placeholder. The placeholders are {known}.")
         if not any(self.turns) or (names and not self.turns[-1]):
             raise NcdbError(f"{path}: the prompt must end with a question. Write one, with some of {known}.")
         if not names:

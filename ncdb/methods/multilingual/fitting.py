@@ -9,7 +9,7 @@ import numpy as np
 from ncdb.errors import NcdbError
 from ncdb.inputs.compounds import fold
 from ncdb.inputs.records import TARGETS, Compound, RatingSet, Sample, sequence_id
-from ncdb.inputs.text import list_some
+from ncdb.inputs.text import counted, list_some
 from ncdb.methods.base import Method
 from ncdb.methods.multilingual.correcting import CorrectionFitter
 from ncdb.methods.multilingual.method import Multilingual, signals_from
@@ -71,7 +71,7 @@ class Fitting(Method):
 
     def score(self, sample: Sample) -> Scores:
         if missing := [item.name for item in sample.compounds if not sample.sequences[item.name]]:
-            log.warning("No sentence for %s, whose ratings are left out.", list_some(missing))
+            log.warning("No sentence was found for %s, whose ratings are left out.", list_some(missing))
         return self._held_out(*self._examples(sample))
 
     def score_words(self, compounds: Sequence[Compound]) -> Scores:
@@ -104,13 +104,17 @@ class Fitting(Method):
                 continue
             if correction.slope < 0:
                 log.warning("The %s ratings fall as literalness rises, and so will the scores.", target)
-            log.info("The %s ratings set the scale, but give no clear reason to rank otherwise.", target)
+            log.info(
+                "The %s ratings set the scale, but give no clear reason to change the default method's "
+                "ranking.",
+                target,
+            )
         first = self.targets[0]
         lines: dict[str, Correction] = {
             target: self._learners.get(target, self._learners[first]).rescaling() for target in TARGETS
         }
         for target in (target for target in TARGETS if target not in corrections):
-            log.info("%s_score is the default's, on the scale of the %s ratings.", target, first)
+            log.info("%s_score is that of the default method, on the scale of the %s ratings.", target, first)
         # What was learned with sentences does not hold without them, nor the reverse. The scale does.
         with_sentences, without = (
             (lines | corrections, lines) if self._has_sentences else (lines, lines | corrections)
@@ -131,9 +135,9 @@ class Fitting(Method):
             groups = compounds
         elif (n := len(set(heads))) < _MIN_HEADS:
             log.info(
-                "The %s ratings have only %d head(s), too few to hold any out. The fit learns only how "
+                "The %s ratings have only %s, too few to hold any out. The fit learns only how "
                 "compounds with the same head differ, and its figure holds only for these heads.",
-                *(target, n),
+                *(target, counted(n, "head")),
             )
             groups, strata, self.kept_whole = compounds, heads, "compound"
         start = self._start.weights if self._has_sentences else self._start.weights.without_sentences

@@ -179,7 +179,8 @@ class Multilingual(Method):
             self._has_warned = True
             fitted, used = ("without", "with") if has_sentences else ("with", "without")
             log.warning(
-                "%s was fitted %s sentences, so %s them it gives the default's order, on its own scale.",
+                "%s was fitted %s sentences. "
+                "Used %s them, it ranks compounds as the default method does, but on its own scale.",
                 *(self.name, fitted, used),
             )
 

@@ -13,7 +13,7 @@ from ncdb.evaluation.leaderboards import updating
 from ncdb.inputs.options import LanguageOptions, TextOptions
 from ncdb.inputs.sources import Place, Source, as_compound_list, several
 from ncdb.labels.classify.experiment import make_splits, read_dataset, run_experiment, store_experiment
-from ncdb.labels.classify.models import BEST, MODELS
+from ncdb.labels.classify.models import BASELINE, BEST, MODELS
 from ncdb.labels.classify.saved import find_its_vectors, predict_compounds, read_model, train_and_save
 from ncdb.labels.lexicon.label_files import read_compound_file
 from ncdb.options import Option, whole_number
@@ -22,16 +22,22 @@ from ncdb.warehouse.connection import DEFAULT_PATH
 
 MAX_SEEDS = 100
 _MODELS = (
-    f"Train only these models: {', '.join(MODELS)}. "
+    f"Train only these models, and the baseline {BASELINE}. Choose from {', '.join(MODELS)}. "
     f"Put a name with brackets in quotes. The default is all of them, or {BEST} with --save."
 )
 
 
 def _model_names(given: str | Iterable[str]) -> list[str]:
-    names = several(given)
-    if unknown := [name for name in names if name not in MODELS]:
-        raise NcdbError(f"{unknown[0]!r} is not a model. Choose from {', '.join(MODELS)}.")
-    return names
+    """Return the models' full names. The part before the bracket is enough if only one model has it."""
+    names = []
+    for name in several(given):
+        found = [model for model in MODELS if name in (model, model.partition("(")[0])]
+        if len(found) != 1:
+            problem = "stands for several models" if found else "is not a model"
+            choices = ", ".join(f'"{model}"' for model in found or MODELS)
+            raise NcdbError(f"{name!r} {problem}. Write one of {choices}.")
+        names += found
+    return list(dict.fromkeys(names))
 
 
 @public(TextOptions, LanguageOptions)

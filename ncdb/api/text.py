@@ -76,7 +76,7 @@ def inputs_for_ratings(ratings: Sequence[Readable], options: Mapping[str, Any]) 
     inputs = provisional_inputs(options)
     if options.get("language"):
         return inputs
-    rows = [row for rows in read_rating_rows(ratings, inputs) for row in rows]
+    rows = [row for rows in read_rating_rows(ratings, inputs, is_list=True) for row in rows]
     if any(texts := [row.text("text") for row in rows]):
         return replace(inputs, language=identify_language(texts))
     names = (row.text("compound") or f"{row.text('modifier')} {row.text('head')}" for row in rows)

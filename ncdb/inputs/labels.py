@@ -43,11 +43,17 @@ def parse_label(row: Row, role: str) -> str | None:
         )
     if word in _LABELS:
         return _LABELS[word]
-    if header_label and (answer := row.text(role).lower()) in _YES | _NO:
+    is_yes_or_no = (answer := row.text(role).lower()) in _YES | _NO
+    if header_label and is_yes_or_no:
         return COMPOSITIONAL if (answer in _YES) == (header_label == COMPOSITIONAL) else NON_COMPOSITIONAL
+    advice = f"Write {VERDICT_CHOICES}, or leave the cell empty."
+    if is_yes_or_no and role == "label":
+        advice += (
+            f' To keep such values, rename the column to "{COMPOSITIONAL}" or "{NON_COMPOSITIONAL}", '
+            "whichever true, yes or 1 stands for."
+        )
     raise row.error(
-        f"{shorten(row.text(role))} in column {shorten(row.columns[role])} is not a label. "
-        f"Write {VERDICT_CHOICES}, or leave the cell empty."
+        f"{shorten(row.text(role))} in column {shorten(row.columns[role])} is not a label. {advice}"
     )
 
 
@@ -59,7 +65,7 @@ def _checked_label(row: Row) -> str | None:
     return parse_label(row, "compound_rating")
 
 
-def with_labels_as_ratings(rows: list[Row]) -> list[Row]:
+def with_labels_as_ratings(rows: list[Row], is_list: bool) -> list[Row]:
     """Return the rows with a rating of 1 for compositional and 0 for non-compositional, if they have labels.
 
     An unchecked candidate gets no rating, and a word that is not a compound is left out.
@@ -89,7 +95,7 @@ def with_labels_as_ratings(rows: list[Row]) -> list[Row]:
         # A column of nothing but x holds ticks.
         if set(labels) <= {NOT_A_COMPOUND, None}:
             continue
-        if n_candidates := labels.count(CANDIDATE):
+        if not is_list and (n_candidates := labels.count(CANDIDATE)):
             log.info(
                 f"{rows[0].path}: found {counted(n_candidates, 'candidate')} with no verdict, and so with "
                 "no rating."

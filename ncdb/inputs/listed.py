@@ -35,7 +35,7 @@ def read_compounds(
     listed: Sequence[Compound] = ()
     if lists := as_readables([item for item in given if _is_list(item)], "compounds"):
         own = inputs if rated_in is None or lists == [rated_in] else replace(inputs, columns={})
-        listed = read_ratings(lists, own, has_corpus=True, check_names=check_names).compounds
+        listed = read_ratings(lists, own, has_corpus=True, is_list=True, check_names=check_names).compounds
     # A closed compound that is typed whole takes its split from a list that has it.
     closed = Names((compound.name, compound) for compound in listed if compound.name.isalpha())
     whole = {text: closed.get(text) for text in typed if text.isalpha()}

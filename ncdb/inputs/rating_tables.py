@@ -61,7 +61,7 @@ ROLES = {
 RATING_ADVICE = "--column compound_rating=NAME, or head_rating or modifier_rating for a rating of one word"
 
 
-def read_rating_rows(paths: Sequence[Readable], inputs: Inputs) -> list[list[Row]]:
+def read_rating_rows(paths: Sequence[Readable], inputs: Inputs, *, is_list: bool) -> list[list[Row]]:
     """Return the rows of each file. A file that has ids instead of compounds gets those from another one."""
     chosen = share_columns(inputs.columns, [(path, ROLES) for path in paths], inputs.encoding)
     files = [_read(path, columns, inputs.encoding) for path, columns in zip(paths, chosen, strict=True)]
@@ -74,7 +74,7 @@ def read_rating_rows(paths: Sequence[Readable], inputs: Inputs) -> list[list[Row
             sources.append(source)
     # A file that only says what the ids stand for has nothing left to add.
     named = [(table, rows) for table, rows in named if _rating_roles(rows) or table not in sources]
-    return [_in_usual_layout(table, rows, inputs) for table, rows in named + joined]
+    return [_in_usual_layout(table, rows, inputs, is_list) for table, rows in named + joined]
 
 
 def holds_compound(row: Row, header: str) -> bool:
@@ -144,11 +144,11 @@ def _joined_by_id(
     raise _lacks(table)
 
 
-def _in_usual_layout(table: Table, rows: list[Row], inputs: Inputs) -> list[Row]:
+def _in_usual_layout(table: Table, rows: list[Row], inputs: Inputs, is_list: bool) -> list[Row]:
     rows = _with_columns(rows, answer_columns(rows, with_word_ratings(rows, rows[0].columns)))
     has_ratings = bool(_rating_roles(rows))
     # Only now, so that labels never take the place of ratings.
-    rows = with_labels_as_ratings(rows)
+    rows = with_labels_as_ratings(rows, is_list)
     # SemEval's files keep the rated sentence in a column "Target".
     for header in rows[0].cells if _rating_roles(rows) and "text" not in rows[0].columns else ():
         if header_key(header) == "target" and sum(holds_compound(r, header) for r in rows) > len(rows) / 2:

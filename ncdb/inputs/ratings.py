@@ -77,6 +77,7 @@ def read_ratings(
     name: str | None = None,
     has_corpus: bool = False,
     names_only: bool = False,
+    is_list: bool = False,
     known: Sequence[Compound] = (),
     check_names: Callable[[Iterable[str]], None] | None = None,
 ) -> RatingSet:
@@ -88,6 +89,8 @@ def read_ratings(
     `names_only` is for evaluating existing scores. Compounds are then not split into modifier and head, and
     are not looked for in their sentences.
 
+    `is_list` says that only the compounds will be used, so candidates without a rating get no note.
+
     A compound takes the spelling that it has among the `known` compounds, or else in an earlier file.
     `check_names` sees every name before any compound is split.
     """
@@ -95,7 +98,7 @@ def read_ratings(
     by_compound: dict[str, list[_Entry]] = defaultdict(list)
     entries: list[_Entry] = []
     by_name = {compound.name: compound for compound in known}
-    for rows in read_rating_rows(paths, inputs):
+    for rows in read_rating_rows(paths, inputs, is_list=is_list):
         entries += _respelled(_entries(rows, inputs, has_corpus), by_name, entries)
     if check_names:
         check_names(entry.name for entry in entries)

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -83,6 +84,8 @@ def without_empty_cells(column: Iterable[Any]) -> list[Any]:
 
 def as_compound_list(given: Source | Iterable[str]) -> Readable:
     """Convert a path or a data frame, or make a table from a list or a column of compounds."""
+    if isinstance(given, str) and re.fullmatch(r"[^./\\]+", given) and not os.path.exists(given):  # noqa: PTH110
+        raise NcdbError(f'There is no file "{given}". If it is a compound, put it in a list: ["{given}"].')
     if isinstance(given, Iterable) and not (isinstance(given, str | os.PathLike) or is_table(given)):
         import pyarrow as pa
 

@@ -115,7 +115,7 @@ def test_out_writes_a_figure_or_a_page(tiny_model, name, start):
     [
         (lambda: ncdb.runs(remove="random", out=DB, format="csv"), "replace a warehouse"),
         (lambda: ncdb.runs(remove="random", out="runs.pdf"), "which format"),
-        (lambda: ncdb.runs(remove="random", format="csv"), "Name one with out"),
+        (lambda: ncdb.runs(remove="random", format="csv"), "Name a file with out"),
         (lambda: ncdb.ratings(Path().glob("r*.tsv"), out="ratings.tsv"), "command uses"),
         (lambda: ncdb.leaderboard(add={"mine": "ratings.tsv"}, out="ratings.tsv"), "command uses"),
         (lambda: ncdb.label("ratings.tsv", export="ratings.tsv"), "command uses"),

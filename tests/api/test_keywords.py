@@ -27,6 +27,17 @@ def test_every_command_that_computes_has_a_function_whose_keywords_are_its_flags
     assert pickle.loads(pickle.dumps(function)) is function
 
 
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_help_text_starts_with_a_capital_and_ends_with_a_full_stop(command):
+    top = build_parser([command])
+    [commands] = (action for action in top._actions if isinstance(action.choices, dict))
+    parser = commands.choices[command]
+    flags = [action.help for action in (*top._actions, *parser._actions) if action is not commands]
+    texts = [COMMANDS[command], parser.description.partition("\n\n")[0], *flags]
+    assert [text for text in texts if not (text[0].isupper() and text.endswith("."))] == []
+    assert [line for line in parser.description.splitlines() if len(line) > 100] == []
+
+
 @pytest.mark.parametrize(
     ("keyword", "value"), [("max_sequences", 0), ("seed", -1), ("sample", "last"), ("language", "German!")]
 )

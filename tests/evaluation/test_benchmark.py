@@ -301,14 +301,14 @@ def test_the_leaderboard_can_be_filtered_by_a_long_list_of_runs(warehouse):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("txt", "The sets are text, words, uses"),
+        ("txt", "The public sets are text, words, uses"),
         ("--method paper text", "Name the sets before --method"),
         ("--no-baselines", "no method to run"),
         ("--add mine=scores/text.csv", "is not a folder"),
         ("words --add mine=scores", "has none of words.csv"),
         ("--add paper=scores", "is taken"),
-        ("--seen paper", "marks an added method"),
-        ("--add mine=scores --seen mine:txt", 'no set "txt"'),
+        ("--seen paper", "names no method that is being added"),
+        ("--add mine=scores --seen mine:txt", 'no public set "txt"'),
         ("--add mine=scores --out scores/text.csv", "would replace"),
         ("--out data/text/ratings.tsv", "would replace"),
         ("--out table.pdf", ".tex, .md, .html"),

@@ -85,7 +85,7 @@ def test_the_compound_that_moved_is_listed_drawn_stored_and_reported(cli, tmp_pa
     ncdb.score(NAMES, "c.csv", method="stated", db="w.duckdb")
     runs = ncdb.runs(db="w.duckdb")
     assert runs.select(["group_by", "bin"]).to_pydict() == {"group_by": ["date", None], "bin": [10, None]}
-    assert "With --run, name one that has: scores." in cli("compare", "--groups", "--db", "w.duckdb").err
+    assert "has groups with --run (scores)" in cli("compare", "--groups", "--db", "w.duckdb").err
 
 
 def test_ordered_groups_are_drawn_at_their_distances_and_names_stay_text(draw):
@@ -99,7 +99,7 @@ def test_genres_get_no_trend_and_no_lines_and_of_many_compounds_five_are_named(d
     axes, texts = draw([f"{letter}ox trap" for letter in "bcdfhjlmnp"], group_by="genre")
     assert {"box trap", "the other 5", "The 5 that differ most are named."} <= set(texts)
     assert {line.get_linestyle() for line in axes.lines[:-1]} == {"None"}
-    with pytest.raises(ncdb.NcdbError, match='no numbers or dates: "fiction", "news"'):
+    with pytest.raises(ncdb.NcdbError, match='not numbers or dates: "fiction", "news"'):
         trend_table({"news": {}, "fiction": {}, "1990": {}})
 
 
@@ -129,7 +129,7 @@ def test_too_few_compounds_are_explained(n, note, caplog):
         ),
         ("find --corpus c.csv --out f.png", "draw figures"),
         ("compare --groups --out f.png", "draw figures"),
-        ("compare 1900 --groups", "Name the two"),
+        ("compare 1900 --groups", "Name two methods"),
     ],
 )
 def test_what_cannot_be_done_is_refused(cli, tmp_path, command, message):

@@ -150,7 +150,7 @@ def test_a_choice_of_column_goes_to_the_files_that_need_it(write):
             "compound,score",
             "{c},I would say {s} here",
             "",
-            "line 2: .* No number is picked out of a sentence",
+            "line 2: .* does not pick one out of a sentence",
         ),
         ("id,score", "{i},{s}", "", "no column for the compound.* the same column of ids"),
     ],

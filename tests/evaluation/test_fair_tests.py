@@ -90,7 +90,7 @@ def test_paper_stays_ranked_on_its_own_compounds_and_the_board_says_so(cli, db, 
     paper, names = board_of(mine)["paper"], pd.read_csv(ratings, sep="\t").compound
     assert paper["n_chosen_on"] == len(hashes.intersection(map(sequence_id, names))) > 0
     assert paper["against"]
-    note = f"paper: its setting was chosen on the ratings of at least {paper['n_chosen_on']} of these"
+    note = f"The setting of paper was chosen on the ratings of at least {paper['n_chosen_on']} of these"
     assert note in cli("methods", "--no-encode", "--db", mine).err
     assert note in answer_of(mine, tmp_path / "report")
     assert board_of(db)["paper"]["n_chosen_on"] == 0

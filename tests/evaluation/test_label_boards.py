@@ -123,7 +123,7 @@ def test_what_a_new_list_or_a_sheet_leaves_unchanged_is_said(caplog):
     )
     assert f"another head for {NAMES[0]}, but" in caplog.text.replace('"', "")
     ncdb.label(labels=table("label", dict.fromkeys(NAMES[90:], "c")), name="gold")
-    assert "88 have left it, and 2 stay" in caplog.text
+    assert "Removed 88, and kept 2" in caplog.text
 
 
 def test_the_report_says_why_a_better_classifier_does_not_lead_and_when_it_is_stale():
@@ -159,7 +159,7 @@ def test_to_lead_a_method_needs_half_the_widest_coverage_and_not_half_of_all(n_s
         "method": ["narrow", "wide"],
         "against": [leader] * 2,
     }
-    assert ("narrow: has a higher figure than the leader" in caplog.text) == (leader == "wide")
+    assert ("The leader has a lower figure than narrow," in caplog.text) == (leader == "wide")
 
 
 def test_a_verdict_overrules_the_label_beside_it():

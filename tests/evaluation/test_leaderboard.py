@@ -127,7 +127,10 @@ def test_any_two_are_compared_with_a_warning_where_they_differ(cli, db):
     assert float(row["difference"]) == pytest.approx(-difference)
     assert float(row["p_value"]) < p <= 21 * float(row["p_value"])
     assert "22 and 25 of those rated" in result.err
-    assert "up to 6 sentences a compound against 2" in cli("compare", "idea", "small:paper", "--db", db).err
+    assert (
+        "up to 6 sentences for each compound, and the other up to 2"
+        in cli("compare", "idea", "small:paper", "--db", db).err
+    )
     assert "sizes differ" not in cli("compare", "idea", "grid", "--db", db).err
     assert len(ncdb.compare("static:glove", "small", db=db)) == 3
     assert (
@@ -224,7 +227,10 @@ def test_methods_and_sets_can_be_removed_or_replaced(cli, methods, db):
 
 def test_a_users_methods_outlast_a_runs_growth_and_a_files_its_removal(cli, db, study):
     load_random(db, study / "gold/ratings.tsv", study / "gold/corpus.tsv", max_sequences=7, group_by="decade")
-    assert "up to 6 sentences a compound against 7" in cli("compare", "idea", "paper", "--db", db).err
+    assert (
+        "up to 6 sentences for each compound, and the other up to 7"
+        in cli("compare", "idea", "paper", "--db", db).err
+    )
     for run in ("big", "small"):
         assert cli("runs", "--remove", run, "--db", db).code == 0
     board = cli("query", "sql/leaderboard.sql", "--db", db, "--format", "csv").rows

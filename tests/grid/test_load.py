@@ -143,8 +143,8 @@ def test_odd_text_stays_text_and_gaps_are_named(tmp_path):
     with Warehouse.open(db) as warehouse:
         summary = "\n".join(summarise(warehouse, outcome))
     assert "1 of 3 compounds covered" in summary
-    assert "Missing, with no usable sentence (2): guinea pig, night owl" in summary
-    assert "Short of 12 sentences (1): flea market (1)" in summary
+    assert "no usable sentence for 2 compounds: guinea pig, night owl" in summary
+    assert "fewer than 12 sentences for 1 compound: flea market (1)" in summary
 
 
 def test_sentences_that_are_one_passage_share_its_vectors(tmp_path):

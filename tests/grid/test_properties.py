@@ -106,7 +106,7 @@ def test_a_tagged_corpus_needs_no_wordnet(cli, db, tmp_path):
     result = cli("properties", "--corpus", write(tmp_path / "news.conllu", "".join(lines)), "--db", db)
     assert (stored(db, "frequency")["market"], stored(db, "productivity")["market"]) == (3, 1)
     assert stored(db, "productivity", "source")["market"].endswith("by tags")
-    assert "No ambiguity: WordNet is not installed" in result.err
+    assert "Ambiguity is left out. WordNet is not installed" in result.err
 
 
 @pytest.mark.parametrize(
@@ -134,7 +134,7 @@ def test_without_wordnet_it_says_how_to_get_it(cli, db, tmp_path):
     assert result.code == 1
     assert "nltk.downloader wordnet" in result.err
     result = cli("properties", "--corpus", write(tmp_path / "news.txt", TEXT), "--db", db)
-    assert "No productivity" in result.err
+    assert "Productivity is left out" in result.err
     assert stored(db, "frequency")["market"] == 7
 
 
@@ -163,14 +163,14 @@ def test_picked_sentences_are_no_basis_for_a_frequency(cli, db, inputs, tmp_path
 def test_tables_as_people_have_them(cli, db, tmp_path, text, expected):
     result = cli("properties", "--table", write(tmp_path / "heads.csv", text), "--db", db)
     assert stored(db, "frequency") == expected
-    assert "no band, for course" in result.err
+    assert "no band: course" in result.err
 
 
 @pytest.mark.parametrize(
     ("text", "message"),
     [
         ("word,frequency\nowl,many\n", 'line 2: "many"'),
-        ("word,frequency\nowl,1\nowl,2\n", 'line 3: "owl" is listed before'),
+        ("word,frequency\nowl,1\nowl,2\n", 'line 3: "owl" is listed earlier'),
         ("word,size\nowl,1\n", "--column frequency=NAME"),
         ("word,frequency\nzebra,1\n", "no value for any of the run's heads"),
     ],

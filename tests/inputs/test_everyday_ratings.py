@@ -73,8 +73,8 @@ def test_the_same_number_is_a_rating_on_a_scale_that_has_it(write, other, value)
     [
         ("rejected.csv", {"compound": "Input.compound", "compound_rating": "Answer.rating"}, "2 rejected"),
         ("rejected.csv", {}, "2 rejected"),
-        ("trials.csv", {"compound": "stimulus"}, "1 trial(s) without a rating"),
-        ("trials.csv", {"compound_rating": "response"}, "1 trial(s) without a rating"),
+        ("trials.csv", {"compound": "stimulus"}, "1 unrated trial."),
+        ("trials.csv", {"compound_rating": "response"}, "1 unrated trial."),
     ],
 )
 def test_an_export_gives_only_its_answers(caplog, name, columns, note):

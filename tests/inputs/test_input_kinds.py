@@ -334,7 +334,7 @@ def test_a_load_names_the_format_and_a_renamed_file_is_a_new_run(cli, write, tin
 
     first, second = load("flea_market.txt"), load("night_owl.txt")
     assert "Corpus format: lines" in first.out
-    assert ("(1): night owl" in first.out, "(1): flea market" in second.out) == (True, True)
+    assert ("1 compound: night owl" in first.out, "1 compound: flea market" in second.out) == (True, True)
 
 
 def test_scores_for_each_sentence_follow_the_same_rules(cli, tiny_model):
@@ -462,7 +462,7 @@ def test_raters_and_words_combine_and_split_a_closed_compound(write):
     [
         ("rater,compound,rating\na,night owl,1\na,night owl,2\n", 'line 3: "a" gave .* on line 2'),
         ("genre,compound,rating\na,night owl,1\nb,night owl,2\n", "line 3: .* also on line 2.*annotator"),
-        ("compound,const,mean\nnight owl,owl,1\nnight owl,day,2\n", 'line 3: "day" is no word'),
+        ("compound,const,mean\nnight owl,owl,1\nnight owl,day,2\n", 'line 3: "day" is not a word'),
         (
             "ResponseId,Q1,Q2\nResponse ID,Literal? - a b,Known? - a b\nR_1,1,2\n",
             "survey export .* 2 questions",

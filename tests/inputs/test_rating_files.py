@@ -61,7 +61,7 @@ def test_labels_never_take_the_place_of_numbers_unnoticed(read, caplog):
     answers = "compound,rater,score,label\nflea market,a,1,idiomatic\nflea market,b,2,idiomatic\n"
     assert values(read(answers)) == {("flea market", "compound"): 1.5}
     assert values(read("compound,label,mean\nflea market,nc,1.5\n")) == {("flea market", "compound"): 0}
-    assert 'its labels are the ratings. For one of "mean"' in caplog.text
+    assert 'its labels are the ratings. To take the ratings from another column ("mean"' in caplog.text
 
 
 def test_empty_ratings_leave_the_compound_listed_and_other_cells_stay(read):

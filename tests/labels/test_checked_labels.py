@@ -1,9 +1,12 @@
 """Which lexicon and which labels count by default, and which stored results a new run leaves alone."""
 
 import numpy as np
+import pyarrow as pa
 import pytest
 
 import ncdb
+from ncdb.inputs.listed import read_compounds
+from ncdb.inputs.options import Inputs
 from ncdb.labels.lexicon import sources
 from ncdb.labels.lexicon.wordnet import Lexicon, Synset
 
@@ -190,3 +193,37 @@ def test_the_language_says_which_word_is_the_head(cli, tmp_path, monkeypatch, fl
     options = "--language", "pt", "--lexicon", "pt", "--list", "--format", "csv"
     [row] = cli("label", flag, tmp_path / "list.csv", *options, "--db", tmp_path / "w.duckdb").rows
     assert (row["modifier"], row["head"]) == ("voador", "disco")
+
+
+def test_a_model_may_be_named_without_its_brackets_if_no_other_starts_so(run):
+    rows = run("classify", "--model", "kernel", "kernel([c,m,h])", "--seeds", 1, "--format", "csv").rows
+    assert {row["model"] for row in rows} == {"kernel([c,m,h])", BASELINE}
+    refused = run("classify", "--model", "sim")
+    assert refused.code == 1
+    assert 'several models. Write one of "sim(h,c)", "sim(m+h,c)".' in refused.err
+
+
+def test_a_boolean_label_column_is_told_which_header_makes_it_readable(tmp_path):
+    db, table = tmp_path / "w.duckdb", pa.table({"compound": ["hot dog", "tea cup"], "label": [False, True]})
+    with pytest.raises(ncdb.NcdbError, match='rename the column to "compositional" or "non-compositional"'):
+        ncdb.label(labels=table, db=db)
+    labels = ncdb.label(labels=table.rename_columns(["compound", "compositional"]), db=db, list=True)
+    assert labels.sort_by("compound")["label"].to_pylist() == ["non-compositional", "compositional"]
+
+
+def test_candidates_without_a_verdict_are_noted_only_where_they_would_be_ratings(run, tmp_path, caplog):
+    file, note = tmp_path / "labels.csv", "30 candidates with no verdict"
+    assert run("ratings", file, "--rating-set", "mine").err.count(note) == 1
+    as_list = run("vectors", tmp_path / "v.txt", "--compounds", file)
+    assert (as_list.code, note in as_list.err) == (0, False)
+    caplog.clear()
+    assert len(read_compounds([file], Inputs())) == N_COMPOUNDS
+    assert note not in caplog.text
+
+
+def test_a_compound_given_as_a_string_is_told_to_go_in_a_list(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(ncdb.NcdbError, match=r'no file "hot dog".* put it in a list: \["hot dog"\]'):
+        ncdb.label("hot dog")
+    write_labels(tmp_path / "my list", mixed)
+    assert len(ncdb.vectors(write_vectors(tmp_path / "v.txt", seed=0), compounds="my list")) == 1

@@ -166,7 +166,7 @@ def test_a_saved_model_predicts_new_compounds(cli, folder, db, tmp_path, name):
     assert (unknown["label"], unknown["missing_vectors"]) == ("", "xh1, x")
 
     cli("vectors", folder / "other.txt", "--name", "v", "--db", db)
-    assert "not those that the model learnt from" in cli(*predict).err
+    assert "not those that the model learned from" in cli(*predict).err
 
 
 def test_a_saved_model_with_a_mistyped_field_is_refused(cli, folder, db, tmp_path):

@@ -116,7 +116,7 @@ def test_words_alone_take_a_request_for_each_target(server, score):
     [row] = result.rows
     assert [float(row[f"{target}_score"]) for target in TARGETS] == [1, 4, 0]
     assert (row["method"], n_shown(server)) == ("chat:tiny", [0, 0, 0])
-    assert "Sending 3 request(s)" in result.err
+    assert "Sending 3 requests" in result.err
     assert (
         server.bodies[0].items() >= {"model": "tiny", "top_logprobs": 20, "reasoning_effort": "none"}.items()
     )
@@ -164,7 +164,7 @@ def test_methods_asks_about_each_rated_sentence(server, cli, tiny_model):
     assert [row["n_sentences"] for row in board if row["method"] == "chat:tiny"] == ["3"]
     assert n_shown(server) == [1] * 9
     kept = cli("methods", "--method", "paper", "--no-encode", "--db", "w.duckdb")
-    assert 'has "paper" from its load' in kept.err
+    assert 'has the method "paper" from `ncdb load`' in kept.err
 
 
 @pytest.mark.slow
@@ -198,7 +198,10 @@ def test_the_leaderboard_ranks_it_and_says_that_what_it_has_seen_is_unknown(serv
     )
     added = ["--add", "mine=mine.csv", "--add", "file=chat.csv", "--add", "idea=idea.sql"]
     shown = cli("methods", *server.flags, "--no-encode", *added, *db)
-    assert ("unknown" in shown.out, "seen the ratings is unknown" in shown.err) == (True, True)
+    assert ("unknown" in shown.out, "unknown whether chat:tiny has seen the ratings" in shown.err) == (
+        True,
+        True,
+    )
     board = [
         row
         for row in ncdb.leaderboard(db="w.duckdb", no_encode=True).to_pylist()
@@ -208,7 +211,7 @@ def test_the_leaderboard_ranks_it_and_says_that_what_it_has_seen_is_unknown(serv
         (name, False if name == "mine" else None, "chat:tiny")
         for name in ("chat:tiny", "file", "mine", "idea")
     ]
-    assert "seen the ratings is unknown" in cli("compare", "chat:tiny", "mine", *db).err
+    assert "unknown whether chat:tiny has seen the ratings" in cli("compare", "chat:tiny", "mine", *db).err
     assert "<td>unknown</td>" in ncdb.report(db="w.duckdb", out="report").read_text()
     assert len(server.bodies) == 3 * len(ratings)
 
@@ -372,7 +375,7 @@ def test_a_lasting_fault_ends_the_job_and_keeps_the_answers(server, score, waits
     result = score("tea cup", "--parallel", 1)
     assert (result.code, "Overloaded" in result.err, len(server.bodies)) == (1, True, 2 + 7)
     server.reply = by_question
-    assert "Sending 4 request(s)" in score("tea cup").err
+    assert "Sending 4 requests" in score("tea cup").err
 
 
 @pytest.mark.parametrize(
@@ -466,4 +469,4 @@ def test_a_stopped_job_ends_without_waiting_and_keeps_what_has_arrived(server, s
         finally:
             is_over.set()
     assert process.returncode in (130, -signal.SIGKILL)
-    assert "Sending 1 request(s)" in score().err
+    assert "Sending 1 request to" in score().err

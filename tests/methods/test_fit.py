@@ -126,9 +126,9 @@ def test_rated_sentences_need_no_corpus_and_teach_the_users_own_notion(tmp_path,
     scores = ncdb.score("gravy train", sentences=unseen, per_sentence=True, method=tmp_path / "uses.json")
     plain, name = scores["compound_score"].to_pylist()
     assert 1 > plain > 0.5 > name > 0
-    assert "default's order" not in caplog.text
+    assert "ranks compounds as the default" not in caplog.text
     assert 1 > ncdb.score("gravy train", method=tmp_path / "uses.json")["compound_score"][0].as_py() > 0
-    assert "fitted with sentences, so without them it gives the default's order" in caplog.text
+    assert "fitted with sentences. Used without them, it ranks compounds as the default" in caplog.text
 
 
 @pytest.mark.parametrize(

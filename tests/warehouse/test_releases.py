@@ -182,7 +182,7 @@ def test_a_run_grows_without_being_encoded_again_and_keeps_a_retired_methods_sco
     result = cli("load", *options, "--layers", 1, "--max-sequences", 12)
     assert 'Run "small"' in result.out
     assert before < shared
-    assert f"168 sequences of 14 compounds, {168 - shared} of them to encode" in result.err
+    assert f"168 sentences of 14 compounds, {168 - shared} of them to encode" in result.err
     with ncdb.connect(db) as connection:
         assert connection.execute(retired).fetchall() == scores != []
         query = "select distinct n_sequences from method_scores where (run, method) = ('small', 'paper')"

@@ -198,5 +198,5 @@ def test_a_scheduler_that_dies_between_two_results_is_named(monkeypatch):
         # The first client finds out as it waits, and the second has given up by then.
         for results, delay in zip(jobs, (0, 2), strict=True):
             time.sleep(delay)
-            with pytest.raises(ncdb.NcdbError, match="The scheduler has gone"):
+            with pytest.raises(ncdb.NcdbError, match="The scheduler has stopped answering"):
                 list(results)

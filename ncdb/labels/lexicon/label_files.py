@@ -39,7 +39,7 @@ def read_compound_file(path: Readable, options: Inputs) -> tuple[Compound, ...]:
     if isinstance(path, Path) and path.name.lower().startswith("split_compounds_from_germanet"):
         return read_compound_list(path, options.encoding)
     of_list = Inputs(columns=options.columns, encoding=options.encoding, language=options.language)
-    return read_ratings([path], of_list).compounds
+    return read_ratings([path], of_list, is_list=True).compounds
 
 
 def read_labels(path: Readable, options: TableOptions, matching: Matching = Matching()) -> list[Label]:

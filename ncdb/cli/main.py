@@ -34,7 +34,7 @@ COMMANDS = {
     "runs": "List or delete runs, or free disk space.",
     "ratings": "Store more ratings, and test the runs against them.",
     "methods": "Add methods to the warehouse, and print their leaderboard.",
-    "properties": "Show how results vary with the head's frequency and other properties.",
+    "properties": "Show how results vary with the head's frequency or ambiguity.",
     "vectors": "Store word vectors, such as GloVe or fastText.",
     "label": "Label compounds as compositional or not, or import labels.",
     "classify": "Train and test classifiers on the labels and word vectors.",

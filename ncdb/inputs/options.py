@@ -78,7 +78,7 @@ class CorpusOptions(TextOptions, LanguageOptions):
     corpus_format: Annotated[
         str | None,
         _corpus(
-            "Read every corpus file in one of these formats: %(choices)s. "
+            "Read every corpus file in this format, which is one of %(choices)s. "
             "By default, each file's ending and content decide.",
             "FORMAT",
             FORMATS,
@@ -188,7 +188,8 @@ class Sampling:
         ),
     ] = 0
     max_sequences: Annotated[
-        int, _sampling("Sample at most N sentences for each compound.", "N", parse=whole_number(1))
+        int,
+        _sampling("Sample at most N sentences (sequences) for each compound.", "N", parse=whole_number(1)),
     ] = 100
 
 

@@ -69,7 +69,7 @@ class MethodOptions:
         Place | None,
         Option(
             "Look in this warehouse for the word vectors that a saved classifier needs. "
-            "The default is the warehouse of --db, or else ncdb.duckdb.",
+            "The default is that of --db, or else warehouse/ncdb.duckdb.",
             "FILE",
         ),
     ] = None

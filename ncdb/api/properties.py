@@ -37,7 +37,7 @@ def properties(
     run: Annotated[str | None, Option("Use this run's heads. The default is the latest run.", "NAME")] = None,
     **options: Any,
 ) -> pa.Table:
-    """Store the frequency, productivity and ambiguity of a run's heads. Return the correlations by band.
+    """Store the frequency, productivity and ambiguity of a run's heads. Return their bands.
 
         ncdb.properties(table=data_frame, db="study.duckdb")
 

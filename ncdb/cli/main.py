@@ -34,7 +34,7 @@ COMMANDS = {
     "runs": "List or delete runs, or free disk space.",
     "ratings": "Store more ratings, and test the runs against them.",
     "methods": "Add methods to the warehouse, and print their leaderboard.",
-    "properties": "Show how results vary with the head's frequency or ambiguity.",
+    "properties": "Store the frequency, productivity and ambiguity of the heads.",
     "vectors": "Store word vectors, such as GloVe or fastText.",
     "label": "Label compounds as compositional or not, or import labels.",
     "classify": "Train and test classifiers on the labels and word vectors.",

@@ -1,4 +1,4 @@
-"""Show how a run's results vary with the frequency, productivity and ambiguity of the heads.
+"""Store the frequency, productivity and ambiguity of a run's heads, to analyse its results by them.
 
   ncdb properties                              Look up ambiguity in WordNet.
   ncdb properties --corpus wikipedia.txt.gz    Count frequency and productivity in running text too.
@@ -8,8 +8,8 @@ The command needs a run: a sample and its scores, which `ncdb load` stores in th
 DuckDB file. A head's productivity is the number of compounds that it forms, and its ambiguity is
 its number of senses. Values from a table override counted ones.
 
-The values are stored, and the compounds are divided into bands from low to high. The command prints
-the correlations with the ratings by band, as in Table 8 of Miletić and Schulte im Walde.
+For each property, the command prints a low, a mid and a high band of compounds, as in Table 8 of
+Miletić and Schulte im Walde. `ncdb query bands` then gives the correlations within each band.
 """
 
 import argparse

@@ -73,7 +73,7 @@ def _encode_and_sweep(staged: Warehouse, plan: Plan, workers: Workers, outcome: 
         sweep = Sweep(staged, db, encoding.sequence_bytes(plan.spec))
     with outcome.timing("starting"):
         encode = start_encoder(plan.spec, plan.request.device, workers, n_missing) if n_missing else None
-    progress_bar = partial(progress, unit=" sequences", is_lasting=True)
+    progress_bar = partial(progress, unit=" sentences", is_lasting=True)
     with ExitStack() as bars:
         encoded = bars.enter_context(progress_bar("Encoding", total=n_missing))
         swept = None
@@ -88,7 +88,7 @@ def _encode_and_sweep(staged: Warehouse, plan: Plan, workers: Workers, outcome: 
                 encode = None
                 encoded.close()
             if swept is None:
-                swept = bars.enter_context(progress_bar("Sweeping", total=sum(unswept.values())))
+                swept = bars.enter_context(progress_bar("Searching", total=sum(unswept.values())))
             with outcome.timing("searching"):
                 sweep.score({compound: unswept.pop(compound) for compound in compounds}, swept.update)
             if not plan.keep_vectors:

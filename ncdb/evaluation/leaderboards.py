@@ -130,8 +130,8 @@ def caveats(board: pa.Table) -> Iterator[str]:
 
     if names := methods(lambda row: row["has_seen_ratings"] and row["against"] is None):
         yield (
-            "A method that has seen ratings of these compounds has an advantage, so it is not ranked or "
-            f"tested: {names}. `ncdb compare` tests any two methods of a warehouse."
+            "Having seen ratings of these compounds favours a method, so ncdb does not rank or test "
+            f"{names}. `ncdb compare` tests any two methods of a warehouse."
         )
     if n := max((row["n_fitted_on"] or 0 for row in rows if row["method"] == DEFAULT_METHOD), default=0):
         yield (

@@ -16,9 +16,7 @@ from ncdb.warehouse import Warehouse
 
 _MIN_TAUGHT_SHARE = 0.1
 
-MAY_HAVE_SEEN = (
-    "It is unknown whether {} has seen the ratings, since a chat model may have been trained on them."
-)
+MAY_HAVE_SEEN = "The ratings may have been seen by {}, since a chat model may have been trained on them."
 
 
 @dataclass(frozen=True)

@@ -296,7 +296,7 @@ def _words_and_matrix(source: MemoryTable) -> tuple[list[str | None], npt.NDArra
             raise error_at(
                 source,
                 row + 1,
-                f"the vector has {lengths[row]} numbers, not {lengths[0]}. Correct or remove it.",
+                f"the vector has length {lengths[row]}, not {lengths[0]}. Correct or remove it.",
             )
         numbers = [pc.list_flatten(lists[0])]
     try:

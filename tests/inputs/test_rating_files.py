@@ -89,7 +89,7 @@ def test_files_combine_and_chosen_headers_serve_the_file_that_has_them(read):
 
 def test_unknown_numbers_are_pointed_out(read, caplog):
     assert not read("compound,mark\nflea market,2\n").ratings
-    assert '"mark", add --column compound_rating=NAME' in caplog.text
+    assert '"mark"), add --column compound_rating=NAME' in caplog.text
 
 
 @pytest.mark.parametrize(

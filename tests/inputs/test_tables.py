@@ -107,7 +107,7 @@ def test_a_column_number_reads_a_file_without_a_header(tmp_path):
     [
         ("a.csv", "word,score\n\na,n/a?\n", r'a.csv, line 3: "n/a\?" in column "score" is not a number'),
         ("a.csv", "word,score\na,inf\n", "line 2: .* not a number"),
-        ("a.csv", "word,score\na,1\nb,1,5\n", "line 3: 3 cells in a table of 2 columns"),
+        ("a.csv", "word,score\na,1\nb,1,5\n", "line 3: found 3 cells in a table of 2 columns"),
         ("a.csv", 'word,score\na,1\n"b,1\nc,2\n', 'line 3: a cell opens with "'),
         ("a.csv", "word,score,score\na,1,2\n", 'two columns are called "score"'),
         ("a.csv", "item,value\nnoun,1\n", 'no column for the word. The headers are "item", "value"'),

@@ -366,7 +366,7 @@ def test_data_frames_serve_for_files(label):
 @pytest.mark.parametrize(
     ("columns", "message"),
     [
-        ({"word": ["a", "b"], "vector": [[1, 2], [1]]}, "row 2: 1 numbers, not 2"),
+        ({"word": ["a", "b"], "vector": [[1, 2], [1]]}, "row 2: the vector has length 1, not 2"),
         ({"word": ["a", "b"], "x": [1, None]}, 'row 2: "b" has a value that is not a finite number'),
         ({"word": ["a"], "vector": [["one"]]}, "must have rows with a word"),
         ({"Unnamed: 0": [0], "word": ["a"], "id": [7], "x": [0.5]}, 'column "id" has whole numbers'),
@@ -390,6 +390,9 @@ def test_frequency_floor(label, cli, tmp_path):
     (tmp_path / "corpus.txt").write_text("The Flea Market's flea, market.\nApfelbaum Apfel flea_market\n" * 2)
     assert floored("--corpus", "corpus.txt", "--min-frequency", 3) == [("too-rare", "0"), ("labelled", "4")]
     (tmp_path / "counts.tsv").write_text(
+        ""
+        ""
+        ""
         "word\tcount\nflea_market\t500\nflea\t900\nmarket\t900\nApfelbaum\t501\nApfel\t1,200\nBaum\t300\nbaum\t300\n"
     )
     assert floored("--frequencies", "counts.tsv") == [("labelled", "501"), ("too-rare", "500")]

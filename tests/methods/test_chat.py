@@ -211,7 +211,7 @@ def test_the_leaderboard_ranks_it_and_says_that_what_it_has_seen_is_unknown(serv
         (name, False if name == "mine" else None, "chat:tiny")
         for name in ("chat:tiny", "file", "mine", "idea")
     ]
-    assert "may have been seen by chat:tiny" in cli("compare", "chat:tiny", "mine", *db).err
+    assert "may have been seen by words:chat:tiny" in cli("compare", "chat:tiny", "mine", *db).err
     assert "<td>unknown</td>" in ncdb.report(db="w.duckdb", out="report").read_text()
     assert len(server.bodies) == 3 * len(ratings)
 

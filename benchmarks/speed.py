@@ -131,7 +131,7 @@ class RateGauge:
 
 
 def timed_load(request: LoadRequest, precision: str) -> tuple[dict[str, float], dict[str, float]]:
-    """The seconds of encoding, storing and sweeping, and the products' rates meanwhile."""
+    """The seconds of encoding, storing and searching, and the products' rates meanwhile."""
     gauge = RateGauge()
 
     def start_gauged(*arguments: Any) -> Any:
@@ -145,7 +145,7 @@ def timed_load(request: LoadRequest, precision: str) -> tuple[dict[str, float], 
         mock.patch("ncdb.grid.load.steps.start_encoder", start_gauged),
     ):
         seconds = run_load(request).seconds
-    return {step: seconds[step] for step in ("encoding", "storing", "sweeping")}, gauge.rates()
+    return {step: seconds[step] for step in ("encoding", "storing", "searching")}, gauge.rates()
 
 
 def minicons_seconds(items: Sequence[tuple[str, str]], lengths: Sequence[int]) -> float:
@@ -190,7 +190,8 @@ def load_rows(request: LoadRequest, is_float32_only: bool) -> Iterator[Row]:
         loop_seconds, n_settings = plain_loop_seconds(connection)
     yield (
         f"its sweep of {n_settings:,} settings",
-        f"{steps['sweeping'] / whole:.0%} of it, {loop_seconds / steps['sweeping']:.0f} times a loop's speed",
+        f"{steps['searching'] / whole:.0%} of it, "
+        f"{loop_seconds / steps['searching']:.0f} times a loop's speed",
         "it includes the side checks and the statistics",
     )
     int8_steps, int8_rates = timed_load(request, "int8")
@@ -209,7 +210,7 @@ def load_rows(request: LoadRequest, is_float32_only: bool) -> Iterator[Row]:
 
 def shares(seconds: dict[str, float], products: float) -> str:
     parts = {"products": products, "other encoding": seconds["encoding"] - products}
-    parts |= {step: seconds[step] for step in ("storing", "sweeping")}
+    parts |= {step: seconds[step] for step in ("storing", "searching")}
     return ", ".join(f"{part} {took / sum(seconds.values()):.0%}" for part, took in parts.items())
 
 

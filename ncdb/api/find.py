@@ -1,5 +1,6 @@
 """`ncdb.find`."""
 
+import logging
 from dataclasses import replace
 from typing import Annotated, Any
 
@@ -21,7 +22,12 @@ from ncdb.methods.results.origin import Origin, corpus_name
 from ncdb.options import Option, whole_number
 from ncdb.workers import open_workers
 
-_TOP = f"only the N most strongly associated (default: all, or {N_SCORED} with --score)"
+log = logging.getLogger(__name__)
+
+_TOP = (
+    "List only the N compounds whose words are most strongly associated. "
+    f"The default is all of them, or {N_SCORED:,} with --score."
+)
 
 
 @public(
@@ -36,10 +42,10 @@ def find(
     corpus: Annotated[Sources, CORPUS],
     *,
     min_count: Annotated[
-        int, Option("the fewest uses of a compound", "N", parse=whole_number(1))
+        int, Option("List only compounds with at least N uses.", "N", parse=whole_number(1))
     ] = MIN_COUNT,
     top: Annotated[int | None, Option(_TOP, "N", parse=whole_number(1))] = None,
-    score: Annotated[bool, Option("score them, and list the least literal first")] = False,
+    score: Annotated[bool, Option("Score the compounds, and list the least literal first.")] = False,
     explain: Explain = False,
     method: MethodName = None,
     method_options: MethodOptions = MethodOptions(),
@@ -52,11 +58,13 @@ def find(
 
         ncdb.find("news/", score=True, top=200).to_pylist()
 
-    `corpus` is files, folders, globs or tables. The other arguments are the command's flags.
+    `corpus` is files, folders, globs or tables. `ncdb find --help` describes the keywords.
     """
     text, inputs = open_corpus(corpus, options)
     with open_workers(scheduler) as workers:
         if not (score or explain):
+            if method or method_options.model or precision != AUTO:
+                log.warning("--method, --model and --precision have no effect without --score.")
             origin = Origin(inputs.language, corpus_name(text), sorted_by=("log_likelihood", "descending"))
             return origin.added_to(find_compounds(text, min_count, top, inputs, workers))
         # Checked now, since otherwise the scan for sentences would fail only after all the counting.

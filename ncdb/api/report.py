@@ -20,7 +20,7 @@ _CHARTS_PER_CORE = 16
 def report(
     *,
     db: Db = DEFAULT_PATH,
-    out: Annotated[Place, Option("where to write the report", "FOLDER", parse=home_expanded)] = Path(
+    out: Annotated[Place, Option("Write the report into this folder.", "FOLDER", parse=home_expanded)] = Path(
         "reports"
     ),
     run: Run = None,
@@ -28,7 +28,7 @@ def report(
 ) -> Path:
     """Write the report, with its tables and charts, into the folder `out`. Return the path of the page."""
     if Path(out).is_file() or Path(out).suffix.lower() in (".html", ".htm"):
-        raise NcdbError(f"{out}: --out takes a folder, in which the page is index.html.")
+        raise NcdbError(f"{out}: --out takes a folder, in which the page is index.html. Name a folder.")
     with closing(Cores(_CHARTS_PER_CORE)) as workers:
         workers.preload("ncdb.reporting.charts")
         from ncdb.reporting.page import write_report

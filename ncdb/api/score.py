@@ -56,18 +56,28 @@ _Parameters = ParamSpec("_Parameters")
 
 @public(Inputs, **USUAL_FORMS)
 def stream_scores(
-    compounds: Annotated[Sources | None, Option("a list or a table", "FILE", is_repeatable=True)] = None,
+    compounds: Annotated[
+        Sources | None, Option("Score the compounds in these lists or tables.", "FILE", is_repeatable=True)
+    ] = None,
     corpus: Annotated[Sources | None, CORPUS] = None,
     *,
     sentences: Iterable[str] | None = None,
     method: MethodName = None,
-    per_sentence: Annotated[bool, Option("score each occurrence; a table gets one row for each row")] = False,
+    per_sentence: Annotated[
+        bool, Option("Score each use of a compound. If the corpus is a table, score each of its rows.")
+    ] = False,
     explain: Explain = False,
     db: Annotated[
         Place | None,
-        Option("keep what is encoded, and the scores, in a warehouse", "FILE", parse=home_expanded),
+        Option(
+            "Keep the scores in this warehouse (a DuckDB file), so that no sentence is encoded twice.",
+            "FILE",
+            parse=home_expanded,
+        ),
     ] = None,
-    calibrate: Annotated[Source | None, Option("give scores on these ratings' scale", "FILE")] = None,
+    calibrate: Annotated[
+        Source | None, Option("Put the scores on the scale of the ratings in this file.", "FILE")
+    ] = None,
     method_options: MethodOptions = MethodOptions(),
     device: Device = MethodOptions.device,
     precision: Precision = AUTO,
@@ -81,8 +91,8 @@ def stream_scores(
 
     `compounds` are compounds, or files that list them. `corpus` is files, folders or globs; text that is
     already in memory goes in `sentences` instead. With neither, the scores are from the words alone. A table
-    serves for a file, and the other keywords are the command's flags. Notes go to the logger "ncdb", and bad
-    input raises `NcdbError`.
+    serves for a file, and `ncdb score --help` describes the other keywords. Notes go to the logger "ncdb",
+    and bad input raises `NcdbError`.
     """
     path = None if db is None else Path(db)
     if per_sentence and options["group_by"]:
@@ -217,7 +227,11 @@ def _score_sentences(
     uses = SpooledUses(find_uses(corpus, compounds, inputs))
     if missing := [compound.name for compound in compounds if compound.name not in uses.found]:
         # With nothing scored, a command fails, but a table still gets its rows: it may be one batch of many.
-        log.log(logging.WARNING if uses.found else logging.ERROR, "No sentence for %s.", list_some(missing))
+        log.log(
+            logging.WARNING if uses.found else logging.ERROR,
+            "There is no sentence for %s.",
+            list_some(missing),
+        )
     if ratings:
         log_notes(
             sample := rated_sample(ratings)

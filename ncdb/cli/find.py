@@ -1,10 +1,11 @@
-"""List the noun compounds of a corpus, in English, German, French or Portuguese.
+"""List the noun compounds of a corpus. With --score, list the least literal ones first.
 
   ncdb find --corpus news/ --score --out idioms.xlsx
   ncdb find --corpus news/ --score --top 200 --out idioms.html
   ncdb find --corpus zeitung.csv --language de --out list.tsv
 
-The result serves as --compounds for other commands.
+The corpus may be in English, German, French, Portuguese, Italian, Spanish or Dutch. You can give
+the result to other commands as --compounds.
 """
 
 import argparse

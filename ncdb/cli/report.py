@@ -1,9 +1,11 @@
-"""Write the report: one HTML page that opens offline, and its tables as CSV and LaTeX.
+"""Write a report on a run and its leaderboard, as one HTML page that opens offline.
 
   ncdb report
   ncdb report --run roberta --out reports/roberta
 
-It prints the path of the page, OUT/index.html. The tables go in OUT/tables.
+A run is what `ncdb load` or `ncdb score --db` has stored in the warehouse, ncdb's DuckDB file. The
+command prints the path of the page, FOLDER/index.html. It also writes each table as CSV and LaTeX,
+and each chart as PDF and SVG.
 """
 
 import argparse

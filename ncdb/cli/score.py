@@ -7,8 +7,10 @@
   ncdb score Frühstück Apfelsaft --corpus texte/ --language de --explain
   ncdb score "gold mine" "bus stop" --corpus coha.csv --group-by year --bin 10 --out change.pdf
 
-It needs no ratings and no warehouse, and a compound's score does not depend on the rest of the list. Without
---corpus, the scores are from the words alone, which are taken to be English unless --language says otherwise.
+The result has a score for each compound, for its head (market) and for its modifier (flea). With
+--corpus, the scores come from the compound's uses in your text. Without it, they come from the
+words alone, which are taken to be English unless --language says otherwise. No ratings are needed,
+and a compound's score does not depend on the rest of the list.
 """
 
 import argparse
@@ -34,7 +36,12 @@ _N_LISTED = 10
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("compound", nargs="*", help='in quotes, as in "flea market"; Apfel+Saft sets a joint')
+    parser.add_argument(
+        "compound",
+        nargs="*",
+        help="Name the compounds, in quotes if they have spaces. To say where a one-word compound splits, "
+        "write Apfel+Saft.",
+    )
     add_flags_of(parser, stream_scores)
     add_output_options(parser)
 

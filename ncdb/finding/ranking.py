@@ -3,12 +3,14 @@
 import logging
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ncdb.inputs.corpus.files import Corpus
 from ncdb.inputs.options import Inputs
 from ncdb.inputs.records import Compound
+from ncdb.inputs.text import counted
 from ncdb.methods.driver import Driver, draw_sample
-from ncdb.methods.results.by_compound import compound_table, result_rows
+from ncdb.methods.results.by_compound import NOT_FOUND, compound_table, result_rows
 from ncdb.methods.results.explaining import with_evidence
 
 log = logging.getLogger(__name__)
@@ -21,15 +23,21 @@ def ranked(table: pa.Table, corpus: Corpus, inputs: Inputs, driver: Driver, expl
     compounds = list(map(Compound, *table.select(["compound", "modifier", "head"]).to_pydict().values()))
     if compounds:
         log.info(
-            "Scoring these %s on up to %d sentence(s) each. --top and --max-sequences change that.",
-            f"{len(compounds):,}",
-            inputs.max_sequences,
+            "Scoring %s in up to %s each. --top and --max-sequences change that.",
+            counted(len(compounds), "compound"),
+            counted(inputs.max_sequences, "sentence"),
         )
     sample = draw_sample(corpus, compounds, inputs, driver.method.options.workers)
     for note in sample.notes:
         log.warning("%s", note)
     rows = result_rows(sample, compounds, is_grouped=False)
     scores = compound_table(rows, driver.score(sample), driver)
+    if any(corpus.is_table(file) and "compound" in corpus.table(file).columns for file in corpus.files):
+        # Such a row is counted for every compound in it, but is scored only for the one that it names.
+        warnings = pc.replace_substring(
+            scores["warning"], NOT_FOUND, "found only in rows for other compounds"
+        )
+        scores = scores.set_column(scores.column_names.index("warning"), "warning", warnings)
     if explain:
         scores = with_evidence(scores, driver, sample, rows)
     for name in scores.column_names:

@@ -309,8 +309,8 @@ def _rated_sentences(
             missed.append(f"{source} {position(row.path, row.line)} ({entry.name})")
     if not missed:
         return tuple(sentences.values()), ()
-    note = f"Left out {len(missed):,} rated sentence(s) without their compound: {list_some(missed, 10)}."
-    note += " Check their spelling."
+    note = f"Left out {counted(len(missed), 'rated sentence')} without the compound: "
+    note += f"{list_some(missed, 10)}. Check the spelling."
     if not sentences:
         raise NcdbError(note)
     return tuple(sentences.values()), (note,)

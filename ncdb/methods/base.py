@@ -83,7 +83,7 @@ class Method(ABC):
 
     name: str
     description: str
-    """One sentence, for the report."""
+    """What it does, in a sentence or two. Pages show it after the name."""
     joins_every_run: ClassVar[bool] = True
     """Whether `ncdb methods` adds it to a run."""
     takes_model: ClassVar[bool] = False

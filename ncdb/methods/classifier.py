@@ -19,7 +19,7 @@ from ncdb.warehouse.scores import MethodRecord, Scores
 class SavedClassifier(Method):
     """Scores a compound by its probability of being compositional, which it reads from word vectors."""
 
-    description = "A saved classifier of word vectors."
+    description = "Classifies word vectors, with a model that ncdb classify saved."
     joins_every_run = False
     enough_sentences = 0
 

@@ -35,7 +35,7 @@ def _settings() -> dict[str, dict[str, Any]]:
 
 class Paper(Method):
     name = "paper"
-    description = "The best setting of Miletić and Schulte im Walde (2023)."
+    description = "Reads a model's vectors in the way that Miletić and Schulte im Walde (2023) found best."
     # A load gives its run this method already, from the run's own model.
     joins_every_run = False
     takes_model = True

@@ -11,13 +11,14 @@ from ncdb.drafts import atomic_write
 from ncdb.inputs.matching.forms import find_sequence
 from ncdb.inputs.options import Matching
 from ncdb.inputs.records import TARGETS, Compound, Passage
+from ncdb.inputs.text import counted
 from ncdb.languages import get_language
 from ncdb.methods.base import RATING_SCALE
 from ncdb.methods.results.origin import Origin
 from ncdb.reporting.examples import Segments, as_cell, as_line, highlight, labelled
 from ncdb.reporting.output import CONTROL_ESCAPES
 from ncdb.reporting.tables import Table, headings_for
-from ncdb.reporting.templating import count, render, show
+from ncdb.reporting.templating import render, show
 from ncdb.warehouse.database import Record
 
 _LIST_COLUMNS = "compound modifier head count log_likelihood"
@@ -69,7 +70,7 @@ def write_page(rows: pa.Table, out: Path) -> None:
 
 def _caption(records: list[Record], origin: Origin) -> str:
     """Say what the list holds, in which order, and what its scores mean."""
-    compounds = count(len({row["compound"] for row in records}), "compound")
+    compounds = counted(len({row["compound"] for row in records}), "compound")
     source = f", as used in {origin.corpus}" if origin.corpus else ", without any corpus"
     caption = f"This list has {compounds}{source}. {_ORDERS[origin.sorted_by[0]]}"
     if not (records and origin.description):
@@ -114,8 +115,8 @@ def _lines(title: str, row: Record, language: str) -> Iterator[str]:
 
 
 def _uses(row: Record) -> str:
-    uses = f"The corpus has {count(row['count'], 'use')}. "
-    uses += f"The score rests on {count(row['n_sentences'], 'sentence')}"
+    uses = f"The corpus has {counted(row['count'], 'use')}. "
+    uses += f"The score rests on {counted(row['n_sentences'], 'sentence')}"
     if row["figurative_share"] is not None:
         uses += f" ({row['figurative_share']:.0%} idiomatic)"
     if row["two_kinds"]:

@@ -13,6 +13,7 @@ from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
 
 from ncdb.errors import NcdbError
+from ncdb.inputs.text import counted
 from ncdb.reporting.output import NOT_IN_XML
 
 log = logging.getLogger(__name__)
@@ -79,7 +80,7 @@ def write_sheet(
     workbook.save(path)
     if cut:
         log.warning(
-            f"{len(cut):,} cell(s) were cut at a sheet's limit of {MAX_CELL_LENGTH:,} characters, "
+            f"Cut {counted(len(cut), 'cell')} at a sheet's limit of {MAX_CELL_LENGTH:,} characters, "
             f"the first in {cut[0]}. CSV and Parquet keep all."
         )
 

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 from markupsafe import Markup
 
+from ncdb.inputs.text import counted
 from ncdb.reporting.latex import escape
 
 
@@ -33,10 +34,6 @@ def show(value: Any, column: str = "", digits: int = 3) -> str:
     return f"{value:,}".replace("-", "−") if isinstance(value, int) else str(value)
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def where(rows: pa.Table, **values: object) -> pa.Table:
     """Keep the rows that have these values, as in `where(rows, target="head")`."""
     for column, value in values.items():
@@ -52,7 +49,7 @@ _environment = Environment(
     lstrip_blocks=True,
     keep_trailing_newline=True,
 )
-_environment.filters |= {"show": show, "counted": count, "latex": escape, "where": where}
+_environment.filters |= {"show": show, "counted": counted, "latex": escape, "where": where}
 _environment.globals["version"] = version("ncdb")
 
 

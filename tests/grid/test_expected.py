@@ -27,7 +27,7 @@ def test_three_compounds_scores_on_all_layers(cli, data, tmp_path):
 
 def test_correlations_on_layers_0_and_1(cli, data, tmp_path):
     summary = load(cli, data, data / "en280" / "ratings.tsv", tmp_path / "w.duckdb", "--layers", "0-1")
-    assert "rho 0.642 on 280 compounds: layers 1-1, mult-cont, token, avg, 10 sequences of 3+" in summary
+    assert "rho 0.642 on 280 compounds: layers 1-1, mult-cont, token, avg, 10 sentences of 3+" in summary
     assert "half wit" in summary
     with ncdb.connect(tmp_path / "w.duckdb") as connection:
         file = data / "expected" / "correlations-10-all-layers.csv.gz"

@@ -84,7 +84,7 @@ def test_typed_cells_are_binned_and_empty_ones_are_in_no_group(tmp_path, kind):
     for column in ("date", "year"):
         assert counts(source, group_by=column, bin=10) == {"1980": 2, "2000": 1}
     assert sample(source, group_by="year", bin=10).notes == (
-        "1 occurrence(s) have no year, and are in no group.",
+        "Found 1 use with no year, and so with no group.",
     )
 
 

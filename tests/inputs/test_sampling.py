@@ -154,7 +154,7 @@ def test_each_group_has_its_own_sample(tmp_path):
     assert {id for group in sample.groups for id in group.sequences} <= {
         s.id for s in sample.sequences["flea market"]
     }
-    assert "1 occurrence(s) have no decade" in sample.notes[0]
+    assert "1 use with no decade" in sample.notes[0]
     ungrouped = sample_corpus(find_corpus(paths), COMPOUNDS[:1], sampling)
     assert sample.sequences["flea market"][:3] == ungrouped.sequences["flea market"]
     with pytest.raises(NcdbError, match=r'--group-by genre\. The headers are "Decade", "text"'):
@@ -175,10 +175,10 @@ def test_files_and_folders_are_groups(tmp_path, group_by, names):
     ("lines", "inputs", "note"),
     [
         (["a flea_market here"], Inputs(), "underscore or a hyphen: flea market. --spellings"),
-        (["flea market"], Inputs(), "Left out 1 sentence(s) of fewer than 3 tokens: flea market"),
+        (["flea market"], Inputs(), "Left out 1 sentence of fewer than 3 tokens: flea market"),
         (["two flea markets"], Inputs(), "--plurals"),
         (["two flea markets"], Inputs(lemmas=True), "--lemmas had no effect"),
-        ([], Inputs(), "1 corpus file(s) hold no text"),
+        ([], Inputs(), "no text in 1 corpus file"),
     ],
 )
 def test_notes_say_what_would_find_more(tmp_path, lines, inputs, note):

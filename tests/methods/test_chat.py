@@ -222,7 +222,7 @@ def test_without_a_digit_there_is_no_score_and_a_note(server, score):
     assert [(row["compound_score"], row["warning"]) for row in result.rows] == [
         ("", "the method gave no score")
     ]
-    assert ("No digit from 0 to 5" in result.err, "No sentence" in result.err) == (True, False)
+    assert ("No digit from 0 to 5" in result.err, "is no sentence" in result.err) == (True, False)
 
 
 @pytest.mark.parametrize("refuses", [False, True])

@@ -100,6 +100,7 @@ def test_find_keeps_a_row_for_the_compound_that_it_names_as_score_does(sentences
     scored = ncdb.score(found["compound"].to_pylist(), corpus, max_sequences=4)
     assert found["compound_score"] == scored["compound_score"]
     assert found["compound_score"].is_null().to_pylist() == [False, True]
+    assert found["warning"][1].as_py() == "found only in rows for other compounds"
 
 
 @pytest.mark.parametrize(

@@ -136,5 +136,5 @@ def test_a_sheet_says_what_it_cannot_hold(tmp_path, caplog):
     write_result(pa.Table.from_pylist([row]), out=tmp_path / "r.xlsx")
     _, read = openpyxl.load_workbook(tmp_path / "r.xlsx").active.values
     assert read == ("a\ufffd\ufffd", "a" * 32_767, "😀" * 16_383, str(2**63 - 1))
-    assert "2 cell(s) were cut" in caplog.text
+    assert "Cut 2 cells" in caplog.text
     assert 'row 2, column "long"' in caplog.text

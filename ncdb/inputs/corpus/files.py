@@ -43,6 +43,7 @@ from ncdb.inputs.sources import MemoryTable, Readable, nominal_path
 from ncdb.inputs.tables.reader import FORMAT_ENDINGS, Roles, Table, header_key, read_table
 from ncdb.inputs.text import (
     LoadedFile,
+    counted,
     lines_of,
     open_bytes,
     plain_name,
@@ -90,7 +91,8 @@ class Corpus(CorpusOptions):
     def format_note(self) -> str:
         files = [file for file in self.files if isinstance(file, Path)]
         formats = [
-            f"{name} ({n:,} file(s))" for name, n in sorted(Counter(map(self.format_of, files)).items())
+            f"{name} ({counted(n, 'file')})"
+            for name, n in sorted(Counter(map(self.format_of, files)).items())
         ]
         return f"Corpus format: {', '.join(formats + ['in memory'] * (len(files) < len(self.files)))}."
 

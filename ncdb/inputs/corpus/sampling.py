@@ -24,7 +24,7 @@ from ncdb.inputs.options import Inputs, Matching
 from ncdb.inputs.records import MIN_LENGTHS, Compound, Group, RatingSet, Sample, Sequence, sequence_id
 from ncdb.inputs.sources import Readable, nominal_path
 from ncdb.inputs.tables.reader import header_key
-from ncdb.inputs.text import list_some, readable
+from ncdb.inputs.text import counted, list_some, readable
 from ncdb.languages.scripts import count_tokens
 from ncdb.progress import progress
 from ncdb.workers import Workers
@@ -283,12 +283,12 @@ def _notes(
         return list_some([compounds[index].name for index in sorted(counts, key=lambda i: (-counts[i], i))])
 
     if count := len(corpus.files) - note_counts["read"].total():
-        yield f"{count:,} corpus file(s) hold no text."
+        yield f"Found no text in {counted(count, 'corpus file')}."
     if matching.lemmas is True and not note_counts["lemmas"]:
         yield "--lemmas had no effect: this corpus has none."
     if others := note_counts["spelled otherwise"]:
         yield (
-            f"{others.total():,} more sentence(s) have a compound with an underscore or a hyphen: "
+            f"A compound has an underscore or a hyphen in {counted(others.total(), 'more sentence')}: "
             f"{names(others)}. --spellings matches those too."
         )
     elif any((index, "") not in merged.counts for index in range(len(compounds))) and not (
@@ -302,13 +302,16 @@ def _notes(
             "--encoding is for the ratings too; --corpus-encoding names that of the corpus alone."
         )
     if short := note_counts["short"]:
-        yield f"Left out {short.total():,} sentence(s) of fewer than {MIN_LENGTHS[0]} tokens: {names(short)}."
+        yield (
+            f"Left out {counted(short.total(), 'sentence')} of fewer than {MIN_LENGTHS[0]} tokens: "
+            f"{names(short)}."
+        )
     if count := note_counts["unlisted file"].total():
         yield (
-            f"Left out {count:,} file(s) named for compounds that are not listed. "
+            f"Left out {counted(count, 'file')} named for compounds that are not listed. "
             "--corpus-format lines searches every file for every compound."
         )
     if note_counts["unlisted row"] and not merged.counts:
         yield "The corpus's compound column keeps its rows for compounds that are not listed."
     if corpus.group_by and (count := sum(-n if group else n for (_, group), n in merged.counts.items())):
-        yield f"{count:,} occurrence(s) have no {corpus.group_by}, and are in no group."
+        yield f"Found {counted(count, 'use')} with no {corpus.group_by}, and so with no group."

@@ -33,7 +33,7 @@ Item = tuple[Compound, Sequence[records.Sequence]]
 
 class Chat(Method):
     name = CHAT
-    description = "A language model that is asked for a rating from 0 to 5."
+    description = "Asks a language model for a rating from 0 to 5."
     joins_every_run = False
     takes_model = True
     enough_sentences = 1

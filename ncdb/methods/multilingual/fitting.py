@@ -30,7 +30,7 @@ _MIN_HEADS = 5
 class Fitting(Method):
     """The method that `ncdb fit` learns. It scores each item with weights that were learned without it."""
 
-    description = "The default method, corrected by a user's ratings."
+    description = "Takes the default method's scores, and corrects them by the ratings that it was fitted to."
 
     def __init__(
         self, start: Multilingual, name: str, ratings: RatingSet, source: object, hold_out: str | None

@@ -43,7 +43,10 @@ _WITHIN_SCALE = Line(1, 0, 0, TOP_RATING)
 
 class Multilingual(Method):
     name = "multilingual"
-    description = "A weighted sum of signals from two small encoders, taught by model-labelled examples."
+    description = (
+        "Weighs signs of literal and idiomatic use that two small multilingual models find. "
+        "It learned the weights from model-labelled examples, and from no human rating."
+    )
     takes_precision = True
 
     def __init__(

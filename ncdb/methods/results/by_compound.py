@@ -21,6 +21,7 @@ from ncdb.warehouse.scores import MethodRecord, Scores
 log = logging.getLogger(__name__)
 
 NO_SCORE = "the method gave no score"
+NOT_FOUND = "not found in the corpus"
 _FROM_WORDS = "from the words alone"
 
 
@@ -102,13 +103,13 @@ def _warning(row: Subsample, n_sentences: int, enough: int) -> str | None:
     if row.rows and not n_sentences:
         return NO_SCORE
     if not n_sentences:
-        return "found only without context" if row.n_occurrences else "not found in the corpus"
+        return "found only without context" if row.n_occurrences else NOT_FOUND
     return f"too few sentences (under {enough})" if n_sentences < enough else None
 
 
 def _warn_of_rare(rows: Sequence[Subsample], n_used: Sequence[int], enough: int) -> None:
     names = [row.compound.name + (f" ({row.group_name})" if row.group_name else "") for row in rows]
     if missing := [name for name, row in zip(names, rows, strict=True) if not row.rows]:
-        log.warning("No sentence, and so no score, for %s.", list_some(missing))
+        log.warning("There is no sentence, and so no score, for %s.", list_some(missing))
     if few := [name for name, count in zip(names, n_used, strict=True) if 0 < count < enough]:
         log.warning("Too few sentences (under %d) to trust the score of %s.", enough, list_some(few))

@@ -13,6 +13,7 @@ from ncdb.batches import Spool, batched
 from ncdb.inputs import records
 from ncdb.inputs.corpus.uses import Use, beside
 from ncdb.inputs.records import TARGETS, Compound, Sample
+from ncdb.inputs.text import counted
 from ncdb.methods.driver import Driver
 from ncdb.methods.marks import looks_like_name
 from ncdb.methods.results.by_compound import NO_SCORE, score_columns
@@ -91,7 +92,11 @@ def sentence_batches(driver: Driver, uses: SpooledUses) -> pa.RecordBatchReader:
                 yield _record_batch(driver, uses, batch, scores)
                 bar.update(len(batch))
         if n_unscored:
-            log.warning("%d of %d row(s) have no score; the last column says why.", n_unscored, uses.n_rows)
+            log.warning(
+                "There is no score for %d of %s. The last column says why.",
+                n_unscored,
+                counted(uses.n_rows, "row"),
+            )
 
     # The first is scored now, so that a model that won't load stops the command before any output.
     first = next(rest := batches())

@@ -6,9 +6,10 @@ from math import floor
 from string import ascii_lowercase
 
 from ncdb.evaluation.leaderboards import bounds_of
+from ncdb.inputs.text import counted
 from ncdb.methods.registry import DEFAULT_METHOD
 from ncdb.reporting.tables import Table
-from ncdb.reporting.templating import count, show
+from ncdb.reporting.templating import show
 from ncdb.stats.student import SIGNIFICANT
 from ncdb.warehouse.database import Record
 
@@ -48,7 +49,7 @@ class BenchmarkTable(Table):
         sizes = dict.fromkeys((row["rating_set"] for row in self.records), "")
         for row in reversed([row for row in self.records if row["coverage"]]):
             n_rated = round((row["n_sentences"] or row["n_compounds"]) / row["coverage"])
-            sizes[row["rating_set"]] = count(n_rated, row["level"])
+            sizes[row["rating_set"]] = counted(n_rated, row["level"])
         return sizes
 
     @cached_property

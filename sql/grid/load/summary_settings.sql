@@ -7,7 +7,7 @@ select
         when level = 'sentence'
             then format('layers {}-{}, {}, {}', first_layer, last_layer, estimate, pooling)
         else format(
-            'layers {}-{}, {}, {}, {}, {} sequences of {}+ tokens',
+            'layers {}-{}, {}, {}, {}, {} sentences of {}+ tokens',
             first_layer, last_layer, estimate, aggregation, pooling, n_sequences, min_length
         ) || case when underfilled then ' (few have as many)' else '' end
     end as setting,

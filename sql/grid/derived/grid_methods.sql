@@ -7,8 +7,8 @@ with named as (
         unnest([
             'Reads the model''s vectors in the way that Miletić and Schulte im Walde (2023) found best, '
             || format('at layer {}.', first_layer),
-            'Tries every setting, or way to read the model''s vectors, and takes the one that agrees best with '
-            || 'the ratings. It chooses on half of the compounds, and is judged on the other half.'
+            'Tries every setting, or way to read the model''s vectors, and takes the one that agrees best '
+            || 'with the ratings. It chooses on half of the compounds, and is judged on the other half.'
         ]) as description,
         scale,
         has_its_layer

@@ -1,6 +1,7 @@
 import csv
 import io
 import os
+import shutil
 import signal
 from dataclasses import dataclass
 from itertools import count
@@ -10,6 +11,7 @@ import pytest
 from elsewhere import ON_LOOPBACK
 from filelock import FileLock
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
 from tiny import save_tiny
 
 from ncdb.api.demo import demo_request
@@ -20,7 +22,7 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
-SLOW_FIXTURES = {"data", "demo_db", "cluster"}
+SLOW_FIXTURES = {"data", "demo_db", "cluster", "browser"}
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -129,3 +131,32 @@ def failing_cluster(cluster, monkeypatch):
 
     yield address
     assert killed, "The job ended before a worker was killed."
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = (
+        shutil.which("chromium") or shutil.which("google-chrome") or pytest.skip("Chromium is not installed")
+    )
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def open_page(browser):
+    """Opens a file, offline. Any error, or any request beyond the file's folder, fails the test."""
+    problems = []
+    with browser.new_context(offline=True, has_touch=True) as context:
+
+        def open_file(path):
+            allowed, page = (path.parent.as_uri(), "data:"), context.new_page()
+            page.on("pageerror", lambda error: problems.append(error))
+            page.on("console", lambda message: problems.append(message.text))
+            page.on(
+                "request", lambda request: request.url.startswith(allowed) or problems.append(request.url)
+            )
+            page.goto(path.as_uri())
+            return page
+
+        yield open_file
+    assert not problems

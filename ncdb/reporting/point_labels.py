@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
-from matplotlib.transforms import Bbox
+from matplotlib.transforms import Affine2D, Bbox
 
 from ncdb.reporting.charts import ORANGE
 from ncdb.stats.ranks import Floats
@@ -28,9 +28,8 @@ _SIDES = {
 
 def label_points(axes: Axes, values: Floats, names: Iterable[str], marker_size: float) -> None:
     """Name and colour those of the first points that have room beside them. The layout must be final."""
-    to_points = axes.figure.dpi_scale_trans.inverted()
-    points = to_points.transform(axes.transData.transform(values)) * 72
-    frame = Bbox(to_points.transform(axes.bbox.get_points()) * 72)
+    to_points = axes.transData + Affine2D().scale(72 / axes.figure.dpi)
+    points, frame = to_points.transform(values), axes.viewLim.transformed(to_points)
     boxes: dict[int, Bbox] = {}
     for index, name in enumerate(islice(names, _N_TRIED)):
         width, _, _ = text_to_path.get_text_width_height_descent(name, FontProperties(size=_FONT_SIZE), False)
@@ -38,21 +37,15 @@ def label_points(axes: Axes, values: Floats, names: Iterable[str], marker_size: 
         for side, (across, up) in _SIDES.items():
             centre = points[index] + (half + _GAP) * side
             box = Bbox([centre - half, centre + half])
-            is_free = frame.count_contains(box.corners()) == 4 and not box.padded(2).count_overlaps(
-                [*boxes.values()]
-            )
-            if is_free and _is_nearest(points, index, centre, half) and len(boxes) < _MAX_NAMED:
-                boxes[index], offset = box, (_GAP * side[0], _GAP * side[1])
-                axes.annotate(
-                    name,
-                    tuple(values[index]),
-                    offset,
-                    textcoords="offset points",
-                    ha=across,
-                    va=up,
-                    size=_FONT_SIZE,
-                )
+            is_inside = frame.count_contains(box.corners()) == 4
+            is_apart = not box.padded(_CLEARANCE).count_overlaps([*boxes.values()])
+            if is_inside and is_apart and _is_nearest(points, index, centre, half):
+                boxes[index] = box
+                x, y = to_points.inverted().transform(points[index] + np.multiply(_GAP, side))
+                axes.text(x, y, name, ha=across, va=up, size=_FONT_SIZE)
                 break
+        if len(boxes) == _MAX_NAMED:
+            break
     x, y = values[list(boxes)].T
     axes.scatter(x, y, s=max(marker_size, 12), color=ORANGE, marker="D", linewidths=0)
 

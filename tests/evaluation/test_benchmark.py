@@ -15,6 +15,7 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 from chat_mock import mock_server
+from pages import PHONE, column, overflows
 
 import ncdb
 from ncdb.inputs.sets import SETS, PublicSet
@@ -369,6 +370,20 @@ def test_each_format_marks_the_cells_and_keeps_names_as_text(full_board):
     assert signature.replace("|", r"\|") in markdown
     with Path("table.csv").open(encoding="utf-8") as file:
         assert {row["signature"] for row in csv.DictReader(file)} == {signature}
+
+
+def test_the_page_sorts_searches_and_fits_a_phone(full_board, open_page):
+    write_benchmark(full_board, out=(path := Path("table.html").absolute()))
+    page = open_page(path)
+    page.locator("#table-part-1 th").nth(1).click()
+    methods = column(page, "method", "part-1")
+    assert (methods[0], methods[-1]) == ("paper", "mine")
+    page.get_by_label("Search this table").fill("paper")
+    assert set(column(page, "method", "benchmark-rows")) == {"paper"}
+    assert not overflows(page)
+    page.set_viewport_size(PHONE)
+    page.wait_for_selector("#table-part-1.cards")
+    assert not overflows(page)
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")

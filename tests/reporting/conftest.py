@@ -1,42 +1,10 @@
-import shutil
-
 import numpy as np
 import pyarrow as pa
 import pytest
 from pages import NOTE, ODD_COMPOUND, RUN, SCRIPT
-from playwright.sync_api import sync_playwright
 from synthetic import letters, load_random, write_inputs
 
 import ncdb
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = (
-        shutil.which("chromium") or shutil.which("google-chrome") or pytest.skip("Chromium is not installed")
-    )
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
-
-
-@pytest.fixture
-def open_page(browser):
-    """Opens a file, offline. Any error, or any request beyond the file's folder, fails the test."""
-    problems = []
-    with browser.new_context(offline=True, has_touch=True) as context:
-
-        def open_file(path):
-            allowed, page = (path.parent.as_uri(), "data:"), context.new_page()
-            page.on("pageerror", lambda error: problems.append(error))
-            page.on("console", lambda message: problems.append(message.text))
-            page.on(
-                "request", lambda request: request.url.startswith(allowed) or problems.append(request.url)
-            )
-            page.goto(path.as_uri())
-            return page
-
-        yield open_file
-    assert not problems
 
 
 @pytest.fixture(scope="session")

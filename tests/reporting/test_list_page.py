@@ -18,8 +18,6 @@ from ncdb.reporting.evidence import write_page
 from ncdb.reporting.tables import Table
 from ncdb.reporting.templating import render
 
-pytestmark = pytest.mark.slow
-
 LONG = "Start" + " and more" * 20 + " the bee's knees" + " and so on" * 20 + " end 1"
 USES = {
     "flea market": [f"The flea market {SCRIPT} on day {n} is 1.{n}" for n in range(10)]

@@ -9,8 +9,6 @@ from pages import NOTE, ODD_COMPOUND, PHONE, RUN, column, download, overflows, p
 
 import ncdb
 
-pytestmark = pytest.mark.slow
-
 
 @pytest.fixture
 def page(open_page, folder):

@@ -20,9 +20,9 @@ _MARKS = {
     "?": "Whether it has seen these ratings is unknown.",
 }
 _SECTIONS = {
-    ("compound", "rho"): "ρ, compound",
-    ("head", "rho"): "ρ, head",
-    ("modifier", "rho"): "ρ, modifier",
+    ("compound", "rho"): "ρ for the compound",
+    ("head", "rho"): "ρ for the head",
+    ("modifier", "rho"): "ρ for the modifier",
     ("compound", "auc"): "AUC, where each use is either literal or idiomatic",
 }
 """The title of each part of the table, by its target and its measure."""
@@ -78,7 +78,7 @@ class BenchmarkTable(Table):
         if "auc" in self.rows["measure"].to_pylist():
             notes.append("Where a set has an AUC, the methods are ranked and tested by that.")
         if not all(cell.value for cell in cells):
-            notes.append("A cell is blank where the set has no such ratings.")
+            notes.append("Not every set has every kind of rating.")
         if any(cell.coverage for cell in cells):
             notes.append("A percentage is the share of the set that a method scores, where that is not all.")
         used = {mark for cell in cells for mark in cell.marks}

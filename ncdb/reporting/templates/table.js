@@ -53,10 +53,10 @@ class Table {
     if (this.figure.matches(".ready:not(.cards)") && limit < Infinity) this.chooseLayout();
   }
 
-  // A table that is too wide for the screen becomes a list of cards.
+  // A table that is too wide becomes a list of cards. On a large screen, it scrolls sideways instead.
   chooseLayout() {
-    this.figure.classList.remove("cards");
-    this.figure.classList.toggle("cards", this.figure.scrollWidth > this.figure.clientWidth);
+    this.figure.classList.remove("cards", "scrolls");
+    if (this.figure.scrollWidth > this.figure.clientWidth) this.figure.classList.add(innerWidth < 1000 ? "cards" : "scrolls");
   }
 
   keepOnly(rows) {

@@ -79,17 +79,12 @@ def words_of(text):
 @pytest.mark.parametrize("name", ["README", "docs/score", "docs/evaluate", "docs/search", "docs/warehouse"])
 def test_the_output_that_a_page_shows_is_what_its_command_prints(name, cli, demo_db, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for link, target in {
-        "ncdb": ROOT / "ncdb",
-        "sql": ROOT / "sql",
-        "warehouse/ncdb.duckdb": demo_db,
-    }.items():
-        Path(link).parent.mkdir(exist_ok=True)
-        Path(link).symlink_to(target)
+    Path("warehouse").mkdir()
+    Path("warehouse/ncdb.duckdb").symlink_to(demo_db)
     monkeypatch.setattr("sys.stdout.isatty", lambda: True)
     text = PAGES[ROOT / f"{name}.md"]
     for command in re.findall(r"^    ncdb (score .*)", text.partition("    $ ")[0], re.MULTILINE):
-        assert cli(*shlex.split(command)).code == 0
+        assert cli(*shlex.split(command)).err.endswith(f"Wrote {command.split()[-1]}.\n")
     examples = re.findall(r"^    \$ ncdb (.*)\n((?:    .*\n)+)", text, re.MULTILINE)
     assert examples
     for command, shown in examples:

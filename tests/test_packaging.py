@@ -33,3 +33,4 @@ def test_the_demo_runs_from_a_wheel_outside_the_checkout(demo_db, tmp_path):
         assert "model-written" in shown
         assert "model-labelled" in shown
     assert "aggregation" in python("-m", "ncdb", "query", "sql/ablation.sql")
+    assert "compound" in python("-m", "ncdb", "ratings", "ncdb/sample/ratings.tsv")

@@ -4,8 +4,7 @@ from pathlib import Path
 
 from ncdb.api.load import read_request
 from ncdb.grid.load.plan import LoadRequest
-
-SAMPLE_FOLDER = Path(__file__).resolve().parents[1] / "sample"
+from ncdb.inputs.sources import SAMPLE_FOLDER
 
 
 def demo_request(db: Path) -> LoadRequest:

@@ -87,9 +87,9 @@ def fit(
         ]
         draft.write_text(fitting.weights().text, encoding="utf-8")
     log.info(
-        "Wrote %s. Use it with `ncdb score --method %s`. "
+        "Use the new method with `ncdb score --method %s`. "
         "Its figures are from cross-validation with up to %d folds, which keeps each %s within one fold.",
-        *(path, path, N_FOLDS, fitting.kept_whole),
+        *(path, N_FOLDS, fitting.kept_whole),
     )
     fitted = [
         item

@@ -32,7 +32,11 @@ def run(args: argparse.Namespace) -> None:
     with Warehouse.open(args.db, outcome.run, patiently=True) as warehouse:
         print(*summarise(warehouse, outcome), sep="\n")
         ablation = warehouse.table(read_sql("ablation"))
-    print("\nThese are the best values of each parameter. `ncdb query sql/ablation.sql` shows them all.\n")
+    print(
+        "\nA setting is one way to use BERT's layers, and the report explains its parameters. "
+        "Each row below changes one parameter of the best setting. Only the smallest losses are shown, and "
+        "`ncdb query sql/ablation.sql` has them all.\n"
+    )
     parameters = ablation["parameter"].to_pylist()
     write_result(
         ablation.filter([row - parameters.index(name) < _VALUES_SHOWN for row, name in enumerate(parameters)])

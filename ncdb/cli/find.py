@@ -5,7 +5,8 @@
   ncdb find --corpus zeitung.csv --language de --out list.tsv
 
 The corpus may be in English, German, French, Portuguese, Italian, Spanish or Dutch. You can give
-the result to other commands as --compounds.
+the result to other commands as --compounds. --out also takes a name that ends in .html for a page,
+or with --score in .pdf, .svg or .png for a chart.
 """
 
 import argparse

@@ -30,7 +30,7 @@ def add_flags_of(parser: argparse.ArgumentParser, function: Callable[..., object
         if default == AUTO and get_args(parameter.annotation)[0] == Switch:
             settings |= {
                 "action": argparse.BooleanOptionalAction,
-                "help": f"{option.help} This is on by default, wherever it does not make another word.",
+                "help": f"{option.help} This is the default.",
             }
         elif get_args(parameter.annotation)[0] in (bool, Switch):
             settings["action"] = "store_true"

@@ -113,7 +113,10 @@ def main(argv: Sequence[str] | None = None) -> int:
             _require_unicode(arguments)
             args = build_parser(arguments[:1]).parse_args(arguments)
             check_outputs(args)
+            out = args.out if "format" in args else None
             args.command(args)
+            if out and out.is_file():
+                log.info("Wrote %s.", out)
             sys.stdout.flush()
     except KeyboardInterrupt:
         log.error("Interrupted.")

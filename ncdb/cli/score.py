@@ -7,6 +7,8 @@
   ncdb score Frühstück Apfelsaft --corpus texte/ --language de --explain
   ncdb score "gold mine" "bus stop" --corpus coha.csv --group-by year --bin 10 --out change.pdf
 
+--out also takes a name that ends in .html for a page, or in .pdf, .svg or .png for a chart.
+
 The result has a score for each compound, for its head (market) and for its modifier (flea). With
 --corpus, the scores come from the compound's uses in your text. Without it, they come from the
 words alone, which are taken to be English unless --language says otherwise. No ratings are needed,

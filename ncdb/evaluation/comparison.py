@@ -170,16 +170,16 @@ def _method_caveats(warehouse: Warehouse, *sides: Side) -> list[str]:
     query = """
         select reads_ratings, if(is_cross_validated, (select max_sequences from runs where run = $run), (
             select max(n_sequences) from method_scores where run = $run and method = $method
-        ))
+        )), (select max(n_sequences) from compounds where run = $run)
         from methods_per_run where run is not distinct from $run and method = $method
     """
     facts = [warehouse.rows(query, run=side.run, method=side.method)[0] for side in sides]
     caveats = [
         f"{side} has seen the ratings, which favours it." if reads_ratings else MAY_HAVE_SEEN.format(side)
-        for side, (reads_ratings, _) in zip(sides, facts, strict=True)
+        for side, (reads_ratings, *_) in zip(sides, facts, strict=True)
         if reads_ratings is not False
     ]
-    first, second = (size for _, size in facts)
+    first, second = (size and min(size, n_found) for _, size, n_found in facts)
     if None not in (first, second) and first != second:
         caveats.append(
             f"The sample sizes differ: one side has up to {first:,} sentences for each compound, and the "

@@ -153,8 +153,8 @@ def caveats(board: pa.Table) -> Iterator[str]:
         )
     if names := methods(lambda row: row["coverage"] < 1):
         yield (
-            f"Only some of what is rated has a score from {names} (see coverage). A difference and its "
-            "test use what both sides score, so it may not be the difference of the two figures shown."
+            f"Some rated compounds or sentences have no score from {names}. A difference and its test use "
+            "only what both methods score, so it may not be the difference of the two figures shown."
         )
     if names := methods(list(ahead_of_leader(rows)).__contains__):
         yield (

@@ -79,11 +79,14 @@ def find_compounds(
             rows = islice(_listed(verdicts, rejections), top)
             found = pa.Table.from_batches(map(_as_batch, batched(rows, _BATCH_ROWS)), _SCHEMA)
     summary = (
-        f"{'Stopped at the most strongly associated' if len(found) == top else 'Found'} "
-        f"{counted(len(found), 'compound')} with {counted(min_count, 'use')} or more in {n_words:,} words. "
-        f"Left out {counted(rejections[Rejection.NAME], 'name')} "
-        f"and {counted(rejections[Rejection.FRAGMENT], 'fragment')} of longer terms."
+        f"Found {counted(len(found), 'compound')} with {counted(min_count, 'use')} or more in "
+        f"{n_words:,} words" + (", and stopped there because of --top." if len(found) == top else ".")
     )
+    if rejections[Rejection.NAME] or rejections[Rejection.FRAGMENT]:
+        summary += (
+            f" Left out {counted(rejections[Rejection.NAME], 'name')} "
+            f"and {counted(rejections[Rejection.FRAGMENT], 'fragment')} of longer terms."
+        )
     if n_unscored := rejections[Rejection.CLUTTER]:
         summary += (
             f" Another {n_unscored:,} are mostly names, free phrases or other forms of a listed word, "

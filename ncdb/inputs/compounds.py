@@ -112,7 +112,7 @@ def show_splits(texts: Iterable[str], language: str) -> None:
         log.info("Split %s, as modifier + head. To correct one, %s", list_some(made, 20), advice)
     if unsplit:
         log.warning(
-            "Left out the words that have no plausible split: %s. To keep one, %s",
+            "Left out what ncdb can't split into two words: %s. To keep one, %s",
             list_some(unsplit, 20),
             advice,
         )

@@ -136,7 +136,10 @@ class Matching(LanguageOptions):
 
     plurals: Annotated[Switch, _matching('Match inflected forms too, such as "flea markets".')] = False
     spellings: Annotated[
-        Switch, _matching("Match other spellings too, such as flea-market, flea_market and fleamarket.")
+        Switch,
+        _matching(
+            "Match other spellings too, such as flea-market (and fleamarket, if you give this flag yourself)."
+        ),
     ] = False
     lemmas: Annotated[Switch, _matching("Match by lemma too, if the corpus is annotated with lemmas.")] = (
         False

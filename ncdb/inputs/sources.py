@@ -43,6 +43,8 @@ class MemoryTable:
         return hashlib.sha256(parquet.getvalue()).hexdigest()
 
 
+SAMPLE_FOLDER = Path(__file__).resolve().parents[1] / "sample"
+
 Place = str | os.PathLike[str]
 Source = Place | Frame
 Sources = Source | Iterable[Source]
@@ -66,7 +68,10 @@ def as_readable(source: Source, name: str) -> Readable:
     if isinstance(source, str | os.PathLike):
         if not os.fspath(source):
             raise NcdbError(f"{name}: the path is empty.")
-        return Path(source)
+        path = Path(source)
+        # The manual's examples name the sample as it lies in a clone, and should work from any folder.
+        is_bundled = path.parent == Path("ncdb/sample") and not path.parent.exists()
+        return SAMPLE_FOLDER / path.name if is_bundled else path
     if not is_table(source):
         raise NcdbError(f"{name}: give a path, or an Arrow, pandas or Polars table, not {source!r:.60}.")
     import pyarrow as pa

@@ -116,9 +116,8 @@ class SignalCache:
             )
         if self._db and (missing or not self._held):
             n_known = len(rows_of) - len(missing)
-            log.info(
-                "Encoding %s; %s has the other %d.", counted(len(missing), "sentence"), self._db, n_known
-            )
+            known = f" {self._db} already has the other {n_known:,}." if n_known else ""
+            log.info("Encoding %s.%s", counted(len(missing), "sentence"), known)
         steps = list(batched(missing, SENTENCES_PER_STEP))
         with progress("Scoring", "sentence", total=len(missing)) as bar:
             for step, features in zip(steps, self._workers.map_threaded(encode, steps), strict=True):

@@ -109,7 +109,7 @@ def _over_groups(rows: Sequence[Record], title: str) -> Figure:
             # A rule across each group.
             at, y = np.add.outer(x, [-0.4, 0.4, np.nan]).ravel(), y.repeat(3)
         [drawn] = axes.plot(at, y, color="black", dashes=(3, 1.5), linewidth=1.1, zorder=5)
-        legend.append((drawn, f"mean of {n_shared:,} shared"))
+        legend.append((drawn, f"mean of {n_shared:,} compounds"))
 
     notes = [_ABOUT_BARS] if any(row["compound_low"] is not None for row in rows) else []
     if others:

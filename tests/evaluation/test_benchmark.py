@@ -323,6 +323,14 @@ def test_a_mistake_is_reported_before_any_work(cli, arguments, message):
     assert os.listdir() == ["scores"]  # noqa: PTH208
 
 
+def test_the_public_sets_words_are_not_missing_from_a_users_vectors(cli, warehouse):
+    ncdb.benchmark(["text"])
+    Path("v.txt").write_text("tea 1 0\ncup 0 1\n")
+    result = cli("vectors", "v.txt")
+    assert (result.code, "no vector" in result.out + result.err) == (0, False)
+    assert len(ncdb.query("missing_vectors")) == 0 < len(ncdb.query("from compound_vectors"))
+
+
 @pytest.fixture
 def full_board(warehouse):
     """Rows for the nine sets and three targets, with every mark, and a name that is markup."""

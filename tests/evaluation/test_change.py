@@ -90,7 +90,7 @@ def test_the_compound_that_moved_is_listed_drawn_stored_and_reported(cli, tmp_pa
 
 def test_ordered_groups_are_drawn_at_their_distances_and_names_stay_text(draw):
     axes, texts = draw(["$a$ 東京", *NAMES[1:]], group_by="date", bin=10)
-    assert {"$a$ 東京 *", *NAMES[1:], "mean of 4 shared", "date, in bins of 10"} <= set(texts)
+    assert {"$a$ 東京 *", *NAMES[1:], "mean of 4 compounds", "date, in bins of 10"} <= set(texts)
     assert axes.lines[-1].get_xdata().tolist() == [1900, 1920, 1930, 1960, 1990]
     assert len({line.get_marker() for line in axes.lines}) == len(axes.lines) == 6
 

@@ -54,7 +54,7 @@ def test_each_method_is_correlated_and_tested_against_the_best(cli, frames):
     assert (float(gpt["rho"]), float(gpt["difference"])) == pytest.approx((own, own - best), abs=1e-12)
     assert (gpt["n_compounds"], gpt["against"], head["p"]) == ("50", "mine", "")
     assert float(gpt["p"]) < 0.01
-    assert "Only some of what is rated has a score from gpt " in result.err
+    assert "have no score from gpt." in result.err
 
 
 def test_a_lucky_handful_is_no_yardstick(frames):

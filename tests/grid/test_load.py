@@ -381,3 +381,17 @@ def test_removing_a_run_spares_the_vectors_that_another_shares(loaded, db, cli):
     assert 'no run "first"' in cli("runs", "--remove", "first", "--db", db).err
     cli("runs", "--remove", "second", "--db", db)
     assert rows(db, "select count(*) from stored_vectors") == [(0,)]
+
+
+def test_a_larger_sample_of_the_same_sentences_keeps_the_note_and_needs_no_warning(cli, tmp_path, caplog):
+    db, inputs = tmp_path / "w.duckdb", write_inputs(tmp_path, n_compounds=12)
+    load_random(db, *inputs, note="It is no evidence.")
+    (idea := tmp_path / "idea.sql").write_text("select compound, len(compound) as score from compounds")
+    assert cli("methods", "--db", db, "--no-encode", "--add", f"idea={idea}").code == 0
+    caplog.clear()
+    load_random(db, *inputs, max_sequences=100)
+    assert "earlier sample" not in caplog.text
+    assert rows(db, "select max_sequences, note from runs") == [(100, "It is no evidence.")]
+    result = cli("compare", "idea", "paper", "--db", db)
+    assert "It is no evidence." in result.err
+    assert "sizes differ" not in result.err

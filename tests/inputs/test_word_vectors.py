@@ -141,7 +141,7 @@ def test_only_needed_words_their_cosines_and_the_missing(cli, tmp_path):
     cli("label", "--labels", labels, "--db", db)
     result = cli("vectors", vectors, "--only-needed", "--db", db)
     assert "Stored 9 of 10 words" in result.err
-    assert "2 of the 9 needed words have no vector: gravy train, train" in result.err
+    assert "2 of the 9 words of your compounds have no vector: gravy train, train" in result.err
 
     # A failed load leaves the set as it was.
     vectors.write_text("flea 1 1\nmarket 1\n")

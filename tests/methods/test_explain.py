@@ -44,7 +44,7 @@ def test_names_are_no_second_kind_of_use(sentences):
     )
     for column in ("figurative_share", "two_kinds", "most_literal"):
         assert mixed[column] == plain[column]
-    assert mixed["reasons"].startswith("Lower: ")
+    assert mixed["reasons"].startswith("Less literal because ")
 
 
 def test_each_group_has_its_own_evidence(sentences):

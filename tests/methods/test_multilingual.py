@@ -60,7 +60,9 @@ def test_reasons_name_the_word_and_account_for_a_change_of_score(closed):
     before, after = (method.compound_scores(signals, np.ones((1, 1)))[0, 0] for signals in (plain, odd))
     method.cache.remember(sample := Sample((compound,), {}, {}), method.fingerprint, odd)
     said = in_words(method.reasons(sample, Subsample(compound, None, 1, 1, [0])))
-    assert said.startswith(f'Lower: "{{a}}" seems less literal than average ({after - before:+.2f})')
+    assert said.startswith(
+        f'Less literal because "{{a}}" seems less literal than average ({after - before:+.2f})'
+    )
 
 
 def test_two_signals_that_disagree_give_one_reason():

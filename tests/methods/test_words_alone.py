@@ -120,7 +120,7 @@ def test_the_evidence_has_reasons_and_no_sentences(scored, cli):
     assert cli("score", "tea cup", "--explain").out.splitlines() == [
         "tea cup (tea + cup): 7.00; head 7.00, modifier 7.00",
         "  From the words alone.",
-        "  Higher: it is <long> (+1.00).",
+        "  More literal because it is <long> (+1.00).",
     ]
     assert cli("score", "tea cup", "--out", "page.html").code == 0
     page = Path("page.html").read_text(encoding="utf-8")

@@ -74,6 +74,8 @@ def plan_load(request: LoadRequest) -> Plan:
     with Warehouse.open(request.db, patiently=True) as warehouse:
         if not (stored := find_run(warehouse, request.run, signature, compounds)):
             return plan
+        note = warehouse.value("select note from stored_runs where run = ?", stored.name)
+        request = replace(request, note=request.note or note)
         if stored.signature != signature:
             compounds = stored_compounds(warehouse, stored.name)
     if stored.max_sequences > size:

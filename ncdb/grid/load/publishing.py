@@ -35,12 +35,15 @@ def copy_run(warehouse: Warehouse, staging_file: Path, run: str) -> None:
     attach(warehouse.connection, staging_file, "staging", write=False)
     query = """
         select method from stored_run_methods inner join stored_methods using (method_id)
-        where run = ? and kind != 'grid' order by all
+        where run = $1 and kind != 'grid'
+            and (select count(*) from staging.stored_sequences)
+                > (select count(*) from stored_sequences where run = $1)
+        order by all
     """
     if methods := warehouse.column(query, run):
         log.info(
             "These methods keep their scores of the run's earlier sample: %s. "
-            "Run `ncdb methods` to update ncdb's own methods.",
+            "`ncdb methods` updates ncdb's own methods. To update one of yours, remove it and add it again.",
             ", ".join(methods),
         )
     mark_outdated(warehouse, run)

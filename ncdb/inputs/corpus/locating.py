@@ -50,7 +50,10 @@ def find_corpus(
         path = Path(given).expanduser()
         found = [path] if on_disk(path).exists() else sorted(map(Path, glob.glob(str(path), recursive=True)))  # noqa: PTH207
         if not found or not str(given):
-            raise NcdbError(f"{given}: no such file or folder. Check the path after --corpus.")
+            raise NcdbError(
+                f"{given}: no such file or folder. Check the path after --corpus."
+                + " If it is a compound, put it before --corpus." * bool(files and not path.suffix)
+            )
         for file in (file for place in found for file in _files_in(place, options.corpus_format)):
             # A symbolic link keeps its own name, because its target may not have the format's ending.
             files.setdefault(file.resolve(), Path(os.path.abspath(file)))  # noqa: PTH100

@@ -312,6 +312,6 @@ def _notes(
             "--corpus-format lines searches every file for every compound."
         )
     if note_counts["unlisted row"] and not merged.counts:
-        yield "The corpus's compound column keeps its rows for compounds that are not listed."
+        yield "The corpus has a column of compounds, and a row is used only for the compound that it names."
     if corpus.group_by and (count := sum(-n if group else n for (_, group), n in merged.counts.items())):
         yield f"Found {counted(count, 'use')} with no {corpus.group_by}, and so with no group."

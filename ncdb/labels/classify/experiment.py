@@ -100,7 +100,7 @@ def _require_both_classes(is_noncompositional: Array, n_candidates: int) -> None
     )
     if n_missing > n_candidates:
         raise NcdbError(
-            f"{problem} Add labels with `ncdb label`, "
+            f"{problem} Add labels with `ncdb label`, choose other ones with --label-set, "
             "or see the words that lack a vector with `ncdb query missing_vectors.sql`."
         )
     if n_missing:

@@ -17,8 +17,11 @@ def store_vectors(
     warehouse: Warehouse, name: str, file: VectorFile, compounds: Sequence[Compound], *, only_needed: bool
 ) -> list[str]:
     """Replace a vector set, and return a summary. Words of stored or given compounds count as needed."""
-    words = set(warehouse.column("select unnest([compound, modifier, head]) from listed_compounds"))
-    words |= {word for item in compounds for word in (item.name, item.modifier, item.head)}
+    query = (
+        "select unnest([compound, modifier, head]) from listed_compounds where $1 or not is_only_of_benchmark"
+    )
+    given = {word for item in compounds for word in (item.name, item.modifier, item.head)}
+    words, own = (given.union(warehouse.column(query, is_all)) for is_all in (True, False))
     if only_needed and not words:
         raise NcdbError(
             "--only-needed: the warehouse lists no compounds yet. "
@@ -30,16 +33,16 @@ def store_vectors(
     n_stored = _insert(warehouse, name, file, _spelling_filter(words) if only_needed or compounds else bool)
     if not n_stored:
         raise NcdbError(
-            f"{file.path} has none of the needed words. Are these vectors for another language? "
+            f"{file.path} has no word of your compounds. Are these vectors for another language? "
             + file.spelling_hint
         )
     row = name, str(file.path), file.dimensions, n_stored, file.n_words
     warehouse.execute("insert into stored_vector_sets values (?, ?, ?, ?, ?, current_localtimestamp())", *row)
     notes = [f'Stored {n_stored:,} of {file.n_words:,} words, of {file.dimensions} dimensions, as "{name}".']
-    if missing := warehouse.column(read_sql("labels/missing_words"), words=list(words), vector_set=name):
+    if missing := warehouse.column(read_sql("labels/missing_words"), words=list(own), vector_set=name):
         named = list_some(missing, 10)
-        notes.append(f"{len(missing):,} of the {len(words):,} needed words have no vector: {named}")
-        if len(missing) > 0.9 * len(words):
+        notes.append(f"{len(missing):,} of the {len(own):,} words of your compounds have no vector: {named}")
+        if len(missing) > 0.9 * len(own):
             notes.append(file.spelling_hint)
         notes.append("`ncdb query missing_vectors.sql` lists those of rated and labelled compounds.")
     return notes

@@ -140,8 +140,8 @@ class Multilingual(Method):
             return None
         uncovered = "" if language.code in COVERED.split() else " Its models were not trained on it either."
         return (
-            f"The method {self.name} was never measured against people's ratings in language "
-            f"{language.code}, only in {', '.join(measured)}.{uncovered} "
+            f"The method {self.name} was never measured against people's ratings in {language.name}, "
+            f"only in {', '.join(get_language(code).name for code in measured)}.{uncovered} "
             "With ratings of your own, `ncdb fit` measures it."
         )
 

@@ -112,4 +112,8 @@ def _warn_of_rare(rows: Sequence[Subsample], n_used: Sequence[int], enough: int)
     if missing := [name for name, row in zip(names, rows, strict=True) if not row.rows]:
         log.warning("There is no sentence, and so no score, for %s.", list_some(missing))
     if few := [name for name, count in zip(names, n_used, strict=True) if 0 < count < enough]:
-        log.warning("Too few sentences (under %d) to trust the score of %s.", enough, list_some(few))
+        log.warning(
+            "The score is less precise where there are too few sentences (under %d): %s.",
+            enough,
+            list_some(few),
+        )

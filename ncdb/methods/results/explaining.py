@@ -66,8 +66,10 @@ def in_words(reasons: Mapping[str, float]) -> str | None:
     telling = [item for item in strongest if abs(item[1]) > _WEAKEST_REASON * abs(strongest[0][1])]
     sides: dict[str, list[str]] = {}
     for meaning, points in telling:
-        sides.setdefault("Higher" if points > 0 else "Lower", []).append(f"{meaning} ({points:+.2f})")
-    return " ".join(f"{side}: {'; '.join(meanings)}." for side, meanings in sides.items()) or None
+        sides.setdefault("More" if points > 0 else "Less", []).append(f"{meaning} ({points:+.2f})")
+    return (
+        " ".join(f"{side} literal because {'; '.join(meanings)}." for side, meanings in sides.items()) or None
+    )
 
 
 def _extreme_uses(method: Method, uses: Sequence[records.Sequence], scores: Floats) -> dict[str, Any]:

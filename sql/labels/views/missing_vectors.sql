@@ -7,6 +7,10 @@ with looked_up as (
         unnest([compound, modifier, head]) as word,
         unnest([compound_spelling, modifier_spelling, head_spelling]) as spelling
     from compound_vectors
+    where compound in (
+        select own.compound from listed_compounds as own
+        where not own.is_only_of_benchmark
+    )
 )
 
 select distinct

@@ -14,6 +14,7 @@ from ncdb.inputs.records import TARGETS, Compound, Passage
 from ncdb.inputs.text import counted
 from ncdb.languages import get_language
 from ncdb.methods.base import RATING_SCALE
+from ncdb.methods.results.by_compound import FROM_WORDS, TOO_FEW
 from ncdb.methods.results.origin import Origin
 from ncdb.reporting.examples import Segments, as_cell, as_line, highlight, labelled
 from ncdb.reporting.output import CONTROL_ESCAPES
@@ -25,7 +26,7 @@ _LIST_COLUMNS = "compound modifier head count log_likelihood"
 _WORDS_COLUMNS = "compound modifier head compound_score head_score modifier_score"
 _SCORE_COLUMNS = (
     "compound group_name compound_score compound_low compound_high head_score modifier_score n_sentences "
-    "count figurative_share two_kinds"
+    "count figurative_share two_kinds difference p trend trend_p"
 )
 _HEADINGS = {
     "compound_low": "95% low",
@@ -36,7 +37,7 @@ _HEADINGS = {
     "log_likelihood": "log-likelihood",
 }
 _ORDERS = {
-    "": "They are in the order in which they were given.",
+    "": "The compounds are in the order in which they were given.",
     "compound_score": "The least literal come first.",
     "log_likelihood": "Those whose words are most strongly associated come first.",
 }
@@ -50,7 +51,7 @@ def write_page(rows: pa.Table, out: Path) -> None:
     # A warning about most rows' sentences stands once, above the table. Their own numbers show the rest.
     most = len(rows) / 2 if has_sentences else len(rows) - 1
     warnings = Counter(row["warning"] for row in records if row.get("warning"))
-    shared = {warning: number for warning, number in warnings.items() if number > most}
+    shared = {warning: _about(warning, records) for warning, number in warnings.items() if number > most}
     cells = [_evidence(row, origin.language, shared) for row in records if origin.description]
     extras = {"evidence": cells} if any(cells) else {}
     table = Table(
@@ -65,20 +66,43 @@ def write_page(rows: pa.Table, out: Path) -> None:
         digits=2,
     )
     with atomic_write(out) as draft:
-        draft.write_text(render("evidence.html", table=table, origin=origin, warnings=shared), "utf-8")
+        draft.write_text(
+            render("evidence.html", table=table, origin=origin, warnings=shared.values()), "utf-8"
+        )
 
 
 def _caption(records: list[Record], origin: Origin) -> str:
     """Say what the list holds, in which order, and what its scores mean."""
-    compounds = counted(len({row["compound"] for row in records}), "compound")
+    if not records:
+        return f"No compound was found in {origin.corpus}. A lower --min-count may find some."
+    n_compounds = len({row["compound"] for row in records})
     source = f", as used in {origin.corpus}" if origin.corpus else ", without any corpus"
-    caption = f"This list has {compounds}{source}. {_ORDERS[origin.sorted_by[0]]}"
-    if not (records and origin.description):
+    caption = f"This list has {counted(n_compounds, 'compound')}{source}."
+    if "group_name" in records[0]:
+        caption += " Each has a row for each group of sentences."
+    if n_compounds > 1:
+        caption += f" {_ORDERS[origin.sorted_by[0]]}"
+    if not origin.description:
         return caption
     method, scale = records[0]["method"], records[0]["scale"]
     if scale == RATING_SCALE:
         return f"{caption} The method {method} scores each from {scale}."
     return f"{caption} The method {method} gives higher scores to more literal ones. Its scale is “{scale}”."
+
+
+def _about(warning: str, records: list[Record]) -> str:
+    """Put a warning that most rows share into a sentence."""
+    rows = [row for row in records if row["warning"] == warning]
+    which = "every row" if len(rows) == len(records) else f"{len(rows):,} of the {len(records):,} rows"
+    if warning == FROM_WORDS:
+        return "These scores come from the words alone. To score the compounds in your text, add --corpus."
+    if not warning.startswith(TOO_FEW):
+        return f"For {which}, the warning is “{warning}”."
+    most = max(row["n_sentences"] for row in rows)
+    advice = " A higher --max-sequences reads more." * any(row["count"] > 2 * most for row in rows)
+    return (
+        f"In {which}, the score rests on at most {counted(most, 'sentence')}, so it is less precise.{advice}"
+    )
 
 
 def _evidence(row: Record, language: str, shared_warnings: Collection[str]) -> Markup:

@@ -76,6 +76,10 @@ def is_figure(out: Path) -> bool:
     return out.suffix.lower().removeprefix(".") in FIGURE_FORMATS and not out.is_dir()
 
 
+def is_share(column: str) -> bool:
+    return column.endswith("_share")
+
+
 def is_number(kind: pa.DataType) -> bool:
     return bool(pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind))
 

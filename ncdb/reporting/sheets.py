@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -14,7 +14,7 @@ from openpyxl.worksheet.datavalidation import DataValidation
 
 from ncdb.errors import NcdbError
 from ncdb.inputs.text import counted
-from ncdb.reporting.output import NOT_IN_XML
+from ncdb.reporting.output import NOT_IN_XML, is_share
 
 log = logging.getLogger(__name__)
 
@@ -38,9 +38,8 @@ def write_sheet(
     rows: Iterable[Sequence[object]],
     path: Path | BinaryIO,
     choices: Choices | None = None,
-    shares: Collection[str] = (),
 ) -> None:
-    """Write an .xlsx file in which text is never taken for a formula. `shares` are shown as percentages."""
+    """Write an .xlsx file in which text is never taken for a formula."""
     rows = list(islice(rows, MAX_ROWS + 1))
     if len(rows) > MAX_ROWS or len(header) > MAX_COLUMNS:
         raise NcdbError(
@@ -63,7 +62,7 @@ def write_sheet(
     cut = []
 
     def cell(value: object, line: int, column: str) -> object:
-        if column in shares and isinstance(value, float):
+        if isinstance(value, float) and is_share(column):
             (share := WriteOnlyCell(sheet, value)).number_format = "0%"
             return share
         if value is None or _is_exact_in_a_sheet(value):

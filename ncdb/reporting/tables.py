@@ -13,7 +13,7 @@ from markupsafe import Markup
 
 from ncdb.reporting.latex import lay_out
 from ncdb.reporting.output import is_number, write_delimited
-from ncdb.reporting.templating import is_share, render, show
+from ncdb.reporting.templating import render, show
 from ncdb.warehouse.database import Record
 
 MAX_SHOWN_ROWS = 10_000
@@ -72,7 +72,7 @@ class Table:
     """Whether it is one of the report's many tables, whose files are written beside the page."""
     extras: Mapping[str, Sequence[Markup]] = field(default_factory=dict)
     """The cells of those columns of `headings` that only the page has."""
-    sorted_by: tuple[str, str] = ("", "")
+    sorted_by: Sequence[str] = ("", "")
     """The column that the rows are sorted by, if there is one, and "ascending" or "descending"."""
     digits: int = 3
     has_downloads: bool = True
@@ -158,7 +158,7 @@ class Table:
         from ncdb.reporting.sheets import write_sheet
 
         names, rows = self.rows.column_names, [list(record.values()) for record in self.records]
-        write_sheet(names, rows, stream := io.BytesIO(), shares=list(filter(is_share, names)))
+        write_sheet(names, rows, stream := io.BytesIO())
         return stream.getvalue()
 
     def _csv(self) -> str:

@@ -11,10 +11,7 @@ from markupsafe import Markup
 
 from ncdb.inputs.text import counted
 from ncdb.reporting.latex import escape
-
-
-def is_share(column: str) -> bool:
-    return column.endswith("_share")
+from ncdb.reporting.output import is_share
 
 
 def show(value: Any, column: str = "", digits: int = 3) -> str:

@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.axes import Axes
 
 import ncdb
 from ncdb.evaluation.change import trend_table
@@ -78,7 +79,13 @@ def test_the_compound_that_moved_is_listed_drawn_stored_and_reported(cli, tmp_pa
     trends = scored.groupby("compound").first().filter(like="trend").loc[stored.index]
     pd.testing.assert_frame_equal(trends, stored.filter(like="trend"), atol=1e-4)
     assert len(pd.read_csv("scores.csv")) == len(scored) == 23
+    bars, draw_bars = [], Axes.errorbar
+    monkeypatch.setattr(
+        Axes, "errorbar", lambda *given, **style: bars.append(given[3]) or draw_bars(*given, **style)
+    )
     page = ncdb.report(db="w.duckdb", out="report").read_text(encoding="utf-8")
+    margins = (scored.compound_high - scored.compound_score)[scored.compound == "gold mine"]
+    assert bars[0] == pytest.approx(margins.to_numpy(), abs=1e-4)
     assert "in bins of 10" in page
     assert "significant ones are <b>gold mine</b>" in page
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pytest
+from pages import read_csv
 from safetensors import safe_open
 from safetensors.numpy import save_file
 from scipy.stats import mannwhitneyu
@@ -132,6 +133,10 @@ def test_the_report_says_why_a_better_classifier_does_not_lead_and_when_it_is_st
     page = ncdb.report().read_text(encoding="utf-8")
     assert re.search(r"The figure is higher for [^.]*kernel", page)
     assert "gains coverage with more --seeds" in page
+    errors, board = (
+        read_csv(Path(f"reports/tables/{name}.csv")) for name in ("method-errors", "leaderboard-compound")
+    )
+    assert {row["method"] for row in errors} == {row["method"] for row in board}
     assert "have been imported since these results" in page
 
 

@@ -104,7 +104,7 @@ def test_a_row_has_its_number_and_only_a_warning_that_tells_something(score):
     assert page.locator(".caveat").count() == 0
     page = score(max_sequences=3)
     assert page.locator(".warning").all_inner_texts() == ["Not found in the corpus."]
-    assert "4 of the rows: too few sentences" in page.inner_text(".caveat")
+    assert "In 4 of the 5 rows, the score rests on at most 3 sentences" in page.inner_text(".caveat")
 
 
 def test_a_row_has_two_different_sentences_or_one(score):
@@ -143,6 +143,13 @@ def test_the_search_forgives_plurals_quotation_marks_and_apostrophes(list_of):
         "tea cup": ["tea cups"],
         "tin cup": ["tin cups"],
         "chairman": ["chairmen"],
+        "wedding anniversary": ["wedding anniversaries", "anniversaries"],
+        "monkey business": ["monkey businesses"],
+        "field mouse": ["field mice"],
+        "seaman": ["seamen"],
+        "water mill": ['"water mill"'],
+        "water mill wheel": ["mill wheels"],
+        "Umweltminister": ["Ministern"],
         "Straßenbahn": ["Strassenbahnen"],
         "Krankenhaus": ["Krankenhäuser"],
         "carte blanche": ["cartes blanches"],
@@ -153,7 +160,11 @@ def test_the_search_forgives_plurals_quotation_marks_and_apostrophes(list_of):
     page = list_of(list(queries))
     for name, own in queries.items():
         assert {query: search(page, query) for query in own} == {query: [name] for query in own}
-    assert search(page, "guinea pig") == []
+    for query in ("guinea pig", "seasons", "chairs", "waterfall", "most literal"):
+        assert search(page, query) == []
+    assert search(page, "cups") == ["tea cup", "tin cup"]
+    assert search(page, "on day 0") == list(queries)
+    assert page.inner_text("output").endswith("“on day 0”, but not by compound.")
     assert search(page, '"') == list(queries)
 
 
@@ -175,11 +186,54 @@ def test_of_many_rows_only_the_first_are_laid_out_but_all_are_searched_and_print
     for label, number in [("Show 500 more", 600), ("Show all", 650)]:
         page.get_by_role("button", name=label).click()
         assert column(page) == names[:number]
+    assert page.locator(":focus td").first.inner_text() == names[600]
+    page.mouse.wheel(0, 3000)
+    page.wait_for_function("scrollY > 1000")
+    assert page.locator("thead").bounding_box()["y"] == pytest.approx(
+        page.locator(".bar").bounding_box()["height"], abs=1
+    )
     search(page, "flea b")
+    assert len(column(page)) == 100
     sheets = printed(page, tmp_path)
     assert re.findall(r"flea \w+z", "".join(sheets)) == [name for name in names if name.startswith("flea b")]
     assert ["written by ncdb" in sheet for sheet in sheets] == [False] * (len(sheets) - 1) + [True]
     assert sheets[-1].rindex("Least literal") < sheets[-1].index("written by ncdb")
+
+
+def test_rows_past_the_limit_are_only_in_the_downloads(list_of, monkeypatch):
+    monkeypatch.setattr("ncdb.reporting.tables.MAX_SHOWN_ROWS", 2)
+    page = list_of(["tea cup", "tin cup", "egg cup"])
+    assert column(page) == ["tea cup", "tin cup"]
+    assert "only the first 2 of 3 rows" in page.inner_text("main")
+    assert b"egg cup" in download(page, "CSV")
+
+
+def test_groups_bring_their_tests_and_a_folder_is_named(open_page, tmp_path):
+    (folder := tmp_path / "decades").mkdir()
+    for n in range(4):
+        lines = (
+            f"The {name} is {n * slope}.{day}\n"
+            for name, slope in [("tea cup", 1), ("tin cup", 0)]
+            for day in range(4)
+        )
+        (folder / f"19{n}0.txt").write_text("".join(lines))
+    ncdb.score(
+        ["tea cup", "tin cup"],
+        folder,
+        method="stated",
+        language="en",
+        group_by="file",
+        out=tmp_path / "a.html",
+    )
+    page = open_page(tmp_path / "a.html")
+    assert "4 files in the folder decades. Each has a row for each group" in page.inner_text(".lead")
+    assert column(page, "difference")[:4] == ["–", "1.00", "2.00", "3.00"]
+    assert column(page, "trend")[::4] == ["3.00", "0.00"]
+
+
+def test_a_list_of_nothing_says_what_to_try(corpus, open_page, tmp_path):
+    ncdb.find(corpus, language="en", min_count=99, score=True, method="stated", out=tmp_path / "a.html")
+    assert open_page(tmp_path / "a.html").inner_text(".lead").startswith("No compound was found in news.txt.")
 
 
 @pytest.mark.parametrize("width", [320, 768, 1280])

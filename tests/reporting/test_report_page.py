@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 import pytest
-from pages import NOTE, ODD_COMPOUND, PHONE, RUN, column, download, overflows, printed, read_csv, search, sort
+from pages import NOTE, ODD_COMPOUND, PHONE, RUN, column, download, overflows, printed, read_csv, search
 
 import ncdb
 
@@ -69,9 +69,10 @@ def test_every_method_is_in_the_tables_of_errors_and_bands(page, table):
 )
 def test_the_sections_that_a_plain_load_leaves_empty(page, folder, section, table, chart):
     page.set_viewport_size(PHONE)
+    page.get_by_role("button", name="Contents").click()
     page.locator(f'nav [href="#{section}"]').click()
     bar, heading = page.locator(".bar").bounding_box(), page.locator(f"#{section} h2").bounding_box()
-    assert bar["y"] == 0
+    assert (bar["y"], page.locator("nav").is_visible()) == (0, False)
     assert bar["height"] <= heading["y"] < 150
     rows = show_all(page, table).locator("tbody tr:visible")
     assert rows.count() == len(read_csv(folder / f"out/tables/{table}.csv")) > 0
@@ -97,7 +98,7 @@ def test_the_table_starts_with_the_largest_errors_and_sorts(page):
     assert list(map(abs, errors())) == sorted(map(abs, errors()), reverse=True)
     page.locator("#table-compounds").get_by_role("button", name="error in ranks").press("Enter")
     assert errors() == sorted(errors())
-    sort(page, "error in ranks")
+    page.keyboard.press("Space")
     assert errors() == sorted(errors(), reverse=True)
 
 
@@ -138,7 +139,10 @@ def test_the_search_survives_going_back(page):
 def test_a_table_with_its_own_search_also_finds_other_cells(page):
     show_all(page, "by-group").get_by_label("Search this table").fill("1990")
     assert set(column(page, "group", "by-group")) == {"1990"}
-    assert page.locator("#table-by-group output").inner_text() == "30 of 90 rows match “1990”."
+    assert (
+        page.locator("#table-by-group output").inner_text()
+        == "30 of 90 rows match “1990”, but not by compound."
+    )
 
 
 @pytest.mark.parametrize("device", ["mouse", "touchscreen"])
@@ -171,9 +175,10 @@ def test_the_keys_reach_every_point(page):
     for key in ["ArrowLeft"] * 30 + ["ArrowRight"] * 30:
         page.keyboard.press(key)
         named.add(chart.locator(".readout").inner_text().partition(": rating")[0])
-    assert (
-        len(named) == len(chart.evaluate("chart => JSON.parse(chart.firstElementChild.dataset.points)")) > 25
-    )
+    points = chart.evaluate("chart => JSON.parse(chart.firstElementChild.dataset.points)")
+    assert len(named) == len(points) > 25
+    page.keyboard.press("Enter")
+    assert column(page) == [chart.locator(".readout").inner_text().partition(": rating")[0]]
 
 
 @pytest.mark.parametrize("target", ["compound", "head", "modifier"])
@@ -200,7 +205,7 @@ def test_on_a_phone_the_search_is_at_hand_and_a_row_is_a_card(page):
         page.locator(place).scroll_into_view_if_needed()
         assert 0 <= page.get_by_label("Find a compound").bounding_box()["y"] < 50
     search(page, "modc headc")
-    cells = page.locator("#table-compounds td")
+    cells = page.locator("#table-compounds td:visible")
     for box in (cell.bounding_box() for cell in cells.all()):
         assert 0 <= box["x"] <= PHONE["width"] - box["width"]
         assert 50 < box["y"] < PHONE["height"]
@@ -212,7 +217,7 @@ def test_on_a_phone_the_search_is_at_hand_and_a_row_is_a_card(page):
 def test_print_has_every_row_in_an_appendix_and_shows_a_search(page, folder, tmp_path):
     findings, _, appendix = "\f".join(printed(page, tmp_path)).partition("Appendix")
     assert "agrees best" in findings
-    assert "Most literal" not in findings + appendix
+    assert (findings.count("Most literal"), appendix.count("Most literal")) == (5, 0)
     assert {row["compound"].split()[-1] for row in read_csv(folder / "out/tables/compounds.csv")} <= set(
         appendix.split()
     )

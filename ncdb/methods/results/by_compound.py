@@ -21,8 +21,9 @@ from ncdb.warehouse.scores import MethodRecord, Scores
 log = logging.getLogger(__name__)
 
 NO_SCORE = "the method gave no score"
+TOO_FEW = "too few sentences"
 NOT_FOUND = "not found in the corpus"
-_FROM_WORDS = "from the words alone"
+FROM_WORDS = "from the words alone"
 
 
 def result_rows(sample: Sample, compounds: Sequence[Compound], is_grouped: bool) -> list[Subsample]:
@@ -59,7 +60,7 @@ def compound_table(rows: Sequence[Subsample], scores: Scores, driver: Driver) ->
         warnings = _warnings_of_words(method, rows, values)
     elif all(row.size == 0 for row in rows):
         log.info("The scores are from the words alone. To score them in your own text, add --corpus.")
-        warnings = [NO_SCORE if np.isnan(row).all() else _FROM_WORDS for row in values]
+        warnings = [NO_SCORE if np.isnan(row).all() else FROM_WORDS for row in values]
     else:
         _warn_of_rare(rows, n_used, enough)
         warnings = [_warning(row, count, enough) for row, count in zip(rows, n_used, strict=True)]
@@ -94,7 +95,7 @@ def _warnings_of_words(method: MethodRecord, rows: Sequence[Subsample], values: 
     known = frozenset(method.fitted_on)
     is_known = (method.reads_ratings or known & possible_hashes(row.compound.name) for row in rows)
     return [
-        NO_SCORE if np.isnan(scores).all() else LEARNED if has_learned else _FROM_WORDS
+        NO_SCORE if np.isnan(scores).all() else LEARNED if has_learned else FROM_WORDS
         for scores, has_learned in zip(values, is_known, strict=True)
     ]
 
@@ -104,7 +105,7 @@ def _warning(row: Subsample, n_sentences: int, enough: int) -> str | None:
         return NO_SCORE
     if not n_sentences:
         return "found only without context" if row.n_occurrences else NOT_FOUND
-    return f"too few sentences (under {enough})" if n_sentences < enough else None
+    return f"{TOO_FEW} (under {enough})" if n_sentences < enough else None
 
 
 def _warn_of_rare(rows: Sequence[Subsample], n_used: Sequence[int], enough: int) -> None:

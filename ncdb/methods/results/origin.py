@@ -1,6 +1,7 @@
 """Where a list of compounds came from. A page needs this, and finds it in the Arrow table's metadata."""
 
 import json
+from collections.abc import Sequence
 from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -17,16 +18,15 @@ class Origin(NamedTuple):
     """It is empty for scores from the words alone."""
     description: str = ""
     """The method's description. It is empty for a list without scores."""
-    sorted_by: tuple[str, str] = ("", "")
+    sorted_by: Sequence[str] = ("", "")
     """A column, and "ascending" or "descending". Both are empty if the order is the user's."""
 
     @classmethod
     def of(cls, table: pa.Table) -> Self:
-        *facts, sorted_by = json.loads(table.schema.metadata[b"ncdb"])
-        return cls._make([*facts, tuple(sorted_by)])
+        return cls(**json.loads(table.schema.metadata[b"ncdb"]))
 
     def added_to(self, table: pa.Table) -> pa.Table:
-        return table.replace_schema_metadata({"ncdb": json.dumps(self)})
+        return table.replace_schema_metadata({"ncdb": json.dumps(self._asdict())})
 
 
 def corpus_name(corpus: Corpus | None) -> str:

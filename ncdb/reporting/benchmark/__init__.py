@@ -8,6 +8,8 @@ import pyarrow as pa
 from markupsafe import Markup
 
 from ncdb.drafts import atomic_write
+from ncdb.inputs.sets import SETS
+from ncdb.methods.registry import METHODS
 from ncdb.reporting.benchmark.markdown import as_md
 from ncdb.reporting.benchmark.table import BenchmarkTable, Cell
 from ncdb.reporting.benchmark.tex import as_tex
@@ -66,7 +68,12 @@ def _as_html(table: BenchmarkTable) -> str:
     )
     parts = [_part(table, number, *section) for number, section in enumerate(table.sections.items(), 1)]
     tex = embedded_url(as_tex(table).encode())
-    return render("benchmark.html", table=table, parts=parts, details=details, tex=tex)
+    known = METHODS | SETS
+    names = dict.fromkeys([*table.rows["method"].to_pylist(), *table.sets])
+    descriptions = {name: f"{known[name].description.rstrip('.')}." for name in names if name in known}
+    return render(
+        "benchmark.html", table=table, parts=parts, details=details, tex=tex, descriptions=descriptions
+    )
 
 
 def _part(table: BenchmarkTable, number: int, title: str, methods: Mapping[str, Sequence[Cell]]) -> Table:
@@ -84,7 +91,8 @@ def _part(table: BenchmarkTable, number: int, title: str, methods: Mapping[str, 
 
 def _cell(cell: Cell) -> Markup:
     value = Markup("<b>{}</b>").format(cell.value) if cell.is_best else cell.value
-    return Markup("{}<sup>{c.marks}</sup> <small>{c.coverage}<br>{c.interval}</small>").format(value, c=cell)
+    details = Markup("<br>").join(filter(None, [cell.interval, cell.coverage and f"{cell.coverage} scored"]))
+    return Markup("{}<sup>{}</sup> <br><small>{}</small>").format(value, cell.marks, details)
 
 
 def _filled(table: Table, columns: str) -> list[str]:

@@ -12,7 +12,7 @@ from ncdb.warehouse.database import Record
 _SPLITS = {"random": ("random split", BLUE, "o", -0.17), "unseen-heads": ("unseen heads", ORANGE, "s", 0.17)}
 _MEASURES = {
     "f1_noncompositional": "F1, non-compositional",
-    "tuned_f1_noncompositional": "the same, tuned",
+    "tuned_f1_noncompositional": "tuned F1",
     "f1_compositional": "F1, compositional",
     "accuracy": "accuracy",
     "auc": "AUC",
@@ -52,7 +52,9 @@ def _results(report: Report, experiment: Record, name: str) -> Record:
     headings[_PAPER] = "the paper's F1"
     for measure, heading in _MEASURES.items():
         headings |= (
-            {measure: heading, f"{measure}_std": "its deviation"} if n_seeds[-1] > 1 else {measure: heading}
+            {measure: heading, f"{measure}_std": f"deviation of {heading}"}
+            if n_seeds[-1] > 1
+            else {measure: heading}
         )
     options: Record = {"folded": False, "provenance": {"ncdb_version": experiment["ncdb_version"]}} | headings
     tables, best, charts = [], {}, []

@@ -73,8 +73,10 @@ def methods(report: Report) -> Record | None:
             qualify (fold is null) = bool_or(fold is null) over (partition by method)
         ),
         errors as (
-            select method, compound, avg(score) as score, rating, avg(rank_error) as rank_error
-            from chosen group by method, compound, item, rating
+            select method, compound, avg(score) as score, rating, avg(rank_error) as rank_error,
+                any_value(text) as sentence
+            from chosen left join stored_sequences using (run, compound, sequence)
+            group by method, compound, item, rating
         )
         select * replace (round(rank_error)::integer as rank_error) from errors
         qualify row_number() over (partition by method order by abs(rank_error) desc, compound) <= {_N_ERRORS}

@@ -5,7 +5,7 @@ addEventListener("beforeprint", () => {
   for (const section of document.querySelectorAll("section")) {
     const moved = [...section.querySelectorAll(".table")].filter(
       (figure) =>
-        figure.querySelector("details:not([open])") || tables.get(figure.id).matches.length > figure.dataset.firstRows,
+        figure.matches(".folded") || tables.get(figure.id).matches.length > figure.dataset.firstRows,
     );
     if (!moved.length) continue;
     appendix.append(create("h3", { textContent: section.querySelector("h2").textContent }));
@@ -14,8 +14,7 @@ addEventListener("beforeprint", () => {
       copy.append(...[...figure.querySelectorAll("figcaption, output:not(:empty), table, .cut")].map((part) => part.cloneNode(true)));
       figure.classList.add("in-appendix");
     }
-    const number = moved.length === 1 ? "a table" : `${moved.length} tables`;
-    section.append(create("p", { className: "see-appendix", textContent: `The appendix has ${number} for this section.` }));
+    section.append(create("p", { className: "see-appendix", textContent: "The appendix has this section's tables in full." }));
   }
   if (appendix.children.length > 1) document.body.append(appendix);
 });

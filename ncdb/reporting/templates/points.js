@@ -14,7 +14,7 @@ for (const chart of document.querySelectorAll(".points")) {
     const link = create("a", { href: "#table-compounds", textContent: "Show its row" });
     link.addEventListener("click", () => {
       const input = document.querySelector(".bar .search");
-      input.value = point.compound;
+      input.value = `"${point.compound}"`;
       input.dispatchEvent(new Event("input"));
     });
     readout.replaceChildren(create("b", { textContent: `${point.compound}: ${point.text}` }), " ", link);

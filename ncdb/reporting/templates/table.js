@@ -1,6 +1,8 @@
 const collator = new Intl.Collator(undefined, { numeric: true });
 const MORE_ROWS = 500;
 const create = (tag, properties) => Object.assign(document.createElement(tag), properties);
+// The Tab key then goes on from this element.
+const focusOn = (element) => Object.assign(element, { tabIndex: -1 }).focus({ preventScroll: true });
 
 // A cell such as "3,614 ± 2,438" or "83%" goes by its first number, and "< 0.001" comes before 0.001.
 function leadingNumber(text) {
@@ -28,7 +30,11 @@ class Table {
         this.sortBy(heading);
       });
     }
-    figure.querySelector(".more button").addEventListener("click", () => this.show(this.limit + MORE_ROWS));
+    figure.querySelector(".more button").addEventListener("click", () => {
+      const next = this.matches[this.limit];
+      this.show(this.limit + MORE_ROWS);
+      focusOn(next);
+    });
     this.table.addEventListener("click", (event) => expandSentence(event.target.closest(".example button")));
     this.show();
     figure.classList.add("ready");
@@ -42,8 +48,10 @@ class Table {
   show(limit = Number(this.figure.dataset.firstRows)) {
     const matches = this.matches;
     const shown = matches.slice(0, (this.limit = limit));
-    const names = this.headings.map((heading) => heading.textContent);
-    for (const row of shown) names.forEach((name, place) => (row.cells[place].dataset.heading = name));
+    for (const cell of shown.flatMap((row) => [...row.cells])) {
+      cell.dataset.heading = this.headings[cell.cellIndex].textContent;
+      cell.classList.toggle("empty", ["", "–"].includes(cell.textContent));
+    }
     this.table.tBodies[0].replaceChildren(...shown);
     const more = this.figure.querySelector(".more");
     const left = matches.length - shown.length;
@@ -88,7 +96,7 @@ function expandSentence(button) {
   const sentence = button?.closest(".example");
   if (!sentence) return;
   for (const part of sentence.querySelectorAll("button, [hidden]")) part.hidden = !part.hidden;
-  Object.assign(sentence, { tabIndex: -1 }).focus({ preventScroll: true });
+  focusOn(sentence);
 }
 
 const tables = new Map([...document.querySelectorAll(".table")].map((figure) => [figure.id, new Table(figure)]));

@@ -227,10 +227,7 @@ def test_methods_and_sets_can_be_removed_or_replaced(cli, methods, db):
 
 def test_a_users_methods_outlast_a_runs_growth_and_a_files_its_removal(cli, db, study):
     load_random(db, study / "gold/ratings.tsv", study / "gold/corpus.tsv", max_sequences=7, group_by="decade")
-    assert (
-        "up to 6 sentences for each compound, and the other up to 7"
-        in cli("compare", "idea", "paper", "--db", db).err
-    )
+    assert cli("compare", "idea", "paper", "--db", db, "--format", "csv").rows[0]["n_compounds"] == "25"
     for run in ("big", "small"):
         assert cli("runs", "--remove", run, "--db", db).code == 0
     board = cli("query", "sql/leaderboard.sql", "--db", db, "--format", "csv").rows

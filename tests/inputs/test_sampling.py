@@ -174,7 +174,7 @@ def test_files_and_folders_are_groups(tmp_path, group_by, names):
 @pytest.mark.parametrize(
     ("lines", "inputs", "note"),
     [
-        (["a flea_market here"], Inputs(), "underscore or a hyphen: flea market. --spellings"),
+        (["a flea_market here"], Inputs(), "a hyphen in 1 more sentence: flea market. --spellings"),
         (["flea market"], Inputs(), "Left out 1 sentence of fewer than 3 tokens: flea market"),
         (["two flea markets"], Inputs(), "--plurals"),
         (["two flea markets"], Inputs(lemmas=True), "--lemmas had no effect"),

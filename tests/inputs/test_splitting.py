@@ -53,7 +53,7 @@ def test_a_list_keeps_its_marked_splits_and_reports_unsplit_words(tmp_path, capl
     path.write_text("Staubecken\nApfelsaft\nTisch\nStau+Becken\n", encoding="utf-8")
     with caplog.at_level(logging.INFO, "ncdb"):
         assert [compound.head for compound in read_ratings([path]).compounds] == ["Becken", "Saft"]
-    assert "plausible split: Tisch." in caplog.text
+    assert "two words: Tisch." in caplog.text
     assert "Staubecken" not in caplog.text
     path.write_text("Tisch\n", encoding="utf-8")
     with pytest.raises(NcdbError, match=r"line 1: .* no plausible split"):
@@ -86,7 +86,7 @@ def test_a_typed_word_without_a_split_does_not_stop_the_others(cli, tmp_path, ti
     result = cli("score", "Apfelsaft", "Tisch", "--corpus", text, "--model", tiny_model, "--format", "csv")
     assert [(row["compound"], row["n_sentences"]) for row in result.rows] == [("Apfelsaft", "1")]
     assert "Apfelsaft = Apfel + Saft" in result.err
-    assert "plausible split: Tisch." in result.err
+    assert "two words: Tisch." in result.err
 
 
 def test_a_comma_after_a_typed_compound_is_not_part_of_it():

@@ -221,7 +221,7 @@ def test_a_phrase_that_cannot_be_parsed_is_named_and_left_out(tmp_path, caplog, 
         return named_by_corpus(find_corpus([path], inputs), inputs)
 
     assert parts(read("kick the bucket", "flea market", "forget-me-not")) == [("flea", "market")]
-    assert "plausible split: kick the bucket" in caplog.text
+    assert "two words: kick the bucket" in caplog.text
     assert "forget-me-not" in caplog.text
     with pytest.raises(NcdbError, match="kick the bucket"):
         read("kick the bucket")

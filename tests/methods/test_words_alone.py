@@ -70,7 +70,7 @@ def test_the_output_says_that_there_were_no_sentences_and_which_language_it_took
         ("deadline", "0", "from the words alone"),
     ]
     assert "English is assumed" in result.err
-    assert "plausible split: xqzzy" in result.err
+    assert "two words: xqzzy" in result.err
     assert "no score" not in result.err
 
 

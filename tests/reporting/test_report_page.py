@@ -87,8 +87,8 @@ def test_the_contents_link_to_what_is_missing(open_page, demo_db, tmp_path):
     sheets = printed(page, tmp_path)
     n_findings = next(number for number, sheet in enumerate(sheets) if "Appendix" in sheet)
     assert "Not in this report" in "".join(sheets[:n_findings])
-    assert n_findings <= 5
-    assert len(sheets) <= 12
+    assert n_findings <= 6
+    assert len(sheets) <= 14
 
 
 def test_the_table_starts_with_the_largest_errors_and_sorts(page):

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
+import pyarrow as pa
 import pytest
 from distributed import LocalCluster
 from elsewhere import ON_LOOPBACK
@@ -103,12 +104,13 @@ def test_a_corpus_that_the_workers_lack_is_refused_before_the_counting(cluster, 
 
 def test_a_client_or_a_cluster_serves_for_its_address(cluster, monkeypatch):
     def find_compounds(corpus, min_count, top, inputs, workers):
-        return workers.client.scheduler.address
+        return pa.table({"address": [workers.client.scheduler.address]})
 
     monkeypatch.setattr("ncdb.api.find.find_compounds", find_compounds)
     find = partial(ncdb.find, SAMPLE_FOLDER / "sentences.tsv", language="en")
     with cluster.get_client() as client:
-        assert find(scheduler=client) == find(scheduler=cluster) == cluster.scheduler_address
+        for scheduler in (client, cluster):
+            assert find(scheduler=scheduler)["address"].to_pylist() == [cluster.scheduler_address]
     with pytest.raises(ncdb.NcdbError, match="Give an address"):
         find(scheduler=8786)
 

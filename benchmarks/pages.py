@@ -13,7 +13,7 @@ import pyarrow as pa
 from playwright.sync_api import Page, sync_playwright
 
 import ncdb
-from ncdb.reporting.evidence import write_page
+from ncdb.reporting.list_page import write_page
 
 SAMPLE = Path(ncdb.__file__).parent / "sample" / "sentences.tsv"
 SIZES = (100, 1000, 10_000)

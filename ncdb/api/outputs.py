@@ -70,7 +70,7 @@ def _paths(name: str, value: object) -> Iterator[Path]:
 
 def save(result: pa.Table, args: argparse.Namespace) -> None:
     if wants_page(args):
-        from ncdb.reporting.evidence import write_page
+        from ncdb.reporting.list_page import write_page
 
         write_page(result, args.out)
     elif wants_figure(args):

@@ -4,16 +4,16 @@ import argparse
 
 import pyarrow as pa
 
-from ncdb.api.outputs import wants_page
+from ncdb.api.outputs import save, wants_page
 from ncdb.drafts import atomic_write
 
 
 def write_evidence(rows: pa.Table, args: argparse.Namespace) -> None:
     """Write the scores with their evidence as a page if one is wanted, or else as paragraphs."""
-    from ncdb.reporting.evidence import paragraphs, write_page
+    from ncdb.reporting.evidence import paragraphs
 
     if wants_page(args):
-        write_page(rows, args.out)
+        save(rows, args)
         return
     text = "\n\n".join(paragraphs(rows))
     if args.out:

@@ -1,115 +1,16 @@
-"""Shows compounds with their scores and example sentences, as a page or as paragraphs for a terminal."""
+"""Shows compounds with their scores and example sentences, as paragraphs for a terminal."""
 
-from collections import Counter
-from collections.abc import Collection, Iterator
-from pathlib import Path
+from collections.abc import Iterator
 
 import pyarrow as pa
-from markupsafe import Markup
 
-from ncdb.drafts import atomic_write
-from ncdb.inputs.matching.forms import find_sequence
-from ncdb.inputs.options import Matching
-from ncdb.inputs.records import TARGETS, Compound, Passage
+from ncdb.inputs.records import TARGETS
 from ncdb.inputs.text import counted
-from ncdb.languages import get_language
-from ncdb.methods.base import RATING_SCALE
-from ncdb.methods.results.by_compound import FROM_WORDS, TOO_FEW
 from ncdb.methods.results.origin import Origin
-from ncdb.reporting.examples import Segments, as_cell, as_line, highlight, labelled
+from ncdb.reporting.examples import as_line, examples_of, labelled
 from ncdb.reporting.output import CONTROL_ESCAPES
-from ncdb.reporting.tables import Table, headings_for
-from ncdb.reporting.templating import render, show
+from ncdb.reporting.templating import show
 from ncdb.warehouse.database import Record
-
-_LIST_COLUMNS = "compound modifier head count log_likelihood"
-_WORDS_COLUMNS = "compound modifier head compound_score head_score modifier_score"
-_SCORE_COLUMNS = (
-    "compound group_name compound_score compound_low compound_high head_score modifier_score n_sentences "
-    "count figurative_share two_kinds difference p trend trend_p"
-)
-_HEADINGS = {
-    "compound_low": "95% low",
-    "compound_high": "95% high",
-    "n_sentences": "sentences scored",
-    "count": "uses",
-    "figurative_share": "idiomatic share",
-    "log_likelihood": "log-likelihood",
-}
-_ORDERS = {
-    "": "The compounds are in the order in which they were given.",
-    "compound_score": "The least literal come first.",
-    "log_likelihood": "Those whose words are most strongly associated come first.",
-}
-
-
-def write_page(rows: pa.Table, out: Path) -> None:
-    origin, records = Origin.of(rows), rows.to_pylist()
-    has_sentences = any(row.get("n_sentences") for row in records)
-    columns = _SCORE_COLUMNS if has_sentences else _WORDS_COLUMNS if origin.description else _LIST_COLUMNS
-    shown = [name for name in columns.split() if any(row.get(name) is not None for row in records)]
-    # A warning about most rows' sentences stands once, above the table. Their own numbers show the rest.
-    most = len(rows) / 2 if has_sentences else len(rows) - 1
-    warnings = Counter(row["warning"] for row in records if row.get("warning"))
-    shared = {warning: _about(warning, records) for warning, number in warnings.items() if number > most}
-    cells = [_evidence(row, origin.language, shared) for row in records if origin.description]
-    extras = {"evidence": cells} if any(cells) else {}
-    table = Table(
-        "compounds",
-        _caption(records, origin),
-        rows,
-        headings_for([*(shown or ["compound"]), *extras], **_HEADINGS),
-        provenance={},
-        is_saved=False,
-        extras=extras,
-        sorted_by=origin.sorted_by,
-        digits=2,
-    )
-    with atomic_write(out) as draft:
-        draft.write_text(
-            render("evidence.html", table=table, origin=origin, warnings=shared.values()), "utf-8"
-        )
-
-
-def _caption(records: list[Record], origin: Origin) -> str:
-    """Say what the list holds, in which order, and what its scores mean."""
-    if not records:
-        return f"No compound was found in {origin.corpus}. A lower --min-count may find some."
-    n_compounds = len({row["compound"] for row in records})
-    source = f", as used in {origin.corpus}" if origin.corpus else ", without any corpus"
-    caption = f"This list has {counted(n_compounds, 'compound')}{source}."
-    if "group_name" in records[0]:
-        caption += " Each has a row for each group of sentences."
-    if n_compounds > 1:
-        caption += f" {_ORDERS[origin.sorted_by[0]]}"
-    if not origin.description:
-        return caption
-    method, scale = records[0]["method"], records[0]["scale"]
-    if scale == RATING_SCALE:
-        return f"{caption} The method {method} scores each from {scale}."
-    return f"{caption} The method {method} gives higher scores to more literal ones. Its scale is “{scale}”."
-
-
-def _about(warning: str, records: list[Record]) -> str:
-    """Put a warning that most rows share into a sentence."""
-    rows = [row for row in records if row["warning"] == warning]
-    which = "every row" if len(rows) == len(records) else f"{len(rows):,} of the {len(records):,} rows"
-    if warning == FROM_WORDS:
-        return "These scores come from the words alone. To score the compounds in your text, add --corpus."
-    if not warning.startswith(TOO_FEW):
-        return f"For {which}, the warning is “{warning}”."
-    most = max(row["n_sentences"] for row in rows)
-    advice = " A higher --max-sequences reads more." * any(row["count"] > 2 * most for row in rows)
-    return (
-        f"In {which}, the score rests on at most {counted(most, 'sentence')}, so it is less precise.{advice}"
-    )
-
-
-def _evidence(row: Record, language: str, shared_warnings: Collection[str]) -> Markup:
-    cell = as_cell(*_examples(row, language))
-    if row["warning"] and row["warning"] not in shared_warnings:
-        cell = Markup('<p class="warning">{}.</p>').format(row["warning"].capitalize()) + cell
-    return cell + Markup("<p><small>{}</small></p>").format(row["reasons"]) if row["reasons"] else cell
 
 
 def paragraphs(rows: pa.Table) -> Iterator[str]:
@@ -134,7 +35,7 @@ def _lines(title: str, row: Record, language: str) -> Iterator[str]:
     yield _uses(row) if row["n_sentences"] else f"{row['warning'].capitalize()}."
     if row["reasons"]:
         yield row["reasons"]
-    for label, segments in labelled(*_examples(row, language)).items():
+    for label, segments in labelled(*examples_of(row, language)).items():
         yield f"{label}: {as_line(segments)}"
 
 
@@ -146,17 +47,3 @@ def _uses(row: Record) -> str:
     if row["two_kinds"]:
         uses += ". Some uses are clearly literal, and others clearly idiomatic"
     return f"{uses}." + (f" That is {row['warning']}." if row["warning"] else "")
-
-
-def _examples(row: Record, language: str) -> tuple[Segments, Segments]:
-    """Return the most and the least literal sentence, with the compound marked."""
-
-    def marked(text: str | None) -> Segments:
-        if not text:
-            return []
-        matching = Matching(plurals=get_language(language).has_plurals, spellings=True, language=language)
-        if found := find_sequence(text, Compound(row["compound"], row["modifier"], row["head"]), matching):
-            return highlight(Passage(found.text, found.modifier, found.head))
-        return [(text, "")]  # Only the corpus's lemmas matched, and they are not at hand here.
-
-    return marked(row["most_literal"]), marked(row["least_literal"])

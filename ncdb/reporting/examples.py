@@ -4,14 +4,32 @@ from itertools import pairwise
 
 from markupsafe import Markup
 
-from ncdb.inputs.records import Passage
+from ncdb.inputs.matching.forms import find_sequence
+from ncdb.inputs.options import Matching
+from ncdb.inputs.records import Compound, Passage
+from ncdb.languages import get_language
 from ncdb.reporting.templating import render
+from ncdb.warehouse.database import Record
 
 _CONTEXT_CHARACTERS = 110
 _SHORTEST_CUT = 20
 
 Segments = list[tuple[str, str]]
 """The parts of a sentence, each with its role: "modifier", "head", "cut" or ""."""
+
+
+def examples_of(row: Record, language: str) -> tuple[Segments, Segments]:
+    """Return the most and the least literal sentence of a row of --explain, with the compound marked."""
+
+    def marked(text: str | None) -> Segments:
+        if not text:
+            return []
+        matching = Matching(plurals=get_language(language).has_plurals, spellings=True, language=language)
+        if found := find_sequence(text, Compound(row["compound"], row["modifier"], row["head"]), matching):
+            return highlight(Passage(found.text, found.modifier, found.head))
+        return [(text, "")]  # Only the corpus's lemmas matched, and they are not at hand here.
+
+    return marked(row["most_literal"]), marked(row["least_literal"])
 
 
 def labelled(most: Segments, least: Segments) -> dict[str, Segments]:

@@ -14,7 +14,7 @@ import ncdb
 from ncdb.methods import registry
 from ncdb.methods.aggregation import aggregate
 from ncdb.methods.base import RATING_SCALE, Method
-from ncdb.reporting.evidence import write_page
+from ncdb.reporting.list_page import write_page
 from ncdb.reporting.tables import Table
 from ncdb.reporting.templating import render
 

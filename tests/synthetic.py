@@ -1,4 +1,4 @@
-"""Runs made from seeded random vectors, through the real sampling, sweep and publishing."""
+"""Runs made from seeded random vectors, through the real sampling, sweep and publishing, and a toy method."""
 
 import zlib
 from dataclasses import dataclass, field
@@ -9,6 +9,8 @@ import numpy as np
 from ncdb.api.load import read_request, run_load
 from ncdb.encode.models import EncoderSpec
 from ncdb.encode.vectors import RoleVectors
+from ncdb.methods.aggregation import aggregate
+from ncdb.methods.base import RATING_SCALE, Method
 from ncdb.workers import Workers
 
 WIDTH = 6
@@ -44,6 +46,13 @@ class RandomWorkers(Workers):
                 yield RoleVectors(means, n_pieces, np.zeros(len(chunk), bool))
 
         return encode_chunks
+
+
+class Stated(Method):
+    name, description, scale = "stated", "Takes the number at the sentence's end.", RATING_SCALE
+
+    def score(self, sample):
+        return aggregate(sample, [float(passage.text.split()[-1]) for _, passage in sample.occurrences])
 
 
 def letters(number):

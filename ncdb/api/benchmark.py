@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 import pyarrow as pa
 
-from ncdb.api.keywords import FORMAT_HELP, Db, Device, home_expanded, public
+from ncdb.api.keywords import FORMAT_HELP, Db, Device, Mirror, home_expanded, public
 from ncdb.api.method_keywords import SEVERAL_METHODS
 from ncdb.errors import NcdbError, UnsuitedError, UsageError
 from ncdb.evaluation.benchmark import NO_SCORE, SetRun, read_board
@@ -79,7 +79,7 @@ def benchmark(
     format: Annotated[str | None, Option(FORMAT_HELP, choices=BENCHMARK_FORMATS)] = None,
     db: Db = DEFAULT_PATH,
     data: Annotated[Place, Option("Download the public sets into this folder.", "FOLDER")] = "data",
-    mirror: Annotated[str, Option("Download from this base address.", "URL")] = ADDRESS,
+    mirror: Mirror = ADDRESS,
     method_options: MethodOptions = MethodOptions(),
     device: Device = MethodOptions.device,
     **options: Any,

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import pyarrow as pa
 
-from ncdb.api.keywords import home_expanded, public
+from ncdb.api.keywords import Mirror, home_expanded, public
 from ncdb.inputs.sets import ADDRESS, SETS, PublicSet
 from ncdb.inputs.sources import Place, several
 from ncdb.options import Option
@@ -34,7 +34,7 @@ def download(
     ],
     *,
     out: Annotated[Place | None, Option(_OUT, "FOLDER", parse=home_expanded)] = None,
-    mirror: Annotated[str, Option("Download from this base address.", "URL")] = ADDRESS,
+    mirror: Mirror = ADDRESS,
 ) -> pa.Table:
     """Download public sets. Return a row for each, with the paths of its files, its credit and its terms.
 

@@ -44,6 +44,11 @@ Run = Annotated[
 RatingSetName = Annotated[
     str | None, Option("Use this rating set. The default is the one that was loaded with the run.", "NAME")
 ]
+NewRatingSetName = Annotated[
+    str | None,
+    Option("Name the rating set. By default, it is named after its file.", "NAME", parse=visible_name),
+]
+Mirror = Annotated[str, Option("Download from this base address.", "URL")]
 Device = Annotated[
     str, Option("Choose where models run. With auto, ncdb uses a GPU if there is one.", choices=DEVICES)
 ]

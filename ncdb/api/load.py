@@ -9,7 +9,16 @@ from typing import Annotated, Any
 
 import pyarrow as pa
 
-from ncdb.api.keywords import CORPUS, Db, Device, RatingFiles, Scheduler, public, visible_name
+from ncdb.api.keywords import (
+    CORPUS,
+    Db,
+    Device,
+    NewRatingSetName,
+    RatingFiles,
+    Scheduler,
+    public,
+    visible_name,
+)
 from ncdb.api.text import corpus_files, inputs_for_ratings, open_files
 from ncdb.encode import DEVICES, PRECISIONS
 from ncdb.errors import NcdbError, UsageError
@@ -54,10 +63,7 @@ def load(
         str | None,
         Option("Name the run. By default, it is named after the model.", "NAME", parse=visible_name),
     ] = None,
-    rating_set: Annotated[
-        str | None,
-        Option("Name the rating set. By default, it is named after its file.", "NAME", parse=visible_name),
-    ] = None,
+    rating_set: NewRatingSetName = None,
     model: Annotated[
         Place | None,
         _model(

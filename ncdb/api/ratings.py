@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import pyarrow as pa
 
-from ncdb.api.keywords import Db, public, visible_name
+from ncdb.api.keywords import Db, NewRatingSetName, public
 from ncdb.api.removal import is_removing, remove_set
 from ncdb.api.text import provisional_inputs
 from ncdb.evaluation.leaderboards import updating
@@ -36,10 +36,7 @@ def ratings(
     ] = None,
     *,
     db: Db = DEFAULT_PATH,
-    rating_set: Annotated[
-        str | None,
-        Option("Name the rating set. By default, it is named after its file.", "NAME", parse=visible_name),
-    ] = None,
+    rating_set: NewRatingSetName = None,
     run: Annotated[
         str | None,
         Option("Correlate only this run. The default is every run that has some of the compounds.", "NAME"),

@@ -17,7 +17,7 @@ _MIN_LOWER_CASE_SHARE = 0.25
 def entry_forms(
     compound: Compound, uses: Sequence[Use], code: str, matching: Matching
 ) -> set[str] | Rejection:
-    """Return the keys by which later spellings of the same compound are recognised, or reject it."""
+    """Return the forms that mark later candidates as variants of this one, or the reason to reject it."""
     language, rules = language_and_rules(code)
     n_lower_case = sum(use.words[1].islower() for use in uses)
     if not language.capitalises_nouns and n_lower_case < _MIN_LOWER_CASE_SHARE * len(uses):

@@ -32,8 +32,8 @@ def ranked(table: pa.Table, corpus: Corpus, inputs: Inputs, driver: Driver, expl
         log.warning("%s", note)
     rows = result_rows(sample, compounds, is_grouped=False)
     scores = compound_table(rows, driver.score(sample), driver)
-    if any(corpus.is_table(file) and "compound" in corpus.table(file).columns for file in corpus.files):
-        # Such a row is counted for every compound in it, but is scored only for the one that it names.
+    # A row that names its compound is counted for every compound in it, but is scored only for that one.
+    if not all(row.n_occurrences for row in rows) and _rows_name_compounds(corpus):
         warnings = pc.replace_substring(
             scores["warning"], NOT_FOUND, "found only in rows for other compounds"
         )
@@ -44,3 +44,7 @@ def ranked(table: pa.Table, corpus: Corpus, inputs: Inputs, driver: Driver, expl
         if name not in table.column_names:
             table = table.append_column(name, scores[name])
     return table.sort_by("compound_score")
+
+
+def _rows_name_compounds(corpus: Corpus) -> bool:
+    return any(corpus.is_table(file) and "compound" in corpus.table(file).columns for file in corpus.files)

@@ -69,7 +69,7 @@ def as_readable(source: Source, name: str) -> Readable:
         if not os.fspath(source):
             raise NcdbError(f"{name}: the path is empty.")
         path = Path(source)
-        # The manual's examples name the sample as it lies in a clone, and should work from any folder.
+        # The manual's examples read ncdb/sample/FILE. Outside a clone, that means the installed sample.
         is_bundled = path.parent == Path("ncdb/sample") and not path.parent.exists()
         return SAMPLE_FOLDER / path.name if is_bundled else path
     if not is_table(source):

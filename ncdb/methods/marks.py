@@ -30,7 +30,7 @@ def looks_like_name(passage: Passage, language: str = "en") -> bool:
 
 
 def example_uses(passages: Sequence[Passage], language: str) -> list[int]:
-    """Return the places of the passages that make good examples: those without names, unless all have one."""
+    """Return the indices of the passages in which the compound is not a name, or all if there are none."""
     places = list(range(len(passages)))
     real = [place for place in places if not looks_like_name(passages[place], language)] or places
     if get_language(language).capitalises_nouns:

@@ -63,6 +63,16 @@ class Report:
         ours, papers = set(map(sequence_id, rated)), set(self.warehouse.column("from paper_compounds"))
         return len(ours & papers) >= 0.95 * max(len(ours), len(papers))
 
+    @cached_property
+    def method_sources(self) -> pa.Table:
+        """Return each method's description, scale and file, in the order of the leaderboard."""
+        query = """
+            select method, description, kind, scale, parse_filename(source) as source from method_sources
+            where run is not distinct from $run and method in $methods
+            order by list_position($methods, method)
+        """
+        return self.warehouse.table(query, methods=self.leaderboard["method"].to_pylist())
+
     @property
     def provenance(self) -> dict[str, str]:
         if not self.run:
@@ -105,7 +115,8 @@ class Report:
         if hide_empty:
             shown = [column for column in shown if rows[column].null_count < len(rows)]
         provenance = self.provenance if provenance is None else provenance
-        named = headings_for([*shown, *(extras := extras or {})], **headings)
+        extras = extras or {}
+        named = headings_for([*shown, *extras], **headings)
         table = Table(name, caption, rows, named, provenance, searchable, folded, extras=extras)
         self.tables.append(table)
         return table

@@ -19,7 +19,7 @@ Segments = list[tuple[str, str]]
 
 
 def examples_of(row: Record, language: str) -> tuple[Segments, Segments]:
-    """Return the most and the least literal sentence of a row of --explain, with the compound marked."""
+    """Find the compound in a row's `most_literal` and `least_literal`, and split each sentence there."""
 
     def marked(text: str | None) -> Segments:
         if not text:
@@ -33,7 +33,7 @@ def examples_of(row: Record, language: str) -> tuple[Segments, Segments]:
 
 
 def labelled(most: Segments, least: Segments) -> dict[str, Segments]:
-    """Return the most and the least literal sentence by their labels, or the one sentence that is both."""
+    """Give each of the two sentences a label. If they are the same, return it only once."""
     if most == least:
         return {"Example": most} if most else {}
     return {"Most literal": most, "Least literal": least}
@@ -54,7 +54,7 @@ def highlight(passage: Passage) -> Segments:
         [(passage.modifier, "modifier"), (passage.head, "head")]
     )
     left, right = 0, len(text)
-    # A cut falls at a space if there is one, which there may not be in Chinese.
+    # Cut at a space if possible. Scripts such as Chinese have none.
     if (place := start - _CONTEXT_CHARACTERS) > _SHORTEST_CUT:
         left = max(text.find(" ", place, start), place)
     if len(text) - (place := end + _CONTEXT_CHARACTERS) > _SHORTEST_CUT:

@@ -13,7 +13,7 @@ from ncdb.methods.base import RATING_SCALE
 from ncdb.methods.results.by_compound import FROM_WORDS, TOO_FEW
 from ncdb.methods.results.origin import Origin
 from ncdb.reporting.examples import as_cell, examples_of
-from ncdb.reporting.tables import Table, headings_for
+from ncdb.reporting.tables import MAX_SHOWN_ROWS, Table, headings_for
 from ncdb.reporting.templating import render
 from ncdb.warehouse.database import Record
 
@@ -24,8 +24,6 @@ _SCORE_COLUMNS = (
     "count figurative_share two_kinds difference p trend trend_p"
 )
 _HEADINGS = {
-    "compound_low": "95% low",
-    "compound_high": "95% high",
     "n_sentences": "sentences scored",
     "count": "uses",
     "figurative_share": "idiomatic share",
@@ -43,11 +41,14 @@ def write_page(rows: pa.Table, out: Path) -> None:
     has_sentences = any(row.get("n_sentences") for row in records)
     columns = _SCORE_COLUMNS if has_sentences else _WORDS_COLUMNS if origin.description else _LIST_COLUMNS
     shown = [name for name in columns.split() if any(row.get(name) is not None for row in records)]
-    # A warning about most rows' sentences stands once, above the table. Their own numbers show the rest.
+    # A warning that most rows share is shown once, above the table, since each row still shows its number
+    # of sentences. Without that number, a warning moves there only if every row has it.
     most = len(rows) / 2 if has_sentences else len(rows) - 1
     warnings = Counter(row["warning"] for row in records if row.get("warning"))
     shared = {warning: _about(warning, records) for warning, number in warnings.items() if number > most}
-    cells = [_evidence(row, origin.language, shared) for row in records if origin.description]
+    cells = [
+        _evidence(row, origin.language, shared) for row in records[:MAX_SHOWN_ROWS] if origin.description
+    ]
     extras = {"evidence": cells} if any(cells) else {}
     table = Table(
         "compounds",
@@ -84,7 +85,7 @@ def _caption(records: list[Record], origin: Origin) -> str:
 
 
 def _about(warning: str, records: list[Record]) -> str:
-    """Put a warning that most rows share into a sentence."""
+    """Return the sentence that stands above the table for a warning that most rows share."""
     rows = [row for row in records if row["warning"] == warning]
     which = "every row" if len(rows) == len(records) else f"{len(rows):,} of the {len(records):,} rows"
     if warning == FROM_WORDS:

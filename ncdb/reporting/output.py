@@ -38,7 +38,7 @@ def write_result(
         if output_format == "xlsx" and draft:
             from ncdb.reporting.sheets import write_sheet
 
-            write_sheet(batches.schema.names, _rows(batches), draft)
+            write_sheet(batches.schema.names, rows_of(batches), draft)
         elif output_format == "parquet":
             from pyarrow.parquet import ParquetWriter
 
@@ -95,7 +95,7 @@ def _write_text(batches: pa.RecordBatchReader, output_format: str, out: Path | N
             write_delimited(batches, stream, _DELIMITERS[output_format], is_file=is_file)
 
 
-def _rows(batches: pa.RecordBatchReader) -> Iterator[tuple[Any, ...]]:
+def rows_of(batches: pa.RecordBatchReader) -> Iterator[tuple[Any, ...]]:
     for batch in batches:
         yield from zip(*map(_values, batch.columns), strict=True)
 
@@ -112,7 +112,7 @@ def _values(column: pa.Array) -> list[Any]:
 
 
 def write_table(batches: pa.RecordBatchReader, stream: TextIO) -> None:
-    rows = _rows(batches)
+    rows = rows_of(batches)
     shown = list(islice(rows, MAX_TABLE_ROWS))
     if next(rows, None):
         print(f"Only the first {MAX_TABLE_ROWS:,} rows are shown; --format csv gives all.", file=sys.stderr)
@@ -121,7 +121,7 @@ def write_table(batches: pa.RecordBatchReader, stream: TextIO) -> None:
 
 def as_html(table: pa.Table) -> str:
     """Return the terminal's table as HTML, with its text escaped."""
-    return _tabulated(_rows(table.to_reader()), table.schema, "html")
+    return _tabulated(rows_of(table.to_reader()), table.schema, "html")
 
 
 def _tabulated(rows: Iterable[Iterable[Any]], schema: pa.Schema, style: str) -> str:
@@ -153,7 +153,7 @@ def write_delimited(
     batches: pa.RecordBatchReader, stream: TextIO, delimiter: str = ",", *, is_file: bool = True
 ) -> None:
     """Write CSV or TSV. A file may be opened in a spreadsheet, so its text is guarded against being run."""
-    rows: Iterable[Iterable[Any]] = chain([batches.schema.names], _rows(batches))
+    rows: Iterable[Iterable[Any]] = chain([batches.schema.names], rows_of(batches))
     if is_file:
         rows = ([guard(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
     # Python 3.11 quotes a carriage return only if the line ending has one. So write \r\n, and replace it.
@@ -168,7 +168,7 @@ def _write_json(batches: pa.RecordBatchReader, stream: TextIO) -> None:
             f'Two columns are named "{repeated[0]}", and JSON would keep one. Rename one with AS.'
         )
     stream.write("[")
-    for index, row in enumerate(_rows(batches)):
+    for index, row in enumerate(rows_of(batches)):
         record = _json_value(dict(zip(names, row, strict=True)))
         stream.write((",\n " if index else "") + json.dumps(record, ensure_ascii=False, default=str))
     stream.write("]\n")

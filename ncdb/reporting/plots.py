@@ -19,6 +19,7 @@ from ncdb.warehouse.database import Record
 COLOUR_MAP = colormaps["cividis"]
 _MAX_NUMBERED_LAYERS = 13
 _MANY_POINTS = 1500
+_LONGEST_NAME = 24
 
 
 def floats(rows: Sequence[Record], column: str) -> np.ndarray:
@@ -26,7 +27,7 @@ def floats(rows: Sequence[Record], column: str) -> np.ndarray:
     return np.array([row.get(column) for row in rows], float)
 
 
-def shorten(name: str, length: int = 24) -> str:
+def shorten(name: str, length: int = _LONGEST_NAME) -> str:
     """Cut a long name in the middle, since the names of runs and files often differ only at the end."""
     name = " ".join(name.split())
     return name if len(name) <= length else f"{name[: length - 6]}…{name[-5:]}"
@@ -107,9 +108,11 @@ def change_plot(rows: Sequence[Record], labels: Sequence[str], title: str) -> Fi
 
 def leaderboard_plot(rows: Sequence[Record], title: str) -> Figure:
     """Draw each method's rho or AUC with its interval. The point is hollow if it has seen the ratings."""
-    # A method of word vectors is named MODEL:SET, and either part may be what tells it from the next.
+    # Names such as MODEL:SET may differ in either part, so a long one is broken at its colon.
     labels = [
-        row["method"] if len(row["method"]) <= 24 else ":\n".join(map(shorten, row["method"].split(":", 1)))
+        row["method"]
+        if len(row["method"]) <= _LONGEST_NAME
+        else ":\n".join(map(shorten, row["method"].split(":", 1)))
         for row in rows
     ]
     figure, axes = new_figure(0.9 + (0.3 if any("\n" in label for label in labels) else 0.2) * len(rows))

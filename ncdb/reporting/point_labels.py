@@ -27,7 +27,7 @@ _SIDES = {
 
 
 def label_points(axes: Axes, values: Floats, names: Iterable[str], marker_size: float) -> None:
-    """Name and colour those of the first points that have room beside them. The layout must be final."""
+    """Name and colour the first few points that have room for a name. Freeze the figure's layout first."""
     to_points = axes.transData + Affine2D().scale(72 / axes.figure.dpi)
     points, frame = to_points.transform(values), axes.viewLim.transformed(to_points)
     boxes: dict[int, Bbox] = {}

@@ -12,19 +12,19 @@ import pyarrow as pa
 from markupsafe import Markup
 
 from ncdb.reporting.latex import lay_out
-from ncdb.reporting.output import is_number, write_delimited
+from ncdb.reporting.output import is_number, rows_of, write_delimited
 from ncdb.reporting.templating import render, show
 from ncdb.warehouse.database import Record
 
 MAX_SHOWN_ROWS = 10_000
 _CHARACTERS_PER_HALF_PAGE = 70
 _LONGEST_LINE = 40
-"""A column with more characters in a cell is wrapped."""
+"""A column's text is wrapped if any of its cells has more characters than this."""
 # Only the headings that several tables share. A table's template names the rest.
 _HEADINGS = {
     "rho": "ρ",
-    "low": "95% low",
-    "high": "95% high",
+    **dict.fromkeys(["low", "auc_low", "compound_low", "trend_low"], "95% low"),
+    **dict.fromkeys(["high", "auc_high", "compound_high", "trend_high"], "95% high"),
     "p_value": "p",
     "held_out_rho": "held-out ρ",
     "mean_rho": "mean ρ",
@@ -71,7 +71,7 @@ class Table:
     is_saved: bool = True
     """Whether it is one of the report's many tables, whose files are written beside the page."""
     extras: Mapping[str, Sequence[Markup]] = field(default_factory=dict)
-    """The cells of those columns of `headings` that only the page has."""
+    """Columns of HTML that the page shows and the files lack. Each also needs an entry in `headings`."""
     sorted_by: Sequence[str] = ("", "")
     """The column that the rows are sorted by, if there is one, and "ascending" or "descending"."""
     digits: int = 3
@@ -101,7 +101,7 @@ class Table:
     def shown(self) -> list[list[tuple[str, str]]]:
         """Return the page's rows, as pairs of a column's kind and its cell."""
         columns: dict[str, Sequence[str]] = {**self.texts, **self.extras}
-        rows = islice(zip(*map(columns.__getitem__, self.headings), strict=True), MAX_SHOWN_ROWS)
+        rows = islice(zip(*(columns[name] for name in self.headings), strict=True), MAX_SHOWN_ROWS)
         return [list(zip(self.kinds.values(), row, strict=True)) for row in rows]
 
     @cached_property
@@ -124,7 +124,8 @@ class Table:
 
     @property
     def is_wide(self) -> bool:
-        """Tell whether it needs a whole printed page's width. The longest tenth of its text may wrap."""
+        """Tell whether the table is too wide for one of the printed appendix's two columns."""
+        # A few long cells can wrap, so the longest tenth of each column is ignored.
         lengths = [sorted(map(len, cells))[len(cells) * 9 // 10] for cells in self.texts.values() if cells]
         return sum(max(length, 4) + 1 for length in lengths) > _CHARACTERS_PER_HALF_PAGE
 
@@ -151,14 +152,13 @@ class Table:
             return embedded_url(self._workbook())
         if self.is_saved and len(self.rows) > MAX_SHOWN_ROWS:
             return self.path(ending)
-        # Excel reads UTF-8 only after this mark. The saved files are for programs, which it would trip up.
+        # Excel needs a byte order mark to read UTF-8. The saved files have none, since programs read them.
         return embedded_url((codecs.BOM_UTF8 if ending == "csv" else b"") + self.files[ending])
 
     def _workbook(self) -> bytes:
         from ncdb.reporting.sheets import write_sheet
 
-        names, rows = self.rows.column_names, [list(record.values()) for record in self.records]
-        write_sheet(names, rows, stream := io.BytesIO())
+        write_sheet(self.rows.column_names, rows_of(self.rows.to_reader()), stream := io.BytesIO())
         return stream.getvalue()
 
     def _csv(self) -> str:

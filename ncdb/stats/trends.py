@@ -49,7 +49,8 @@ def trends(places: Floats, scores: Floats, errors: Floats, sizes: Floats) -> Tre
     # Real changes pull the median and add to the scatter, so the test is repeated without them.
     is_steady = ~(result.p < SIGNIFICANT)
     if is_steady.all():
-        # An abrupt change misses its line by so much that it would hide itself among few compounds.
+        # An abrupt change fits a line badly. Among few compounds, that raises the estimated noise enough to
+        # hide the change, so the likeliest compound is left out of the estimate.
         is_steady[np.nan_to_num(np.abs(result.beyond) / result.error).argmax()] = False
     if is_steady.sum() <= max(len(scores) / 2, 1):
         return result

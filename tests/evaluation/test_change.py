@@ -8,23 +8,15 @@ import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.axes import Axes
+from synthetic import Stated
 
 import ncdb
 from ncdb.evaluation.change import trend_table
 from ncdb.methods import registry
-from ncdb.methods.aggregation import aggregate
-from ncdb.methods.base import RATING_SCALE, Method
 from ncdb.reporting import score_figure
 
 NAMES = ["gold mine", "bus stop", "tea cup", "brick wall", "apple pie"]
 YEARS = [1903, 1921, 1938, 1964, 1997]
-
-
-class Stated(Method):
-    name, description, scale = "stated", "The number at the sentence's end.", RATING_SCALE
-
-    def score(self, sample):
-        return aggregate(sample, [float(passage.text.split()[-1]) for _, passage in sample.occurrences])
 
 
 def corpus_of(names=NAMES):

@@ -8,12 +8,11 @@ import openpyxl
 import pyarrow as pa
 import pytest
 from pages import PHONE, SCRIPT, column, download, overflows, printed, search, sort
-from synthetic import letters
+from synthetic import Stated, letters
 
 import ncdb
 from ncdb.methods import registry
-from ncdb.methods.aggregation import aggregate
-from ncdb.methods.base import RATING_SCALE, Method
+from ncdb.methods.base import RATING_SCALE
 from ncdb.reporting.list_page import write_page
 from ncdb.reporting.tables import Table
 from ncdb.reporting.templating import render
@@ -27,13 +26,6 @@ USES = {
     "field day": [f"We had a field day at {n} with 2.{n}" for n in range(10)] + ["They watched Field Day 5"],
     "lost word": [],
 }
-
-
-class Stated(Method):
-    name, description, scale = "stated", "Takes the number at the sentence's end.", RATING_SCALE
-
-    def score(self, sample):
-        return aggregate(sample, [float(passage.text.split()[-1]) for _, passage in sample.occurrences])
 
 
 @pytest.fixture(autouse=True)

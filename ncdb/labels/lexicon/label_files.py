@@ -75,7 +75,7 @@ def read_labels(path: Readable, options: TableOptions, matching: Matching = Matc
 
 
 def refuse_sheet(path: Readable, encoding: str) -> None:
-    """Refuse a sheet of candidates as a list, which would start a new label set and ignore its verdicts."""
+    """Raise if the file is a sheet of candidates. Read as a list of compounds, it would lose its verdicts."""
     # A pipe can be read only once.
     if isinstance(path, Path) and not path.is_file():
         return

@@ -48,7 +48,7 @@ def groups(report: Report) -> Record | None:
     mean_by_group = {row["group_name"]: row for row in means.to_pylist()}
     drawn = [name for name, scores in by_compound.items() if scores.keys() & largest]
     shown = [row["compound_score"] for name in drawn[:_MAX_LINE_CHARTS] for row in by_compound[name].values()]
-    # The interval of a score from two sentences is many times as wide as the scale, and is cut off.
+    # The range follows the scores and not their intervals, which are huge for two or three sentences.
     margin = np.ptp(shown) / 4 or 1
     span = min(shown) - margin, max(shown) + margin
     mapped = {name: by_compound[name] for name in sorted(drawn[:_MAX_MAPPED_COMPOUNDS])}

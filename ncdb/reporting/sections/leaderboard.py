@@ -1,7 +1,5 @@
 """The sections that compare methods."""
 
-import pyarrow as pa
-
 from ncdb.evaluation.leaderboards import ahead_of_leader, bounds_of, caveats
 from ncdb.reporting.context import MissingData, Report
 from ncdb.reporting.plots import leaderboard_plot
@@ -48,7 +46,6 @@ def answer(report: Report) -> Record:
         "bounds": [best[name] for name in bounds_of(best["measure"])],
         "leaderboards": leaderboards,
         "charts": charts,
-        "sources": _sources(report).to_pylist(),
         "beaten": [row for row in tested if row["p"] < SIGNIFICANT and row["difference"] < 0],
         "ahead": list(ahead_of_leader(rows)),
         "tied": [row for row in tested if row["p"] >= SIGNIFICANT],
@@ -63,7 +60,7 @@ def methods(report: Report) -> Record | None:
     """List each method's largest errors and its correlations on subsets of the compounds."""
     if not report.leader:
         return None
-    # A classifier has scores only for its test parts, so its errors are means over those.
+    # A classifier scores a compound only when it is held out, so its errors are averaged over those folds.
     errors = report.warehouse.table(
         f"""
         with chosen as (
@@ -85,19 +82,7 @@ def methods(report: Report) -> Record | None:
         **report.leader,
     )
     return {
-        "sources": _sources(report),
         "errors": errors,
         "n_errors": _N_ERRORS,
         "bands": report.query("method_bands"),
     }
-
-
-def _sources(report: Report) -> pa.Table:
-    """Return what each method says of itself, in the order of the leaderboard."""
-    return report.warehouse.table(
-        """
-        select method, description, kind, scale, parse_filename(source) as source from method_sources
-        where run is not distinct from $run and method in $methods order by list_position($methods, method)
-        """,
-        methods=report.leaderboard["method"].to_pylist(),
-    )
